@@ -1,0 +1,1 @@
+"""File formats and their versions."""

@@ -1,0 +1,45 @@
+"""Writing a file so that it is either whole or absent."""
+
+import glob
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from lvqflow.errors import InputError
+
+StrPath = str | os.PathLike[str]
+
+
+@contextmanager
+def replacing(path: StrPath) -> Iterator[Path]:
+    """Yield a temporary path, which takes the place of `path` if the block ends without an error."""
+    target = Path(path).resolve()
+    partial = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield partial
+            with partial.open("r+b") as written:
+                os.fsync(written.fileno())
+            if target.exists():
+                shutil.copymode(target, partial)
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else error
+        raise InputError(f"Cannot write {path}: {cause}. Check free space and permissions, and rerun.") from error
+
+
+def write_text(path: StrPath, text: str) -> None:
+    with replacing(path) as partial:
+        partial.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
+
+
+def remove_partials(path: StrPath) -> None:
+    """Delete what killed writers of `path` left behind."""
+    for partial in Path(path).parent.glob(f".{glob.escape(Path(path).name)}.*.partial"):
+        partial.unlink(missing_ok=True)
