@@ -1,0 +1,36 @@
+"""Per-image work in blocks of bounded size: from the cache where it can, else over Dask."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from lvqflow.features.workers import Workers
+from lvqflow.progress import progress
+from lvqflow.store.cache import Cache, Record, stack
+from lvqflow.store.hdf5 import Arrays
+
+log = logging.getLogger(__name__)
+
+
+def cached_blocks(
+    cache: Cache,
+    workers: Workers,
+    function: Callable[[Any], Record],
+    keys: Sequence[str],
+    load: Callable[[list[int]], Sequence[Any]],
+) -> Iterator[Arrays]:
+    """Yield `function`'s records for all keys, in order. `load` gives its arguments for increasing rows."""
+    computed = 0
+    with progress(cache.stage, len(keys)) as bar:
+        for start in range(0, len(keys), workers.block_size):
+            block = keys[start : start + workers.block_size]
+            records = cache.get(block)
+            missing = sorted({key: row for row, key in enumerate(block, start) if key not in records}.values())
+            if missing:
+                fresh = dict(zip((keys[row] for row in missing), workers.map(function, load(missing)), strict=True))
+                cache.add(fresh)
+                records |= fresh
+            computed += len(missing)
+            bar.update(len(block))
+            yield stack([records[key] for key in block])
+    log.info("%s: computed %d of %d images, the rest were cached", cache.stage, computed, len(keys))

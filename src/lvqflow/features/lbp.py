@@ -1,0 +1,116 @@
+"""Histograms of uniform local binary patterns (de Vries & Biehl, section 4)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lvqflow.compiled import kernel
+
+N_BINS = 59
+
+
+def _bin_of_code() -> np.ndarray:
+    """The 58 codes with at most two bit changes round the circle get a bin each, in order; the rest share one."""
+    codes = np.arange(256, dtype=np.uint8)
+    uniform = np.bitwise_count(codes ^ (codes >> 1 | codes << 7)) <= 2
+    return np.where(uniform, np.cumsum(uniform) - 1, N_BINS - 1).astype(np.uint8)
+
+
+BIN_OF_CODE = _bin_of_code()
+
+
+def lbp_histograms(
+    images: ArrayLike, overlap: bool = False, radius: int = 1, *, grid: Sequence[int] = (6, 7)
+) -> np.ndarray:
+    """Count the 59 kinds of local binary pattern in each region of each image.
+
+    Parameters
+    ----------
+    images : uint8 array of shape (n, height, width)
+    overlap : add a region halfway between each two neighbours, so that 6x7 regions become 11x13
+    radius : the distance from a pixel to the sides of its square neighbourhood
+    grid : the number of columns and rows of regions that tile the image
+
+    Returns
+    -------
+    int32 array of shape (n, 59 * regions), regions row by row: 2,478 or 8,437 counts by default.
+    """
+    stack = np.asarray(images)
+    if stack.ndim != 3 or stack.dtype != np.uint8:
+        raise ValueError(f"images must be uint8 of shape (n, height, width), not {stack.dtype} {stack.shape}.")
+    if radius < 1 or radius != int(radius) or min(grid) < 1:
+        raise ValueError(f"radius and grid must be whole numbers from 1 up, not {radius} and {tuple(grid)}.")
+    height, width = stack.shape[1:]
+    if width < max(grid[0], 2 * radius + 1) or height < max(grid[1], 2 * radius + 1):
+        raise ValueError(
+            f"An image size of {width}x{height} is too small for {grid[0]}x{grid[1]} regions and radius {radius}."
+        )
+    boxes = region_boxes(width, height, grid, overlap)
+    # Region edges cut the image into cells. Each is counted once, however many regions hold it.
+    xs, ys = np.unique(boxes[:, ::2]), np.unique(boxes[:, 1::2])
+    spans = np.column_stack([np.searchsorted(edges, side) for edges, side in zip((xs, ys) * 2, boxes.T, strict=True)])
+    counts = np.zeros((len(stack), len(boxes), N_BINS), np.int32)
+    _count(np.ascontiguousarray(stack), int(radius), xs, ys, spans, counts)
+    return counts.reshape(len(stack), len(boxes) * N_BINS)
+
+
+def region_boxes(width: int, height: int, grid: Sequence[int], overlap: bool) -> np.ndarray:
+    """The (left, top, right, bottom) of each region, row by row."""
+
+    def intervals(length: int, tiles: int) -> list[tuple[int, int]]:
+        size, count = -(-length // tiles), 2 * tiles - 1 if overlap else tiles
+        starts = [i * (length - size) // max(count - 1, 1) for i in range(count)]
+        return [(start, start + size) for start in starts]
+
+    columns, rows = intervals(width, grid[0]), intervals(height, grid[1])
+    return np.array([(left, top, right, bottom) for top, bottom in rows for left, right in columns])
+
+
+@kernel
+def lbp_codes(image: np.ndarray, radius: int) -> np.ndarray:
+    """Eq. 5, with s(0) = 1 and edges replicated. Bit 0 is the right neighbour, and bits run anticlockwise."""
+    height, width = image.shape
+    stride = width + 2 * radius
+    padded = np.empty((height + 2 * radius, stride), np.uint8)
+    for y in range(len(padded)):
+        row, inner = image[min(max(y - radius, 0), height - 1)], padded[y, radius:]
+        for x in range(width):
+            inner[x] = row[x]
+        for x in range(radius):
+            padded[y, x], inner[width + x] = row[0], row[width - 1]
+
+    # In the flattened image each neighbour is a fixed offset away, so one long loop does a whole bit.
+    flat, first = padded.ravel(), radius * stride + radius
+    codes, centres = np.zeros(height * stride, np.uint8), flat[first:]
+    for bit, (dx, dy) in enumerate(((1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1))):
+        neighbours, value = flat[first + radius * (dy * stride + dx) :], np.uint8(1 << bit)
+        for i in range(len(codes) - 2 * radius):
+            codes[i] |= value if neighbours[i] >= centres[i] else np.uint8(0)
+    return codes.reshape(height, stride)[:, :width]
+
+
+@kernel
+def _count(
+    images: np.ndarray, radius: int, xs: np.ndarray, ys: np.ndarray, spans: np.ndarray, counts: np.ndarray
+) -> None:
+    cells = np.empty((len(ys) - 1, (len(xs) - 1) * N_BINS), np.int32)
+    offsets = np.empty(images.shape[2], np.uint32)  # where each column's histogram starts in a row of cells
+    for column in range(len(xs) - 1):
+        offsets[xs[column] : xs[column + 1]] = column * N_BINS
+    for n in range(len(images)):
+        codes = lbp_codes(images[n], radius)
+        cells[:] = 0
+        for row in range(len(cells)):
+            histograms = cells[row]
+            for y in range(ys[row], ys[row + 1]):
+                line = codes[y]
+                for x in range(len(offsets)):
+                    histograms[offsets[x] + BIN_OF_CODE[line[x]]] += 1
+        for region in range(len(spans)):
+            total = counts[n, region]
+            for row in range(spans[region, 1], spans[region, 3]):
+                for column in range(spans[region, 0], spans[region, 2]):
+                    cell = cells[row, column * N_BINS :]
+                    for b in range(N_BINS):
+                        total[b] += cell[b]

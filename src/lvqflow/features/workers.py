@@ -1,0 +1,105 @@
+"""Mapping a function over images with Dask: on the job's own cores, a running scheduler, or SLURM."""
+
+import multiprocessing
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import ExitStack
+from functools import cache, cached_property, partial
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from lvqflow.errors import InputError
+
+_CHUNK_IMAGES = 16
+_BLOCK_IMAGES_PER_CORE = 128
+_RESUME = "Run the workflow again: finished images are cached."
+
+
+class Workers(ExitStack):
+    """A context in which `map` runs as the config's `dask` section says. Workers start on first use."""
+
+    def __init__(self, settings: Mapping[str, Any], threads: int) -> None:
+        super().__init__()
+        self._settings, self._threads = settings, threads
+        self._scheduler = settings["scheduler"]
+        cores = threads if self._scheduler in ("threads", "processes", "local") else settings["workers"]
+        self.block_size = _BLOCK_IMAGES_PER_CORE * max(cores, 2)
+
+    def map(self, function: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
+        if not items:
+            return []
+        import dask
+
+        # partial() hides the items from Dask, which would otherwise search them for tasks.
+        chunks = [items[start : start + _CHUNK_IMAGES] for start in range(0, len(items), _CHUNK_IMAGES)]
+        tasks = [dask.delayed(partial(_map_chunk, function, chunk))() for chunk in chunks]
+        if self._scheduler == "threads":
+            results = dask.compute(*tasks, scheduler="threads", num_workers=self._threads)
+        elif self._scheduler == "processes":
+            try:
+                results = dask.compute(*tasks, scheduler="processes", pool=self._pool, chunksize=1)
+            except BrokenExecutor as error:
+                raise InputError(f"A worker process died, perhaps for lack of memory. {_RESUME}") from error
+        else:
+            results = self._compute_on_cluster(tasks)
+        if errors := [result for result in results if isinstance(result, InputError)]:
+            raise errors[0]
+        return [value for chunk in results for value in chunk]
+
+    @cached_property
+    def _pool(self) -> ProcessPoolExecutor:
+        return self.enter_context(ProcessPoolExecutor(self._threads, multiprocessing.get_context("spawn")))
+
+    @cached_property
+    def _client(self) -> Any:
+        from distributed import Client, LocalCluster
+
+        cluster = self._scheduler
+        if self._scheduler == "local":
+            loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": None}
+            cluster = self.enter_context(LocalCluster(n_workers=self._threads, threads_per_worker=1, **loopback))
+        elif self._scheduler == "jobqueue":
+            from dask_jobqueue import SLURMCluster
+
+            options = {"cores": 1, "memory": "2GB", "log_directory": "logs/dask"} | self._settings["jobqueue"]
+            no_dashboard = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+            options["scheduler_options"] = no_dashboard | options.get("scheduler_options", {})
+            cluster = self.enter_context(SLURMCluster(**options))
+            cluster.scale(self._settings["workers"])
+        return self.enter_context(Client(cluster, timeout=min(30, self._settings["timeout"])))
+
+    def _compute_on_cluster(self, tasks: list[Any]) -> list[Any]:
+        from concurrent.futures import CancelledError
+
+        from distributed import KilledWorker, wait
+
+        try:
+            futures = self._client.compute(tasks)
+            while not all(future.done() for future in futures):
+                # Dask redoes a lost worker's tasks, but would wait for ever once the last one is gone.
+                self._client.wait_for_workers(1, timeout=self._settings["timeout"])
+                try:
+                    wait(futures, timeout=2)
+                except TimeoutError:
+                    continue
+            return self._client.gather(futures)
+        except (OSError, KilledWorker, CancelledError) as error:
+            raise InputError(
+                f"The Dask cluster ({self._scheduler}) cannot be reached or has no workers: {error}. "
+                f"Check it, and the settings dask.scheduler and dask.timeout. {_RESUME}"
+            ) from error
+
+
+def _map_chunk(function: Callable[[Any], Any], chunk: Sequence[Any]) -> list[Any] | InputError:
+    _use_one_blas_thread()
+    try:
+        return [function(item) for item in chunk]
+    except InputError as error:
+        return error  # raised here, Dask would add a traceback to its message
+
+
+@cache
+def _use_one_blas_thread() -> None:
+    """Dask supplies the parallelism, and sums must not depend on the number of cores."""
+    threadpool_limits(1)

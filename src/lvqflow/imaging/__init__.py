@@ -1,0 +1,1 @@
+"""Reading images, finding eyes and registering faces."""

@@ -1,0 +1,55 @@
+"""From a photograph to a grey crop with the eyes at set places."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from PIL import Image
+from scipy.ndimage import gaussian_filter
+from skimage.transform import SimilarityTransform, warp
+
+from lvqflow.imaging.eyes import find_eyes
+from lvqflow.imaging.reading import UnusableImage, read_image
+
+
+def crop_face(
+    file: str, settings: Mapping[str, Any], eyes: Sequence[float] | None, landmark_model: str = ""
+) -> tuple[np.ndarray, int]:
+    """The registered crop of an image file, and the number of faces in it.
+
+    `eyes` is (left x, left y, right x, right y). Without it they are detected, unless the settings say `cropped`.
+    """
+    image = read_image(file, "L")
+    if settings["cropped"]:
+        return np.asarray(image.resize(tuple(settings["size"]), Image.Resampling.BILINEAR)), 1
+    if eyes is None:
+        positions, faces = find_eyes(image, landmark_model)
+    else:
+        positions, faces = np.reshape(eyes, (2, 2)), 1
+        if np.any(positions < 0) or np.any(positions > np.subtract(image.size, 1)):
+            raise UnusableImage(f"the given eyes lie outside the image of {image.width}x{image.height}")
+    targets = np.array([settings["left_eye"], settings["right_eye"]])
+    return register(np.asarray(image), positions, targets, settings["size"]), faces
+
+
+def register(pixels: np.ndarray, eyes: np.ndarray, targets: np.ndarray, size: Sequence[int]) -> np.ndarray:
+    """Turn, scale and shift a grey image so that `eyes` land on `targets`, both as rows of (x, y)."""
+    width, height = size
+    # As complex numbers, a similarity is z -> turn * z + shift. It maps the crop to the image.
+    source, target = eyes @ (1, 1j), targets @ (1, 1j)
+    turn = (source[1] - source[0]) / (target[1] - target[0])
+    shift = source[0] - turn * target[0]
+    sigma = max(0.0, (abs(turn) - 1) / 2)  # against aliasing, as in skimage.transform.resize
+
+    # Smooth only the part of the image that the crop can see.
+    corners = turn * np.array([0, width, 1j * height, width + 1j * height]) + shift
+    margin = 4 * sigma + 2
+    left, top = (max(0, int(axis.min() - margin)) for axis in (corners.real, corners.imag))
+    right, bottom = (max(1, int(axis.max() + margin) + 1) for axis in (corners.real, corners.imag))
+    part = gaussian_filter(pixels[top:bottom, left:right].astype(np.float32), sigma, mode="nearest")
+
+    crop_to_part = SimilarityTransform(
+        scale=abs(turn), rotation=np.angle(turn), translation=(shift.real - left, shift.imag - top)
+    )
+    crop = warp(part, crop_to_part, output_shape=(height, width), order=1, mode="edge", clip=False)
+    return np.rint(crop).astype(np.uint8)
