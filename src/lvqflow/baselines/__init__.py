@@ -1,0 +1,1 @@
+"""The methods that the prototype learners are compared with."""

@@ -1,0 +1,27 @@
+"""The life-long study's offline reference: logistic regression on all training views at once."""
+
+import numpy as np
+
+from lvqflow.errors import InputError
+from lvqflow.learners.lifelong.linear import Linear
+
+
+class Offline(Linear):
+    def fit(self, X: np.ndarray, T: np.ndarray) -> None:
+        from sklearn.linear_model import LogisticRegression
+
+        # Centred, at unit total variance and with weights that sum to one, so that C means the same for any data.
+        mean, scale = X.mean(axis=0, dtype=float), np.sqrt(X.var(axis=0, dtype=float).sum()) or 1
+        X = (X - mean) / scale
+        self.introduced |= (T > 0).any(axis=0)
+        for c in np.flatnonzero(self.introduced):
+            if not (T[:, c] < 0).any():
+                self.thresholds[c] = -1
+                continue
+            known = T[:, c] != 0
+            fitted = LogisticRegression(C=self.settings["C"] / known.sum(), class_weight="balanced", max_iter=1000)
+            self.weights[c] = fitted.fit(X[known], T[known, c]).coef_[0] / scale
+            self.thresholds[c] = self.weights[c] @ mean - fitted.intercept_[0]
+
+    def learn(self, X: np.ndarray, T: np.ndarray) -> None:
+        raise InputError("The offline model learns from all its data at once. Teach another learner's model.")

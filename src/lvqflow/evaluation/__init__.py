@@ -1,0 +1,1 @@
+"""Folds, the window stream and metrics."""

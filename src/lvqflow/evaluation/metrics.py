@@ -1,0 +1,46 @@
+"""Scores, and intervals that resample whole subjects or objects."""
+
+import numpy as np
+
+_RESAMPLES = 2000
+
+
+def deviation(values: np.ndarray | list[float]) -> float:
+    """The sample standard deviation, or NaN for a single value."""
+    return float(np.std(values, ddof=1)) if len(values) > 1 else np.nan
+
+
+def mean_of_scored(values: np.ndarray, axis: int = -1) -> np.ndarray:
+    """The mean without NaNs, or NaN if nothing is left."""
+    with np.errstate(invalid="ignore"):
+        return np.nansum(values, axis) / np.isfinite(values).sum(axis)
+
+
+def balanced_accuracy(labels: np.ndarray, predicted: np.ndarray) -> float:
+    return float(np.mean([np.mean(predicted[labels == label] == label) for label in np.unique(labels)]))
+
+
+def category_accuracies(T: np.ndarray, yes: np.ndarray) -> np.ndarray:
+    """Balanced accuracy per column. Unknown targets are left out. NaN without both positive and negative views."""
+    with np.errstate(invalid="ignore"):
+        return (
+            (yes & (T > 0)).sum(axis=0) / (T > 0).sum(axis=0) + (~yes & (T < 0)).sum(axis=0) / (T < 0).sum(axis=0)
+        ) / 2
+
+
+def forgetting(accuracies: np.ndarray) -> float:
+    """The mean fall from a category's best earlier accuracy to its last. Rows are epochs; NaN is not yet learned."""
+    best_before = np.fmax.reduce(accuracies[:-1], axis=0, initial=np.nan)
+    return float(mean_of_scored(best_before - accuracies[-1]))
+
+
+def resampled_means(totals: np.ndarray, sizes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Bootstrap means per sample, drawing groups that have the given totals and sizes."""
+    draws = (rng.integers(len(sizes), size=len(sizes)) for _ in range(_RESAMPLES))
+    return np.array([totals[draw].sum() / sizes[draw].sum() for draw in draws])
+
+
+def interval(resampled: np.ndarray) -> tuple[float, float]:
+    """The central 95%."""
+    low, high = np.quantile(resampled, (0.025, 0.975))
+    return float(low), float(high)

@@ -1,0 +1,1 @@
+"""Update rules and training loops, on NumPy and Numba alone."""

@@ -1,0 +1,56 @@
+"""On-line learning with Euclidean distances: eq. 1 of de Vries & Biehl, one sample at a time."""
+
+from typing import Any
+
+import numpy as np
+
+from lvqflow.compiled import simd_kernel
+
+# Far below rounding error. Skipping such steps saves most of RSLVQ's work once it has learned.
+_NEGLIGIBLE_STEP = 1e-18
+
+
+@simd_kernel
+def squared_distance(x: np.ndarray, w: np.ndarray) -> float:
+    total = x.dtype.type(0)
+    for i in range(len(x)):
+        total += (x[i] - w[i]) * (x[i] - w[i])
+    return total
+
+
+@simd_kernel
+def move(prototypes: np.ndarray, x: np.ndarray, strengths: np.ndarray, rate: float) -> None:
+    """Eq. 1."""
+    for k in range(len(prototypes)):
+        if abs(rate * strengths[k]) > _NEGLIGIBLE_STEP:
+            w, step = prototypes[k], x.dtype.type(rate * strengths[k])
+            for i in range(len(x)):
+                w[i] += step * (x[i] - w[i])
+
+
+@simd_kernel
+def present(
+    rule: Any,
+    parameter: float,
+    prototypes: np.ndarray,
+    prototype_classes: np.ndarray,
+    X: np.ndarray,
+    y: np.ndarray,
+    order: np.ndarray,
+    rates: np.ndarray,
+) -> int:
+    """Learn in place from the samples in `order`, and count those whose nearest prototype was wrong.
+
+    `rates[i]` is the learning rate times the weight of sample i. At least two classes must have prototypes.
+    """
+    count = len(prototypes)
+    distances, strengths, correct = np.empty(count), np.empty(count), np.empty(count, np.bool_)
+    mistakes = 0
+    for i in order:
+        for k in range(count):
+            distances[k] = squared_distance(X[i], prototypes[k])
+            correct[k], strengths[k] = prototype_classes[k] == y[i], 0.0
+        rule(distances, correct, parameter, strengths)
+        move(prototypes, X[i], strengths, rates[i])
+        mistakes += not correct[np.argmin(distances)]
+    return mistakes

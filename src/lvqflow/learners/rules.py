@@ -1,0 +1,97 @@
+"""The update rules. Each is the function f of eq. 1 in de Vries & Biehl:
+
+    w_l <- w_l + rate * f_l * (x - w_l)
+
+A rule gets the squared distance from a sample to each prototype, which prototypes carry the sample's label, and
+its one parameter. It writes the strengths f, which arrive as zeros. Estimators, the workflow and the simulations
+all use these same functions.
+"""
+
+import math
+
+import numpy as np
+
+from lvqflow.compiled import callback, kernel
+
+rule = callback("void(float64[::1], boolean[::1], float64, float64[::1])")
+PHI_SLOPE = 4 / math.sqrt(2 * math.pi)  # the paper's c
+
+
+@kernel
+def nearest_pair(distances: np.ndarray, correct: np.ndarray) -> tuple[int, int]:
+    """The nearest prototype with the sample's label, and the nearest with another."""
+    right = wrong = -1
+    for k in range(len(distances)):
+        if correct[k] and (right < 0 or distances[k] < distances[right]):
+            right = k
+        if not correct[k] and (wrong < 0 or distances[k] < distances[wrong]):
+            wrong = k
+    return right, wrong
+
+
+@rule
+def rslvq(distances: np.ndarray, correct: np.ndarray, softness: float, strengths: np.ndarray) -> None:
+    """Robust soft LVQ, eqs. 2 and 3, with Gaussians of variance `softness`."""
+    right, wrong = nearest_pair(distances, correct)
+    # Measuring from the nearest prototype leaves the ratios of eq. 3 alone, and no sum can underflow.
+    least, least_correct = min(distances[right], distances[wrong]), distances[right]
+    total = total_correct = 0.0
+    for k in range(len(distances)):
+        total += math.exp((least - distances[k]) / (2 * softness))
+        if correct[k]:
+            total_correct += math.exp((least_correct - distances[k]) / (2 * softness))
+    for k in range(len(distances)):
+        p = math.exp((least - distances[k]) / (2 * softness)) / total
+        p_correct = math.exp((least_correct - distances[k]) / (2 * softness)) / total_correct if correct[k] else 0
+        strengths[k] = (p_correct - p) / softness
+
+
+@rule
+def rslvq_phi(distances: np.ndarray, correct: np.ndarray, softness: float, strengths: np.ndarray) -> None:
+    """Eq. 4 for two prototypes, with the normal distribution function in place of the logistic (section 3)."""
+    right, wrong = nearest_pair(distances, correct)
+    z = (distances[right] - distances[wrong]) / (2 * PHI_SLOPE * softness)
+    strengths[right] = math.erfc(-z / math.sqrt(2)) / 2 / softness
+    strengths[wrong] = -strengths[right]
+
+
+@rule
+def lvq1(distances: np.ndarray, correct: np.ndarray, _: float, strengths: np.ndarray) -> None:
+    """Kohonen's LVQ1: the winner is attracted if its label is right, and else repelled."""
+    winner = np.argmin(distances)
+    strengths[winner] = 1.0 if correct[winner] else -1.0
+
+
+@rule
+def lvq21(distances: np.ndarray, correct: np.ndarray, window: float, strengths: np.ndarray) -> None:
+    """LVQ2.1: the nearest right and wrong prototypes move if the sample lies near their border.
+
+    Near means that the ratio of the two distances is at least (1 - window) / (1 + window), so 1 is no window.
+    """
+    right, wrong = nearest_pair(distances, correct)
+    near, far = min(distances[right], distances[wrong]), max(distances[right], distances[wrong])
+    if near >= far * ((1 - window) / (1 + window)) ** 2:
+        strengths[right], strengths[wrong] = 1.0, -1.0
+
+
+@rule
+def lfm(distances: np.ndarray, correct: np.ndarray, _: float, strengths: np.ndarray) -> None:
+    """Learning from mistakes: LVQ2.1's move, for misclassified samples only."""
+    right, wrong = nearest_pair(distances, correct)
+    if distances[wrong] < distances[right]:
+        strengths[right], strengths[wrong] = 1.0, -1.0
+
+
+@rule
+def glvq(distances: np.ndarray, correct: np.ndarray, steepness: float, strengths: np.ndarray) -> None:
+    """Generalised LVQ: descend sigmoid(steepness * mu), where mu = (d+ - d-) / (d+ + d-).
+
+    The gradient is multiplied by 2 (d+ + d-) / steepness, so that the step is at most 2 on any scale.
+    """
+    right, wrong = nearest_pair(distances, correct)
+    total = distances[right] + distances[wrong]
+    if total > 0:
+        mu = (distances[right] - distances[wrong]) / total
+        slope = 1 - math.tanh(steepness * mu / 2) ** 2
+        strengths[right] = 2 * slope * distances[wrong] / total
+        strengths[wrong] = -2 * slope * distances[right] / total

@@ -1,0 +1,1 @@
+"""Trained models with their names and preprocessing: what a model file holds."""
