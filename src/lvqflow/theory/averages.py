@@ -1,0 +1,56 @@
+"""Averages of each rule's update strength f over the Gaussian margin x, whose mean is m and deviation s."""
+
+import math
+
+import numpy as np
+from scipy.special import expit, ndtr, owens_t
+
+from lvqflow.theory.model import SIGNS, Learning
+
+PHI_SLOPE = 4 / math.sqrt(2 * math.pi)  # the paper's c
+
+# The trapezoidal rule is exact to rounding here. Gauss-Hermite is not, once the logistic is steep.
+_NODES, _SPACING = np.linspace(-40, 40, 201, retstep=True)
+_LOGISTIC, _LOGISTIC_SLOPE = expit(_NODES), expit(_NODES) * expit(-_NODES)
+
+Triple = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+
+def strengths(learning: Learning, m: np.ndarray, s: np.ndarray) -> Triple:
+    """F = <f_S> and G = <df_S/dx>, indexed [class, S], and H = <f_S f_T>, indexed [class, S, T]."""
+    if learning.rule == "lvq1":
+        wins = ndtr(np.outer(m / s, SIGNS))
+        G = np.outer(SIGNS * _density(m / s) / s, np.ones(2))
+        return np.outer(SIGNS, SIGNS) * wins, G, wins[:, :, None] * np.eye(2)
+    U, V, W = gate(learning, m, s)
+    return np.outer(SIGNS * U, SIGNS), -np.outer(V, SIGNS), W[:, None, None] * np.outer(SIGNS, SIGNS)
+
+
+def gate(learning: Learning, m: np.ndarray, s: np.ndarray) -> Triple:
+    """For rules f_S = S sigma g(x), per class: U = <g>, V = -sigma <dg/dx> and W = <g^2>."""
+    if learning.rule == "lvq21":
+        return np.ones(2), np.zeros(2), np.ones(2)
+    if learning.rule == "lfm":
+        mistakes = ndtr(-SIGNS * m / s)
+        return mistakes, _density(m / s) / s, mistakes
+    v = learning.v_soft or 0.0
+    if learning.rule == "rslvq_phi":
+        kappa = 2 * PHI_SLOPE * v
+        t, h = np.hypot(kappa, s), kappa / np.sqrt(kappa**2 + 2 * s**2)
+        u = -SIGNS * m / t
+        return ndtr(u) / v, _density(u) / (t * v), (ndtr(u) - 2 * owens_t(u, h)) / v**2
+    I1, I2, I3 = np.transpose([_logistic_means(*pair) for pair in zip(-SIGNS * m / (2 * v), s / (2 * v), strict=True)])
+    return I1 / v, I2 / (2 * v**2), I3 / v**2
+
+
+def _logistic_means(mu: float, a: float) -> np.ndarray:
+    """The means of L, L' and L^2 at mu + a y, for standard normal y. The sum runs over the narrower factor."""
+    if a <= 1:
+        L = expit(mu + a * _NODES)
+        return _SPACING * np.array([L, L * expit(-mu - a * _NODES), L**2]) @ _density(_NODES)
+    z = (mu - _NODES) / a
+    return _SPACING * np.array([ndtr(z), _density(z) / a, 2 * _LOGISTIC * ndtr(z)]) @ _LOGISTIC_SLOPE
+
+
+def _density(z: np.ndarray) -> np.ndarray:
+    return np.exp(-(np.minimum(np.abs(z), 100) ** 2) / 2) / math.sqrt(2 * math.pi)
