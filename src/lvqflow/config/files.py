@@ -1,0 +1,42 @@
+"""Where the workflow's own files and the user's config are, and reading the latter."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from lvqflow.errors import InputError
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel carries the workflow inside the package. A checkout has it beside src/.
+WORKFLOW_ROOT = _PACKAGE / "_workflow" if (_PACKAGE / "_workflow").is_dir() else _PACKAGE.parent.parent
+_DEFAULT_FILES = ("config.yaml", "config.yml", "config/config.yaml")
+
+
+def default_config_files() -> list[str]:
+    """The working directory's config, if it has one."""
+    return [file for file in _DEFAULT_FILES if Path(file).is_file()][:1]
+
+
+class _UniqueKeyLoader(yaml.SafeLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = [key for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
+        for position, key in enumerate(keys):
+            if key.value in (earlier.value for earlier in keys[:position]):
+                raise yaml.MarkedYAMLError(problem=f"the key {key.value!r} stands twice", problem_mark=key.start_mark)
+        return super().construct_mapping(node, deep)
+
+
+def read_config(file: str | Path) -> dict[str, Any]:
+    try:
+        content = yaml.load(Path(file).read_bytes(), _UniqueKeyLoader)
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from error
+    except (yaml.YAMLError, ValueError) as error:
+        raise InputError(
+            f"{file} is not valid YAML: {error}\n"
+            "Save it as UTF-8, indent with spaces, write each key once, and start titles and comments with #."
+        ) from error
+    if not isinstance(content, dict | None):
+        raise InputError(f"{file} must consist of `key: value` lines. `lvqflow init` writes an example.")
+    return content or {}

@@ -1,0 +1,1 @@
+"""Manifests, known layouts and rendered demo data, which all become one sample table."""
