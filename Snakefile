@@ -1,0 +1,29 @@
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+report: "workflow/report/workflow.rst"
+
+
+# The config is --configfile, or else the working directory's config.yaml or config/config.yaml.
+include: "rules/common.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        "results/report.html",
+
+
+for study in ("expression", "lifelong", "theory"):
+    if study in plan.settings:
+
+        include: f"rules/{study}.smk"
+
+
+include: "rules/report.smk"
+
+
+onerror:
+    logger.error("The run is incomplete, so any report or table in results/ may be from an earlier run.")

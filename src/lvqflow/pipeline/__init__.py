@@ -1,0 +1,1 @@
+"""What the Snakefile and its job scripts need from Python."""

@@ -1,0 +1,1 @@
+"""The body of each workflow job: files in, files out."""

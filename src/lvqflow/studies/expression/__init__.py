@@ -1,0 +1,1 @@
+"""The jobs of the facial-expression study, in order: index, register, extract, classify, aggregate."""

@@ -1,0 +1,1 @@
+"""The jobs of the life-long study, in order: index, select, extract, stream, aggregate."""

@@ -1,0 +1,1 @@
+"""The jobs of the theory study: one per scenario, then the tables."""

@@ -1,0 +1,5 @@
+from lvqflow.pipeline.job import run
+from lvqflow.studies.expression.aggregate import aggregate_folds
+
+if __name__ == "__main__":
+    run(snakemake, aggregate_folds)

@@ -1,0 +1,5 @@
+from lvqflow.pipeline.job import run
+from lvqflow.studies.theory.aggregate import aggregate_scenarios
+
+if __name__ == "__main__":
+    run(snakemake, aggregate_scenarios)

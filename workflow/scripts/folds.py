@@ -1,0 +1,5 @@
+from lvqflow.pipeline.job import run
+from lvqflow.studies.expression.split import make_folds
+
+if __name__ == "__main__":
+    run(snakemake, make_folds)

@@ -1,0 +1,5 @@
+from lvqflow.pipeline.job import run
+from lvqflow.studies.expression.index import index_faces
+
+if __name__ == "__main__":
+    run(snakemake, index_faces)

@@ -1,0 +1,5 @@
+from lvqflow.pipeline.job import run
+from lvqflow.studies.lifelong.select import select_parts
+
+if __name__ == "__main__":
+    run(snakemake, select_parts)
