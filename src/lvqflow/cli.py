@@ -1,0 +1,137 @@
+"""The `lvqflow` command. Each subcommand imports its work when it runs, so that help comes at once."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lvqflow.errors import InputError
+
+EXIT_UNUSABLE_IMAGES = 3
+_EXAMPLES = ("starter", "ckplus", "jaffe", "kdef", "folders", "coil100")
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except (InputError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="lvqflow")
+def main() -> None:
+    """Prototype-based image learning: run the studies, and use their models.
+
+    Exit codes: 0 success, 1 bad input or a failed run, 2 wrong usage, 3 some images could not be used.
+    """
+
+
+@main.command()
+@click.argument("directory", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.option(
+    "--example", type=click.Choice(_EXAMPLES), default="starter", help="Start from the config for a known data set."
+)
+def init(directory: Path, example: str) -> None:
+    """Write a commented config.yaml, and the SLURM profile, into DIR.
+
+    \b
+    Examples:
+      lvqflow init my-study
+      lvqflow init ck --example ckplus
+    """
+    from lvqflow.commands.start import write_starter
+
+    click.echo(f"Wrote {write_starter(directory, example)}. Edit it, then run `lvqflow check` and `lvqflow run` there.")
+
+
+@main.command(context_settings={"ignore_unknown_options": True})
+@click.argument("options", nargs=-1, type=click.UNPROCESSED)
+def run(options: tuple[str, ...]) -> None:
+    """Run the workflow in this folder. OPTIONS go to Snakemake.
+
+    It reads config.yaml, and without one runs the demo.
+
+    \b
+    Examples:
+      lvqflow run
+      lvqflow run --dry-run --configfile other.yaml
+      lvqflow run --profile profiles/slurm
+    """
+    from lvqflow.commands.start import run_snakemake
+
+    run_snakemake(options)
+
+
+@main.command()
+@click.argument("config", required=False)
+@click.option("--configfile", help="The same as CONFIG, by Snakemake's name.")
+def check(config: str | None, configfile: str | None) -> None:
+    """Check a config and its data, list all problems, and summarise the data.
+
+    \b
+    Examples:
+      lvqflow check
+      lvqflow check other.yaml
+    """
+    from lvqflow.commands.check import check_config
+
+    check_config(config or configfile, click.echo)
+
+
+@main.command()
+@click.argument("model")
+@click.argument("images", metavar="IMAGE...", nargs=-1, required=True)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with every class's score.")
+@click.option("--features", is_flag=True, help="Print JSON, with each image's feature vector too.")
+@click.option(
+    "--eyes", nargs=4, type=float, metavar="LX LY RX RY", help="Faces: the eyes' pixels, in place of detection."
+)
+@click.option(
+    "--abstain-below", type=float, metavar="SCORE", help="Faces: name no class whose probability or margin is lower."
+)
+@click.option(
+    "--explain",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Faces: draw the deciding regions into this folder.",
+)
+def predict(model: str, images: tuple[str, ...], as_json: bool, features: bool, **for_faces: Any) -> None:
+    """Classify images with a face or object model that the workflow made.
+
+    \b
+    Examples:
+      lvqflow predict results/expression/mine/models/lbp/rslvq.h5 *.jpg --abstain-below 0.8
+      lvqflow predict results/lifelong/mine/models/clvq.h5 view.png --json
+    """
+    from lvqflow.commands.predict import formatted, predict_images
+
+    rows = predict_images(model, images, **for_faces)
+    click.echo(formatted(rows, as_json or features, features), nl=False)
+    if failed := [row for row in rows if "error" in row]:
+        click.echo("\n".join(f"Error: {row['path']}: {row['error']}" for row in failed), err=True)
+        sys.exit(EXIT_UNUSABLE_IMAGES)
+
+
+@main.command()
+@click.argument("model")
+@click.argument("images", metavar="IMAGE...", nargs=-1, required=True)
+@click.option("--is", "positive", multiple=True, metavar="A,B", help="Categories that the object belongs to.")
+@click.option("--is-not", "negative", multiple=True, metavar="C,D", help="Categories that it does not belong to.")
+def teach(model: str, images: tuple[str, ...], positive: tuple[str, ...], negative: tuple[str, ...]) -> None:
+    """Teach an object model one more object, from views of it, and save the model in place.
+
+    Categories may be new. Those that you do not name count as unknown.
+
+    \b
+    Example:
+      lvqflow teach my-model.h5 toy/*.png --is red,car --is-not blue
+    """
+    from lvqflow.commands.teach import teach_object
+
+    if not positive and not negative:
+        raise click.UsageError("Name at least one category, with --is or --is-not.")
+    click.echo(teach_object(model, images, ",".join(positive), ",".join(negative)))

@@ -1,0 +1,37 @@
+"""`lvqflow init` and `lvqflow run`: the packaged workflow, in a folder of the user's."""
+
+import os
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from lvqflow.config.files import WORKFLOW_ROOT
+from lvqflow.errors import InputError
+from lvqflow.store.atomic import write_text
+
+_EXAMPLES = "config/examples"
+
+
+def write_starter(directory: Path, example: str) -> Path:
+    config = directory / "config.yaml"
+    if config.exists():
+        raise InputError(f"{config} exists already, and is left as it is. Name another folder.")
+    text = (WORKFLOW_ROOT / _EXAMPLES / f"{example}.yaml").read_text(encoding="utf-8")
+    for companion in ["profiles/slurm/config.yaml", *re.findall(rf"{_EXAMPLES}/\w+\.csv", text)]:
+        if not (directory / companion).exists():
+            write_text(directory / companion, (WORKFLOW_ROOT / companion).read_text(encoding="utf-8"))
+    write_text(config, text)
+    return config
+
+
+def run_snakemake(options: Sequence[str]) -> None:
+    """Become Snakemake, so that signals and the exit code are its own."""
+    snakefile = f"--snakefile={WORKFLOW_ROOT / 'Snakefile'}"
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", snakefile, *map(_packaged, options)])
+
+
+def _packaged(option: str) -> str:
+    """The configs and the profile that the manual names work in any folder."""
+    ours = option in ("config/tiny.yaml", "config/paper.yaml", "profiles/slurm") and not Path(option).exists()
+    return str(WORKFLOW_ROOT / option) if ours else option

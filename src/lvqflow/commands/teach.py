@@ -1,0 +1,49 @@
+"""`lvqflow teach`: one more object for a life-long model."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock
+from threadpoolctl import threadpool_limits
+
+from lvqflow.datasets.objects import category_name
+from lvqflow.errors import InputError
+from lvqflow.features.objects import view_features
+from lvqflow.imaging.views import read_view
+from lvqflow.models.categoriser import Categoriser
+from lvqflow.models.loading import load_model
+from lvqflow.progress import progress
+from lvqflow.store.atomic import remove_partials
+
+
+def teach_object(path: str, images: Sequence[str], positive: str, negative: str) -> str:
+    yes, no = ({category_name(name) for name in names.split(",")} - {""} for names in (positive, negative))
+    if yes & no or not yes | no:
+        raise InputError(
+            f"Name each category under either --is or --is-not. Under both: {', '.join(sorted(yes & no)) or 'none'}."
+        )
+    _object_model(path)  # before a lock file appears beside something that is no model
+    file = Path(path).resolve()
+    # Held from reading to saving, so that a simultaneous lesson builds on this one.
+    with FileLock(file.with_name(f".{file.name}.lock")), threadpool_limits(1):
+        model = _object_model(path)
+        settings, new = model.preprocessing["features"], sorted((yes | no) - set(model.categories))
+        views = (read_view(image, settings["size"]) for image in progress("reading", len(images), images))
+        X = np.array([view_features(view, model.detectors, settings) for view in views])
+        model.teach(X, dict.fromkeys(yes, 1) | dict.fromkeys(no, -1))
+        remove_partials(file)
+        model.save(path)
+
+    lines = [f"Learned object {model.learner.epoch[0]} from {len(X)} view(s), and saved {path}."]
+    lines += [f"New categories: {', '.join(new)}."] * bool(new)
+    if file.parent.name == "models" and file.parent.with_name("work").is_dir():
+        lines.append("A rerun of the workflow may replace this file. Copy it out of results/ to keep its lessons.")
+    return "\n".join(lines)
+
+
+def _object_model(path: str) -> Categoriser:
+    model = load_model(path)
+    if not isinstance(model, Categoriser) or not model.preprocessing:
+        raise InputError(f"{path} is not an object model of the workflow. Use one from results/lifelong/*/models.")
+    return model

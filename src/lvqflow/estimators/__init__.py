@@ -1,0 +1,1 @@
+"""The scikit-learn interface over the learners."""
