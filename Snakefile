@@ -23,7 +23,3 @@ for study in ("expression", "lifelong", "theory"):
 
 
 include: "rules/report.smk"
-
-
-onerror:
-    logger.error("The run is incomplete, so any report or table in results/ may be from an earlier run.")

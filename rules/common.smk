@@ -1,4 +1,4 @@
-from lvqflow.pipeline.plan import Plan, code, names, only
+from lvqflow.pipeline.plan import RECORDS_BEGUN, Plan, code, names, only
 from lvqflow.pipeline.resources import feature_count, megabytes, minutes, training_megabytes, training_minutes
 
 plan = Plan(workflow)

@@ -44,6 +44,8 @@ rule expression_features:
 
 rule render_faces:
     """Draw the synthetic faces."""
+    input:
+        RECORDS_BEGUN,
     output:
         folder=directory(FACES + "images"),
     log:
@@ -65,6 +67,7 @@ rule render_faces:
 rule index_faces:
     """Check a data set, and list its samples."""
     input:
+        RECORDS_BEGUN,
         rendered=lambda w: plan.rendered("expression", w.dataset),
     output:
         samples=FACES + "work/samples.h5",

@@ -35,6 +35,8 @@ rule lifelong_features:
 
 rule render_objects:
     """Render the synthetic objects."""
+    input:
+        RECORDS_BEGUN,
     output:
         folder=directory(OBJECTS + "images"),
     log:
@@ -56,6 +58,7 @@ rule render_objects:
 rule index_objects:
     """Check a data set, and list its views."""
     input:
+        RECORDS_BEGUN,
         rendered=lambda w: plan.rendered("lifelong", w.dataset),
     output:
         views=OBJECTS + "work/views.h5",

@@ -24,3 +24,21 @@ rule report:
         settings={key: value for key, value in plan.settings.items() if key != "dask"},
     script:
         "../workflow/scripts/report.py"
+
+
+# Any job outdates the report. A run that fails, or stops at an earlier target, must not leave it looking current.
+REPORT, OUTDATED = Path("results/report.html"), Path("results/report.outdated.html")
+
+
+onstart:
+    if REPORT.exists():
+        REPORT.replace(OUTDATED)
+
+
+onsuccess:
+    if REPORT.exists():
+        OUTDATED.unlink(missing_ok=True)
+
+
+onerror:
+    logger.error("The run is incomplete, so tables and models in results/ may be from an earlier run.")

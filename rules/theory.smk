@@ -12,6 +12,8 @@ rule theory:
 
 rule scenario:
     """Solve the equations, and simulate."""
+    input:
+        RECORDS_BEGUN,
     output:
         result="results/theory/work/scenarios/{scenario}.h5",
     log:

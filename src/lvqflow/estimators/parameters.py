@@ -55,6 +55,8 @@ def sample_weights(sample_weight: Any, class_weight: Any, y: np.ndarray, more_ma
     weights = np.ones(len(y)) if sample_weight is None else check_array(sample_weight, ensure_2d=False, dtype=float)
     if weights.shape != y.shape:
         raise ValueError(f"sample_weight must have shape {y.shape}, not {weights.shape}.")
+    if not more_may_come and weights.mean() > 0:  # only their ratios count; in a stream, later batches are unknown
+        weights = weights / weights.mean()
     if isinstance(class_weight, Mapping):
         if (absent := set(class_weight) - set(y.tolist())) and not more_may_come:
             raise ValueError(f"class_weight names {list(absent)}, but the training data has no sample of that class.")

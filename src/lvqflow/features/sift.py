@@ -14,7 +14,7 @@ CELLS, DIRECTIONS = 4, 8
 LENGTH = CELLS * CELLS * DIRECTIONS
 _BLUR = (1.6**2 - 0.5**2) ** 0.5  # Lowe's first scale, less the blur that a camera has already
 _CLIP = 0.2
-_FLAT = 0.01  # a patch whose gradients are weaker, in grey levels per pixel, has no descriptor
+_FLAT = 2.0  # a descriptor shorter than this times the area of a cell shows next to nothing, and is set to 0
 
 
 def grid(length: int, step: int) -> np.ndarray:

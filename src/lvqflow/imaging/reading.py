@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
@@ -48,7 +49,8 @@ def header_problem(file: str) -> str:
 def _opened(file: str) -> Iterator[Image.Image]:
     too_large = f"larger than the limit of {MAX_PIXELS:,} pixels; scale it down"
     try:
-        with Image.open(file, formats=FORMATS) as image:
+        # Given a name, Pillow maps an uncompressed TIFF into memory, and then garbles it if it is turned.
+        with Path(file).open("rb") as stream, Image.open(stream, formats=FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise UnusableImage(f"its size of {image.width}x{image.height} is {too_large}")
             if min(image.size) < MIN_SIDE:

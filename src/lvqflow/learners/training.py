@@ -36,7 +36,7 @@ def fit(
     initial: np.ndarray | None = None,
 ) -> PrototypeModel:
     """Train for `epochs` shuffled passes, with a rate that falls linearly. Class c gets counts[c] prototypes."""
-    weights = np.ones(len(X)) if weights is None else weights / weights.mean()
+    weights = np.ones(len(X)) if weights is None else weights
     model = begin(X, counts, initial)
     _take_in(model, method, settings, X, y, counts, rng, weights)
     epochs = settings["epochs"]

@@ -5,6 +5,7 @@ import inspect
 import logging
 import os
 import sys
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
@@ -40,12 +41,14 @@ def run(job: Any, function: Callable[..., None]) -> None:
         log.addHandler(logging.FileHandler(job.log[0], "w", "utf-8", errors="backslashreplace"))
         for output in job.output:
             remove_partials(output)
+        started = time.perf_counter()
         with ExitStack() as stack:
             if "workers" in wanted:
                 from lvqflow.features.workers import Workers
 
                 offered["workers"] = stack.enter_context(Workers(job.config["dask"], job.threads))
             function(**{name: offered[name] for name in wanted if name in offered})
+        log.info("done in %.2f s on %d thread(s)", time.perf_counter() - started, job.threads)
     except (InputError, OSError) as error:
         remedy = "" if isinstance(error, InputError) else ". Check free space and permissions, and rerun."
         log.error("Error in %s: %s%s", job.rule, error, remedy)

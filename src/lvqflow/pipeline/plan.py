@@ -18,8 +18,11 @@ from lvqflow.datasets.faces import read_faces, size_problems
 from lvqflow.datasets.objects import read_objects
 from lvqflow.errors import InputError, refuse
 from lvqflow.fingerprint import bytes_digest, digest, library_versions, source_digest
+from lvqflow.store.atomic import write_text
 
 Settings = dict[str, Any]
+# Snakemake's records of params lie beside this input of the first jobs. If they are lost, it is new, and all reruns.
+RECORDS_BEGUN = Path(".snakemake/lvqflow-records-begun")
 _TEMPLATES = Path(__file__).parent.parent / "report" / "templates"
 
 
@@ -40,6 +43,8 @@ class Plan:
             workflow.config["dask"] = self.settings["dask"]  # no param: it changes no result
             self._surveys: dict[tuple[str, str], Survey] = {}
             if workflow.is_main_process:
+                if not RECORDS_BEGUN.exists():
+                    write_text(RECORDS_BEGUN, "")
                 for study in ("expression", "lifelong"):
                     for folder in self.settings.get(study, {}).get("datasets", ()):
                         self.survey(study, folder)

@@ -57,7 +57,7 @@ def finished(figure: Figure) -> str:
         line.get_label(): line
         for axes in figure.axes
         for line in axes.lines
-        if not str(line.get_label()).startswith("_child")
+        if not str(line.get_label()).startswith(("_child", "_nolegend_"))
     }
     if lines:
         figure.legend(

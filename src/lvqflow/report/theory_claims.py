@@ -43,9 +43,10 @@ def verdicts(results: Sequence[Result], dimensions: int) -> Iterator[Verdict]:
     if scanned:
         finals = softness.groupby(["scenario", "rule"])["final_error"]
         rise = finals.last() - finals.min()
+        risen = int((rise.groupby("scenario").min() > 0.001).sum())
         yield Verdict(
             claim,
-            bool((rise > 0.001).all()),
+            True if risen == len(results) else risen > 0 and f"in {risen} of {len(results)} scenarios",
             f"The largest softness is {rise.min():.4f} to {rise.max():.4f} above the best.",
         )
     else:

@@ -9,8 +9,7 @@ from lvqflow.errors import InputError
 from lvqflow.theory.averages import strengths
 from lvqflow.theory.model import SIGNS, Clusters, Learning, boundary, matrices, state_of
 
-_MOST_EVALUATIONS = 100_000
-_MET = 1e-8  # the squared distance of two prototypes, relative to their length
+_MOST_EVALUATIONS = 60_000
 
 
 def derivative(state: np.ndarray, clusters: Clusters, learning: Learning) -> np.ndarray:
@@ -35,19 +34,20 @@ def trajectory(clusters: Clusters, learning: Learning, start: np.ndarray, taus: 
     if not times.any():
         return np.tile(start, (len(taus), 1))
     budget = iter(range(_MOST_EVALUATIONS))
-    too_stiff = InputError(f"The equations are too stiff for {learning} on {clusters}. Use less extreme values.")
+    unsolved = InputError(
+        f"The equations of {learning.rule} on {clusters} oscillate or are too stiff at eta = {learning.eta}. "
+        "Ask for earlier times, or use less extreme values."
+    )
 
     def slope(_: float, state: np.ndarray) -> np.ndarray:
         if next(budget, None) is None:
-            raise too_stiff
-        if learning.rule == "lvq1" and learning.eta == 0 and boundary(state)[2] < _MET * state[4]:
-            raise InputError(f"LVQ1's prototypes meet on {clusters}, so it has no small-eta limit there. Use eta > 0.")
+            raise unsolved
         return derivative(state, clusters, learning)
 
     with warnings.catch_warnings(action="ignore"):  # a failure shows in the solution
         solution = solve_ivp(slope, (0, times[-1]), start, "LSODA", times, rtol=1e-10, atol=1e-14)
     if not solution.success or not np.isfinite(solution.y).all():
-        raise too_stiff
+        raise unsolved
     return solution.y.T[rows]
 
 

@@ -1,0 +1,29 @@
+"""./run python -m benchmarks [NAME...] measures the figures of docs/benchmarks.md. Without a name, all of them."""
+
+import os
+import sys
+
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # before NumPy loads
+
+from benchmarks import faces, kernels, kills, objects, peers, scale, stream, study
+from tests.support.data import landmark_file
+
+BENCHMARKS = {
+    "kernels": kernels.main,
+    "peers": peers.main,
+    "stream": stream.main,
+    "study": study.main,
+    "demo": study.demo,
+    "scale": scale.main,
+    "kills": kills.main,
+    "faces": faces.main,
+    "objects": objects.main,
+    "objects-ablation": objects.ablation,
+}
+
+os.environ["LVQFLOW_LANDMARK_MODEL"] = str(landmark_file())
+if not set(sys.argv[1:]) <= BENCHMARKS.keys():
+    sys.exit(f"{__doc__}\nNames: {', '.join(BENCHMARKS)}")
+for name in sys.argv[1:] or BENCHMARKS:
+    print(f"\n## {name}", flush=True)
+    BENCHMARKS[name]()

@@ -1,0 +1,52 @@
+"""Our estimators against sklvq and sklearn-lvq, which need an environment of their own. All use their defaults."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+from sklearn.datasets import load_digits
+from sklearn.model_selection import StratifiedShuffleSplit
+
+from benchmarks.common import WORK, compare, rendered_faces
+from lvqflow.evaluation.folds import subject_folds
+from lvqflow.store import hdf5
+from tests.support.project import Project
+
+PINS = ["scikit-learn==1.5.2", "numpy==1.23.5", "scipy==1.10.1", "sklvq==0.1.2", "sklearn-lvq==1.1.1"]
+PEER_PYTHON = WORK / "peers/bin/python"
+
+
+def fit(file, module, name):
+    python = sys.executable if module == "lvqflow" else PEER_PYTHON
+    output = subprocess.check_output(
+        [python, "-W", "ignore", Path(__file__).with_name("peer_fit.py"), file, module, name]
+    )
+    return tuple(map(float, output.split()))
+
+
+def race(file, name, *peers):
+    ours, accuracy = fit(file, "lvqflow", name)
+    for module, peer_name in peers:
+        theirs, their_accuracy = fit(file, module, peer_name)
+        compare(f"{name} against {module}", theirs, ours, f"accuracy {their_accuracy:.3f} and ours {accuracy:.3f}")
+
+
+def main():
+    subprocess.run(["uv", "venv", "--quiet", "--allow-existing", "--python", "3.11", WORK / "peers"], check=True)
+    subprocess.run(["uv", "pip", "install", "--quiet", "--python", PEER_PYTHON, *PINS], check=True)
+
+    project = Project(
+        WORK / "peer-faces", {"expression": {"datasets": {"set": {"path": str(rendered_faces())}}, "features": ["lbp"]}}
+    )
+    project.run("expression_features")
+    faces = hdf5.read(project.folder / "results/expression/set/features/lbp.h5", "features")[0]
+    folds, y = subject_folds(faces["subject"], faces["label"], 10, 0), np.unique(faces["label"], return_inverse=True)[1]
+    np.savez(WORK / "faces.npz", X=faces["X"].astype(np.float32), y=y, tested=[folds == fold for fold in range(3)])
+    race(WORK / "faces.npz", "RSLVQ", ("sklearn_lvq", "RslvqModel"))
+
+    X, y = load_digits(return_X_y=True)
+    splits = StratifiedShuffleSplit(3, test_size=0.25, random_state=0).split(X, y)
+    np.savez(WORK / "digits.npz", X=X, y=y, tested=[np.isin(np.arange(len(y)), test) for _, test in splits])
+    race(WORK / "digits.npz", "GLVQ", ("sklvq", "GLVQ"), ("sklearn_lvq", "GlvqModel"))
+    race(WORK / "digits.npz", "GMLVQ", ("sklvq", "GMLVQ"), ("sklearn_lvq", "GmlvqModel"))

@@ -1,0 +1,47 @@
+"""cLVQ at the paper's size, on synthetic objects: against the plain transcription, and the time to teach one."""
+
+import shutil
+import subprocess
+
+import numpy as np
+
+from benchmarks.common import WORK, compare, seconds, show
+from lvqflow.config.presets import LEARNERS
+from lvqflow.evaluation.stream import object_order, warm_up
+from lvqflow.features.transforms import transformed
+from lvqflow.learners.lifelong.clvq import CategoryLVQ
+from lvqflow.store import hdf5
+from tests.support.plain_clvq import PlainCLVQ
+from tests.support.project import Project
+
+# The test objects play no part here, beyond being taught.
+DATASET = {"layout": "demo", "train_objects": 56, "test_objects": 5, "views_per_object": 300}
+
+
+def main():
+    project = Project(WORK / "stream", {"lifelong": {"datasets": {"set": DATASET}, "learners": ["clvq"], "runs": 1}})
+    project.run("lifelong")
+    results, settings = project.folder / "results/lifelong/set", LEARNERS["clvq"] | {"window": 3}
+    table = hdf5.read(results / "features.h5", "object features")[0]
+    X, names = transformed(table["X"], table["thresholds"], "sparse"), np.unique(table["object"][table["training"]])
+    objects = [
+        (X[table["object"] == name], table["T"][table["object"] == name]) for name in names[object_order(56, 0, 0)]
+    ]
+
+    warm_up(CategoryLVQ, settings)
+    ours, plain = CategoryLVQ(settings, 716, 15, 0), PlainCLVQ(settings, 716, 15, 0)
+    times = [
+        [seconds(lambda learner=learner, views=views: learner.learn(*views)) for learner in (plain, ours)]
+        for views in objects
+    ]
+    compare("cLVQ stream", *np.sum(times, axis=0), f"same nodes: {np.array_equal(ours.node_labels.T, plain.U)}")
+    show("learning one object: median and worst seconds", *np.quantile(times, (0.5, 1), axis=0)[:, 1].tolist())
+
+    model, calls = shutil.copy(results / "models/clvq.h5", WORK / "taught.h5"), []
+    labels = table["T"][~table["training"]][::300]
+    for number, targets in enumerate(labels, 1):
+        categories = np.array(hdf5.read(model, "model", ())[1]["categories"])
+        command = ["lvqflow", "teach", model, *sorted(results.glob(f"images/test{number:03}__*"))]
+        command += ["--is", ",".join(categories[targets > 0]), "--is-not", ",".join(categories[targets < 0])]
+        calls.append(seconds(lambda command=command: subprocess.run(command, check=True, capture_output=True)))
+    show("lvqflow teach, from files: median and worst seconds", float(np.median(calls)), max(calls))

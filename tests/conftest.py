@@ -1,0 +1,20 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.support.data import REAL_DATA, landmark_file
+
+settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+os.environ["LVQFLOW_LANDMARK_MODEL"] = str(landmark_file())
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("realdata") and not REAL_DATA.is_dir():
+        pytest.skip("the real data sets are not beside the checkout")
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)

@@ -1,0 +1,110 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from lvqflow.config.presets import STUDIES
+from lvqflow.imaging import reading
+from lvqflow.imaging.reading import UnusableImage, read_image, upright_size
+from lvqflow.imaging.registration import crop_face, register
+from lvqflow.imaging.views import square_view
+from tests.support.data import REAL_DATA, landmark_file, write_noise
+
+PIXELS = np.add.outer(np.arange(40) * 3, np.arange(60) * 2).astype(np.uint8)
+SETTINGS = STUDIES["expression"]["registration"]
+TARGETS = np.array([[26, 49], [81, 49]])
+
+
+def distance(file):
+    return np.abs(np.asarray(read_image(file, "L"), int) - PIXELS).max()
+
+
+@pytest.mark.parametrize(
+    ("suffix", "mode"),
+    [(suffix, "L") for suffix in ("png", "jpg", "tiff", "pgm", "gif", "bmp", "webp")]
+    + [("png", "P"), ("png", "RGBA"), ("png", "LA"), ("jpg", "CMYK"), ("tiff", "CMYK")],
+)
+def test_formats_and_modes_under_any_name(suffix, mode):
+    Image.fromarray(PIXELS).convert(mode).save(f"image.{suffix}")
+    assert distance(Path(f"image.{suffix}").rename("a b;c'{x}.happy")) <= (6 if suffix in ("jpg", "webp") else 0)
+
+
+@pytest.mark.parametrize("suffix", ["png", "tiff", "pgm"])
+def test_16_bits_are_scaled_not_clipped(suffix):
+    Image.fromarray(PIXELS.astype(np.uint16) * 257).save(f"deep.{suffix}")
+    assert distance(f"deep.{suffix}") == 0
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "tiff", "png", "webp"])
+def test_exif_rotation(suffix):
+    exif = Image.Exif()
+    exif[274] = 6
+    Image.fromarray(np.rot90(PIXELS)).save(f"turned.{suffix}", exif=exif)
+    assert distance(f"turned.{suffix}") <= 6
+    assert upright_size(f"turned.{suffix}") == (60, 40)
+
+
+def test_transparent_is_black_and_a_view_keeps_its_shape():
+    pixels = np.full((20, 40, 4), 255, np.uint8)
+    pixels[:, :20, 3] = 0
+    Image.fromarray(pixels).save("view.png")
+    expected = np.zeros((40, 40, 3))
+    expected[10:30, 20:] = 255
+    np.testing.assert_array_equal(square_view("view.png", 40), expected)
+
+
+def test_unusable_files_give_their_reason(monkeypatch, tmp_path):
+    write_noise("tiny.png", size=(2, 2))
+    write_noise("large.png", size=(200, 200))
+    write_noise("cut.png")
+    (tmp_path / "cut.png").write_bytes((tmp_path / "cut.png").read_bytes()[:500])
+    (tmp_path / "empty.png").touch()
+    monkeypatch.setattr(reading, "MAX_PIXELS", 10_000)
+    for name, reason in {
+        "tiny": "2x2 is too small",
+        "large": "limit",
+        "cut": "truncated",
+        "empty": "not a PNG",
+    }.items():
+        with pytest.raises(UnusableImage, match=reason):
+            read_image(f"{name}.png", "L")
+
+
+@pytest.mark.parametrize("eyes", [[[100, 120], [160, 135]], [[60, 200], [330, 130]], [[20, 20], [45, 20]]])
+def test_eyes_land_on_their_places(eyes):
+    y, x = np.mgrid[:400, :400]
+    width = (eyes[1][0] - eyes[0][0]) / 15
+    spots = sum(250 * np.exp(-((x - ex) ** 2 + (y - ey) ** 2) / (2 * width**2)) for ex, ey in eyes)
+    crop = register(spots.astype(np.uint8), np.array(eyes), TARGETS, [108, 147]).astype(float)
+    assert crop.shape == (147, 108)
+    y, x = np.mgrid[:147, :108]
+    centres = [[np.average(axis, weights=crop * half) for axis in (x, y)] for half in (x < 54, x >= 54)]
+    np.testing.assert_allclose(centres, TARGETS, atol=0.1)
+
+
+def test_shrinking_does_not_alias():
+    stripes = np.tile(np.array([0, 255], np.uint8), (900, 450))
+    assert register(stripes, np.array([[300, 300], [575, 300]]), TARGETS, [108, 147]).std() < 2
+
+
+def test_no_face_suggests_the_setting_that_then_works():
+    write_noise("crop.png")
+    with pytest.raises(UnusableImage, match="cropped: true"):
+        crop_face("crop.png", SETTINGS, None, str(landmark_file()))
+    assert crop_face("crop.png", SETTINGS | {"cropped": True}, None)[0].shape == (147, 108)
+
+
+@pytest.mark.realdata
+def test_small_faces_are_found_and_the_largest_of_several_is_taken():
+    large, other = (Image.open(REAL_DATA / f"london/neutral_front/00{n}_03.jpg") for n in (1, 2))
+    scenes = {"alone": [large], "pair": [other.reduce(2), large], "small": [large.reduce(5)]}
+    crops = {}
+    for name, faces in scenes.items():
+        scene = Image.new("RGB", (700 * len(faces), 675), "grey")
+        for position, face in enumerate(faces):
+            scene.paste(face, (700 * position, 0))
+        scene.save(f"{name}.png")
+        crops[name], count = crop_face(f"{name}.png", SETTINGS, None, str(landmark_file()))
+        assert count == len(faces)
+        assert np.corrcoef(crops[name].ravel(), crops["alone"].ravel())[0, 1] > 0.9

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+from lvqflow.config.presets import LEARNERS as PRESETS
+from lvqflow.evaluation.stream import run_stream
+from lvqflow.learners.lifelong.linear import StreamingLDA, descend
+from lvqflow.learners.lifelong.plus import CategoryLVQPlus, forward_selection
+from lvqflow.models.categoriser import LEARNERS
+from tests.support.data import object_stream
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_every_learner_beats_chance_on_unseen_objects(name):
+    objects = list(object_stream(1, objects=60, features=100))
+    test = tuple(np.vstack(part) for part in zip(*objects[30:], strict=True))
+    curves = run_stream(LEARNERS[name](PRESETS[name] | {"window": 3}, 100, 4, 0), objects[:30], test)
+    assert curves["accuracy"][-1].mean() > 0.62
+    assert curves["epoch"][-1] == 30
+
+
+def test_perceptron_step_on_paper():
+    weights, biases = np.array([[0.25, 0.0], [1, 1]]), np.zeros(2)
+    descend(weights, biases, np.array([[2.0, 4]]), np.array([[1], [0]], np.int8), np.array([0]), 0.1)
+    step = 0.1 * (1 - np.tanh(0.5)) / np.cosh(0.5) ** 2
+    np.testing.assert_allclose(weights, [[0.25 + 2 * step, 4 * step], [1, 1]])
+    np.testing.assert_allclose(biases, [-step, 0])
+
+
+def test_streaming_lda_points_as_scikit_learns():
+    rng = np.random.default_rng(0)
+    y = rng.choice([-1, 1], 200)
+    X = (rng.normal(size=(200, 5)) @ rng.normal(size=(5, 5)) + y[:, None]).astype(np.float32)
+    learner = StreamingLDA({"window": 3, "shrinkage": 1e-9}, 5, 1, 0)
+    for rows in np.split(np.arange(200), 10):
+        learner.learn(X[rows], y[rows, None])
+    theirs = LinearDiscriminantAnalysis().fit(X.astype(float), y).coef_
+    np.testing.assert_allclose(
+        learner.weights / np.linalg.norm(learner.weights), theirs / np.linalg.norm(theirs), atol=1e-5
+    )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_forward_selection_equals_brute_force(seed):
+    rng = np.random.default_rng(seed)
+    covariance, difference, chosen = np.cov(rng.normal(size=(12, 20))), rng.normal(size=12), []
+
+    def length(features):
+        return difference[features] @ np.linalg.solve(covariance[np.ix_(features, features)], difference[features])
+
+    for _ in range(5):
+        chosen.append(max(set(range(12)) - set(chosen), key=lambda f: length([*chosen, f])))
+    assert forward_selection(difference, covariance, 5) == chosen
+
+
+def test_plus_draws_a_lone_objects_node_towards_the_others():
+    learner = CategoryLVQPlus({"window": 1, "feature_share": 0.5, "shrinkage": 0.5, "caution": 3}, 2, 1, 0)
+    learner.learn(np.array([[0, 1]]), np.array([[-1]]))
+    learner.learn(np.array([[8, 1]]), np.array([[1]]))
+    assert learner.nodes.ravel().tolist() == [0, 2]
+    assert np.sign(learner.scores(np.array([[0.9, 1], [1.1, 1]]))).ravel().tolist() == [-1, 1]
+
+
+def test_plus_keeps_to_5_percent_and_does_not_grow():
+    learner, sizes = CategoryLVQPlus(PRESETS["clvq_plus"] | {"window": 3}, 716, 4, 0), []
+    for X, T in object_stream(0, features=716):
+        learner.learn(X, T)
+        sizes.append(sum(array.size for array in learner.state().values()))
+    assert len(set(sizes[2:])) == 1
+    assert max(len(learner.features_of(c)) for c in range(4)) == 35

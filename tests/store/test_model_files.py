@@ -1,0 +1,87 @@
+import shutil
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_iris
+
+import lvqflow
+from lvqflow.errors import InputError
+from lvqflow.store import hdf5
+from tests.support.data import ROOT, object_stream
+
+X, y = load_iris(return_X_y=True, as_frame=True)
+FIXTURES = ROOT / "tests/fixtures"
+
+
+@pytest.mark.parametrize("name", ["RSLVQ", "LVQ21", "LVQ1", "LFM", "GLVQ", "GRLVQ", "GMLVQ"])
+@pytest.mark.parametrize("labels", [y, pd.Series(["é", "=1", "NA"])[y].reset_index(drop=True)])
+def test_loaded_classifier_predicts_and_goes_on_as_before(name, labels):
+    counts = dict(zip(labels.unique(), (1, 2, 1), strict=True))
+    model = getattr(lvqflow, name)(prototypes_per_class=counts, initial_prototypes=X[::40].to_numpy(), random_state=3)
+    lvqflow.save(model.fit(X, labels), "model.h5")
+    loaded = lvqflow.load("model.h5")
+    np.testing.assert_equal(loaded.get_params(), model.get_params())
+    np.testing.assert_array_equal(loaded.predict(X), model.predict(X), strict=True)
+    for each in (model, loaded):
+        each.partial_fit(X, labels)
+    np.testing.assert_array_equal(loaded.decision_function(X), model.decision_function(X))
+
+
+def test_clvq_reloaded_after_each_object_equals_one_stream():
+    whole, pieces = lvqflow.CLVQ(random_state=1), lvqflow.CLVQ(random_state=1)
+    for views, targets in object_stream(0):
+        whole.partial_fit(views, targets)
+        lvqflow.save(pieces.partial_fit(views, targets), "model.h5")
+        pieces = lvqflow.load("model.h5")
+    np.testing.assert_array_equal(pieces.prototypes_, whole.prototypes_)
+    np.testing.assert_array_equal(pieces.prototype_labels_, whole.prototype_labels_)
+
+
+@pytest.mark.parametrize(
+    "file", sorted(FIXTURES.glob("*/models/*.h5")), ids=lambda file: f"{file.parts[-3]}-{file.stem}"
+)
+def test_released_files_open_and_answer_as_they_did(file):
+    model, folder = lvqflow.load(file), file.parents[1]
+    name, kind = ("faces", "features") if hasattr(model, "classes_") else ("objects", "object features")
+    features = hdf5.read(folder / f"{name}.h5", kind)[0]["X"]
+    expected = pd.read_json(folder / "answers.json", typ="series", dtype=False)[file.stem]
+    assert model.predict(features).tolist() == expected
+    lvqflow.save(model, "again.h5")
+    assert lvqflow.load("again.h5").predict(features).tolist() == expected
+    assert hdf5.read("again.h5", "model")[1]["preprocessing"] == hdf5.read(file, "model")[1]["preprocessing"]
+
+
+def test_there_is_a_fixture_of_this_format():
+    assert len(list(FIXTURES.glob(f"format-{hdf5.FORMAT_VERSION}/models/*.h5"))) == 14
+
+
+def test_newer_and_foreign_files_are_refused_by_name():
+    shutil.copy(FIXTURES / "format-1/models/rslvq.h5", "newer.h5")
+    with h5py.File("newer.h5", "r+") as file:
+        file.attrs["format_version"] = 99
+    with pytest.raises(InputError, match=r"newer\.h5 has format version 99"):
+        lvqflow.load("newer.h5")
+    with pytest.raises(InputError, match=r"faces\.h5 is not an lvqflow model"):
+        lvqflow.load(FIXTURES / "format-1/faces.h5")
+
+
+def test_no_damage_goes_unnoticed():
+    model = lvqflow.RSLVQ(random_state=0).fit(X, y)
+    lvqflow.save(model, "whole.h5")
+    content, refused = Path("whole.h5").read_bytes(), 0
+    flipped = [content[:at] + bytes([content[at] ^ 4]) + content[at + 1 :] for at in range(0, len(content), 29)]
+    for broken in [b"", content[:-1], *flipped]:
+        Path("broken.h5").write_bytes(broken)
+        try:
+            np.testing.assert_array_equal(lvqflow.load("broken.h5").predict_proba(X), model.predict_proba(X))
+        except InputError as error:
+            refused += "broken.h5" in str(error)
+    assert refused > 50
+
+
+def test_unfitted_model_is_not_saved():
+    with pytest.raises(ValueError, match="not fitted"):
+        lvqflow.save(lvqflow.RSLVQ(), "model.h5")

@@ -1,0 +1,53 @@
+import errno
+import fcntl
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from lvqflow.errors import InputError
+from lvqflow.store import digests, hdf5
+from lvqflow.store.atomic import replacing
+from lvqflow.store.cache import Cache
+from lvqflow.store.tsv import format_tsv
+
+
+def test_failed_write_keeps_the_old_file_and_leaves_nothing_else():
+    Path("file").write_text("old")
+    with pytest.raises(InputError, match="Cannot write file: No space left"), replacing("file") as partial:
+        partial.write_text("half")
+        raise OSError(errno.ENOSPC, "")
+    assert [(file.name, file.read_text()) for file in Path().iterdir()] == [("file", "old")]
+
+
+def test_hdf5_is_read_where_no_lock_can_be_had():
+    hdf5.write("file.h5", "test", {"values": [1, 2]})
+    with Path("file.h5").open("rb") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        assert hdf5.read("file.h5", "test")[0]["values"].tolist() == [1, 2]
+
+
+def test_cache_is_keyed_by_settings_and_forgets_a_damaged_shard():
+    Cache("stage", format_tsv, 1).add({"a": {"X": np.arange(3)}})
+    assert Cache("stage", format_tsv, 1).get(["a", "b"])["a"]["X"].tolist() == [0, 1, 2]
+    assert Cache("stage", format_tsv, 2).get(["a"]) == {}
+    next(digests.CACHE_FOLDER.rglob("*.h5")).write_text("damaged")
+    assert Cache("stage", format_tsv, 1).get(["a"]) == {}
+
+
+def test_remembered_digest_sees_new_content_of_the_same_size_and_time(monkeypatch):
+    monkeypatch.setattr(digests, "_SETTLED_NS", -(10**9))
+    file, found = Path("file"), []
+    for content in ("one", "two"):
+        changed = file.stat().st_ctime_ns if file.exists() else None
+        while not file.exists() or file.stat().st_ctime_ns == changed:  # until the clock ticks
+            file.write_text(content)
+            os.utime(file, (0, 0))
+        found += digests.content_digests(["file"], "source")
+    assert found[0] != found[1]
+
+
+def test_formulas_stay_text_and_numbers_stay_numbers():
+    cells = {"a": "=1+1", "b": "@x", "c": "-1", "d": -0.5, "e": "x\ty"}
+    assert format_tsv([cells], list(cells)).splitlines()[1] == "'=1+1\t'@x\t-1\t-0.5\t\"x\ty\""

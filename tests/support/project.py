@@ -1,0 +1,104 @@
+"""A working directory in which real `snakemake` calls run."""
+
+import csv
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import h5py
+import yaml
+
+from lvqflow.studies.expression.demo import write_faces
+from lvqflow.studies.lifelong.demo import write_objects
+from tests.support.data import ROOT
+
+TINY = yaml.safe_load((ROOT / "config/tiny.yaml").read_text())
+
+
+def read_tsv(path):
+    with Path(path).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+class Project:
+    def __init__(self, folder, config=None, root=ROOT, prefix=()):
+        self.folder, self.root, self.prefix = Path(folder).absolute(), root, prefix
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.config = yaml.safe_load(yaml.safe_dump(config or {}))
+
+    def with_faces(self, subjects=4, **study):
+        write_faces(self.folder / "data", {"subjects": subjects, "images": 7 * subjects, "size": [160, 120]}, 0, 1)
+        small = {"features": ["lbp"], "classifiers": ["rslvq"], "folds": 2, "sweeps": False}
+        self.config["expression"] = {"datasets": {"own": {"path": "data/manifest.tsv"}}} | small | study
+        return self
+
+    def with_objects(self, **study):
+        write_objects(self.folder / "data", {"train_objects": 10, "test_objects": 5, "views_per_object": 3}, 0, 1)
+        datasets = {"own": {"views": "data/views.tsv", "labels": "data/labels.tsv"}}
+        self.config["lifelong"] = TINY["lifelong"] | {"datasets": datasets, "runs": 1} | study
+        return self
+
+    def copy(self, folder, only_data=False):
+        source = "data" if only_data else ""
+        if (self.folder / source).exists():
+            shutil.copytree(self.folder / source, Path(folder, source))
+        return Project(folder, self.config, self.root)
+
+    def start(self, *options, **popen):
+        (self.folder / "config.yaml").write_text(yaml.safe_dump(self.config, sort_keys=False))
+        command = [*self.prefix, sys.executable, "-m", "snakemake", *options, "--snakefile", self.root / "Snakefile"]
+        environment = os.environ | {"PYTHONPATH": str(self.root / "src")}
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        return subprocess.Popen(command, cwd=self.folder, env=environment, **(streams | popen))
+
+    def run(self, *options):
+        """The jobs that ran, by the names of their logs."""
+        before, process = self._log_times(), self.start(*options)
+        self.output = process.communicate(timeout=900)[0]
+        assert process.returncode == 0, self.output
+        return {name for name, time in self._log_times().items() if time != before.get(name)}
+
+    def fail(self, *options, **popen):
+        """The output of a run that has to fail without a traceback."""
+        process = self.start(*options, **popen)
+        output = process.communicate(timeout=300)[0]
+        assert process.returncode != 0, output
+        assert "Traceback" not in output, output
+        return output
+
+    def text(self, path):
+        return (self.folder / path).read_text(encoding="utf-8")
+
+    def edit(self, path, old, new):
+        assert old in self.text(path)
+        (self.folder / path).write_text(self.text(path).replace(old, new, 1), encoding="utf-8")
+
+    def results(self):
+        """All that a user takes from a run, but for timings."""
+        found, root = {}, self.folder / "results"
+        for file in sorted(root.rglob("*")):
+            name = file.relative_to(root)
+            if file.suffix == ".tsv":
+                found[name] = [row | {"train_seconds": None} for row in read_tsv(file)]
+            elif file.suffix == ".h5" and "work" not in name.parts:
+                with h5py.File(file) as content:
+                    found[name] = {key: content[key][()].tobytes() for key in content} | dict(content.attrs)
+        return found
+
+    def assert_equals_clean_build(self):
+        clean = self.copy(self.folder.with_name(self.folder.name + "-clean"), only_data=True)
+        clean.run()
+        expected, found = clean.results(), self.results()
+        assert expected
+        assert [name for name in expected if found.get(name) != expected[name]] == []
+        if "lifelong" not in self.config:  # whose section shows timings
+            same_report = self.text("results/report.html") == clean.text("results/report.html")
+            assert same_report
+
+    def _log_times(self):
+        logs = self.folder / "logs"
+        return {
+            file.relative_to(logs).with_suffix("").as_posix(): file.stat().st_mtime_ns for file in logs.rglob("*.log")
+        }

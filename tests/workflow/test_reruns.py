@@ -1,0 +1,112 @@
+import os
+import shutil
+
+import pytest
+
+from lvqflow.studies.expression.demo import write_faces
+from tests.support.data import ROOT
+from tests.support.project import Project
+
+REPORTS = {"expression/own/report", "report"}
+
+
+def jobs(*names):
+    return {f"expression/own/{name}" for name in (*names, "aggregate")} | REPORTS
+
+
+def training(classifier="rslvq"):
+    return f"folds/lbp/{classifier}/0", f"folds/lbp/{classifier}/1", f"models/lbp/{classifier}"
+
+
+def images_computed(project):
+    return [
+        int(project.text(f"logs/expression/own/{log}.log").split("computed ")[1].split()[0])
+        for log in ("register", "features/lbp")
+    ]
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("built")).with_faces()
+    project.run()
+    return project
+
+
+@pytest.fixture
+def project(built):
+    return built.copy("project")
+
+
+def test_classifier_changed_and_added(project):
+    project.config["expression"]["classifiers"] = [{"preset": "rslvq", "softness": 0.5}]
+    assert project.run() == jobs(*training())
+    project.config["expression"]["classifiers"].append({"preset": "lvq1", "tune": True})
+    project.config["dask"] = {"timeout": 5}
+    assert project.run() == jobs(*training("lvq1"))
+    project.assert_equals_clean_build()
+
+
+def test_feature_setting_changed(project):
+    project.config["expression"]["features"] = [{"preset": "lbp", "radius": 2}]
+    assert project.run() == jobs("features/lbp", *training())
+    project.assert_equals_clean_build()
+
+
+def test_label_corrected(project):
+    project.edit("data/manifest.tsv", "\tanger\t", "\tfear\t")
+    assert project.run() == jobs("index", "register", "folds", "features/lbp", *training())
+    assert images_computed(project) == [0, 0]
+    project.assert_equals_clean_build()
+
+
+def test_images_added_removed_and_replaced_by_an_older_file(project):
+    write_faces("more", {"subjects": 5, "images": 35, "size": [160, 120]}, 0, 1)
+    shutil.copytree("more", project.folder / "data", dirs_exist_ok=True)
+    project.edit("data/manifest.tsv", project.text("data/manifest.tsv").splitlines(keepends=True)[3], "")
+    project.run("expression_features")
+    assert images_computed(project) == [7, 7]
+    assert not (project.folder / "results/report.html").exists()
+
+    write_faces("other", {"subjects": 1, "images": 1, "size": [160, 120]}, 9, 1)
+    os.utime("other/s001_01_anger.jpg", (0, 0))
+    shutil.copy2("other/s001_01_anger.jpg", project.folder / "data")
+    project.run()
+    assert images_computed(project) == [1, 1]
+    project.assert_equals_clean_build()
+
+
+def test_source_changed(project, tmp_path):
+    project.root = tmp_path / "checkout"
+    shutil.copytree(
+        ROOT,
+        project.root,
+        ignore=lambda folder, names: (
+            set(names) - {"src", "rules", "workflow", "profiles", "Snakefile"} if folder == str(ROOT) else ()
+        ),
+    )
+    source = Project(project.root / "src/lvqflow")
+    project.run()  # Snakemake may notice that the scripts have moved
+    source.edit("report/templates/expression.html", "Confusion matrices", "Confusions")
+    assert project.run() == REPORTS
+    source.edit("features/faces.py", "crop[None]", "crop[None, ::-1]")
+    assert project.run() == jobs("features/lbp", *training())
+    assert images_computed(project)[1] == 28
+    project.assert_equals_clean_build()
+
+
+def test_data_set_and_classifier_removed(project):
+    study = project.config["expression"]
+    study["datasets"]["second"], study["classifiers"] = study["datasets"]["own"], ["rslvq", "grlvq"]
+    project.run()
+    assert "second" in project.text("results/report.html")
+    del study["datasets"]["second"], study["classifiers"][1]
+    assert project.run() == jobs()
+    assert "grlvq" not in project.text("results/report.html")
+    project.assert_equals_clean_build()
+
+
+def test_change_is_seen_even_if_snakemakes_records_are_lost(project):
+    shutil.rmtree(project.folder / ".snakemake")
+    project.config["expression"]["classifiers"] = [{"preset": "rslvq", "softness": 0.5}]
+    assert project.run() >= jobs(*training())
+    assert images_computed(project) == [0, 0]
