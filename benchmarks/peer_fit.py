@@ -1,4 +1,4 @@
-"""Fit one estimator on each split in a file, and print the mean seconds and accuracy. Also runs in the peers' environment."""
+"""Fit an estimator on each split in a file; print the mean seconds and accuracy. Runs in the peers' environment too."""
 
 import sys
 import time

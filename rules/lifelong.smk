@@ -74,7 +74,7 @@ rule index_objects:
         code=code("index_objects"),
         content=lambda w: plan.survey("lifelong", w.dataset).fingerprint,
         dataset=lambda w: plan.source("lifelong", w.dataset),
-        colours=LIFELONG["colours"],
+        colours=lambda w: LIFELONG["colours"],
         seed=SEED,
     script:
         "../workflow/scripts/index_objects.py"

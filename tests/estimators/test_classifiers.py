@@ -18,7 +18,7 @@ X, y = load_iris(return_X_y=True)
 
 def expected_failures(estimator):
     failures = {"check_sample_weight_equivalence_on_dense_data": "on-line, a step of twice the size is not two steps"}
-    if type(estimator) in (LVQ21, GLVQ, GMLVQ):
+    if type(estimator) in (LVQ21, GLVQ, GRLVQ, GMLVQ):
         failures["check_class_weight_classifiers"] = (
             "it wants one class to take all of pure noise, but these rules learn only from samples near the border"
         )

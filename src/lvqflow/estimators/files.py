@@ -18,6 +18,9 @@ class LinearSVM(NearestClass):
 
     _method = "svm"
 
+    def fit(self, X: Any, y: Any) -> None:
+        raise TypeError("A stored SVM cannot be fitted again. Use sklearn.svm.SVC, or rerun the workflow.")
+
 
 def save(model: NearestClass | LifelongModel, path: StrPath) -> None:
     """Write a fitted estimator to a versioned HDF5 file, all at once or not at all."""

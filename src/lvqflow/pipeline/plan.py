@@ -4,7 +4,7 @@ Snakemake misses changes in imported modules, in files that a table lists, and i
 It does rerun a job whose `params` differ, so the fingerprints go there.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass
 from pathlib import Path
@@ -109,8 +109,9 @@ def only(settings: Settings, *keys: str) -> Settings:
     return {key: settings[key] for key in keys}
 
 
-def names(entries: Mapping[str, Settings]) -> list[str]:
-    return [entry["name"] for entry in entries.values()]
+def names(entries: Mapping[str, Settings]) -> Callable[[Any], list[str]]:
+    """As a function, since Snakemake would take braces in a plain list for wildcards."""
+    return lambda wildcards: [entry["name"] for entry in entries.values()]
 
 
 @contextmanager
