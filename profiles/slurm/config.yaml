@@ -3,6 +3,7 @@ executor: slurm
 jobs: 100
 retries: 2  # each with more memory and time
 latency-wait: 30
+show-failed-logs: true  # else the cause stays in a log file
 
 # The default, sacct, hangs on clusters without accounting and misses an outside scancel.
 slurm-status-command: squeue

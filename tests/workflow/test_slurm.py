@@ -7,7 +7,7 @@ from tests.support.data import ROOT
 from tests.support.project import TINY, Project
 
 pytestmark = pytest.mark.slurm
-PROFILE = ("--profile", str(ROOT / "profiles/slurm"), "--seconds-between-status-checks", "1")
+PROFILE = ("--profile", str(ROOT / "profiles/slurm"), "--slurm-init-seconds-before-status-checks", "1")
 SCRIPT = ROOT / "scripts/with-slurm"
 
 
