@@ -1,20 +1,20 @@
 """Fit an estimator on each split in a file; print the mean seconds and accuracy. Runs in the peers' environment too."""
 
+import json
 import sys
 import time
 from importlib import import_module
 
 import numpy as np
 
-file, module, name = sys.argv[1:]
-kind, data, results = getattr(import_module(module), name), dict(np.load(file)), []
-for number, tested in enumerate(data["tested"]):
-    X, y, options = data["X"][~tested], data["y"][~tested], {"random_state": 0}
-    if name == "RslvqModel":  # started at the class means, with our softness, on data of unit total variance
-        scale = np.sqrt(X.var(axis=0).sum())
-        X, data["X"] = X / scale, data["X"] / scale
-        options |= {"initial_prototypes": [[*X[y == c].mean(axis=0), c] for c in np.unique(y)], "sigma": 0.05}
-    if module == "lvqflow" and number == 0:
+file, module, name, given = sys.argv[1:]
+kind, data, results = getattr(import_module(module), name), np.load(file), []
+for tested in data["tested"]:
+    X, y, options = data["X"][~tested], data["y"][~tested], {"random_state": 0} | json.loads(given)
+    if name == "RslvqModel":
+        options["initial_prototypes"] = [[*X[y == c].mean(axis=0), c] for c in np.unique(y)]
+        options["sigma"] = options["sigma"] * float(X.var(axis=0).sum())
+    if module == "lvqflow":
         kind(epochs=1).fit(X, y)  # loads the compiled code
     started = time.perf_counter()
     model = kind(**options).fit(X, y)

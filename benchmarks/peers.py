@@ -1,5 +1,6 @@
-"""Our estimators against sklvq and sklearn-lvq, which need an environment of their own. All use their defaults."""
+"""Our estimators against sklvq and sklearn-lvq, which need an environment of their own."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -17,19 +18,19 @@ PINS = ["scikit-learn==1.5.2", "numpy==1.23.5", "scipy==1.10.1", "sklvq==0.1.2",
 PEER_PYTHON = WORK / "peers/bin/python"
 
 
-def fit(file, module, name):
-    python = sys.executable if module == "lvqflow" else PEER_PYTHON
-    output = subprocess.check_output(
-        [python, "-W", "ignore", Path(__file__).with_name("peer_fit.py"), file, module, name]
-    )
+def fit(file, module, name, options):
+    python, script = sys.executable if module == "lvqflow" else PEER_PYTHON, Path(__file__).with_name("peer_fit.py")
+    output = subprocess.check_output([python, "-W", "ignore", script, file, module, name, json.dumps(options)])
     return tuple(map(float, output.split()))
 
 
 def race(file, name, *peers):
-    ours, accuracy = fit(file, "lvqflow", name)
-    for module, peer_name in peers:
-        theirs, their_accuracy = fit(file, module, peer_name)
-        compare(f"{name} against {module}", theirs, ours, f"accuracy {their_accuracy:.3f} and ours {accuracy:.3f}")
+    ours, accuracy = fit(file, "lvqflow", name, {})
+    for module, peer_name, options in peers:
+        theirs, their_accuracy = fit(file, module, peer_name, options)
+        compare(
+            f"{name} against {module} {options}", theirs, ours, f"accuracy {their_accuracy:.3f}, ours {accuracy:.3f}"
+        )
 
 
 def main():
@@ -43,10 +44,11 @@ def main():
     faces = hdf5.read(project.folder / "results/expression/set/features/lbp.h5", "features")[0]
     folds, y = subject_folds(faces["subject"], faces["label"], 10, 0), np.unique(faces["label"], return_inverse=True)[1]
     np.savez(WORK / "faces.npz", X=faces["X"].astype(np.float32), y=y, tested=[folds == fold for fold in range(3)])
-    race(WORK / "faces.npz", "RSLVQ", ("sklearn_lvq", "RslvqModel"))
+    # With our softness, as a share of the total variance. Left to its 2,500 iterations, the peer takes minutes.
+    race(WORK / "faces.npz", "RSLVQ", ("sklearn_lvq", "RslvqModel", {"sigma": 0.05, "max_iter": 10}))
 
     X, y = load_digits(return_X_y=True)
     splits = StratifiedShuffleSplit(3, test_size=0.25, random_state=0).split(X, y)
     np.savez(WORK / "digits.npz", X=X, y=y, tested=[np.isin(np.arange(len(y)), test) for _, test in splits])
-    race(WORK / "digits.npz", "GLVQ", ("sklvq", "GLVQ"), ("sklearn_lvq", "GlvqModel"))
-    race(WORK / "digits.npz", "GMLVQ", ("sklvq", "GMLVQ"), ("sklearn_lvq", "GmlvqModel"))
+    race(WORK / "digits.npz", "GLVQ", ("sklvq", "GLVQ", {}), ("sklearn_lvq", "GlvqModel", {}))
+    race(WORK / "digits.npz", "GMLVQ", ("sklvq", "GMLVQ", {}), ("sklearn_lvq", "GmlvqModel", {"max_iter": 100}))

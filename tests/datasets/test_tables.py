@@ -77,6 +77,7 @@ def test_variants_give_the_clean_result(variant):
     ("old", "new", "message"),
     [
         ("fear", "Joy ", r"'joy' \(.*row 2\) and 'Joy' \(.*row 3\) differ only in case"),
+        ("fear", "joy\u200b", "unseen characters"),
         ("007", "na", "Spell the subject one way"),
         ("subject", "person", "no header row has the column 'subject'.*no_subjects"),
         ("left_eye_y", "label", "'label' stands twice"),
@@ -125,6 +126,11 @@ def test_table_limits(limit, monkeypatch):
     monkeypatch.setattr(table, limit, 10)
     with pytest.raises(InputError, match="limit"):
         faces_of(MANIFEST * 30)
+
+
+def test_composed_and_decomposed_accents_are_one_label():
+    faces = faces_of(MANIFEST.replace("joy", "col\u00e8re").replace("fear", "cole\u0300re"))
+    assert {sample.label for sample in faces.samples} == {"col\u00e8re"}
 
 
 def test_some_eyes_mean_detection_on_all():

@@ -65,7 +65,7 @@ class Project:
         process = self.start(*options, **popen)
         output = process.communicate(timeout=300)[0]
         assert process.returncode != 0, output
-        assert "Traceback" not in output, output
+        assert "Traceback" not in output and 'File "' not in output, output
         return output
 
     def text(self, path):

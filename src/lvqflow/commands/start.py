@@ -4,9 +4,10 @@ import os
 import re
 import sys
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
-from lvqflow.config.files import WORKFLOW_ROOT
+from lvqflow.config.files import WORKFLOW_ROOT, read_config
 from lvqflow.errors import InputError
 from lvqflow.store.atomic import write_text
 
@@ -27,6 +28,9 @@ def write_starter(directory: Path, example: str) -> Path:
 
 def run_snakemake(options: Sequence[str]) -> None:
     """Become Snakemake, so that signals and the exit code are its own."""
+    for option, value in pairwise(options):
+        if option in ("--configfile", "--configfiles"):
+            read_config(_packaged(value))  # Snakemake would not say where the YAML is wrong
     snakefile = f"--snakefile={WORKFLOW_ROOT / 'Snakefile'}"
     os.execv(sys.executable, [sys.executable, "-m", "snakemake", snakefile, *map(_packaged, options)])
 

@@ -11,11 +11,11 @@ def spelling_variants(what: str, values: Iterable[tuple[str, str]]) -> list[str]
     """Problems for values, each given with its place, that differ only in case or spaces."""
     spellings: dict[str, dict[str, str]] = defaultdict(dict)
     for value, place in values:
-        plain = "".join(unicodedata.normalize("NFKC", value).casefold().split())
+        plain = "".join(filter(str.isprintable, unicodedata.normalize("NFKC", value).casefold())).replace(" ", "")
         spellings[plain].setdefault(value, place)
     return [
         " and ".join(f"{value!r} ({place})" for value, place in variants.items())
-        + f" differ only in case or spaces. Spell the {what} one way, or tell them apart more clearly."
+        + f" differ only in case, spaces or unseen characters. Spell the {what} one way, or tell them apart more clearly."
         for variants in spellings.values()
         if len(variants) > 1
     ]

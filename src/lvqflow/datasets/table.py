@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,7 +26,9 @@ class Row:
         return f"{self.file}, row {self.line}"
 
     def __getitem__(self, column: str) -> str:
-        return self.cells.get(column, "")
+        """The cell, with accents in one form unless it has to match a file's name."""
+        text = self.cells.get(column, "")
+        return text if column == "path" else unicodedata.normalize("NFC", text)
 
     def image(self) -> tuple[str, Path]:
         """The `path` cell with forward slashes, and the file that it names."""

@@ -4,13 +4,12 @@ Snakemake misses changes in imported modules, in files that a table lists, and i
 It does rerun a job whose `params` differ, so the fingerprints go there.
 """
 
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Any
-
-from snakemake.exceptions import WorkflowError
 
 from lvqflow.config.files import WORKFLOW_ROOT, default_config_files, read_config
 from lvqflow.config.resolve import resolve
@@ -36,8 +35,8 @@ class Plan:
     def __init__(self, workflow: Any) -> None:
         with _shown_without_traceback():
             for file in workflow.overwrite_configfiles or default_config_files():
-                read_config(file)  # Snakemake's own reader lets a repeated key pass
-                if not workflow.overwrite_configfiles:
+                # Snakemake's own reader lets a repeated key pass, and refuses a file of comments alone.
+                if read_config(file) and not workflow.overwrite_configfiles:
                     workflow.configfile(file)
             self.settings = resolve(workflow.config)
             workflow.config["dask"] = self.settings["dask"]  # no param: it changes no result
@@ -119,4 +118,4 @@ def _shown_without_traceback() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise WorkflowError(str(error)) from None
+        sys.exit(f"Error: {error}")  # Snakemake would print the stack of any exception
