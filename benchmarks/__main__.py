@@ -5,13 +5,14 @@ import sys
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # before NumPy loads
 
-from benchmarks import faces, kernels, kills, objects, peers, scale, stream, study
+from benchmarks import extraction, faces, kernels, kills, objects, peers, scale, stream, study
 from tests.support.data import landmark_file
 
 BENCHMARKS = {
     "kernels": kernels.main,
     "peers": peers.main,
     "stream": stream.main,
+    "extraction": extraction.main,
     "study": study.main,
     "demo": study.demo,
     "scale": scale.main,

@@ -43,7 +43,7 @@ def main():
     project.run("expression_features")
     faces = hdf5.read(project.folder / "results/expression/set/features/lbp.h5", "features")[0]
     folds, y = subject_folds(faces["subject"], faces["label"], 10, 0), np.unique(faces["label"], return_inverse=True)[1]
-    np.savez(WORK / "faces.npz", X=faces["X"].astype(np.float32), y=y, tested=[folds == fold for fold in range(3)])
+    np.savez(WORK / "faces.npz", X=faces["X"].astype(np.float32), y=y, tested=[folds == fold for fold in range(10)])
     # With our softness, as a share of the total variance. Left to its 2,500 iterations, the peer takes minutes.
     race(WORK / "faces.npz", "RSLVQ", ("sklearn_lvq", "RslvqModel", {"sigma": 0.05, "max_iter": 10}))
 

@@ -14,13 +14,6 @@ def main():
     config = {"expression": {"datasets": {"set": {"path": str(manifest)}}, "sweeps": False}}
     fresh("warm-up").with_faces().run("expression")
 
-    serial, parallel = fresh("one-core", config), fresh("two-cores", config)
-    serial.run("--cores", "1", "expression_features")
-    parallel.run("--cores", "2", "expression_features")
-    compare(
-        "registration and extraction, inside the jobs", *(sum(work_seconds(project)) for project in (serial, parallel))
-    )
-
     project, accuracies = fresh("study", config), []
     ours = seconds(lambda: project.run("--cores", "2"))
     baseline = seconds(lambda: accuracies.extend(plain_study.study(manifest)))
@@ -28,14 +21,14 @@ def main():
         [float(row["accuracy_mean"]) for row in read_tsv(project.folder / "results/expression/set/summary.tsv")]
     )
     compare("whole study", baseline, ours, f"accuracy {np.mean(accuracies):.3f} and ours {accuracy:.3f}")
-    show("share of start-up and scheduling", 1 - sum(work_seconds(project, per_core=True)) / (2 * ours))
+    show("share of start-up and scheduling", 1 - sum(work_seconds(project)) / (2 * ours))
 
 
-def work_seconds(project, per_core=False):
-    """What each job logged for its own function: all else is start-up, scheduling, or an idle core."""
+def work_seconds(project):
+    """The core-seconds that each job logged for its own function. All else is start-up, scheduling, or an idle core."""
     for log in (project.folder / "logs").rglob("*.log"):
         time, threads = re.search(r"done in (\S+) s on (\d+)", log.read_text()).groups()
-        yield float(time) * (int(threads) if per_core else 1)
+        yield float(time) * int(threads)
 
 
 def demo():

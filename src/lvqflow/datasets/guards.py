@@ -15,7 +15,7 @@ def spelling_variants(what: str, values: Iterable[tuple[str, str]]) -> list[str]
         spellings[plain].setdefault(value, place)
     return [
         " and ".join(f"{value!r} ({place})" for value, place in variants.items())
-        + f" differ only in case, spaces or unseen characters. Spell the {what} one way, or tell them apart more clearly."
+        + f" differ only in case, spaces or unseen characters. Spell the {what} one way, or set them further apart."
         for variants in spellings.values()
         if len(variants) > 1
     ]

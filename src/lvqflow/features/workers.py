@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from lvqflow.errors import InputError
 
-_CHUNK_IMAGES = 16
+_CHUNK_IMAGES = 8
 _BLOCK_IMAGES_PER_CORE = 128
 _RESUME = "Run the workflow again: finished images are cached."
 
