@@ -17,7 +17,7 @@ from lvqflow.errors import InputError
 from lvqflow.store.atomic import remove_partials
 
 log = logging.getLogger("lvqflow")
-# Most jobs are short, and collecting among the objects that imports make takes a fifth of their time.
+# Most jobs are short, and collecting among the objects that imports make takes a third of their start-up.
 gc.set_threshold(200_000)
 
 

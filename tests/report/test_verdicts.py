@@ -1,0 +1,60 @@
+import re
+
+import pytest
+
+from lvqflow.config.resolve import resolve
+from lvqflow.report.lifelong_claims import verdicts
+from lvqflow.report.theory import write_section
+from lvqflow.store import hdf5
+from lvqflow.studies.theory.scenario import run_scenario
+
+
+def theory_verdicts(**config):
+    study = resolve({"theory": {"points": 10, "runs": 0, "priors": [], "softness": [0.5, 2, 30]} | config})["theory"]
+    [scenario] = study["scenarios"].values()
+    run_scenario("scenario.h5", scenario, study, 0)
+    write_section(["scenario.h5"], "section.h5", study)
+    html = hdf5.read("section.h5", "section")[1]["html"]
+    return [text.removeprefix("holds ") for text in re.findall(r'class="verdict[^>]*>([^<]+)', html)]
+
+
+@pytest.mark.parametrize(
+    ("config", "expected"),
+    [
+        (
+            {"scenarios": {"B": {"p_plus": 0.7}}, "runs": 30},
+            ["holds", *["only as eta goes to 0"] * 3, "holds", "holds"],
+        ),
+        (
+            {"scenarios": {"<limit>": {"eta": 0}}, "rules": ["rslvq"], "runs": 30},
+            ["not tested", "holds", "holds", "not tested", "does not hold", "not tested"],
+        ),
+        ({"scenarios": {"A": {}}, "rules": ["lvq1"], "softness": []}, ["not tested"] * 6),
+    ],
+)
+def test_theory_verdicts_follow_the_run(config, expected):
+    assert theory_verdicts(**config) == expected
+
+
+def test_lifelong_verdicts_follow_the_figures():
+    columns = "learner group balanced_accuracy_mean features_per_category nodes train_seconds forgetting"
+    rows = [
+        ("mine", "colour", 0.9, 3, 100, 1, 0),
+        ("mine", "shape", 0.6, 40, 100, 1, 0),
+        ("clvq_star", "colour", 0.6, 716, 200, 10, 0),
+        ("clvq_star", "shape", 0.8, 716, 200, 10, 0),
+        ("slp", "colour", 0.7, 716, 0, 2, 0.01),
+        ("slp", "shape", 0.7, 716, 0, 2, 0.04),
+    ]
+    summary = [dict(zip(columns.split(), row, strict=True)) for row in rows]
+    presets = {"mine": "clvq", "clvq_star": "clvq_star", "slp": "slp"}
+    assert [v.holds for v in verdicts(summary, presets, 716)] == [True, False, False, True, False, True, True]
+    assert [v.holds for v in verdicts(summary[:2], {"mine": "clvq"}, 1000)] == [
+        None,
+        None,
+        True,
+        None,
+        None,
+        None,
+        None,
+    ]
