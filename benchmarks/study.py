@@ -1,7 +1,5 @@
 """Whole runs through Snakemake on two cores."""
 
-import re
-
 import numpy as np
 
 from benchmarks import plain_study
@@ -21,14 +19,11 @@ def main():
         [float(row["accuracy_mean"]) for row in read_tsv(project.folder / "results/expression/set/summary.tsv")]
     )
     compare("whole study", baseline, ours, f"accuracy {np.mean(accuracies):.3f} and ours {accuracy:.3f}")
-    show("share of start-up and scheduling", 1 - sum(work_seconds(project)) / (2 * ours))
 
-
-def work_seconds(project):
-    """The core-seconds that each job logged for its own function. All else is start-up, scheduling, or an idle core."""
-    for log in (project.folder / "logs").rglob("*.log"):
-        time, threads = re.search(r"done in (\S+) s on (\d+)", log.read_text()).groups()
-        yield float(time) * int(threads)
+    # With next to no data, the same jobs are all start-up and scheduling.
+    config["expression"]["datasets"]["set"]["path"] = str(rendered_faces("few", subjects=10, images=30))
+    idle = seconds(lambda: fresh("idle", config).run("--cores", "2"))
+    show("start-up and scheduling", f"{idle:.0f} s", f"{idle / ours:.0%} of the whole")
 
 
 def demo():

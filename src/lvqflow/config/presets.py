@@ -20,7 +20,7 @@ CLASSIFIERS: Presets = {
     "lvq21": _LVQ | {"learning_rate": 0.01, "window": 0.05},
     "lvq1": _LVQ | {"learning_rate": 0.002},
     "lfm": _LVQ | {"learning_rate": 0.02},
-    "glvq": _LVQ | {"epochs": 30, "learning_rate": 0.05, "steepness": 15.0},
+    "glvq": _LVQ | {"epochs": 15, "learning_rate": 0.05, "steepness": 15.0},
     "grlvq": _METRIC,
     "gmlvq": _METRIC | {"rank": 16},
     "svm": {"C": 10.0} | _UNTUNED,

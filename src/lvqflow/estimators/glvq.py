@@ -28,7 +28,7 @@ class GLVQ(PrototypeClassifier):
         self,
         *,
         prototypes_per_class: Any = 1,
-        epochs: int = 30,
+        epochs: int = 15,
         learning_rate: float = 0.05,
         steepness: float = 15.0,
         initial_prototypes: ArrayLike | None = None,

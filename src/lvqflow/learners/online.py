@@ -48,8 +48,10 @@ def present(
     mistakes = 0
     for i in order:
         for k in range(count):
-            distances[k] = squared_distance(X[i], prototypes[k])
-            correct[k], strengths[k] = prototype_classes[k] == y[i], 0.0
+            total = X.dtype.type(0)
+            for f in range(X.shape[1]):  # written out: with few features, a call would cost more than the sum
+                total += (X[i, f] - prototypes[k, f]) * (X[i, f] - prototypes[k, f])
+            distances[k], correct[k], strengths[k] = total, prototype_classes[k] == y[i], 0.0
         rule(distances, correct, parameter, strengths)
         move(prototypes, X[i], strengths, rates[i])
         mistakes += not correct[np.argmin(distances)]
