@@ -2,7 +2,8 @@
 
 import json
 import sys
-import time
+import timeit
+from functools import partial
 from importlib import import_module
 
 import numpy as np
@@ -14,9 +15,7 @@ for tested in data["tested"]:
     if name == "RslvqModel":
         options["initial_prototypes"] = [[*X[y == c].mean(axis=0), c] for c in np.unique(y)]
         options["sigma"] = options["sigma"] * float(X.var(axis=0).sum())
-    if module == "lvqflow":
-        kind(epochs=1).fit(X, y)  # loads the compiled code
-    started = time.perf_counter()
-    model = kind(**options).fit(X, y)
-    results.append((time.perf_counter() - started, np.mean(model.predict(data["X"][tested]) == data["y"][tested])))
+    model = kind(**options)
+    seconds = min(timeit.repeat(partial(model.fit, X, y), number=1, repeat=3))  # the first is the warm-up
+    results.append((seconds, np.mean(model.predict(data["X"][tested]) == data["y"][tested])))
 print(*np.mean(results, axis=0))

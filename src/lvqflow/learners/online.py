@@ -23,9 +23,9 @@ def move(prototypes: np.ndarray, x: np.ndarray, strengths: np.ndarray, rate: flo
     """Eq. 1."""
     for k in range(len(prototypes)):
         if abs(rate * strengths[k]) > _NEGLIGIBLE_STEP:
-            w, step = prototypes[k], x.dtype.type(rate * strengths[k])
+            step = x.dtype.type(rate * strengths[k])
             for i in range(len(x)):
-                w[i] += step * (x[i] - w[i])
+                prototypes[k, i] += step * (x[i] - prototypes[k, i])
 
 
 @simd_kernel
@@ -47,12 +47,14 @@ def present(
     distances, strengths, correct = np.empty(count), np.empty(count), np.empty(count, np.bool_)
     mistakes = 0
     for i in order:
+        winner = 0
         for k in range(count):
             total = X.dtype.type(0)
             for f in range(X.shape[1]):  # written out: with few features, a call would cost more than the sum
                 total += (X[i, f] - prototypes[k, f]) * (X[i, f] - prototypes[k, f])
             distances[k], correct[k], strengths[k] = total, prototype_classes[k] == y[i], 0.0
+            winner = k if total < distances[winner] else winner
         rule(distances, correct, parameter, strengths)
         move(prototypes, X[i], strengths, rates[i])
-        mistakes += not correct[np.argmin(distances)]
+        mistakes += not correct[winner]
     return mistakes

@@ -92,6 +92,7 @@ def glvq(distances: np.ndarray, correct: np.ndarray, steepness: float, strengths
     total = distances[right] + distances[wrong]
     if total > 0:
         mu = (distances[right] - distances[wrong]) / total
-        slope = 1 - math.tanh(steepness * mu / 2) ** 2
+        odds = math.exp(-steepness * abs(mu))
+        slope = 4 * odds / (1 + odds) ** 2
         strengths[right] = 2 * slope * distances[wrong] / total
         strengths[wrong] = -2 * slope * distances[right] / total

@@ -127,7 +127,8 @@ def _train(
     scales = X.dtype.type(1) if model.feature_scales is None else model.feature_scales
     X = X if model.feature_scales is None else X / scales
     W = model.prototypes / scales
-    reach = max(model.variances.sum(), _remoteness(model, model.prototypes) * (model.samples_presented == 0))
+    remoteness = _remoteness(model, model.prototypes)
+    reach = max(model.variances.sum(), remoteness * (model.samples_presented == 0))
     for decay in decays:
         # No step may pass its sample. RSLVQ's strengths carry 1 / softness, which the rate cancels.
         rates = np.minimum(settings["learning_rate"] * decay * weights, 1) * (model.softness or 1)
@@ -138,10 +139,11 @@ def _train(
             omega = model.omega.copy()
             mistakes = metric_loop(*arguments, omega, settings["metric_learning_rate"] / settings["learning_rate"])
             omega /= np.linalg.norm(omega)
-        if not _remoteness(model, W * scales) <= max(DIVERGED_AT**2 * reach, _remoteness(model, model.prototypes)):
+        moved, limit = W * scales, max(DIVERGED_AT**2 * reach, remoteness)
+        if not (remoteness := _remoteness(model, moved)) <= limit:
             model.diverged = True
             return
-        model.prototypes, model.omega = W * scales, omega
+        model.prototypes, model.omega = moved, omega
         model.samples_presented += len(X)
         model.learning_curve.append(mistakes / len(X))
 
