@@ -18,7 +18,7 @@ from lvqflow.store.atomic import remove_partials
 
 log = logging.getLogger("lvqflow")
 # Most jobs are short, and collecting among the objects that imports make takes a third of their start-up.
-gc.set_threshold(200_000)
+gc.set_threshold(1_000_000)
 
 
 def run(job: Any, function: Callable[..., None]) -> None:
