@@ -38,10 +38,10 @@ def kill_all(process):
 
 def main(count=20):
     fresh("kills", CONFIG).run()  # compiles the kernels, which would make the timed run too long
-    clean, rng, equal = fresh("kills-clean", CONFIG), random.Random(0), 0
+    clean, rng, verdicts = fresh("kills-clean", CONFIG), random.Random(0), []
     duration, expected = seconds(clean.run), clean.results()
-    for number in range(count):
-        project, kill = fresh("kills", CONFIG), (kill_all, kill_all, kill_jobs)[number % 3]
+    while len(verdicts) < count:
+        project, kill = fresh("kills", CONFIG), (kill_all, kill_all, kill_jobs)[len(verdicts) % 3]
         process = project.start(start_new_session=True, stdout=subprocess.DEVNULL)
         time.sleep(moment := rng.uniform(0.1, 0.85) * duration)
         kill(process)
@@ -49,10 +49,13 @@ def main(count=20):
         project.run("--unlock")
         redone = project.run()
         same = project.results() == expected and "Learning dynamics" in project.text("results/report.html")
-        equal += same
+        if same and not redone:
+            duration = moment  # the run had ended: this kill does not count, and the next comes sooner
+            continue
+        verdicts.append(same)
         show(kill.__name__, f"at {moment:.1f} s", f"exit code {code}", f"{len(redone)} jobs resumed", f"equal: {same}")
-    print(f"{equal} of {count} resumed runs equal the clean one.")
-    if equal < count:
+    print(f"{sum(verdicts)} of {count} resumed runs equal the clean one.")
+    if not all(verdicts):
         sys.exit(1)
 
 
