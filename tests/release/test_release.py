@@ -1,0 +1,91 @@
+"""Release 0.1.0 as its users saw it. Later releases may add keys, columns and parameters, and change nothing."""
+
+import json
+
+import pytest
+
+import lvqflow
+from tests.release import observations
+from tests.support.data import ROOT
+from tests.support.project import Project
+
+RECORD = ROOT / "tests/fixtures/release-0.1.0"
+
+
+def recorded(name):
+    return json.loads((RECORD / f"{name}.json").read_text())
+
+
+def assert_kept(old, new, tolerance=0.0, place=""):
+    """All of `old` is in `new`, whose mappings may have more keys. Another CPU rounds floats differently."""
+    if isinstance(old, dict):
+        assert old.keys() <= new.keys(), place
+        for key in old:
+            assert_kept(old[key], new[key], tolerance, f"{place}/{key}")
+    elif isinstance(old, list):
+        assert len(old) == len(new), place
+        for position, pair in enumerate(zip(old, new, strict=True)):
+            assert_kept(*pair, tolerance, f"{place}/{position}")
+    elif isinstance(old, float):
+        assert isinstance(new, float), place
+        assert new == pytest.approx(old, rel=tolerance, abs=tolerance), place
+    else:
+        assert (type(new), new) == (type(old), old), place
+
+
+@pytest.mark.parametrize(
+    "changed", [{"a": [1.0]}, {"a": [1.1], "b": 1}, {"a": [1.0, 2.0], "b": 1}, {"a": [1.0], "b": 1.0}]
+)
+def test_the_comparison_can_fail(changed):
+    with pytest.raises(AssertionError):
+        assert_kept({"a": [1.0], "b": 1}, changed, 0.01)
+
+
+@pytest.mark.parametrize("name", recorded("configs"))
+def test_config_resolves_to_the_same_settings(name):
+    config = recorded("configs")[name]
+    settings = observations.resolved(config["given"])
+    assert_kept(config["resolved"], settings)
+    for study in ("expression", "lifelong", "theory"):
+        assert (study in settings) == (study in config["resolved"])
+
+
+def test_signatures():
+    signatures = observations.signatures()
+    for name, parameters in recorded("signatures").items():
+        now = signatures[name]
+        by_position = [parameter for parameter in parameters if parameter["kind"] != "KEYWORD_ONLY"]
+        assert now[: len(by_position)] == by_position, name
+        assert [parameter for parameter in parameters if parameter not in now] == [], name
+        assert all("_empty" not in parameter["default"] for parameter in now if parameter not in parameters), name
+
+
+def test_flags():
+    assert_kept(recorded("flags"), observations.flags())
+
+
+def test_command_output():
+    assert_kept(recorded("commands"), observations.command_outputs(), 1e-3)
+
+
+def test_tiny_config_gives_the_same_predictions_tables_and_files():
+    tiny = recorded("tiny")
+    project = Project("tiny", tiny["config"])
+    project.run()
+    results = observations.run_results(project)
+    for name, table in tiny["results"].items():
+        if name.endswith(".tsv"):
+            assert results[name]["header"].startswith(table.pop("header")), name
+    assert_kept(tiny["results"], results, 1e-3)
+
+
+def test_estimators_learn_and_store_the_same():
+    assert_kept(recorded("estimator_files"), observations.estimator_files(), 1e-6)
+
+
+@pytest.mark.parametrize(
+    "file", [*sorted(observations.FORMAT_1.glob("models/*.h5")), *sorted(RECORD.glob("*.h5"))], ids=lambda f: f.stem
+)
+def test_format_1_model_opens_whole(file):
+    lvqflow.save(lvqflow.load(file), "again.h5")
+    assert_kept(observations.file_content(file, True), observations.file_content("again.h5", True))
