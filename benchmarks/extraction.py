@@ -4,10 +4,10 @@ from functools import partial
 
 from benchmarks.common import compare, has_real_data, rendered_faces, seconds
 from lvqflow.config.presets import FEATURES, STUDIES, TOP_LEVEL
-from lvqflow.datasets.faces import read_faces
 from lvqflow.features.faces import face_features
-from lvqflow.features.workers import Workers
-from lvqflow.imaging.face_record import face_record
+from lvqflow.runtime.workers import Workers
+from lvqflow.sources.faces import read_faces
+from lvqflow.studies.expression.face_record import face_record
 from tests.support.data import REAL_DATA, landmark_file
 
 

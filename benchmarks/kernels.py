@@ -6,10 +6,10 @@ import numpy as np
 from benchmarks.common import compare, seconds
 from benchmarks.plain_study import histograms
 from lvqflow import lbp_histograms
-from lvqflow.datasets.demo_faces import render_face
-from lvqflow.datasets.demo_objects import render_view
 from lvqflow.features.sift import dense_sift, grid
 from lvqflow.imaging.registration import register
+from lvqflow.synthetic.faces import render_face
+from lvqflow.synthetic.objects import render_view
 
 
 def main():

@@ -1,5 +1,5 @@
-from lvqflow.pipeline.plan import RECORDS_BEGUN, Plan, code, names, only
-from lvqflow.pipeline.resources import feature_count, megabytes, minutes, training_megabytes, training_minutes
+from lvqflow.runtime.plan import RECORDS_BEGUN, Plan, code, names, only
+from lvqflow.runtime.resources import feature_count, megabytes, minutes, training_megabytes, training_minutes
 
 plan = Plan(workflow)
 SEED = plan.settings["seed"]

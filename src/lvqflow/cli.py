@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
 
 EXIT_UNUSABLE_IMAGES = 3
 _EXAMPLES = ("starter", "ckplus", "jaffe", "kdef", "folders", "coil100")

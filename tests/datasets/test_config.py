@@ -8,7 +8,7 @@ from lvqflow.config import presets
 from lvqflow.config.files import read_config
 from lvqflow.config.resolve import folder_name, resolve
 from lvqflow.config.schema import checked
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
 from tests.support.data import ROOT
 
 

@@ -5,9 +5,9 @@ import pytest
 
 from lvqflow.config.files import read_config
 from lvqflow.config.resolve import resolve
-from lvqflow.datasets.faces import read_faces
-from lvqflow.datasets.objects import read_objects
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
+from lvqflow.sources.faces import read_faces
+from lvqflow.sources.objects import read_objects
 from tests.support.data import ROOT, write_noise
 
 

@@ -3,10 +3,10 @@ from pathlib import Path
 
 import pytest
 
-from lvqflow.datasets import table
-from lvqflow.datasets.faces import header_problems, read_faces
-from lvqflow.datasets.objects import read_objects
-from lvqflow.errors import InputError, refuse
+from lvqflow.core.errors import InputError, refuse
+from lvqflow.sources import table
+from lvqflow.sources.faces import header_problems, read_faces
+from lvqflow.sources.objects import read_objects
 from tests.support.data import write_noise
 
 MANIFEST = """path,subject,label,left_eye_x,left_eye_y,right_eye_x,right_eye_y

@@ -7,7 +7,7 @@ from pathlib import Path
 import pooch
 import pytest
 
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
 from lvqflow.imaging import landmark_model as module
 from tests.support.data import landmark_file
 

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.svm import SVC
 
-from lvqflow.baselines import svm
 from lvqflow.config.presets import CLASSIFIERS
 from lvqflow.evaluation import metrics, tuning
 from lvqflow.evaluation.folds import subject_folds
 from lvqflow.evaluation.sweeps import in_training_span
+from lvqflow.learners import svm
 from lvqflow.models.classifier import fit_classifier
 
 

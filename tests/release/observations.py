@@ -206,7 +206,9 @@ def command_outputs():
     found = []
     for command in commands:
         result = CliRunner().invoke(main, command.split(), catch_exceptions=False, prog_name="lvqflow")
-        found.append({"command": command, "code": result.exit_code, "output": _words_and_numbers(result.output)})
+        errors = re.sub(r"\r.*\n", "", result.stderr)  # a slow machine shows a progress bar
+        output = _words_and_numbers(result.stdout + errors)
+        found.append({"command": command, "code": result.exit_code, "output": output})
     return found
 
 

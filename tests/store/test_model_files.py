@@ -8,7 +8,7 @@ import pytest
 from sklearn.datasets import load_iris
 
 import lvqflow
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
 from lvqflow.store import hdf5
 from tests.support.data import ROOT, object_stream
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
+from lvqflow.runtime.cache import Cache
 from lvqflow.store import digests, hdf5
 from lvqflow.store.atomic import replacing
-from lvqflow.store.cache import Cache
 from lvqflow.store.tsv import format_tsv
 
 

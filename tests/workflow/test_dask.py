@@ -4,8 +4,8 @@ import pytest
 from distributed import LocalCluster
 
 from lvqflow.config.presets import TOP_LEVEL
-from lvqflow.errors import InputError
-from lvqflow.features.workers import Workers
+from lvqflow.core.errors import InputError
+from lvqflow.runtime.workers import Workers
 from tests.support.faults import die_once
 from tests.support.project import Project
 

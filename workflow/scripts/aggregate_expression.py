@@ -1,4 +1,4 @@
-from lvqflow.pipeline.job import run
+from lvqflow.runtime.job import run
 from lvqflow.studies.expression.aggregate import aggregate_folds
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-from lvqflow.pipeline.job import run
+from lvqflow.runtime.job import run
 from lvqflow.studies.lifelong.aggregate import aggregate_streams
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-from lvqflow.pipeline.job import run
+from lvqflow.runtime.job import run
 from lvqflow.studies.theory.aggregate import aggregate_scenarios
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-from lvqflow.pipeline.job import run
+from lvqflow.runtime.job import run
 from lvqflow.studies.expression.register import register_faces
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
-from lvqflow.pipeline.job import run
 from lvqflow.report.expression import write_section
+from lvqflow.runtime.job import run
 
 if __name__ == "__main__":
     run(snakemake, write_section)

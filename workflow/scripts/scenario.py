@@ -1,4 +1,4 @@
-from lvqflow.pipeline.job import run
+from lvqflow.runtime.job import run
 from lvqflow.studies.theory.scenario import run_scenario
 
 if __name__ == "__main__":

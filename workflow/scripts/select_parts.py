@@ -1,4 +1,4 @@
-from lvqflow.pipeline.job import run
+from lvqflow.runtime.job import run
 from lvqflow.studies.lifelong.select import select_parts
 
 if __name__ == "__main__":

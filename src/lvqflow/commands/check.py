@@ -6,11 +6,11 @@ from typing import Any
 
 from lvqflow.config.files import default_config_files, read_config
 from lvqflow.config.resolve import resolve
-from lvqflow.datasets.faces import header_problems, rare_class_notes, read_faces, size_problems
-from lvqflow.datasets.guards import listed
-from lvqflow.datasets.objects import read_objects
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
 from lvqflow.imaging.reading import header_problem
+from lvqflow.sources.faces import header_problems, rare_class_notes, read_faces, size_problems
+from lvqflow.sources.guards import listed
+from lvqflow.sources.objects import read_objects
 
 Settings = Mapping[str, Any]
 Findings = tuple[list[str], list[str]]  # a summary, and problems

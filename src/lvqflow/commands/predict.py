@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
+from lvqflow.core.progress import progress
 from lvqflow.features.faces import face_features, pixel_map
 from lvqflow.features.objects import view_features
 from lvqflow.imaging.landmark_model import landmark_model
@@ -19,7 +20,6 @@ from lvqflow.imaging.views import square_view
 from lvqflow.models.categoriser import Categoriser
 from lvqflow.models.classifier import Classifier
 from lvqflow.models.loading import load_model
-from lvqflow.progress import progress
 from lvqflow.store.atomic import replacing
 from lvqflow.store.tsv import format_tsv
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from lvqflow.config.files import WORKFLOW_ROOT, read_config
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
 from lvqflow.store.atomic import write_text
 
 _EXAMPLES = "config/examples"

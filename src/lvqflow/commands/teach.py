@@ -7,13 +7,13 @@ import numpy as np
 from filelock import FileLock
 from threadpoolctl import threadpool_limits
 
-from lvqflow.datasets.objects import category_name
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
+from lvqflow.core.progress import progress
 from lvqflow.features.objects import view_features
 from lvqflow.imaging.views import read_view
 from lvqflow.models.categoriser import Categoriser
 from lvqflow.models.loading import load_model
-from lvqflow.progress import progress
+from lvqflow.sources.objects import category_name
 from lvqflow.store.atomic import remove_partials
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from lvqflow.config import presets
-from lvqflow.errors import suggest
+from lvqflow.core.errors import suggest
 
 Study = Mapping[str, Any]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the workflow inside the package. A checkout has it beside src/.

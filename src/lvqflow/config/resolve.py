@@ -7,8 +7,8 @@ from typing import Any
 from lvqflow.config import presets
 from lvqflow.config.consistency import expression_problems, lifelong_problems, theory_problems
 from lvqflow.config.schema import checked
-from lvqflow.errors import refuse, suggest
-from lvqflow.fingerprint import digest
+from lvqflow.core.errors import refuse, suggest
+from lvqflow.core.fingerprint import digest
 
 Settings = dict[str, Any]
 _NOT_MERGED = ("datasets", "scenarios")  # else the demo would leak into a user's run

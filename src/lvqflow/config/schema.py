@@ -9,7 +9,7 @@ import yaml
 from jsonschema import Draft202012Validator, ValidationError, validators
 
 from lvqflow.config.files import WORKFLOW_ROOT
-from lvqflow.errors import InputError, refuse, suggest
+from lvqflow.core.errors import InputError, refuse, suggest
 
 # To Python 3.0 is no count, and NaN passes every bound.
 _TYPES = Draft202012Validator.TYPE_CHECKER.redefine_many(

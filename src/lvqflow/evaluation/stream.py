@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lvqflow.baselines.offline import Offline
 from lvqflow.evaluation.metrics import category_accuracies
 from lvqflow.learners.lifelong.base import StreamLearner
+from lvqflow.learners.lifelong.offline import Offline
 
 Views = tuple[np.ndarray, np.ndarray]  # features and targets
 

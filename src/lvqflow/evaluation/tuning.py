@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
 from lvqflow.evaluation.folds import subject_folds
 from lvqflow.models.classifier import Classifier, fit_classifier
 

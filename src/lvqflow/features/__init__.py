@@ -1,1 +1,1 @@
-"""Feature kernels on arrays, and running them over Dask."""
+"""Feature kernels, on arrays alone."""

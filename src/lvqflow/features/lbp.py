@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lvqflow.compiled import kernel
+from lvqflow.core.compiled import kernel
 
 N_BINS = 59
 

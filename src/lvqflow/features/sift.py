@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from lvqflow.compiled import simd_kernel
+from lvqflow.core.compiled import simd_kernel
 
 CELLS, DIRECTIONS = 4, 8
 LENGTH = CELLS * CELLS * DIRECTIONS

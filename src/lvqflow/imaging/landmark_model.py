@@ -6,7 +6,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
 from lvqflow.store.atomic import replacing
 
 VARIABLE = "LVQFLOW_LANDMARK_MODEL"

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
 from lvqflow.imaging.reading import UnusableImage, read_image
 
 

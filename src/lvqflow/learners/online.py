@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from lvqflow.compiled import simd_kernel
+from lvqflow.core.compiled import simd_kernel
 
 # Far below rounding error. Skipping such steps saves most of RSLVQ's work once it has learned.
 _NEGLIGIBLE_STEP = 1e-18

@@ -11,7 +11,7 @@ import math
 
 import numpy as np
 
-from lvqflow.compiled import callback, kernel
+from lvqflow.core.compiled import callback, kernel
 
 rule = callback("void(float64[::1], boolean[::1], float64, float64[::1])")
 PHI_SLOPE = 4 / math.sqrt(2 * math.pi)  # the paper's c

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from lvqflow.baselines.offline import Offline
 from lvqflow.features.transforms import transformed
 from lvqflow.learners.lifelong.base import StreamLearner
 from lvqflow.learners.lifelong.clvq import CategoryLVQ, CategoryLVQStar
 from lvqflow.learners.lifelong.linear import Perceptron, StreamingLDA
+from lvqflow.learners.lifelong.offline import Offline
 from lvqflow.learners.lifelong.plus import CategoryLVQPlus
 from lvqflow.store import hdf5
 from lvqflow.store.atomic import StrPath

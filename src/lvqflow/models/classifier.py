@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from lvqflow.baselines.svm import SvmModel, fit_svm
 from lvqflow.learners.prototypes import PrototypeModel
+from lvqflow.learners.svm import SvmModel, fit_svm
 from lvqflow.store import hdf5
 from lvqflow.store.atomic import StrPath
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from lvqflow.datasets.faces import rare_class_notes
 from lvqflow.features.faces import pixel_map
 from lvqflow.learners.prototypes import PrototypeModel
 from lvqflow.models.classifier import Classifier
 from lvqflow.report import plots
 from lvqflow.report.html import Verdict, percent, save_section
 from lvqflow.report.pictures import embedded, heat_map
+from lvqflow.sources.faces import rare_class_notes
 from lvqflow.store import hdf5
 
 Row = dict[str, Any]

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from lvqflow.fingerprint import library_versions
+from lvqflow.core.fingerprint import library_versions
 from lvqflow.report.html import render
 from lvqflow.store import hdf5
 from lvqflow.store.atomic import write_text

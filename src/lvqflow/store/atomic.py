@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
 
 StrPath = str | os.PathLike[str]
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import xxhash
 
-from lvqflow.errors import InputError
-from lvqflow.fingerprint import digest
+from lvqflow.core.errors import InputError
+from lvqflow.core.fingerprint import digest
 from lvqflow.store.atomic import write_text
 
 CACHE_FOLDER = Path(".lvqflow-cache")

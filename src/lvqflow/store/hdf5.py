@@ -10,7 +10,7 @@ import h5py
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
 from lvqflow.store.atomic import StrPath, replacing
 
 FORMAT_VERSION = 1

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import root
 
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
 from lvqflow.theory.averages import gate
 from lvqflow.theory.dynamics import trajectory
 from lvqflow.theory.model import SIGNS, STANDARD_START, Clusters, Learning, boundary

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
 from lvqflow.theory.asymptote import asymptotic_error
 from lvqflow.theory.dynamics import trajectory
 from lvqflow.theory.model import STANDARD_START, Clusters, Learning, boundary, check_start

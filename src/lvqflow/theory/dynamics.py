@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 from scipy.integrate import solve_ivp
 
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
 from lvqflow.theory.averages import strengths
 from lvqflow.theory.model import SIGNS, Clusters, Learning, boundary, matrices, state_of
 

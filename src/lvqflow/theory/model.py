@@ -10,7 +10,7 @@ from numbers import Real
 import numpy as np
 from scipy.special import ndtr
 
-from lvqflow.errors import InputError, suggest
+from lvqflow.core.errors import InputError, suggest
 
 SIGNS = np.array([1.0, -1.0])
 ORDER_PARAMETERS = ("R_pp", "R_pm", "R_mp", "R_mm", "Q_pp", "Q_pm", "Q_mm")

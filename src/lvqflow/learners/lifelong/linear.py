@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lvqflow.compiled import simd_kernel
+from lvqflow.core.compiled import simd_kernel
 from lvqflow.learners.lifelong.base import StreamLearner
 
 

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from lvqflow.datasets.demo_faces import EXPRESSIONS, render_face
-from lvqflow.datasets.manifest import EYE_COLUMNS
-from lvqflow.progress import progress
+from lvqflow.core.progress import progress
+from lvqflow.sources.manifest import EYE_COLUMNS
 from lvqflow.store.tsv import write_tsv
+from lvqflow.synthetic.faces import EXPRESSIONS, render_face
 
 
 def write_faces(folder: str, dataset: Mapping[str, Any], seed: int, threads: int) -> None:

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from lvqflow.features.extraction import cached_blocks
 from lvqflow.features.faces import face_features
-from lvqflow.features.workers import Workers
+from lvqflow.runtime.cache import Cache
+from lvqflow.runtime.extraction import cached_blocks
+from lvqflow.runtime.workers import Workers
 from lvqflow.store import hdf5
-from lvqflow.store.cache import Cache
 
 
 def extract_features(crops: str, features: str, entry: Mapping[str, Any], workers: Workers) -> None:

@@ -4,8 +4,8 @@ import logging
 from collections.abc import Mapping
 from typing import Any
 
-from lvqflow.datasets.faces import header_problems, read_faces
-from lvqflow.errors import refuse
+from lvqflow.core.errors import refuse
+from lvqflow.sources.faces import header_problems, read_faces
 from lvqflow.store import hdf5
 
 log = logging.getLogger(__name__)

@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from lvqflow.datasets.guards import copies, listed
-from lvqflow.errors import refuse
-from lvqflow.features.extraction import cached_blocks
-from lvqflow.features.workers import Workers
-from lvqflow.fingerprint import bytes_digest, digest
-from lvqflow.imaging.face_record import face_record
+from lvqflow.core.errors import refuse
+from lvqflow.core.fingerprint import bytes_digest, digest
 from lvqflow.imaging.landmark_model import landmark_model
+from lvqflow.runtime.cache import Cache
+from lvqflow.runtime.extraction import cached_blocks
+from lvqflow.runtime.workers import Workers
+from lvqflow.sources.guards import copies, listed
 from lvqflow.store import hdf5
-from lvqflow.store.cache import Cache
 from lvqflow.store.tsv import write_tsv
+from lvqflow.studies.expression.face_record import face_record
 
 log = logging.getLogger(__name__)
 

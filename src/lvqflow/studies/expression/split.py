@@ -1,8 +1,8 @@
 """The folds that all feature sets and classifiers share."""
 
-from lvqflow.datasets.faces import size_problems
-from lvqflow.errors import refuse
+from lvqflow.core.errors import refuse
 from lvqflow.evaluation.folds import subject_folds
+from lvqflow.sources.faces import size_problems
 from lvqflow.store import hdf5
 
 

@@ -7,9 +7,9 @@ from typing import Any
 
 from PIL import Image
 
-from lvqflow.datasets.demo_objects import COLOURS, SHAPES, describe, render_view
-from lvqflow.progress import progress
+from lvqflow.core.progress import progress
 from lvqflow.store.tsv import write_tsv
+from lvqflow.synthetic.objects import COLOURS, SHAPES, describe, render_view
 
 _SPLITS = ("train", "test")
 

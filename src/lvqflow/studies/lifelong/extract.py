@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from lvqflow.features.extraction import cached_blocks
+from lvqflow.core.fingerprint import bytes_digest
 from lvqflow.features.objects import view_features
-from lvqflow.features.workers import Workers
-from lvqflow.fingerprint import bytes_digest
 from lvqflow.imaging.views import read_view
+from lvqflow.runtime.cache import Cache
+from lvqflow.runtime.extraction import cached_blocks
+from lvqflow.runtime.workers import Workers
 from lvqflow.store import hdf5
-from lvqflow.store.cache import Cache
 from lvqflow.store.digests import require_unchanged
 
 

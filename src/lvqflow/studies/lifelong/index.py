@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from lvqflow.datasets.objects import category_name, read_objects
-from lvqflow.errors import refuse
+from lvqflow.core.errors import refuse
+from lvqflow.sources.objects import category_name, read_objects
 from lvqflow.store import hdf5
 
 log = logging.getLogger(__name__)

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from lvqflow.core.fingerprint import digest
+from lvqflow.core.progress import progress
 from lvqflow.features import objects, parts, sift
-from lvqflow.features.workers import Workers
-from lvqflow.fingerprint import digest
 from lvqflow.imaging.views import read_view
-from lvqflow.progress import progress
+from lvqflow.runtime.cache import Cache
+from lvqflow.runtime.workers import Workers
 from lvqflow.store import hdf5
-from lvqflow.store.cache import Cache
 from lvqflow.store.digests import require_unchanged
 
 log = logging.getLogger(__name__)

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from lvqflow.errors import InputError
-from lvqflow.progress import progress
+from lvqflow.core.errors import InputError
+from lvqflow.core.progress import progress
 from lvqflow.store import hdf5
 from lvqflow.theory.asymptote import asymptotic_error
 from lvqflow.theory.dynamics import trajectory

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import xxhash
 
-_SOURCE_ROOT = Path(__file__).parent.parent
+_SOURCE_ROOT = Path(__file__).parents[2]
 NUMERICAL_LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "scikit-image", "pillow", "dlib-bin")
 
 

@@ -13,10 +13,10 @@ from typing import Any
 
 from lvqflow.config.files import WORKFLOW_ROOT, default_config_files, read_config
 from lvqflow.config.resolve import resolve
-from lvqflow.datasets.faces import read_faces, size_problems
-from lvqflow.datasets.objects import read_objects
-from lvqflow.errors import InputError, refuse
-from lvqflow.fingerprint import bytes_digest, digest, library_versions, source_digest
+from lvqflow.core.errors import InputError, refuse
+from lvqflow.core.fingerprint import bytes_digest, digest, library_versions, source_digest
+from lvqflow.sources.faces import read_faces, size_problems
+from lvqflow.sources.objects import read_objects
 from lvqflow.store.atomic import write_text
 
 Settings = dict[str, Any]

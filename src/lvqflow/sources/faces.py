@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from lvqflow.datasets.ckplus import read_ckplus
-from lvqflow.datasets.coded_names import read_jaffe, read_kdef
-from lvqflow.datasets.folders import read_folders
-from lvqflow.datasets.guards import copies, spelling_variants
-from lvqflow.datasets.manifest import read_manifest
-from lvqflow.datasets.samples import FaceSet, Sample
-from lvqflow.datasets.table import is_file
+from lvqflow.sources.ckplus import read_ckplus
+from lvqflow.sources.coded_names import read_jaffe, read_kdef
+from lvqflow.sources.folders import read_folders
+from lvqflow.sources.guards import copies, spelling_variants
+from lvqflow.sources.manifest import read_manifest
+from lvqflow.sources.samples import FaceSet, Sample
+from lvqflow.sources.table import is_file
 from lvqflow.store.digests import content_digests
 
 READERS = {

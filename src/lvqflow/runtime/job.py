@@ -13,7 +13,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
 from lvqflow.store.atomic import remove_partials
 
 log = logging.getLogger("lvqflow")
@@ -44,7 +44,7 @@ def run(job: Any, function: Callable[..., None]) -> None:
         started = time.perf_counter()
         with ExitStack() as stack:
             if "workers" in wanted:
-                from lvqflow.features.workers import Workers
+                from lvqflow.runtime.workers import Workers
 
                 offered["workers"] = stack.enter_context(Workers(job.config["dask"], job.threads))
             function(**{name: offered[name] for name in wanted if name in offered})

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lvqflow.compiled import kernel
+from lvqflow.core.compiled import kernel
 
 COLOURS = {
     "red": (215, 40, 35),

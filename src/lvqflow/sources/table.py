@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from lvqflow.errors import InputError, refuse, suggest
+from lvqflow.core.errors import InputError, refuse, suggest
 
 MAX_BYTES, MAX_ROWS = 100_000_000, 500_000
 _SEPARATORS = ",;\t|"

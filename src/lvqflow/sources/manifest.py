@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from lvqflow.datasets.samples import FaceSet, Sample
-from lvqflow.datasets.table import Row, empty_cells, missing_image, read_table, unused_columns
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
+from lvqflow.sources.samples import FaceSet, Sample
+from lvqflow.sources.table import Row, empty_cells, missing_image, read_table, unused_columns
 
 EYE_COLUMNS = ("left_eye_x", "left_eye_y", "right_eye_x", "right_eye_y")
 _NOT_GIVEN = ("", "na", "nan", "n/a")

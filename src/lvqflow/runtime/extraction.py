@@ -4,9 +4,9 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from lvqflow.features.workers import Workers
-from lvqflow.progress import progress
-from lvqflow.store.cache import Cache, Record, stack
+from lvqflow.core.progress import progress
+from lvqflow.runtime.cache import Cache, Record, stack
+from lvqflow.runtime.workers import Workers
 from lvqflow.store.hdf5 import Arrays
 
 log = logging.getLogger(__name__)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from lvqflow.baselines.svm import MOST_SAMPLES_FOR_GRAM
+from lvqflow.learners.svm import MOST_SAMPLES_FOR_GRAM
 
 Resource = Callable[[Any, int], int]
 _BASE_MB, _BASE_MINUTES = 700, 10

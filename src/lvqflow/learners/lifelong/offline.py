@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
 from lvqflow.learners.lifelong.linear import Linear
 
 

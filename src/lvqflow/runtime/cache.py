@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from lvqflow.errors import InputError
-from lvqflow.fingerprint import digest, library_versions, source_digest
+from lvqflow.core.errors import InputError
+from lvqflow.core.fingerprint import digest, library_versions, source_digest
 from lvqflow.store import hdf5
 from lvqflow.store.digests import CACHE_FOLDER
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from lvqflow.datasets.folders import NOT_AN_IMAGE, files_under
-from lvqflow.datasets.guards import copies, listed, spelling_variants
-from lvqflow.datasets.table import Row, empty_cells, is_file, missing_image, read_table, unused_columns
-from lvqflow.errors import InputError, suggest
-from lvqflow.fingerprint import digest
+from lvqflow.core.errors import InputError, suggest
+from lvqflow.core.fingerprint import digest
+from lvqflow.sources.folders import NOT_AN_IMAGE, files_under
+from lvqflow.sources.guards import copies, listed, spelling_variants
+from lvqflow.sources.table import Row, empty_cells, is_file, missing_image, read_table, unused_columns
 from lvqflow.store.digests import content_digests
 
 MAX_CATEGORIES = 200

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from lvqflow.datasets.folders import NOT_AN_IMAGE, files_under, sample_at
-from lvqflow.datasets.guards import listed
-from lvqflow.datasets.samples import FaceSet
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
+from lvqflow.sources.folders import NOT_AN_IMAGE, files_under, sample_at
+from lvqflow.sources.guards import listed
+from lvqflow.sources.samples import FaceSet
 
 _LABELS = {
     "AN": "anger",

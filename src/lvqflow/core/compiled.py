@@ -5,7 +5,7 @@ from typing import Any
 
 import numba
 
-from lvqflow.fingerprint import source_digest
+from lvqflow.core.fingerprint import source_digest
 
 
 def kernel(function: Callable[..., Any]) -> Any:

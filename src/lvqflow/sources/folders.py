@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from lvqflow.datasets.guards import listed
-from lvqflow.datasets.samples import FaceSet, Sample
-from lvqflow.datasets.table import MAX_ROWS
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
+from lvqflow.sources.guards import listed
+from lvqflow.sources.samples import FaceSet, Sample
+from lvqflow.sources.table import MAX_ROWS
 
 _SYSTEM_FILES = re.compile(r"\..*|__MACOSX|Thumbs\.db|desktop\.ini", re.DOTALL)
 NOT_AN_IMAGE = re.compile(

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from lvqflow.datasets.folders import files_under, sample_at
-from lvqflow.datasets.guards import listed
-from lvqflow.datasets.samples import FaceSet
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
+from lvqflow.sources.folders import files_under, sample_at
+from lvqflow.sources.guards import listed
+from lvqflow.sources.samples import FaceSet
 
 _LABELS = ("neutral", "anger", "contempt", "disgust", "fear", "happy", "sadness", "surprise")
 _NAME = re.compile(r"(?P<frame>(?P<sequence>S\d+_\d+)_\d+)(?P<kind>\.png|_emotion\.txt|_landmarks\.txt)", re.I)

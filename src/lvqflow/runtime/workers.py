@@ -9,7 +9,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from lvqflow.errors import InputError
+from lvqflow.core.errors import InputError
 
 _CHUNK_IMAGES = 8
 _BLOCK_IMAGES_PER_CORE = 128

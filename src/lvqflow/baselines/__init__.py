@@ -1,1 +1,0 @@
-"""The methods that the prototype learners are compared with."""

@@ -1,1 +1,0 @@
-"""What the Snakefile and its job scripts need from Python."""

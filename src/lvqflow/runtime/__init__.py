@@ -1,0 +1,1 @@
+"""Running jobs: their arguments, fingerprints and resources, Dask, and the cache."""

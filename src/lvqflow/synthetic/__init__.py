@@ -1,0 +1,1 @@
+"""Drawing the synthetic faces and objects of the demo."""
