@@ -17,7 +17,7 @@ rule all:
 
 
 for study in ("expression", "lifelong", "theory"):
-    if study in plan.settings:
+    if getattr(settings, study):
 
         include: f"rules/{study}.smk"
 

@@ -1,12 +1,15 @@
 """Accuracy on the london and yale faces, with the workflow's own features, folds and training."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from benchmarks.common import WORK, has_real_data, show
-from lvqflow.config.resolve import resolve
-from lvqflow.evaluation.folds import subject_folds
-from lvqflow.evaluation.tuning import train
-from lvqflow.store import hdf5
+from lvqflow.classifiers import CLASSIFIERS
+from lvqflow.evaluation.tuning import tuned
+from lvqflow.formats.feature_table import FEATURE_TABLE
+from lvqflow.models.classifier import fit_classifier
+from lvqflow.protocols.folds import Folds
 from tests.support.data import REAL_DATA
 from tests.support.project import Project, read_tsv
 
@@ -20,21 +23,20 @@ ABLATION = [
 ]
 
 
-def accuracy(table, classifier, seed, labels=None):
-    [entry] = resolve({"expression": {"classifiers": [classifier]}})["expression"]["classifiers"].values()
-    X, labels, subjects = table["X"].astype(np.float32), table["label"] if labels is None else labels, table["subject"]
-    folds, scores = subject_folds(subjects, labels, 10, seed), []
-    for tested in (folds == fold for fold in range(10)):
-        model = train(entry, X[~tested], labels[~tested], subjects[~tested], seed)
-        scores.append(np.mean(model.predict(X[tested]) == labels[tested]))
+def accuracy(table, entry, seed):
+    X, rows, scores = table.X.astype(np.float32), table.rows, []
+    for split in Folds().splits(rows, seed):
+        classifier = tuned(CLASSIFIERS.read(entry), X[split.train], rows.take(split.train), seed)
+        model = fit_classifier(classifier, X[split.train], rows.label[split.train], seed)
+        scores.append(np.mean(model.predict(X[split.test]) == rows.label[split.test]))
     return float(np.mean(scores))
 
 
 def shuffled(table, seed):
-    labels, rng = table["label"].copy(), np.random.default_rng(seed)
-    for subject in np.unique(table["subject"]):
-        labels[table["subject"] == subject] = rng.permutation(labels[table["subject"] == subject])
-    return labels
+    labels, subjects, rng = table.rows.label.copy(), table.rows.subject, np.random.default_rng(seed)
+    for subject in np.unique(subjects):
+        labels[subjects == subject] = rng.permutation(labels[subjects == subject])
+    return replace(table, rows=replace(table.rows, label=labels))
 
 
 def main():
@@ -48,7 +50,7 @@ def main():
     show("rejected", *(len(read_tsv(results / name / "rejected.tsv")) for name in SETS))
 
     def tables(features):
-        return [hdf5.read(results / name / f"features/{features}.h5", "features")[0] for name in SETS]
+        return [FEATURE_TABLE.read(results / name / f"features/{features}.h5") for name in SETS]
 
     def row(features, classifier, seeds):
         means = [float(np.mean([accuracy(table, classifier, seed) for seed in seeds])) for table in tables(features)]
@@ -62,5 +64,5 @@ def main():
     for classifier in ("svm", "grlvq", {"preset": "rslvq", "tune": True}, {"preset": "svm", "tune": True}):
         row("best", classifier, [0, 1, 2])
     for name, table in zip(SETS, tables("lbp"), strict=True):
-        mean = float(np.mean([accuracy(table, "rslvq", seed, shuffled(table, seed)) for seed in range(20)]))
-        show(f"{name}, labels shuffled within subjects", mean, "chance", 1 / len(set(table["label"])))
+        mean = float(np.mean([accuracy(shuffled(table, seed), "rslvq", seed) for seed in range(20)]))
+        show(f"{name}, labels shuffled within subjects", mean, "chance", 1 / len(set(table.rows.label)))

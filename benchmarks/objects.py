@@ -5,11 +5,13 @@ import csv
 import numpy as np
 
 from benchmarks.common import WORK, has_real_data, show
-from lvqflow.config.presets import LEARNERS
 from lvqflow.evaluation.metrics import category_accuracies
-from lvqflow.features.transforms import transformed
-from lvqflow.learners.lifelong.plus import CategoryLVQPlus
-from lvqflow.store import hdf5
+from lvqflow.features.transforms import TRANSFORMS
+from lvqflow.formats.object_table import OBJECT_TABLE
+from lvqflow.learners.lifelong.base import Stream
+from lvqflow.lifelong import LEARNERS
+from lvqflow.lifelong.base import Schedule
+from lvqflow.lifelong.clvq_plus import ClvqPlus
 from lvqflow.store.tsv import write_tsv
 from tests.support.data import REAL_DATA
 from tests.support.project import Project, read_tsv
@@ -28,7 +30,8 @@ CHANGES = [
 
 def main():
     if has_real_data():
-        project = Project(WORK / "coil", {"lifelong": {"datasets": {"coil": TABLES}, "learners": list(LEARNERS)}})
+        learners = [learner.preset for learner in LEARNERS]
+        project = Project(WORK / "coil", {"lifelong": {"datasets": {"coil": TABLES}, "learners": learners}})
         project.run()
         for row in read_tsv(project.folder / "results/lifelong/coil/summary.tsv"):
             show(*list(row.values())[:2], *(float(value or "nan") for value in list(row.values())[2:]))
@@ -39,15 +42,15 @@ def ablation():
     if not has_real_data():
         return
     folds = _fold_features()
-    T, groups = np.vstack([table["T"][~table["training"]] for table, _ in folds]), np.array(folds[0][1]["groups"])
+    T, groups = np.vstack([table.rows.T[~table.rows.training] for table in folds]), np.array(folds[0].rows.groups)
     for change in CHANGES:
-        settings, answers = LEARNERS["clvq_plus"] | {"window": 3} | change, []
-        for table, _ in folds:
-            X = transformed(table["X"], table["thresholds"], settings["transform"])
-            learner = CategoryLVQPlus(settings, X.shape[1], T.shape[1], 0)
-            for name in np.unique(table["object"][table["training"]]):
-                learner.learn(X[table["object"] == name], table["T"][table["object"] == name])
-            answers.append(learner.scores(X[~table["training"]]) > 0)
+        method, answers = ClvqPlus(**change), []
+        for table in folds:
+            X, rows = TRANSFORMS[method.transform](table.X, table.detectors.thresholds), table.rows
+            learner = method.begin(Stream(X.shape[1], T.shape[1], Schedule().window, seed=0))
+            for name in rows.objects(training=True):
+                learner.learn(X[rows.object == name], rows.T[rows.object == name])
+            answers.append(learner.scores(X[~rows.training]) > 0)
         scores = category_accuracies(T, np.vstack(answers))
         show(change or "defaults", *(float(scores[groups == group].mean()) for group in ("colour", "shape")))
 
@@ -73,4 +76,4 @@ def _fold_features():
         "lifelong": {"datasets": {str(fold): {"views": "views.tsv", "labels": f"{fold}.tsv"} for fold in range(5)}}
     }
     project.run("lifelong_features")
-    return [hdf5.read(project.folder / f"results/lifelong/{fold}/features.h5", "object features") for fold in range(5)]
+    return [OBJECT_TABLE.read(project.folder / f"results/lifelong/{fold}/features.h5") for fold in range(5)]

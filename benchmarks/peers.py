@@ -10,8 +10,8 @@ from sklearn.datasets import load_digits
 from sklearn.model_selection import StratifiedShuffleSplit
 
 from benchmarks.common import WORK, compare, rendered_faces
-from lvqflow.evaluation.folds import subject_folds
-from lvqflow.store import hdf5
+from lvqflow.protocols.folds import subject_folds
+from tests.support.files import arrays_of
 from tests.support.project import Project
 
 PINS = ["scikit-learn==1.5.2", "numpy==1.23.5", "scipy==1.10.1", "sklvq==0.1.2", "sklearn-lvq==1.1.1"]
@@ -41,7 +41,7 @@ def main():
         WORK / "peer-faces", {"expression": {"datasets": {"set": {"path": str(rendered_faces())}}, "features": ["lbp"]}}
     )
     project.run("expression_features")
-    faces = hdf5.read(project.folder / "results/expression/set/features/lbp.h5", "features")[0]
+    faces = arrays_of(project.folder / "results/expression/set/features/lbp.h5")
     folds, y = subject_folds(faces["subject"], faces["label"], 10, 0), np.unique(faces["label"], return_inverse=True)[1]
     np.savez(WORK / "faces.npz", X=faces["X"].astype(np.float32), y=y, tested=[folds == fold for fold in range(10)])
     # With our softness, as a share of the total variance. Left to its 2,500 iterations, the peer takes minutes.

@@ -9,7 +9,7 @@ from skimage.transform import SimilarityTransform, warp
 from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.svm import SVC
 
-from lvqflow.config.presets import CLASSIFIERS
+from lvqflow.classifiers import CLASSIFIERS
 from tests.support.project import read_tsv
 
 
@@ -26,7 +26,7 @@ def histograms(image, overlap):
 
 
 def lvq(name, X, y):
-    settings, classes, rng = CLASSIFIERS[name], np.arange(y.max() + 1), np.random.default_rng(0)
+    settings, classes, rng = CLASSIFIERS.read(name).parameters(), np.arange(y.max() + 1), np.random.default_rng(0)
     W, variance = np.array([X[y == c].mean(axis=0) for c in classes]), X.var(axis=0).sum()
     for epoch in range(settings["epochs"]):
         rate = settings["learning_rate"] * (1 - epoch / settings["epochs"])
@@ -48,7 +48,7 @@ def lvq(name, X, y):
 
 def svm(name, X, y):
     mean, scale = X.mean(axis=0), np.sqrt(X.var(axis=0).sum())
-    fitted = SVC(kernel="linear", C=CLASSIFIERS[name]["C"]).fit((X - mean) / scale, y)
+    fitted = SVC(kernel="linear", C=CLASSIFIERS.read(name).C).fit((X - mean) / scale, y)
     return lambda Q: fitted.predict((Q - mean) / scale)
 
 

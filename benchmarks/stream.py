@@ -6,11 +6,11 @@ import subprocess
 import numpy as np
 
 from benchmarks.common import WORK, compare, seconds, show
-from lvqflow.config.presets import LEARNERS
 from lvqflow.evaluation.stream import object_order, warm_up
-from lvqflow.features.transforms import transformed
-from lvqflow.learners.lifelong.clvq import CategoryLVQ
-from lvqflow.store import hdf5
+from lvqflow.features.transforms import sparse
+from lvqflow.learners.lifelong.base import Stream
+from lvqflow.lifelong.clvq import Clvq
+from tests.support.files import arrays_of, metadata_of
 from tests.support.plain_clvq import PlainCLVQ
 from tests.support.project import Project
 
@@ -21,15 +21,18 @@ DATASET = {"layout": "demo", "train_objects": 56, "test_objects": 5, "views_per_
 def main():
     project = Project(WORK / "stream", {"lifelong": {"datasets": {"set": DATASET}, "learners": ["clvq"], "runs": 1}})
     project.run("lifelong")
-    results, settings = project.folder / "results/lifelong/set", LEARNERS["clvq"] | {"window": 3}
-    table = hdf5.read(results / "features.h5", "object features")[0]
-    X, names = transformed(table["X"], table["thresholds"], "sparse"), np.unique(table["object"][table["training"]])
+    results, method, window = project.folder / "results/lifelong/set", Clvq(), 3
+    table = arrays_of(results / "features.h5")
+    X, names = sparse(table["X"], table["thresholds"]), np.unique(table["object"][table["training"]])
     objects = [
         (X[table["object"] == name], table["T"][table["object"] == name]) for name in names[object_order(56, 0, 0)]
     ]
 
-    warm_up(CategoryLVQ, settings)
-    ours, plain = CategoryLVQ(settings, 716, 15, 0), PlainCLVQ(settings, 716, 15, 0)
+    warm_up(method, window)
+    ours, plain = (
+        method.begin(Stream(716, 15, window, 0)),
+        PlainCLVQ(method.settings() | {"window": window}, 716, 15, 0),
+    )
     times = [
         [seconds(lambda learner=learner, views=views: learner.learn(*views)) for learner in (plain, ours)]
         for views in objects
@@ -40,7 +43,7 @@ def main():
     model, calls = shutil.copy(results / "models/clvq.h5", WORK / "taught.h5"), []
     labels = table["T"][~table["training"]][::300]
     for number, targets in enumerate(labels, 1):
-        categories = np.array(hdf5.read(model, "model", ())[1]["categories"])
+        categories = np.array(metadata_of(model)["categories"])
         command = ["lvqflow", "teach", model, *sorted(results.glob(f"images/test{number:03}__*"))]
         command += ["--is", ",".join(categories[targets > 0]), "--is-not", ",".join(categories[targets < 0])]
         calls.append(seconds(lambda command=command: subprocess.run(command, check=True, capture_output=True)))

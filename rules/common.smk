@@ -1,9 +1,10 @@
-from lvqflow.runtime.plan import RECORDS_BEGUN, Plan, code, names, only
-from lvqflow.runtime.resources import feature_count, megabytes, minutes, training_megabytes, training_minutes
+from lvqflow.core.cost import Cost
+from lvqflow.runtime.plan import RECORDS_BEGUN, call, load_config, needs
 
-plan = Plan(workflow)
-SEED = plan.settings["seed"]
+settings = load_config(workflow)
+SEED = settings.seed
 IMAGE_THREADS = 8  # Snakemake lowers this to the cores that it has
+SECTIONS = []  # of the report; each study adds its own
 
 
 wildcard_constraints:
@@ -13,3 +14,19 @@ wildcard_constraints:
     learner="[^/]+",
     scenario="[^/]+",
     fold="[0-9]+",
+
+
+# Every other rule derives from this one. Its `call` names a function in src/lvqflow/studies, which gets the rule's
+# named inputs and outputs. An input without a name only has to exist first.
+rule job:
+    """The pattern of the other rules. It builds nothing."""
+    log:
+        "logs/<job>.log",
+    benchmark:
+        "logs/<job>.benchmark.tsv"
+    pathvars:
+        job="job",
+    resources:
+        **needs(Cost()),
+    script:
+        "../workflow/scripts/job.py"

@@ -1,210 +1,171 @@
-EXPRESSION = plan.settings["expression"]
-FACE_SETS, FEATURES, CLASSIFIERS = (EXPRESSION[key] for key in ("datasets", "features", "classifiers"))
+from lvqflow.studies.expression.plan import ExpressionPlan
+
+EXPRESSION = settings.expression
+faces = ExpressionPlan(EXPRESSION, SEED)
+if workflow.is_main_process:
+    faces.check_data()
+
 FACES = "results/expression/{dataset}/"
+CROPS = FACES + "work/crops.h5"
+TABLE = FACES + "features/{features}.h5"
+SPLITS = FACES + "work/splits/{features}.h5"
+SPLIT_RESULT = FACES + "work/folds/{features}/{classifier}/{fold}.h5"
+MODEL = FACES + "models/{features}/{classifier}.h5"
+TABLES = expand(TABLE, features=faces.extractors, allow_missing=True)
+FACE_MODELS = expand(MODEL, features=faces.extractors, classifier=faces.stored, allow_missing=True)
+SECTIONS += expand(FACES + "work/section.h5", dataset=faces.names)
 
 
-def face_count(wildcards):
-    return plan.survey("expression", wildcards.dataset).images
+def rendered_faces(wildcards):
+    return {"rendered": FACES + "images"} if faces.source(wildcards).synthetic else {}
 
 
-def sweeps(wildcards):
-    return EXPRESSION["sweeps"] if CLASSIFIERS[wildcards.classifier]["preset"] == "rslvq" else {}
-
-
-def training_size(wildcards):
-    features = feature_count(FEATURES[wildcards.features], EXPRESSION["registration"]["size"])
-    return face_count(wildcards), features, CLASSIFIERS[wildcards.classifier]
-
-
-def per_classifier(pattern, **more):
-    return expand(FACES + pattern, features=FEATURES, classifier=CLASSIFIERS, **more, allow_missing=True)
+def split_results(wildcards):
+    splits = range(faces.split_count(wildcards))
+    return expand(SPLIT_RESULT, **wildcards, features=faces.extractors, classifier=faces.classifiers, fold=splits)
 
 
 rule expression:
     """The expression study, without the report."""
     input:
-        expand(FACES + "summary.tsv", dataset=FACE_SETS),
-        expand(per_classifier("models/{features}/{classifier}.h5"), dataset=FACE_SETS),
+        expand([FACES + "summary.tsv", *FACE_MODELS], dataset=faces.names),
     localrule: True
 
 
 rule expression_crops:
     """Stop after registration."""
     input:
-        expand(FACES + "work/crops.h5", dataset=FACE_SETS),
+        expand(CROPS, dataset=faces.names),
     localrule: True
 
 
 rule expression_features:
     """Stop after extraction."""
     input:
-        expand(FACES + "features/{features}.h5", dataset=FACE_SETS, features=FEATURES),
+        expand(TABLES, dataset=faces.names),
     localrule: True
 
 
-rule render_faces:
+use rule job as render_faces with:
     """Draw the synthetic faces."""
     input:
         RECORDS_BEGUN,
     output:
         folder=directory(FACES + "images"),
-    log:
-        "logs/expression/{dataset}/render.log",
-    benchmark:
-        "logs/expression/{dataset}/render.benchmark.tsv"
+    pathvars:
+        job="expression/{dataset}/render",
     threads: IMAGE_THREADS
     resources:
-        mem_mb=megabytes(),
-        runtime=minutes(lambda w: face_count(w) / 300),
+        **needs(lambda w: faces.source(w).render_cost()),
     params:
-        code=code("render_faces"),
-        dataset=lambda w: only(FACE_SETS[w.dataset], "subjects", "images", "size"),
-        seed=SEED,
-    script:
-        "../workflow/scripts/render_faces.py"
+        call=call("render:render_faces", source=lambda w: faces.source(w).changed(cropped=False), seed=SEED),
 
 
-rule index_faces:
+use rule job as index_faces with:
     """Check a data set, and list its samples."""
     input:
         RECORDS_BEGUN,
-        rendered=lambda w: plan.rendered("expression", w.dataset),
+        unpack(rendered_faces),
     output:
         samples=FACES + "work/samples.h5",
-    log:
-        "logs/expression/{dataset}/index.log",
-    benchmark:
-        "logs/expression/{dataset}/index.benchmark.tsv"
-    threads: 1
+    pathvars:
+        job="expression/{dataset}/index",
     resources:
-        mem_mb=megabytes(lambda w: face_count(w) / 200),
-        runtime=minutes(lambda w: face_count(w) / 2000),
+        **needs(lambda w: faces.source(w).cost(faces.images(w))),
     params:
-        code=code("index_faces"),
-        content=lambda w: plan.survey("expression", w.dataset).fingerprint,
-        dataset=lambda w: plan.source("expression", w.dataset),
-    script:
-        "../workflow/scripts/index_faces.py"
+        call=call("expression.index:index_faces", content=faces.content, source=faces.source),
 
 
-rule register:
+use rule job as register with:
     """Find the eyes, and crop."""
     input:
         samples=FACES + "work/samples.h5",
     output:
-        crops=FACES + "work/crops.h5",
+        crops=CROPS,
+        intake=FACES + "work/intake.h5",
         rejected=FACES + "rejected.tsv",
-    log:
-        "logs/expression/{dataset}/register.log",
-    benchmark:
-        "logs/expression/{dataset}/register.benchmark.tsv"
+    pathvars:
+        job="expression/{dataset}/register",
     threads: IMAGE_THREADS
     resources:
-        mem_mb=megabytes(lambda w: 1300 + face_count(w) / 200),
-        runtime=minutes(lambda w: face_count(w) / 60),
+        **needs(faces.registration_cost),
     params:
-        code=code("register"),
-        registration=lambda w: EXPRESSION["registration"] | only(FACE_SETS[w.dataset], "cropped"),
-        max_rejected=EXPRESSION["max_rejected"],
-    script:
-        "../workflow/scripts/register.py"
+        call=call(
+            "expression.register:register_faces", registration=faces.registration, max_rejected=EXPRESSION.max_rejected
+        ),
 
 
-rule face_features:
+use rule job as face_features with:
     """Extract one feature set."""
     input:
-        crops=FACES + "work/crops.h5",
+        crops=CROPS,
     output:
-        features=FACES + "features/{features}.h5",
-    log:
-        "logs/expression/{dataset}/features/{features}.log",
-    benchmark:
-        "logs/expression/{dataset}/features/{features}.benchmark.tsv"
+        table=TABLE,
+    pathvars:
+        job="expression/{dataset}/features/{features}",
     threads: IMAGE_THREADS
     resources:
-        mem_mb=megabytes(lambda w: 500 + face_count(w) / 200),
-        runtime=minutes(lambda w: face_count(w) / 1000),
+        **needs(lambda w: faces.extractor(w).cost(faces.images(w))),
     params:
-        code=code("face_features"),
-        entry=lambda w: FEATURES[w.features],
-    script:
-        "../workflow/scripts/face_features.py"
+        call=call("expression.extract:extract_features", extractor=faces.extractor),
 
 
-rule folds:
-    """Deal the subjects into folds."""
+use rule job as folds with:
+    """Split a feature table by its data set's protocol."""
     input:
-        crops=FACES + "work/crops.h5",
+        table=TABLE,
     output:
-        folds=FACES + "work/folds.h5",
-    log:
-        "logs/expression/{dataset}/folds.log",
-    benchmark:
-        "logs/expression/{dataset}/folds.benchmark.tsv"
-    threads: 1
+        splits=SPLITS,
+    pathvars:
+        job="expression/{dataset}/splits/{features}",
     resources:
-        mem_mb=megabytes(lambda w: face_count(w) / 200),
-        runtime=minutes(),
+        **needs(lambda w: faces.protocol(w).cost(faces.images(w))),
     params:
-        code=code("folds"),
-        fold_count=EXPRESSION["folds"],
-        seed=SEED,
-    script:
-        "../workflow/scripts/folds.py"
+        call=call("expression.split:make_splits", protocol=faces.protocol, planned=faces.split_count, seed=SEED),
 
 
-rule classify:
-    """Train on all folds but one, and test on that one."""
+use rule job as classify with:
+    """Train on one split's training rows, and answer its test rows."""
     input:
-        features=FACES + "features/{features}.h5",
-        folds=FACES + "work/folds.h5",
+        table=TABLE,
+        splits=SPLITS,
     output:
-        predictions=FACES + "work/folds/{features}/{classifier}/{fold}.h5",
-    log:
-        "logs/expression/{dataset}/folds/{features}/{classifier}/{fold}.log",
-    benchmark:
-        "logs/expression/{dataset}/folds/{features}/{classifier}/{fold}.benchmark.tsv"
-    threads: 1
+        result=SPLIT_RESULT,
+    pathvars:
+        job="expression/{dataset}/folds/{features}/{classifier}/{fold}",
     resources:
-        mem_mb=megabytes(lambda w: training_megabytes(*training_size(w))),
-        runtime=minutes(lambda w: training_minutes(*training_size(w), sweeps(w))),
+        **needs(faces.split_cost),
     params:
-        code=code("classify"),
-        entry=lambda w: CLASSIFIERS[w.classifier],
-        sweeps=sweeps,
-        fold=lambda w: int(w.fold),
-        seed=SEED,
-    script:
-        "../workflow/scripts/classify.py"
+        call=call(
+            "expression.classify:classify_split",
+            dataset=faces.name,
+            features=lambda w: faces.extractor(w).name,
+            classifier=faces.classifier,
+            number=lambda w: int(w.fold),
+            sweeps=faces.sweeps,
+            seed=SEED,
+        ),
 
 
-rule final_model:
+use rule job as final_model with:
     """Train on all the data."""
     input:
-        features=FACES + "features/{features}.h5",
+        table=TABLE,
     output:
-        model=FACES + "models/{features}/{classifier}.h5",
-    log:
-        "logs/expression/{dataset}/models/{features}/{classifier}.log",
-    benchmark:
-        "logs/expression/{dataset}/models/{features}/{classifier}.benchmark.tsv"
-    threads: 1
+        model=MODEL,
+    pathvars:
+        job="expression/{dataset}/models/{features}/{classifier}",
     resources:
-        mem_mb=megabytes(lambda w: training_megabytes(*training_size(w))),
-        runtime=minutes(lambda w: training_minutes(*training_size(w), {})),
+        **needs(faces.training_cost),
     params:
-        code=code("final_model"),
-        entry=lambda w: CLASSIFIERS[w.classifier],
-        seed=SEED,
-    script:
-        "../workflow/scripts/final_model.py"
+        call=call("expression.classify:fit_final", classifier=faces.classifier, seed=SEED),
 
 
-rule aggregate_expression:
-    """Gather the folds into tables."""
+use rule job as aggregate_expression with:
+    """Gather the predictions into tables."""
     input:
-        crops=FACES + "work/crops.h5",
-        fold_results=per_classifier("work/folds/{features}/{classifier}/{fold}.h5", fold=range(EXPRESSION["folds"])),
+        tables=TABLES,
+        results=split_results,
     output:
         summary=report(
             FACES + "summary.tsv",
@@ -216,43 +177,38 @@ rule aggregate_expression:
         differences=FACES + "differences.tsv",
         sweeps=FACES + "sweeps.tsv",
         scores=FACES + "work/scores.h5",
-    log:
-        "logs/expression/{dataset}/aggregate.log",
-    benchmark:
-        "logs/expression/{dataset}/aggregate.benchmark.tsv"
-    threads: 1
+    pathvars:
+        job="expression/{dataset}/aggregate",
     resources:
-        mem_mb=megabytes(lambda w: face_count(w) * len(FEATURES) * len(CLASSIFIERS) / 500),
-        runtime=minutes(),
+        **needs(faces.aggregation_cost),
     params:
-        code=code("aggregate_expression"),
-        feature_names=names(FEATURES),
-        classifier_names=names(CLASSIFIERS),
-        seed=SEED,
-    script:
-        "../workflow/scripts/aggregate_expression.py"
+        call=call(
+            "expression.aggregate:aggregate_splits",
+            feature_names=[extractor.name for extractor in EXPRESSION.features],
+            classifier_names=[classifier.name for classifier in EXPRESSION.classifiers],
+            seed=SEED,
+        ),
 
 
-rule report_expression:
+use rule job as report_expression with:
     """Draw one data set's part of the report."""
     input:
-        crops=FACES + "work/crops.h5",
+        unpack(lambda w: {"photographs": CROPS} if settings.photographs else {}),
+        tables=TABLES,
+        intake=FACES + "work/intake.h5",
         scores=FACES + "work/scores.h5",
-        models=per_classifier("models/{features}/{classifier}.h5"),
+        models=FACE_MODELS,
     output:
         section=FACES + "work/section.h5",
-    log:
-        "logs/expression/{dataset}/report.log",
-    benchmark:
-        "logs/expression/{dataset}/report.benchmark.tsv"
-    threads: 1
+    pathvars:
+        job="expression/{dataset}/report",
     resources:
-        mem_mb=megabytes(lambda w: face_count(w) / 100),
-        runtime=minutes(),
+        **needs(lambda w: Cost(megabytes=faces.images(w) / 100)),
     params:
-        code=code("report_expression"),
-        dataset=lambda w: FACE_SETS[w.dataset],
-        entries=list(CLASSIFIERS.values()),
-        photographs=plan.settings["photographs"],
-    script:
-        "../workflow/scripts/report_expression.py"
+        call=call(
+            "expression.section:write_section",
+            name=faces.name,
+            dataset=faces.dataset,
+            extractors=EXPRESSION.features,
+            classifiers=EXPRESSION.classifiers,
+        ),

@@ -1,171 +1,138 @@
-LIFELONG = plan.settings["lifelong"]
-OBJECT_SETS, LEARNERS = LIFELONG["datasets"], LIFELONG["learners"]
+from lvqflow.studies.lifelong.plan import LifelongPlan
+
+LIFELONG = settings.lifelong
+objects = LifelongPlan(LIFELONG, SEED)
+if workflow.is_main_process:
+    objects.check_data()
+
 OBJECTS = "results/lifelong/{dataset}/"
-STREAMS = expand(
-    OBJECTS + "work/streams/{learner}/{run}.h5",
-    learner=LEARNERS,
-    run=range(LIFELONG["runs"]),
-    allow_missing=True,
-)
-MODELS = expand(OBJECTS + "models/{learner}.h5", learner=LEARNERS, allow_missing=True)
+STREAM = OBJECTS + "work/streams/{learner}/{run}.h5"
+STREAMS = expand(STREAM, learner=objects.learners, run=range(LIFELONG.runs), allow_missing=True)
+OBJECT_MODELS = expand(OBJECTS + "models/{learner}.h5", learner=objects.learners, allow_missing=True)
+SECTIONS += expand(OBJECTS + "work/section.h5", dataset=objects.names)
 
 
-def view_count(wildcards):
-    return plan.survey("lifelong", wildcards.dataset).images
-
-
-def feature_megabytes(wildcards):
-    return 4e-6 * view_count(wildcards) * (LIFELONG["features"]["colour_bins"] ** 3 + LIFELONG["parts"]["detectors"])
+def rendered_objects(wildcards):
+    return {"rendered": OBJECTS + "images"} if objects.source(wildcards).synthetic else {}
 
 
 rule lifelong:
     """The life-long study, without the report."""
     input:
-        expand(OBJECTS + "summary.tsv", dataset=OBJECT_SETS),
-        expand(MODELS, dataset=OBJECT_SETS),
+        expand([OBJECTS + "summary.tsv", *OBJECT_MODELS], dataset=objects.names),
     localrule: True
 
 
 rule lifelong_features:
     """Stop after extraction."""
     input:
-        expand(OBJECTS + "features.h5", dataset=OBJECT_SETS),
+        expand(OBJECTS + "features.h5", dataset=objects.names),
     localrule: True
 
 
-rule render_objects:
+use rule job as render_objects with:
     """Render the synthetic objects."""
     input:
         RECORDS_BEGUN,
     output:
         folder=directory(OBJECTS + "images"),
-    log:
-        "logs/lifelong/{dataset}/render.log",
-    benchmark:
-        "logs/lifelong/{dataset}/render.benchmark.tsv"
+    pathvars:
+        job="lifelong/{dataset}/render",
     threads: IMAGE_THREADS
     resources:
-        mem_mb=megabytes(),
-        runtime=minutes(lambda w: view_count(w) / 1000),
+        **needs(lambda w: objects.source(w).render_cost()),
     params:
-        code=code("render_objects"),
-        dataset=lambda w: only(OBJECT_SETS[w.dataset], "train_objects", "test_objects", "views_per_object"),
-        seed=SEED,
-    script:
-        "../workflow/scripts/render_objects.py"
+        call=call("render:render_objects", source=objects.source, seed=SEED),
 
 
-rule index_objects:
+use rule job as index_objects with:
     """Check a data set, and list its views."""
     input:
         RECORDS_BEGUN,
-        rendered=lambda w: plan.rendered("lifelong", w.dataset),
+        unpack(rendered_objects),
     output:
         views=OBJECTS + "work/views.h5",
-    log:
-        "logs/lifelong/{dataset}/index.log",
-    benchmark:
-        "logs/lifelong/{dataset}/index.benchmark.tsv"
-    threads: 1
+    pathvars:
+        job="lifelong/{dataset}/index",
     resources:
-        mem_mb=megabytes(lambda w: view_count(w) / 200),
-        runtime=minutes(lambda w: view_count(w) / 2000),
+        **needs(lambda w: objects.source(w).cost(objects.views(w))),
     params:
-        code=code("index_objects"),
-        content=lambda w: plan.survey("lifelong", w.dataset).fingerprint,
-        dataset=lambda w: plan.source("lifelong", w.dataset),
-        colours=lambda w: LIFELONG["colours"],
-        seed=SEED,
-    script:
-        "../workflow/scripts/index_objects.py"
+        call=call(
+            "lifelong.index:index_objects",
+            content=objects.content,
+            source=objects.source,
+            colours=LIFELONG.colours,
+            seed=SEED,
+        ),
 
 
-rule select_parts:
+use rule job as select_parts with:
     """Choose the parts detectors from the training objects."""
     input:
         views=OBJECTS + "work/views.h5",
     output:
         detectors=OBJECTS + "detectors.h5",
-    log:
-        "logs/lifelong/{dataset}/select.log",
-    benchmark:
-        "logs/lifelong/{dataset}/select.benchmark.tsv"
+    pathvars:
+        job="lifelong/{dataset}/select",
     threads: IMAGE_THREADS
     resources:
-        mem_mb=megabytes(lambda w: 500 + 3e-6 * view_count(w) * LIFELONG["parts"]["candidates"]),
-        runtime=minutes(lambda w: view_count(w) / 1000),
+        **needs(lambda w: LIFELONG.parts.cost(objects.views(w))),
     params:
-        code=code("select_parts"),
-        features=LIFELONG["features"],
-        selection=LIFELONG["parts"],
-        seed=SEED,
-    script:
-        "../workflow/scripts/select_parts.py"
+        call=call("lifelong.select:select_parts", extractor=LIFELONG.features, selection=LIFELONG.parts, seed=SEED),
 
 
-rule object_features:
+use rule job as object_features with:
     """Extract colour bins and detector responses."""
     input:
         views=OBJECTS + "work/views.h5",
         detectors=OBJECTS + "detectors.h5",
     output:
-        features=OBJECTS + "features.h5",
-    log:
-        "logs/lifelong/{dataset}/features.log",
-    benchmark:
-        "logs/lifelong/{dataset}/features.benchmark.tsv"
+        table=OBJECTS + "features.h5",
+    pathvars:
+        job="lifelong/{dataset}/features",
     threads: IMAGE_THREADS
     resources:
-        mem_mb=megabytes(lambda w: 500 + view_count(w) / 200),
-        runtime=minutes(lambda w: view_count(w) / 500),
+        **needs(lambda w: LIFELONG.features.cost(objects.views(w))),
     params:
-        code=code("object_features"),
-    script:
-        "../workflow/scripts/object_features.py"
+        call=call("lifelong.extract:extract_views"),
 
 
-rule stream:
+use rule job as stream with:
     """Show one learner the training objects in one order."""
     input:
-        features=OBJECTS + "features.h5",
+        table=OBJECTS + "features.h5",
     output:
-        result=OBJECTS + "work/streams/{learner}/{run}.h5",
-    log:
-        "logs/lifelong/{dataset}/streams/{learner}/{run}.log",
-    benchmark:
-        "logs/lifelong/{dataset}/streams/{learner}/{run}.benchmark.tsv"
+        result=STREAM,
+    pathvars:
+        job="lifelong/{dataset}/streams/{learner}/{run}",
     wildcard_constraints:
         run="[1-9][0-9]*",
-    threads: 1
     resources:
-        mem_mb=megabytes(lambda w: 12 * feature_megabytes(w)),
-        runtime=minutes(lambda w: view_count(w) / 500),
+        **needs(objects.stream_cost),
     params:
-        code=code("stream"),
-        entry=lambda w: LEARNERS[w.learner],
-        window=LIFELONG["window"],
-        run=lambda w: int(w.get("run", 0)),
-        seed=SEED,
-    script:
-        "../workflow/scripts/stream.py"
+        call=call(
+            "lifelong.stream:stream_objects",
+            method=objects.learner,
+            window=LIFELONG.window,
+            run=lambda w: int(w.get("run", 0)),
+            seed=SEED,
+        ),
 
 
-# Run 0 also saves its model.
 use rule stream as first_stream with:
+    """Run 0 also saves its model."""
     output:
         result=OBJECTS + "work/streams/{learner}/0.h5",
         model=OBJECTS + "models/{learner}.h5",
-    log:
-        "logs/lifelong/{dataset}/streams/{learner}/0.log",
-    benchmark:
-        "logs/lifelong/{dataset}/streams/{learner}/0.benchmark.tsv"
+    pathvars:
+        job="lifelong/{dataset}/streams/{learner}/0",
 
 
-rule aggregate_lifelong:
+use rule job as aggregate_lifelong with:
     """Gather the streams into tables."""
     input:
-        views=OBJECTS + "work/views.h5",
-        streams=STREAMS,
+        table=OBJECTS + "features.h5",
+        results=STREAMS,
     output:
         summary=report(
             OBJECTS + "summary.tsv",
@@ -176,44 +143,37 @@ rule aggregate_lifelong:
         curves=OBJECTS + "curves.tsv",
         categories=OBJECTS + "categories.tsv",
         scores=OBJECTS + "work/scores.h5",
-    log:
-        "logs/lifelong/{dataset}/aggregate.log",
-    benchmark:
-        "logs/lifelong/{dataset}/aggregate.benchmark.tsv"
-    threads: 1
+    pathvars:
+        job="lifelong/{dataset}/aggregate",
     resources:
-        mem_mb=megabytes(lambda w: view_count(w) / 100),
-        runtime=minutes(),
+        **needs(objects.summary_cost),
     params:
-        code=code("aggregate_lifelong"),
-        learner_names=names(LEARNERS),
-        seed=SEED,
-    script:
-        "../workflow/scripts/aggregate_lifelong.py"
+        call=call(
+            "lifelong.aggregate:aggregate_streams",
+            learner_names=[learner.name for learner in LIFELONG.learners],
+            seed=SEED,
+        ),
 
 
-rule report_lifelong:
+use rule job as report_lifelong with:
     """Draw one data set's part of the report."""
     input:
-        views=OBJECTS + "work/views.h5",
+        OBJECT_MODELS,
+        table=OBJECTS + "features.h5",
         detectors=OBJECTS + "detectors.h5",
         scores=OBJECTS + "work/scores.h5",
-        streams=STREAMS,
-        models=MODELS,
+        results=STREAMS,
     output:
         section=OBJECTS + "work/section.h5",
-    log:
-        "logs/lifelong/{dataset}/report.log",
-    benchmark:
-        "logs/lifelong/{dataset}/report.benchmark.tsv"
-    threads: 1
+    pathvars:
+        job="lifelong/{dataset}/report",
     resources:
-        mem_mb=megabytes(lambda w: view_count(w) / 100),
-        runtime=minutes(),
+        **needs(objects.summary_cost),
     params:
-        code=code("report_lifelong"),
-        dataset=lambda w: OBJECT_SETS[w.dataset],
-        entries=list(LEARNERS.values()),
-        photographs=plan.settings["photographs"],
-    script:
-        "../workflow/scripts/report_lifelong.py"
+        call=call(
+            "lifelong.section:write_section",
+            name=objects.name,
+            dataset=objects.dataset,
+            learners=LIFELONG.learners,
+            photographs=settings.photographs,
+        ),

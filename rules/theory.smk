@@ -1,6 +1,10 @@
-THEORY = plan.settings["theory"]
-SCENARIOS = expand("results/theory/work/scenarios/{scenario}.h5", scenario=THEORY["scenarios"])
-SHARED = {key: value for key, value in THEORY.items() if key != "scenarios"}
+from lvqflow.core.names import folder_name
+
+THEORY = settings.theory
+SCENARIO_NAMES = {folder_name(name): name for name in THEORY.scenarios}
+SCENARIO = "results/theory/work/scenarios/{scenario}.h5"
+SCENARIOS = expand(SCENARIO, scenario=SCENARIO_NAMES)
+SECTIONS += ["results/theory/work/section.h5"]
 
 
 rule theory:
@@ -10,70 +14,48 @@ rule theory:
     localrule: True
 
 
-rule scenario:
+use rule job as scenario with:
     """Solve the equations, and simulate."""
     input:
         RECORDS_BEGUN,
     output:
-        result="results/theory/work/scenarios/{scenario}.h5",
-    log:
-        "logs/theory/scenarios/{scenario}.log",
-    benchmark:
-        "logs/theory/scenarios/{scenario}.benchmark.tsv"
-    threads: 1
+        result=SCENARIO,
+    pathvars:
+        job="theory/scenarios/{scenario}",
     resources:
-        mem_mb=megabytes(lambda w: THEORY["runs"] * THEORY["points"] / 1000),
-        runtime=minutes(lambda w: THEORY["runs"] * THEORY["alpha"] * THEORY["dimensions"] ** 2 / 2e8),
+        **needs(THEORY.cost()),
     params:
-        code=code("scenario"),
-        scenario=lambda w: THEORY["scenarios"][w.scenario],
-        study=SHARED,
-        seed=SEED,
-    script:
-        "../workflow/scripts/scenario.py"
+        call=call(
+            "theory.scenario:run_scenario",
+            name=lambda w: SCENARIO_NAMES[w.scenario],
+            scenario=lambda w: THEORY.scenarios[SCENARIO_NAMES[w.scenario]],
+            survey=THEORY.survey(),
+            seed=SEED,
+        ),
 
 
-rule aggregate_theory:
+use rule job as aggregate_theory with:
     """Gather the scenarios into tables."""
     input:
-        scenarios=SCENARIOS,
+        results=SCENARIOS,
     output:
         curves=report("results/theory/curves.tsv", caption="../workflow/report/theory.rst", category="Theory"),
         softness="results/theory/softness.tsv",
         priors="results/theory/priors.tsv",
-    log:
-        "logs/theory/aggregate.log",
-    benchmark:
-        "logs/theory/aggregate.benchmark.tsv"
-    threads: 1
-    resources:
-        mem_mb=megabytes(),
-        runtime=minutes(),
+    pathvars:
+        job="theory/aggregate",
     params:
-        code=code("aggregate_theory"),
-        order=names(THEORY["scenarios"]),
-    script:
-        "../workflow/scripts/aggregate_theory.py"
+        call=call("theory.aggregate:aggregate_scenarios", names=list(THEORY.scenarios)),
 
 
-rule report_theory:
+use rule job as report_theory with:
     """Draw the theory's part of the report."""
     input:
-        scenarios=SCENARIOS,
-        curves="results/theory/curves.tsv",
+        "results/theory/curves.tsv",
+        results=SCENARIOS,
     output:
         section="results/theory/work/section.h5",
-    log:
-        "logs/theory/report.log",
-    benchmark:
-        "logs/theory/report.benchmark.tsv"
-    threads: 1
-    resources:
-        mem_mb=megabytes(),
-        runtime=minutes(),
+    pathvars:
+        job="theory/report",
     params:
-        code=code("report_theory"),
-        study=SHARED,
-        order=names(THEORY["scenarios"]),
-    script:
-        "../workflow/scripts/report_theory.py"
+        call=call("theory.section:write_section", names=list(THEORY.scenarios), survey=THEORY.survey()),

@@ -3,6 +3,10 @@ import os
 import pytest
 from hypothesis import settings
 
+from lvqflow.classifiers import CLASSIFIERS
+from lvqflow.core import plugins
+from lvqflow.extractors import EXTRACTORS
+from lvqflow.protocols import PROTOCOLS
 from tests.support.data import REAL_DATA, landmark_file
 
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
@@ -18,3 +22,11 @@ def pytest_runtest_setup(item):
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def without_earlier_plugins(monkeypatch):
+    """What a test registers ends with that test."""
+    monkeypatch.setattr(plugins, "_loaded", {})
+    for registry in (CLASSIFIERS, EXTRACTORS, PROTOCOLS):
+        monkeypatch.setattr(registry, "_classes", dict(registry._classes))

@@ -1,7 +1,7 @@
 """Prototype-based image learning. Names are imported on first use, so that workflow jobs start quickly."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from lvqflow import theory
@@ -30,15 +30,20 @@ __all__ = [
     "save",
     "theory",
 ]
-_MODULES = {"lbp_histograms": "features.lbp", "load": "estimators.files", "save": "estimators.files"}
+_PLACES = {
+    "lbp_histograms": "lvqflow.features.lbp:lbp_histograms",
+    "load": "lvqflow.estimators.files:load",
+    "save": "lvqflow.estimators.files:save",
+    "theory": "lvqflow.theory:",
+}
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name not in __all__:
         raise AttributeError(f"module 'lvqflow' has no attribute {name!r}")
-    if name == "theory":
-        return import_module("lvqflow.theory")
-    return getattr(import_module("lvqflow." + _MODULES.get(name, f"estimators.{name.lower()}")), name)
+    if name in _PLACES:
+        return resolve_name(_PLACES[name])
+    return resolve_name(f"lvqflow.estimators.{name.lower()}:{name}")
 
 
 def __dir__() -> list[str]:

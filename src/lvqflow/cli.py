@@ -2,7 +2,6 @@
 
 import sys
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -13,7 +12,7 @@ _EXAMPLES = ("starter", "ckplus", "jaffe", "kdef", "folders", "coil100")
 
 
 class _Commands(click.Group):
-    def invoke(self, context: click.Context) -> Any:
+    def invoke(self, context: click.Context) -> object:
         try:
             return super().invoke(context)
         except BrokenPipeError:
@@ -99,7 +98,17 @@ def check(config: str | None, configfile: str | None) -> None:
     type=click.Path(file_okay=False, path_type=Path),
     help="Faces: draw the deciding regions into this folder.",
 )
-def predict(model: str, images: tuple[str, ...], as_json: bool, features: bool, **for_faces: Any) -> None:
+@click.option("--plugin", multiple=True, metavar="FILE", help="The Python file that registers the model's extractor.")
+def predict(
+    model: str,
+    images: tuple[str, ...],
+    as_json: bool,
+    features: bool,
+    eyes: tuple[float, ...] | None,
+    abstain_below: float | None,
+    explain: Path | None,
+    plugin: tuple[str, ...],
+) -> None:
     """Classify images with a face or object model that the workflow made.
 
     \b
@@ -107,10 +116,12 @@ def predict(model: str, images: tuple[str, ...], as_json: bool, features: bool, 
       lvqflow predict results/expression/mine/models/lbp/rslvq.h5 *.jpg --abstain-below 0.8
       lvqflow predict results/lifelong/mine/models/clvq.h5 view.png --json
     """
-    from lvqflow.commands.predict import formatted, predict_images
+    from lvqflow.commands import predict as command
+    from lvqflow.core.plugins import load_plugins
 
-    rows = predict_images(model, images, **for_faces)
-    click.echo(formatted(rows, as_json or features, features), nl=False)
+    load_plugins(plugin)
+    rows = command.predict_images(model, images, command.FaceOptions(eyes, abstain_below, explain))
+    click.echo(command.as_json(rows, features) if as_json or features else command.as_table(rows), nl=False)
     if failed := [row for row in rows if "error" in row]:
         click.echo("\n".join(f"Error: {row['path']}: {row['error']}" for row in failed), err=True)
         sys.exit(EXIT_UNUSABLE_IMAGES)

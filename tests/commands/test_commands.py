@@ -11,10 +11,12 @@ from PIL import Image
 
 import lvqflow
 from lvqflow.cli import main
-from lvqflow.models.categoriser import LEARNERS
-from lvqflow.models.loading import load_model
-from lvqflow.store import hdf5
+from lvqflow.evaluation.stream import StreamResult
+from lvqflow.formats.model import load_model
+from lvqflow.learners.lifelong.base import Stream
+from lvqflow.store import work_files
 from tests.support.data import write_noise
+from tests.support.files import arrays_of
 from tests.support.project import Project, read_tsv
 
 COMMAND = str(Path(sys.executable).with_name("lvqflow"))
@@ -76,14 +78,14 @@ def test_predict_computes_exactly_the_stored_features(study):
     [row] = json.loads(
         call("predict", study / "results/expression/own/models/best/rslvq.h5", *face(study, 5), "--features").stdout
     )
-    stored = hdf5.read(study / "results/expression/own/features/best.h5", "features")[0]
+    stored = arrays_of(study / "results/expression/own/features/best.h5")
     np.testing.assert_array_equal(row["features"], stored["X"][5])
     assert row["predicted"] == stored["label"][5]
     assert row["uncalibrated_probability"] == max(row["scores"].values())
 
     model = study / "results/lifelong/own/models/clvq.h5"
     rows = json.loads(call("predict", model, *views(study, "train001"), "--features").stdout)
-    X = hdf5.read(study / "results/lifelong/own/features.h5", "object features")[0]["X"][:3]
+    X = arrays_of(study / "results/lifelong/own/features.h5")["X"][:3]
     np.testing.assert_array_equal([row["features"] for row in rows], X)
     assert [list(row["scores"].values()) for row in rows] == lvqflow.load(model).predict(X).tolist()
 
@@ -98,7 +100,7 @@ def test_predict_abstains_and_explains(study, name, score):
 
 
 def test_evidence_sums_to_the_decision(study):
-    X = hdf5.read(study / "results/expression/own/features/best.h5", "features")[0]["X"]
+    X = arrays_of(study / "results/expression/own/features/best.h5")["X"]
     model = load_model(study / "results/expression/own/models/best/rslvq.h5").model
     distances = model.distances(X[:1])[0]
     assert model.evidence(X[0], 0, 3).sum() == pytest.approx(distances[3] - distances[0], rel=1e-3)
@@ -118,15 +120,15 @@ def test_unusable_images_and_models_have_their_exit_codes(study):
 @pytest.mark.parametrize("name", ["clvq", "clvq_plus"])
 def test_teaching_with_reloads_equals_one_stream(study, name):
     shutil.copy(study / f"results/lifelong/own/models/{name}.h5", "model.h5")
-    start, table = load_model("model.h5"), hdf5.read(study / "results/lifelong/own/features.h5", "object features")[0]
+    start, table = load_model("model.h5"), arrays_of(study / "results/lifelong/own/features.h5")
     lessons = {"test001": ("zebra,Red", "blue"), "test002": ("apple", "zebra, red"), "test003": ("zebra", "apple")}
     for thing, (yes, no) in lessons.items():
         call("teach", "model.h5", *views(study, thing), "--is", yes, "--is-not", no)
 
     # One learner that has all categories from the start, and sees the workflow's stream and then the lessons.
     names = sorted([*start.categories, "apple", "zebra"])
-    whole = LEARNERS[name](start.learner.settings, table["X"].shape[1], len(names), 0)
-    for thing in hdf5.read(study / f"results/lifelong/own/work/streams/{name}/0.h5", "stream")[0]["order"]:
+    whole = start.method.begin(Stream(table["X"].shape[1], len(names), start.learner.window, 0))
+    for thing in work_files.read(study / f"results/lifelong/own/work/streams/{name}/0.h5", StreamResult).order:
         labels = dict(zip(start.categories, table["T"][table["object"] == thing][0], strict=True))
         lessons = lessons | {thing: labels}
     order = [*list(lessons)[3:], *list(lessons)[:3]]
@@ -141,8 +143,8 @@ def test_teaching_with_reloads_equals_one_stream(study, name):
         )
     taught = load_model("model.h5")
     assert taught.categories == names
-    for key, array in whole.state().items():
-        np.testing.assert_allclose(taught.learner.state()[key], array, atol=1e-9, err_msg=key)
+    for key, array in vars(whole).items():
+        np.testing.assert_allclose(vars(taught.learner)[key], array, atol=1e-9, err_msg=key)
 
 
 def test_simultaneous_lessons_are_all_kept_and_a_bad_one_changes_nothing(study):

@@ -10,25 +10,22 @@ import pytest
 import yaml
 
 from lvqflow.config.resolve import resolve
-from tests.support.data import ROOT
+from tests.support.data import ROOT, code_blocks
 
 PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 UV = Path(sys.executable).with_name("uv")
 
 
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
-
-
 @pytest.mark.parametrize("page", ["README.md", "docs/api.md"])
 def test_python_examples_run(page, capsys):
-    exec("\n".join(blocks(ROOT / page, "python")), {})
+    exec("\n".join(code_blocks(page, "python")), {})
     assert capsys.readouterr().out
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_configs_are_valid_and_links_lead_somewhere(page):
-    for block in blocks(page, "yaml"):
+    Path("my_methods.py").write_text("\n".join(code_blocks("docs/architecture.md", "python")))
+    for block in code_blocks(page, "yaml"):
         resolve(yaml.safe_load(block))
     for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
         assert (page.parent / target).exists()
@@ -47,4 +44,4 @@ def test_installed_elsewhere_with_the_newest_dependencies(source, tmp_path):
     plain = {"env": os.environ | {"PATH": os.defpath, "VIRTUAL_ENV": ""}, "check": True}
     subprocess.run([tmp_path / "env/bin/lvqflow", "run", "--configfile", "config/tiny.yaml"], **plain)
     assert "Learning dynamics" in Path("results/report.html").read_text()
-    subprocess.run([tmp_path / "env/bin/python", "-c", "\n".join(blocks(ROOT / "README.md", "python"))], **plain)
+    subprocess.run([tmp_path / "env/bin/python", "-c", "\n".join(code_blocks("README.md", "python"))], **plain)

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +11,10 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from lvqflow import CLVQ, GLVQ, GMLVQ, GRLVQ, LFM, LVQ1, LVQ21, RSLVQ
-from lvqflow.config import presets
+from lvqflow.classifiers import CLASSIFIERS
+from lvqflow.config.resolve import resolve
+from lvqflow.core.errors import InputError
+from lvqflow.lifelong import LEARNERS
 
 KINDS = [RSLVQ, LVQ21, LVQ1, LFM, GLVQ, GRLVQ, GMLVQ]
 every_kind = pytest.mark.parametrize("kind", KINDS)
@@ -33,8 +38,35 @@ def test_scikit_learn_checks(estimator, check):
 
 @pytest.mark.parametrize("kind", [*KINDS, CLVQ])
 def test_defaults_are_the_workflows(kind):
-    preset, ours = (presets.CLASSIFIERS | presets.LEARNERS)[kind.__name__.lower()], kind().get_params()
+    name, ours = kind.__name__.lower(), kind().get_params()
+    preset = (LEARNERS if kind is CLVQ else CLASSIFIERS).read(name).settings()
     assert all(ours[key] == preset[key] for key in preset.keys() - {"tune", "inner_folds", "transform"})
+
+
+def is_refused(attempt, error, key):
+    try:
+        attempt()
+    except error as refusal:
+        assert key in str(refusal)
+        return True
+    return False
+
+
+@pytest.mark.parametrize("kind", [*KINDS, CLVQ])
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_bounds_are_the_workflows(kind):
+    name = kind.__name__.lower()
+    study, key, targets = (
+        ("expression", "classifiers", y) if kind is not CLVQ else ("lifelong", "learners", y[:, None] - 1)
+    )
+    for setting in kind().get_params().keys() & (LEARNERS if kind is CLVQ else CLASSIFIERS)[name].model_fields.keys():
+        refused = []
+        for value in (-1, 0, 0.5, 1, 2, np.nan, np.inf, None):
+            config = {study: {key: [{"preset": name, setting: value}]}}
+            refused.append(is_refused(partial(resolve, config), InputError, setting))
+            fit = partial(kind(**{setting: value}).fit, X, targets)
+            assert is_refused(fit, ValueError, setting) == refused[-1], (setting, value)
+        assert set(refused) == {True, False}
 
 
 @pytest.mark.parametrize("kind", [RSLVQ, GMLVQ])
@@ -49,29 +81,41 @@ def test_pipeline_and_grid_search(kind):
     assert GridSearchCV(make_pipeline(StandardScaler(), kind(random_state=0)), grid, cv=3).fit(X, y).best_score_ > 0.84
 
 
-@every_kind
+OPTIONS = [
+    {"prototypes_per_class": 3},
+    {"prototypes_per_class": [1, 2, 3]},
+    {"prototypes_per_class": {0: 2, 1: 1, 2: 60}},
+    {"initial_prototypes": X[[0, 60, 110]]},
+    {"class_weight": "balanced"},
+    {"class_weight": {0: 2}},
+    {"random_state": np.random.RandomState(0)},
+    {"epochs": 0},
+    {"epochs": np.int64(3)},
+    {"learning_rate": np.float32(0.004)},
+    {"rank": 1},
+    {"softness": 1},
+    {"window": 0.2},
+    {"steepness": 2, "learning_rate": 0.1},
+    {"metric_learning_rate": 0.05},
+]
+
+
 @pytest.mark.parametrize(
-    "option",
-    [
-        {"prototypes_per_class": 3},
-        {"prototypes_per_class": [1, 2, 3]},
-        {"prototypes_per_class": {0: 2, 1: 1, 2: 60}},
-        {"initial_prototypes": X[[0, 60, 110]]},
-        {"class_weight": "balanced"},
-        {"class_weight": {0: 2}},
-        {"random_state": np.random.RandomState(0)},
-        {"epochs": 0},
-        {"rank": 1},
-        {"softness": 1},
-        {"window": 0.2},
-        {"steepness": 2, "learning_rate": 0.1},
-    ],
+    ("kind", "option"),
+    [(kind, option) for kind in KINDS for option in OPTIONS if option.keys() <= kind().get_params().keys()],
+    ids=lambda value: "-".join(value) if isinstance(value, dict) else None,
 )
-def test_every_documented_option_fits_iris(kind, option):
-    model = kind(random_state=0)
-    assert (
-        model.set_params(**{key: option[key] for key in option.keys() & model.get_params()}).fit(X, y).score(X, y) > 0.8
-    )
+def test_every_documented_option_takes_effect_and_fits_iris(kind, option):
+    data, labels = X[5:], y[5:]  # unbalanced, or else "balanced" would change nothing
+    plain, model = kind(random_state=0).fit(data, labels), kind(random_state=0).set_params(**option).fit(data, labels)
+    assert model.score(X, y) > 0.8
+    assert not np.array_equal(model.decision_function(X), plain.decision_function(X))
+
+
+@every_kind
+def test_every_parameter_is_among_the_options(kind):
+    parameters = kind().get_params().keys()
+    assert parameters == {key for option in OPTIONS if option.keys() <= parameters for key in option}
 
 
 def test_one_update_from_given_prototypes():
@@ -149,7 +193,14 @@ def test_learning_curve_falls():
 
 
 @pytest.mark.parametrize(
-    "wrong", [{"softness": 0}, {"epochs": 1.5}, {"prototypes_per_class": [1]}, {"learning_rate": "a"}]
+    "wrong",
+    [
+        {"softness": 0},
+        {"epochs": 1.5},
+        {"prototypes_per_class": [1]},
+        {"learning_rate": "a"},
+        {"softness": np.array(2)},
+    ],
 )
 def test_bad_parameter_is_named(wrong):
     with pytest.raises(ValueError, match=next(iter(wrong))):

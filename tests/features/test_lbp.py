@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 from skimage.feature import local_binary_pattern
 
 from lvqflow import lbp_histograms
-from lvqflow.config.presets import FEATURES
-from lvqflow.features.faces import face_features, pixel_map
+from lvqflow.extractors import EXTRACTORS
 from lvqflow.features.lbp import BIN_OF_CODE, lbp_codes
 
 NEIGHBOURS = [(1, 0), (1, -1), (0, -1), (-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1)]
@@ -70,12 +69,12 @@ def test_unusable_arrays_are_refused(images, message):
         lbp_histograms(images)
 
 
-@pytest.mark.parametrize("preset", FEATURES)
-def test_every_feature_has_a_place_on_the_face(preset):
-    features = face_features(noise((147, 108)), FEATURES[preset])
-    assert pixel_map(features, [108, 147], FEATURES[preset]).sum() == pytest.approx(features.sum(), rel=1e-5)
+@pytest.mark.parametrize("kind", list(EXTRACTORS))
+def test_every_feature_has_a_place_on_the_face(kind):
+    features = kind().extract(noise((147, 108)))
+    assert kind().pixel_map(features, [108, 147]).sum() == pytest.approx(features.sum(), rel=1e-5)
 
 
 def test_parts_of_best_weigh_the_same():
-    features = face_features(noise((147, 108)), FEATURES["best"])
+    features = EXTRACTORS.read("best").extract(noise((147, 108)))
     assert [np.linalg.norm(features[:8437]), np.linalg.norm(features[8437:])] == pytest.approx([1, 1], abs=1e-5)

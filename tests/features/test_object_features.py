@@ -6,7 +6,7 @@ from scipy.ndimage import gaussian_filter
 from lvqflow.features.objects import colour_histogram, responses
 from lvqflow.features.parts import choose, cluster_centres
 from lvqflow.features.sift import dense_sift, grid
-from lvqflow.features.transforms import transformed
+from lvqflow.features.transforms import TRANSFORMS
 
 
 @pytest.mark.parametrize(("shape", "step", "cell"), [((128, 128), 8, 8), ((70, 100), 5, 6)])
@@ -58,6 +58,6 @@ def test_choice_prefers_new_views_to_a_second_hit():
     [("raw", [0.25, 0.0025, 0.6, 0.8]), ("dense", [0.5, 0.05, 0.6, 0.8]), ("sparse", [0.5, 0, 0, 0.8])],
 )
 def test_transforms(transform, expected):
-    assert transformed(np.array([[0.25, 0.0025, 0.6, 0.8]]), np.array([0.7, 0.7]), transform)[0] == pytest.approx(
+    assert TRANSFORMS[transform](np.array([[0.25, 0.0025, 0.6, 0.8]]), np.array([0.7, 0.7]))[0] == pytest.approx(
         expected
     )

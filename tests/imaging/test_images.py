@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from lvqflow.config.presets import STUDIES
+from lvqflow.core.preprocessing import Registration
 from lvqflow.imaging import reading
 from lvqflow.imaging.reading import UnusableImage, read_image, upright_size
 from lvqflow.imaging.registration import crop_face, register
@@ -12,7 +12,7 @@ from lvqflow.imaging.views import square_view
 from tests.support.data import REAL_DATA, landmark_file, write_noise
 
 PIXELS = np.add.outer(np.arange(40) * 3, np.arange(60) * 2).astype(np.uint8)
-SETTINGS = STUDIES["expression"]["registration"]
+SETTINGS = Registration()
 TARGETS = np.array([[26, 49], [81, 49]])
 
 
@@ -92,7 +92,7 @@ def test_no_face_suggests_the_setting_that_then_works():
     write_noise("crop.png")
     with pytest.raises(UnusableImage, match="cropped: true"):
         crop_face("crop.png", SETTINGS, None, str(landmark_file()))
-    assert crop_face("crop.png", SETTINGS | {"cropped": True}, None)[0].shape == (147, 108)
+    assert crop_face("crop.png", Registration(cropped=True), None)[0].shape == (147, 108)
 
 
 @pytest.mark.realdata

@@ -3,17 +3,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lvqflow.learners.lifelong.base import Stream
 from lvqflow.learners.lifelong.clvq import CategoryLVQ, CategoryLVQStar
 from lvqflow.learners.lifelong.trial import Trial
 from tests.support.data import object_stream
 from tests.support.plain_clvq import PlainCLVQ
 
-STILL = {"window": 3, "epsilon": 0.0, "learning_rate": 0.0, "rate_halved_after": 1.0}
+STILL = {"epsilon": 0.0, "learning_rate": 0.0, "rate_halved_after": 1.0}
 
 
-def taught(*objects, **settings):
+def taught(*objects, window=3, **settings):
     (X, T), *_ = objects
-    learner = CategoryLVQ(STILL | settings, len(X[0]), len(T[0]), 0)
+    learner = CategoryLVQ(Stream(len(X[0]), len(T[0]), window, 0), **STILL | settings)
     for X, T in objects:
         learner.learn(np.array(X, float), np.array(T))
     return learner
@@ -21,9 +22,9 @@ def taught(*objects, **settings):
 
 @given(st.integers(0, 10**6), st.sampled_from([0, 0.03]), st.sampled_from([0, 0.2]), st.booleans())
 def test_same_decisions_as_the_plain_transcription(seed, epsilon, rate, star):
-    settings = {"window": 3, "epsilon": epsilon, "learning_rate": rate, "rate_halved_after": 8.0}
-    learner = (CategoryLVQStar if star else CategoryLVQ)(settings, 25, 4, seed)
-    plain = PlainCLVQ(settings, 25, 4, seed, star)
+    settings = {"epsilon": epsilon, "learning_rate": rate, "rate_halved_after": 8.0}
+    learner = (CategoryLVQStar if star else CategoryLVQ)(Stream(25, 4, 3, seed), **settings)
+    plain = PlainCLVQ(settings | {"window": 3}, 25, 4, seed, star)
     for X, T in object_stream(seed):
         learner.learn(X, T)
         plain.learn(X, T)

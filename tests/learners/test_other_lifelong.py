@@ -2,21 +2,21 @@ import numpy as np
 import pytest
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from lvqflow.config.presets import LEARNERS as PRESETS
 from lvqflow.evaluation.stream import run_stream
+from lvqflow.learners.lifelong.base import Stream
 from lvqflow.learners.lifelong.linear import StreamingLDA, descend
 from lvqflow.learners.lifelong.plus import CategoryLVQPlus, forward_selection
-from lvqflow.models.categoriser import LEARNERS
+from lvqflow.lifelong import LEARNERS
 from tests.support.data import object_stream
 
 
-@pytest.mark.parametrize("name", LEARNERS)
-def test_every_learner_beats_chance_on_unseen_objects(name):
+@pytest.mark.parametrize("method", list(LEARNERS))
+def test_every_learner_beats_chance_on_unseen_objects(method):
     objects = list(object_stream(1, objects=60, features=100))
     test = tuple(np.vstack(part) for part in zip(*objects[30:], strict=True))
-    curves = run_stream(LEARNERS[name](PRESETS[name] | {"window": 3}, 100, 4, 0), objects[:30], test)
-    assert curves["accuracy"][-1].mean() > 0.62
-    assert curves["epoch"][-1] == 30
+    curves = run_stream(method().begin(Stream(100, 4, 3, 0)), objects[:30], test)
+    assert curves.accuracy[-1].mean() > 0.62
+    assert curves.epoch[-1] == 30
 
 
 def test_perceptron_step_on_paper():
@@ -31,7 +31,7 @@ def test_streaming_lda_points_as_scikit_learns():
     rng = np.random.default_rng(0)
     y = rng.choice([-1, 1], 200)
     X = (rng.normal(size=(200, 5)) @ rng.normal(size=(5, 5)) + y[:, None]).astype(np.float32)
-    learner = StreamingLDA({"window": 3, "shrinkage": 1e-9}, 5, 1, 0)
+    learner = StreamingLDA(Stream(5, 1, 3, 0), shrinkage=1e-9)
     for rows in np.split(np.arange(200), 10):
         learner.learn(X[rows], y[rows, None])
     theirs = LinearDiscriminantAnalysis().fit(X.astype(float), y).coef_
@@ -54,7 +54,7 @@ def test_forward_selection_equals_brute_force(seed):
 
 
 def test_plus_draws_a_lone_objects_node_towards_the_others():
-    learner = CategoryLVQPlus({"window": 1, "feature_share": 0.5, "shrinkage": 0.5, "caution": 3}, 2, 1, 0)
+    learner = CategoryLVQPlus(Stream(2, 1, 1, 0), feature_share=0.5, shrinkage=0.5, caution=3)
     learner.learn(np.array([[0, 1]]), np.array([[-1]]))
     learner.learn(np.array([[8, 1]]), np.array([[1]]))
     assert learner.nodes.ravel().tolist() == [0, 2]
@@ -62,9 +62,9 @@ def test_plus_draws_a_lone_objects_node_towards_the_others():
 
 
 def test_plus_keeps_to_5_percent_and_does_not_grow():
-    learner, sizes = CategoryLVQPlus(PRESETS["clvq_plus"] | {"window": 3}, 716, 4, 0), []
+    learner, sizes = LEARNERS.read("clvq_plus").begin(Stream(716, 4, 3, 0)), []
     for X, T in object_stream(0, features=716):
         learner.learn(X, T)
-        sizes.append(sum(array.size for array in learner.state().values()))
+        sizes.append(sum(np.size(value) for value in vars(learner).values()))
     assert len(set(sizes[2:])) == 1
     assert max(len(learner.features_of(c)) for c in range(4)) == 35

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit, logsumexp, ndtr
 
-from lvqflow.learners import metric, online, rules
+from lvqflow.learners import online, online_metric, rules
 
 CLASSES = np.array([0, 0, 1, 1, 2])
 SEEDS = st.integers(0, 10**6)
@@ -13,7 +13,7 @@ SEEDS = st.integers(0, 10**6)
 def step(rule, parameter, W, classes, x, label, rate=1.0):
     moved = np.array(W, float)
     arguments = np.array([x], float), np.array([label]), np.array([0]), np.array([rate])
-    online.present(rule, parameter, moved, np.array(classes), *arguments)
+    online.present(moved, np.array(classes), rule, parameter, *arguments)
     return moved - W
 
 
@@ -77,7 +77,9 @@ def test_glvq_step_is_the_scaled_gradient(seed, steepness):
     np.testing.assert_allclose(step(rules.glvq, steepness, W, CLASSES, x, 1), -2 * total / steepness * slope, atol=1e-6)
 
 
-@pytest.mark.parametrize(("loop", "shape"), [(metric.present_relevances, 4), (metric.present_matrix, (2, 4))])
+@pytest.mark.parametrize(
+    ("loop", "shape"), [(online_metric.present_relevances, 4), (online_metric.present_matrix, (2, 4))]
+)
 def test_metric_moves_straight_down_the_gradient(loop, shape):
     rng = np.random.default_rng(0)
     x, W, omega = rng.normal(size=4), rng.normal(size=(5, 4)), rng.normal(size=shape)
@@ -86,6 +88,6 @@ def test_metric_moves_straight_down_the_gradient(loop, shape):
         return glvq_cost((((x - W) @ (np.diag(omega) if omega.ndim == 1 else omega).T) ** 2).sum(axis=1), 1, 2)[0]
 
     moved, downhill = omega.copy(), -gradient(cost, omega)
-    loop(rules.glvq, 2.0, W.copy(), CLASSES, x[None], np.array([1]), np.array([0]), np.array([0.1]), moved, 1.0)
+    loop(W.copy(), CLASSES, rules.glvq, 2.0, x[None], np.array([1]), np.array([0]), np.array([0.1]), moved, 1.0)
     change = moved - omega
     np.testing.assert_allclose(change / np.linalg.norm(change), downhill / np.linalg.norm(downhill), atol=1e-6)

@@ -16,6 +16,7 @@ from sklearn.datasets import load_iris
 import lvqflow
 from lvqflow.cli import main
 from lvqflow.config.resolve import resolve
+from lvqflow.core.names import folder_name
 from tests.support.data import ROOT, object_stream
 from tests.support.project import Project, read_tsv
 
@@ -55,10 +56,23 @@ CONFIGS = {
     "sweeps on": "expression: {sweeps: true}",
     "every preset": EVERY_PRESET,
 }
+_NAMED = {
+    "expression": ("datasets", "features", "classifiers"),
+    "lifelong": ("datasets", "learners"),
+    "theory": ("scenarios",),
+}
 
 
 def resolved(config):
-    return resolve(config)
+    """In the record's shape: data sets, scenarios and entries by folder name, each with its `name`."""
+    settings = resolve(config).as_config()
+    for study, keys in _NAMED.items():
+        for key in keys if study in settings else ():
+            entries = settings[study][key]
+            if isinstance(entries, dict):
+                entries = [entry | {"name": name} for name, entry in entries.items()]
+            settings[study][key] = {folder_name(entry["name"]): entry for entry in entries}
+    return settings
 
 
 def configs():

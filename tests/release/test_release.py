@@ -1,36 +1,13 @@
-"""Release 0.1.0 as its users saw it. Later releases may add keys, columns and parameters, and change nothing."""
+"""Release 0.1.0 as its users saw it. Later releases may add keys, columns and parameters, and change nothing.
 
-import json
+The run of the tiny config is compared in workflow/test_whole_run.py, which builds it anyway.
+"""
 
 import pytest
 
 import lvqflow
 from tests.release import observations
-from tests.support.data import ROOT
-from tests.support.project import Project
-
-RECORD = ROOT / "tests/fixtures/release-0.1.0"
-
-
-def recorded(name):
-    return json.loads((RECORD / f"{name}.json").read_text())
-
-
-def assert_kept(old, new, tolerance=0.0, place=""):
-    """All of `old` is in `new`, whose mappings may have more keys. Another CPU rounds floats differently."""
-    if isinstance(old, dict):
-        assert old.keys() <= new.keys(), place
-        for key in old:
-            assert_kept(old[key], new[key], tolerance, f"{place}/{key}")
-    elif isinstance(old, list):
-        assert len(old) == len(new), place
-        for position, pair in enumerate(zip(old, new, strict=True)):
-            assert_kept(*pair, tolerance, f"{place}/{position}")
-    elif isinstance(old, float):
-        assert isinstance(new, float), place
-        assert new == pytest.approx(old, rel=tolerance, abs=tolerance), place
-    else:
-        assert (type(new), new) == (type(old), old), place
+from tests.release.comparing import RECORD, assert_kept, recorded
 
 
 @pytest.mark.parametrize(
@@ -66,17 +43,6 @@ def test_flags():
 
 def test_command_output():
     assert_kept(recorded("commands"), observations.command_outputs(), 1e-3)
-
-
-def test_tiny_config_gives_the_same_predictions_tables_and_files():
-    tiny = recorded("tiny")
-    project = Project("tiny", tiny["config"])
-    project.run()
-    results = observations.run_results(project)
-    for name, table in tiny["results"].items():
-        if name.endswith(".tsv"):
-            assert results[name]["header"].startswith(table.pop("header")), name
-    assert_kept(tiny["results"], results, 1e-3)
 
 
 def test_estimators_learn_and_store_the_same():

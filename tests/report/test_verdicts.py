@@ -3,18 +3,24 @@ import re
 import pytest
 
 from lvqflow.config.resolve import resolve
-from lvqflow.report.lifelong_claims import verdicts
-from lvqflow.report.theory import write_section
-from lvqflow.store import hdf5
+from lvqflow.core.verdict import Outcome
+from lvqflow.evaluation.stream_scores import GroupSummary
+from lvqflow.lifelong import LEARNERS
+from lvqflow.report.html import Section
+from lvqflow.store import work_files
+from lvqflow.studies.lifelong.claims import verdicts
 from lvqflow.studies.theory.scenario import run_scenario
+from lvqflow.studies.theory.section import write_section
+
+HOLDS = {Outcome.HOLDS: True, Outcome.FAILS: False, Outcome.UNTESTED: None}
 
 
 def theory_verdicts(**config):
-    study = resolve({"theory": {"points": 10, "runs": 0, "priors": [], "softness": [0.5, 2, 30]} | config})["theory"]
-    [scenario] = study["scenarios"].values()
-    run_scenario("scenario.h5", scenario, study, 0)
-    write_section(["scenario.h5"], "section.h5", study)
-    html = hdf5.read("section.h5", "section")[1]["html"]
+    study = resolve({"theory": {"points": 10, "runs": 0, "priors": [], "softness": [0.5, 2, 30]} | config}).theory
+    [(name, scenario)] = study.scenarios.items()
+    run_scenario("scenario.h5", name, scenario, study.survey(), 0)
+    write_section(["scenario.h5"], "section.h5", [name], study.survey())
+    html = work_files.read("section.h5", Section).html
     return [text.removeprefix("holds ") for text in re.findall(r'class="verdict[^>]*>([^<]+)', html)]
 
 
@@ -46,15 +52,7 @@ def test_lifelong_verdicts_follow_the_figures():
         ("slp", "colour", 0.7, 716, 0, 2, 0.01),
         ("slp", "shape", 0.7, 716, 0, 2, 0.04),
     ]
-    summary = [dict(zip(columns.split(), row, strict=True)) for row in rows]
-    presets = {"mine": "clvq", "clvq_star": "clvq_star", "slp": "slp"}
-    assert [v.holds for v in verdicts(summary, presets, 716)] == [True, False, False, True, False, True, True]
-    assert [v.holds for v in verdicts(summary[:2], {"mine": "clvq"}, 1000)] == [
-        None,
-        None,
-        True,
-        None,
-        None,
-        None,
-        None,
-    ]
+    summary = [GroupSummary(**dict(zip(columns.split(), row, strict=True)), balanced_accuracy_sd=0) for row in rows]
+    learners = [LEARNERS.read(entry) for entry in ({"name": "mine", "preset": "clvq"}, "clvq_star", "slp")]
+    assert [HOLDS[v.outcome] for v in verdicts(summary, learners, 716)] == [True, False, False, True, False, True, True]
+    assert [HOLDS[v.outcome] for v in verdicts(summary[:2], learners[:1], 1000)] == [None, None, True, *[None] * 4]

@@ -8,9 +8,15 @@ import pytest
 from sklearn.datasets import load_iris
 
 import lvqflow
+from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.core.errors import InputError
-from lvqflow.store import hdf5
+from lvqflow.formats.categoriser import CATEGORISER
+from lvqflow.formats.classifier import CLASSIFIER
+from lvqflow.formats.feature_table import FEATURE_TABLE
+from lvqflow.formats.object_table import OBJECT_TABLE
+from lvqflow.lifelong import LEARNERS
 from tests.support.data import ROOT, object_stream
+from tests.support.files import metadata_of
 
 X, y = load_iris(return_X_y=True, as_frame=True)
 FIXTURES = ROOT / "tests/fixtures"
@@ -45,17 +51,19 @@ def test_clvq_reloaded_after_each_object_equals_one_stream():
 )
 def test_released_files_open_and_answer_as_they_did(file):
     model, folder = lvqflow.load(file), file.parents[1]
-    name, kind = ("faces", "features") if hasattr(model, "classes_") else ("objects", "object features")
-    features = hdf5.read(folder / f"{name}.h5", kind)[0]["X"]
+    name, its_format = ("faces", FEATURE_TABLE) if hasattr(model, "classes_") else ("objects", OBJECT_TABLE)
+    features = its_format.read(folder / f"{name}.h5").X
     expected = pd.read_json(folder / "answers.json", typ="series", dtype=False)[file.stem]
     assert model.predict(features).tolist() == expected
     lvqflow.save(model, "again.h5")
     assert lvqflow.load("again.h5").predict(features).tolist() == expected
-    assert hdf5.read("again.h5", "model")[1]["preprocessing"] == hdf5.read(file, "model")[1]["preprocessing"]
+    assert metadata_of("again.h5")["preprocessing"] == metadata_of(file)["preprocessing"]
 
 
 def test_there_is_a_fixture_of_this_format():
-    assert len(list(FIXTURES.glob(f"format-{hdf5.FORMAT_VERSION}/models/*.h5"))) == 14
+    for its_format, registry in ((CLASSIFIER, CLASSIFIERS), (CATEGORISER, LEARNERS)):
+        stored = {file.stem for file in FIXTURES.glob(f"format-{its_format.version}/models/*.h5")}
+        assert {component.preset for component in registry} <= stored
 
 
 def test_newer_and_foreign_files_are_refused_by_name():

@@ -22,18 +22,20 @@ def test_failed_write_keeps_the_old_file_and_leaves_nothing_else():
 
 
 def test_hdf5_is_read_where_no_lock_can_be_had():
-    hdf5.write("file.h5", "test", {"values": [1, 2]})
+    with hdf5.create("file.h5", "test", 1) as file:
+        file.put("values", [1, 2])
     with Path("file.h5").open("rb") as held:
         fcntl.flock(held, fcntl.LOCK_EX)
-        assert hdf5.read("file.h5", "test")[0]["values"].tolist() == [1, 2]
+        with hdf5.opened("file.h5", "test", 1) as file:
+            assert file.array("values").tolist() == [1, 2]
 
 
 def test_cache_is_keyed_by_settings_and_forgets_a_damaged_shard():
-    Cache("stage", format_tsv, 1).add({"a": {"X": np.arange(3)}})
-    assert Cache("stage", format_tsv, 1).get(["a", "b"])["a"]["X"].tolist() == [0, 1, 2]
-    assert Cache("stage", format_tsv, 2).get(["a"]) == {}
+    Cache("stage", "code", 1).add({"a": {"X": np.arange(3)}})
+    assert Cache("stage", "code", 1).get(["a", "b"])["a"]["X"].tolist() == [0, 1, 2]
+    assert Cache("stage", "code", 2).get(["a"]) == {}
     next(digests.CACHE_FOLDER.rglob("*.h5")).write_text("damaged")
-    assert Cache("stage", format_tsv, 1).get(["a"]) == {}
+    assert Cache("stage", "code", 1).get(["a"]) == {}
 
 
 def test_remembered_digest_sees_new_content_of_the_same_size_and_time(monkeypatch):

@@ -1,5 +1,6 @@
 """Where data for tests and benchmarks comes from."""
 
+import re
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -32,3 +33,7 @@ def object_stream(seed, objects=8, views=12, features=25, categories=4):
         chance = 0.1 + 0.5 * typical[labels > 0].any(axis=0)
         X = (rng.random((views, features)) < chance) * rng.integers(1, 5, (views, features)) / 4
         yield X, labels * (rng.random((views, categories)) > 0.05)
+
+
+def code_blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)

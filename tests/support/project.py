@@ -10,8 +10,8 @@ from pathlib import Path
 import h5py
 import yaml
 
-from lvqflow.studies.expression.demo import write_faces
-from lvqflow.studies.lifelong.demo import write_objects
+from lvqflow.sources.demo_faces import DemoFaces
+from lvqflow.sources.demo_objects import DemoObjects
 from tests.support.data import ROOT
 
 TINY = yaml.safe_load((ROOT / "config/tiny.yaml").read_text())
@@ -29,13 +29,13 @@ class Project:
         self.config = yaml.safe_load(yaml.safe_dump(config or {}))
 
     def with_faces(self, subjects=4, **study):
-        write_faces(self.folder / "data", {"subjects": subjects, "images": 7 * subjects, "size": [160, 120]}, 0, 1)
+        DemoFaces(subjects=subjects, images=7 * subjects, size=[160, 120]).render(self.folder / "data", 0, 1)
         small = {"features": ["lbp"], "classifiers": ["rslvq"], "folds": 2, "sweeps": False}
         self.config["expression"] = {"datasets": {"own": {"path": "data/manifest.tsv"}}} | small | study
         return self
 
     def with_objects(self, **study):
-        write_objects(self.folder / "data", {"train_objects": 10, "test_objects": 5, "views_per_object": 3}, 0, 1)
+        DemoObjects(train_objects=10, test_objects=5, views_per_object=3).render(self.folder / "data", 0, 1)
         datasets = {"own": {"views": "data/views.tsv", "labels": "data/labels.tsv"}}
         self.config["lifelong"] = TINY["lifelong"] | {"datasets": datasets, "runs": 1} | study
         return self

@@ -9,7 +9,8 @@ from scipy.stats import norm
 from lvqflow import theory
 from lvqflow.theory.averages import gate
 from lvqflow.theory.dynamics import derivative, trajectory
-from lvqflow.theory.model import RULES, STANDARD_START, Clusters, Learning, boundary
+from lvqflow.theory.model import STANDARD_START, Clusters, Learning, boundary
+from lvqflow.theory.rules import LVQ21, RSLVQ, RULES
 from lvqflow.theory.simulation import simulate
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -52,7 +53,9 @@ def test_reference_slopes_and_best_errors():
         "lvq1": [0.404863, -0.067356, -0.232012, 0.238394, 0.336198, -0.157511, 0.577342],
         "rslvq": [0.147856, -0.016921, -0.189632, 0.100473, 0.025292, -0.106020, 0.144973],
     }.items():
-        np.testing.assert_allclose(0.8 * derivative(STATE, SETS["C"], Learning(rule, 0.8, 1.5)), expected, atol=1e-6)
+        np.testing.assert_allclose(
+            0.8 * derivative(STATE, SETS["C"], Learning(RULES[rule], 0.8, 1.5)), expected, atol=1e-6
+        )
     best = [theory.best_linear_error(**vars(clusters)) for clusters in SETS.values()]
     assert best == pytest.approx([0.23975, 0.20412, 0.10730], abs=1e-5)
 
@@ -60,13 +63,13 @@ def test_reference_slopes_and_best_errors():
 @given(st.floats(-5, 5), st.floats(0.1, 10), st.floats(0.05, 10))
 def test_logistic_average_equals_quadrature(m, s, v):
     expected = quad(lambda x: norm.pdf(x, m, s) * expit(-x / (2 * v)) / v, m - 9 * s, m + 9 * s, points=[0, m])[0]
-    assert gate(Learning("rslvq", 1, v), np.array([m, m]), np.array([s, s]))[0][0] == pytest.approx(expected, abs=1e-7)
+    assert gate(Learning(RSLVQ, 1, v), np.array([m, m]), np.array([s, s]))[0][0] == pytest.approx(expected, abs=1e-7)
 
 
 @pytest.mark.parametrize("rule", RULES)
 @pytest.mark.parametrize("clusters", [Clusters(2, 0.3, 3, 0.7), Clusters(0.7, 0.55, 1, 2)])
 def test_other_parameters_against_another_integrator(rule, clusters):
-    learning, times = Learning(rule, 0.3, 0.8), [2, 10, 30]
+    learning, times = Learning(RULES[rule], 0.3, 0.8), [2, 10, 30]
     solved = solve_ivp(
         lambda _, y: 0.3 * derivative(y, clusters, learning), (0, 30), STATE, "DOP853", times, rtol=1e-10
     )
@@ -77,11 +80,11 @@ def test_other_parameters_against_another_integrator(rule, clusters):
 
 @pytest.mark.parametrize("name", SETS)
 def test_simulations_match_the_equations(name):
-    clusters, learnings, times = SETS[name], [Learning(rule, 0.5, 0.5) for rule in RULES], np.array([1, 5, 20])
+    clusters, learnings, times = SETS[name], [Learning(RULES[rule], 0.5, 0.5) for rule in RULES], np.array([1, 5, 20])
     runs = np.array([simulate(clusters, learnings, 100 * times, 100, np.random.default_rng(run)) for run in range(150)])
     errors = np.apply_along_axis(lambda state: clusters.error(*boundary(state)), -1, runs)
     for number, learning in enumerate(learnings):
-        count = 1 if (name, learning.rule) == ("A", "lvq21") else 3  # later, chance imbalance drives it away
+        count = 1 if (name, learning.rule) == ("A", LVQ21) else 3  # later, chance imbalance drives it away
         solved = trajectory(clusters, learning, np.array(STANDARD_START), 0.5 * times[:count])
         simulated = errors[:, number, :count]
         gap = np.abs(simulated.mean(axis=0) - [clusters.error(*boundary(state)) for state in solved])
@@ -90,7 +93,7 @@ def test_simulations_match_the_equations(name):
 
 def test_lvq21_diverges_without_overflow():
     assert theory.learning_curve("lvq21", [1e4, 1e300], **vars(SETS["B"]), eta=2) == pytest.approx([0.3, 0.3])
-    state = simulate(SETS["B"], [Learning("lvq21", 5)], [20000], 10, np.random.default_rng(0))[0, 0]
+    state = simulate(SETS["B"], [Learning(LVQ21, 5)], [20000], 10, np.random.default_rng(0))[0, 0]
     assert np.isfinite(state).all()
     assert SETS["B"].error(*boundary(state)) == pytest.approx(0.3)
 

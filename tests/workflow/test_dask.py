@@ -3,7 +3,7 @@ from functools import partial
 import pytest
 from distributed import LocalCluster
 
-from lvqflow.config.presets import TOP_LEVEL
+from lvqflow.config.dask import Dask
 from lvqflow.core.errors import InputError
 from lvqflow.runtime.workers import Workers
 from tests.support.faults import die_once
@@ -12,6 +12,7 @@ from tests.support.project import Project
 LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "n_workers": 2, "threads_per_worker": 1}
 
 
+@pytest.mark.slow
 def test_threads_processes_and_a_cluster_give_identical_features():
     results = []
     with LocalCluster(**LOOPBACK) as cluster:
@@ -26,7 +27,7 @@ def test_threads_processes_and_a_cluster_give_identical_features():
 
 
 def test_lost_worker_of_a_local_cluster_on_loopback_is_replaced(tmp_path):
-    with Workers(TOP_LEVEL["dask"] | {"scheduler": "local"}, 2) as workers:
+    with Workers(Dask(scheduler="local"), 2) as workers:
         assert workers.map(partial(die_once, tmp_path / "died"), range(40)) == list(range(40))
         addresses = [workers._client.scheduler.address, *workers._client.nthreads()]
     assert (tmp_path / "died").exists()
@@ -34,9 +35,9 @@ def test_lost_worker_of_a_local_cluster_on_loopback_is_replaced(tmp_path):
 
 
 def test_lost_process_and_cluster_without_workers_are_explained(tmp_path):
-    with Workers(TOP_LEVEL["dask"] | {"scheduler": "processes"}, 1) as workers, pytest.raises(InputError, match="died"):
+    with Workers(Dask(scheduler="processes"), 1) as workers, pytest.raises(InputError, match="died"):
         workers.map(partial(die_once, tmp_path / "died"), [1])
     with LocalCluster(**LOOPBACK | {"n_workers": 0}) as cluster:
-        settings = TOP_LEVEL["dask"] | {"scheduler": cluster.scheduler_address, "timeout": 1}
+        settings = Dask(scheduler=cluster.scheduler_address, timeout=1)
         with Workers(settings, 1) as workers, pytest.raises(InputError, match="no workers"):
             workers.map(abs, [1])

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from lvqflow.studies.expression.demo import write_faces
+from lvqflow.sources.demo_faces import DemoFaces
 from tests.support.data import ROOT
 from tests.support.project import Project
 
@@ -48,26 +48,26 @@ def test_classifier_changed_and_added(project):
 
 def test_feature_setting_changed(project):
     project.config["expression"]["features"] = [{"preset": "lbp", "radius": 2}]
-    assert project.run() == jobs("features/lbp", *training())
+    assert project.run() == jobs("features/lbp", "splits/lbp", *training())
     project.assert_equals_clean_build()
 
 
 def test_label_corrected(project):
     project.edit("data/manifest.tsv", "\tanger\t", "\tfear\t")
-    assert project.run() == jobs("index", "register", "folds", "features/lbp", *training())
+    assert project.run() == jobs("index", "register", "features/lbp", "splits/lbp", *training())
     assert images_computed(project) == [0, 0]
     project.assert_equals_clean_build()
 
 
 def test_images_added_removed_and_replaced_by_an_older_file(project):
-    write_faces("more", {"subjects": 5, "images": 35, "size": [160, 120]}, 0, 1)
+    DemoFaces(subjects=5, images=35, size=[160, 120]).render("more", 0, 1)
     shutil.copytree("more", project.folder / "data", dirs_exist_ok=True)
     project.edit("data/manifest.tsv", project.text("data/manifest.tsv").splitlines(keepends=True)[3], "")
     project.run("expression_features")
     assert images_computed(project) == [7, 7]
     assert not (project.folder / "results/report.html").exists()
 
-    write_faces("other", {"subjects": 1, "images": 1, "size": [160, 120]}, 9, 1)
+    DemoFaces(subjects=1, images=2, size=[160, 120]).render("other", 9, 1)
     os.utime("other/s001_01_anger.jpg", (0, 0))
     shutil.copy2("other/s001_01_anger.jpg", project.folder / "data")
     project.run()
@@ -88,8 +88,10 @@ def test_source_changed(project, tmp_path):
     project.run()  # Snakemake may notice that the scripts have moved
     source.edit("report/templates/expression.html", "Confusion matrices", "Confusions")
     assert project.run() == REPORTS
-    source.edit("features/faces.py", "crop[None]", "crop[None, ::-1]")
-    assert project.run() == jobs("features/lbp", *training())
+    source.edit("classifiers/svm.py", "self.C)", "2 * self.C)")
+    assert project.run() == set()
+    source.edit("extractors/texture.py", "crop[None]", "crop[None, ::-1]")
+    assert project.run() == jobs("features/lbp", "splits/lbp", *training())
     assert images_computed(project)[1] == 28
     project.assert_equals_clean_build()
 

@@ -7,6 +7,8 @@ import h5py
 import pytest
 
 import lvqflow
+from tests.release.comparing import assert_kept, recorded
+from tests.release.observations import run_results
 from tests.support.project import TINY, Project, read_tsv
 
 
@@ -68,11 +70,21 @@ def test_second_run_does_nothing(tiny):
     assert "Nothing to be done" in tiny.output
 
 
+@pytest.mark.slow
 def test_one_core_gives_the_same_results(tiny):
     serial = Project("serial", TINY)
     serial.run("--cores", "1")
     same = serial.results() == tiny.results()
     assert same
+
+
+def test_predictions_tables_and_files_are_those_of_the_release(tiny):
+    record, results = recorded("tiny"), run_results(tiny)
+    assert record["config"] == TINY
+    for name, table in record["results"].items():
+        if name.endswith(".tsv"):
+            assert results[name]["header"].startswith(table.pop("header")), name
+    assert_kept(record["results"], results, 1e-3)
 
 
 def test_report_is_offline_and_calls_the_demo_synthetic(tiny):
@@ -112,3 +124,19 @@ def test_lvq_jobs_do_not_import_scikit_learn():
         "import sys, lvqflow.studies.expression.classify, lvqflow.learners.training, lvqflow.studies.lifelong.stream;"
     )
     assert subprocess.run([sys.executable, "-c", code + "sys.exit('sklearn' in sys.modules)"]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("code", "heavy"),
+    [
+        (
+            "import lvqflow.studies.expression.plan, lvqflow.studies.lifelong.plan; lvqflow.config.resolve.resolve({})",
+            {"numba", "sklearn", "scipy", "matplotlib", "pandas", "dask", "h5py"},
+        ),
+        ("import lvqflow.studies.expression.classify; lvqflow.classifiers.CLASSIFIERS.read('svm')", {"numba"}),
+    ],
+    ids=["the plan", "an SVM job"],
+)
+def test_heavy_libraries_are_loaded_only_where_needed(code, heavy):
+    loaded = subprocess.check_output([sys.executable, "-c", f"import sys; {code}; print(*sys.modules)"], text=True)
+    assert heavy & set(loaded.split()) == set()

@@ -2,113 +2,153 @@
 
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from lvqflow.core.errors import InputError
+from lvqflow.core.model import StorableModel
+from lvqflow.core.preprocessing import Preprocessing
 from lvqflow.core.progress import progress
-from lvqflow.features.faces import face_features, pixel_map
-from lvqflow.features.objects import view_features
+from lvqflow.extractors import EXTRACTORS
+from lvqflow.extractors.base import Extractor
+from lvqflow.extractors.object_table import Detectors
+from lvqflow.formats.model import load_model
 from lvqflow.imaging.landmark_model import landmark_model
 from lvqflow.imaging.reading import UnusableImage
 from lvqflow.imaging.registration import crop_face
 from lvqflow.imaging.views import square_view
 from lvqflow.models.categoriser import Categoriser
-from lvqflow.models.classifier import Classifier
-from lvqflow.models.loading import load_model
+from lvqflow.models.classifier import TrainedClassifier
 from lvqflow.store.atomic import replacing
 from lvqflow.store.tsv import format_tsv
 
-Row = dict[str, Any]
+Row = dict[str, object]
 log = logging.getLogger(__name__)
 
 
-def predict_images(
-    path: str, images: Sequence[str], eyes: Sequence[float] | None, abstain_below: float | None, explain: Path | None
-) -> list[Row]:
-    model = load_model(path)
-    if not model.preprocessing:
-        raise InputError(f"{path} was fitted on arrays, so it cannot read images. Use it through lvqflow.load.")
-    if isinstance(model, Categoriser) and (eyes or explain or abstain_below is not None):
-        raise InputError(f"{path} is an object model. Leave out --eyes, --abstain-below and --explain.")
-    landmarks = _prepare_eyes(model, eyes, len(images)) if isinstance(model, Classifier) else ""
-    rows = []
+@dataclass(frozen=True)
+class FaceOptions:
+    eyes: Sequence[float] | None = None
+    abstain_below: float | None = None
+    explain: Path | None = None  # the folder for the pictures
+
+
+def predict_images(path: str, images: Sequence[str], options: FaceOptions) -> list[Row]:
+    answer, rows = _answerer(path, options, len(images)), list[Row]()
     with threadpool_limits(1):  # as in the workflow, so that the features are the very same
         for number, image in enumerate(progress("predicting", len(images), images), 1):
             try:
-                if isinstance(model, Categoriser):
-                    row = _categorise(model, image)
-                else:
-                    picture = explain / f"{number}-{Path(image).stem}.png" if explain else None
-                    row = _classify(model, image, eyes, landmarks, abstain_below, picture)
+                rows.append({"path": image, **answer(image, number)})
             except UnusableImage as error:
-                row = {"error": str(error)}
-            rows.append({"path": image} | row)
+                rows.append({"path": image, "error": str(error)})
     return rows
 
 
-def formatted(rows: list[Row], as_json: bool, features: bool) -> str:
-    rows = [{key: value for key, value in row.items() if features or key != "features"} for row in rows]
-    if as_json:
-        return "[\n" + ",\n".join(json.dumps(row, default=np.ndarray.tolist) for row in rows) + "\n]\n"
-    columns = list(
-        dict.fromkeys(key for row in sorted(rows, key=lambda row: "error" in row) for key in row if key != "scores")
-    )
-    return format_tsv(({**row, "categories": ", ".join(row.get("categories", ()))} for row in rows), columns)
+def as_json(rows: Sequence[Row], with_features: bool) -> str:
+    lines = []
+    for row in rows:
+        shown = {key: value for key, value in row.items() if with_features or key != "features"}
+        lines.append(json.dumps(shown, default=np.ndarray.tolist))
+    return "[\n" + ",\n".join(lines) + "\n]\n"
 
 
-def _prepare_eyes(model: Classifier, eyes: Sequence[float] | None, count: int) -> str:
+def as_table(rows: Sequence[Row]) -> str:
+    errors_last = sorted(rows, key=lambda row: "error" in row)
+    columns = dict.fromkeys(key for row in errors_last for key in row if key not in ("scores", "features"))
+    cells = [
+        {key: ", ".join(value) if isinstance(value, list) else value for key, value in row.items()} for row in rows
+    ]
+    return format_tsv(cells, list(columns))
+
+
+def _answerer(path: str, options: FaceOptions, count: int) -> Callable[[str, int], Row]:
+    """From an image, and its number among the arguments, to its row."""
+    model = load_model(path)
+    if isinstance(model, TrainedClassifier) and model.preprocessing:
+        return _FaceReader(path, model, model.preprocessing, options, count).classify
+    if isinstance(model, Categoriser) and model.detectors:
+        if options != FaceOptions():
+            raise InputError(f"{path} is an object model. Leave out --eyes, --abstain-below and --explain.")
+        detectors = model.detectors
+        return lambda image, number: _categorise(model, detectors, image)
+    raise InputError(f"{path} was fitted on arrays, so it cannot read images. Use it through lvqflow.load.")
+
+
+class _FaceReader:
+    def __init__(
+        self, path: str, trained: TrainedClassifier, preprocessing: Preprocessing, options: FaceOptions, count: int
+    ) -> None:
+        self._trained, self._registration, self._options = trained, preprocessing.registration, options
+        self._extractor = _extractor(path, preprocessing)
+        self._landmarks = _prepare_eyes(preprocessing, options.eyes, count)
+
+    def classify(self, image: str, number: int) -> Row:
+        model, classes, options = self._trained.model, self._trained.classes, self._options
+        crop, faces = crop_face(image, self._registration, options.eyes, self._landmarks)
+        features = self._extractor.features(crop)
+        X = features[None].astype(np.float32)
+        winner, rival, *_ = np.argsort(-model.scores(X)[0], kind="stable")
+        scores = model.confidences(X)[0]
+        abstained = options.abstain_below is not None and bool(scores[winner] < options.abstain_below)
+        row: Row = {
+            "predicted": None if abstained else classes[winner].item(),
+            self._trained.method.confidence.replace(" ", "_"): float(scores[winner]),
+            "abstained": abstained,
+            "faces": faces,
+            "scores": dict(zip(map(str, classes), scores.tolist(), strict=True)),
+            "features": features,
+        }
+        if options.explain:
+            assert isinstance(model, StorableModel)
+            picture = options.explain / f"{number}-{Path(image).stem}.png"
+            self._draw(model.evidence(X[0], winner, rival), crop, picture)
+            row |= {"runner_up": classes[rival].item(), "explanation": str(picture)}
+        return row
+
+    def _draw(self, evidence: np.ndarray, crop: np.ndarray, picture: Path) -> None:
+        from lvqflow.report.pictures import heat_map
+
+        values = self._extractor.pixel_map(evidence, self._registration.size)
+        if values is None:
+            raise InputError(f"The features of {self._extractor.preset} have no place on a face. Leave out --explain.")
+        with replacing(picture) as partial:
+            heat_map(values, crop).save(partial, "PNG")
+
+
+def _extractor(path: str, preprocessing: Preprocessing) -> Extractor:
+    if preprocessing.extractor not in EXTRACTORS:
+        raise InputError(
+            f"{path} needs the extractor {preprocessing.extractor!r}, which is not part of lvqflow. "
+            "Name the file that registers it with --plugin."
+        )
+    kind = EXTRACTORS[preprocessing.extractor]
+    if unknown := sorted(preprocessing.extractor_settings.keys() - kind.model_fields.keys()):
+        raise InputError(
+            f"{path} was made with the setting {unknown[0]!r}, which {kind.preset} no longer has. "
+            "Use the plugin as it was, or train the model again."
+        )
+    return kind.restored(preprocessing.extractor_settings)
+
+
+def _prepare_eyes(preprocessing: Preprocessing, eyes: Sequence[float] | None, count: int) -> str:
     """Check the given eyes, or else find the landmark model."""
-    cropped = model.preprocessing["registration"]["cropped"]
+    cropped = preprocessing.registration.cropped
     if eyes and (cropped or count > 1 or not (np.isfinite(eyes).all() and eyes[0] + 1 <= eyes[2])):
         raise InputError(
             "--eyes takes the image's left eye first, for one image, and not for a model of cropped faces."
         )
     if eyes or cropped:
         return ""
-    if model.preprocessing["eyes_given"]:
+    if preprocessing.eyes_given:
         log.warning("Note: this model was trained on given eyes. Detected ones may lie elsewhere; see --eyes.")
     return landmark_model()
 
 
-def _classify(
-    model: Classifier,
-    image: str,
-    eyes: Sequence[float] | None,
-    landmarks: str,
-    abstain_below: float | None,
-    picture: Path | None,
-) -> Row:
-    registration, settings = model.preprocessing["registration"], model.preprocessing["features"]
-    crop, faces = crop_face(image, registration, eyes, landmarks)
-    features = face_features(crop, settings)
-    X = features[None].astype(np.float32)
-    (winner, rival, *_), scores = (np.argsort(-model.model.scores(X)[0], kind="stable"), model.model.confidences(X)[0])
-    abstained = bool(abstain_below is not None and scores[winner] < abstain_below)
-    row = {
-        "predicted": None if abstained else model.classes[winner].item(),
-        "uncalibrated_probability" if model.method == "rslvq" else "margin": float(scores[winner]),
-        "abstained": abstained,
-        "faces": faces,
-        "scores": dict(zip(map(str, model.classes), scores.tolist(), strict=True)),
-        "features": features,
-    }
-    if picture:
-        from lvqflow.report.pictures import heat_map
-
-        with replacing(picture) as partial:
-            evidence = pixel_map(model.model.evidence(X[0], winner, rival), registration["size"], settings)
-            heat_map(evidence, crop).save(partial, "PNG")
-        row |= {"runner_up": model.classes[rival].item(), "explanation": str(picture)}
-    return row
-
-
-def _categorise(model: Categoriser, image: str) -> Row:
-    settings = model.preprocessing["features"]
-    features = view_features(square_view(image, settings["size"]), model.detectors, settings)
+def _categorise(model: Categoriser, detectors: Detectors, image: str) -> Row:
+    features = detectors.features(square_view(image, detectors.extractor.size))
     scores = dict(zip(model.categories, model.scores(features[None])[0].tolist(), strict=True))
     return {"categories": [name for name in scores if scores[name] > 0], "scores": scores, "features": features}

@@ -9,16 +9,17 @@ from threadpoolctl import threadpool_limits
 
 from lvqflow.core.errors import InputError
 from lvqflow.core.progress import progress
-from lvqflow.features.objects import view_features
+from lvqflow.extractors.object_table import Detectors
+from lvqflow.formats.categoriser import CATEGORISER
+from lvqflow.formats.model import load_model
 from lvqflow.imaging.views import read_view
 from lvqflow.models.categoriser import Categoriser
-from lvqflow.models.loading import load_model
 from lvqflow.sources.objects import category_name
 from lvqflow.store.atomic import remove_partials
 
 
 def teach_object(path: str, images: Sequence[str], positive: str, negative: str) -> str:
-    yes, no = ({category_name(name) for name in names.split(",")} - {""} for names in (positive, negative))
+    yes, no = _categories(positive), _categories(negative)
     if yes & no or not yes | no:
         raise InputError(
             f"Name each category under either --is or --is-not. Under both: {', '.join(sorted(yes & no)) or 'none'}."
@@ -27,23 +28,28 @@ def teach_object(path: str, images: Sequence[str], positive: str, negative: str)
     file = Path(path).resolve()
     # Held from reading to saving, so that a simultaneous lesson builds on this one.
     with FileLock(file.with_name(f".{file.name}.lock")), threadpool_limits(1):
-        model = _object_model(path)
-        settings, new = model.preprocessing["features"], sorted((yes | no) - set(model.categories))
-        views = (read_view(image, settings["size"]) for image in progress("reading", len(images), images))
-        X = np.array([view_features(view, model.detectors, settings) for view in views])
+        model, detectors = _object_model(path)
+        new = sorted((yes | no) - set(model.categories))
+        views = (read_view(image, detectors.extractor.size) for image in progress("reading", len(images), images))
+        X = np.array([detectors.features(view) for view in views])
         model.teach(X, dict.fromkeys(yes, 1) | dict.fromkeys(no, -1))
         remove_partials(file)
-        model.save(path)
+        CATEGORISER.write(path, model)
 
-    lines = [f"Learned object {model.learner.epoch[0]} from {len(X)} view(s), and saved {path}."]
-    lines += [f"New categories: {', '.join(new)}."] * bool(new)
+    lines = [f"Learned object {model.learner.epoch} from {len(X)} view(s), and saved {path}."]
+    if new:
+        lines.append(f"New categories: {', '.join(new)}.")
     if file.parent.name == "models" and file.parent.with_name("work").is_dir():
         lines.append("A rerun of the workflow may replace this file. Copy it out of results/ to keep its lessons.")
     return "\n".join(lines)
 
 
-def _object_model(path: str) -> Categoriser:
+def _categories(names: str) -> set[str]:
+    return {category_name(name) for name in names.split(",")} - {""}
+
+
+def _object_model(path: str) -> tuple[Categoriser, Detectors]:
     model = load_model(path)
-    if not isinstance(model, Categoriser) or not model.preprocessing:
+    if not isinstance(model, Categoriser) or not model.detectors:
         raise InputError(f"{path} is not an object model of the workflow. Use one from results/lifelong/*/models.")
-    return model
+    return model, model.detectors

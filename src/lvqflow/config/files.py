@@ -20,14 +20,15 @@ def default_config_files() -> list[str]:
 
 class _UniqueKeyLoader(yaml.SafeLoader):
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        keys = [key for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
-        for position, key in enumerate(keys):
-            if key.value in (earlier.value for earlier in keys[:position]):
+        keys, seen = [key for key, _ in node.value if isinstance(key, yaml.ScalarNode)], set()
+        for key in keys:
+            if key.value in seen:
                 raise yaml.MarkedYAMLError(problem=f"the key {key.value!r} stands twice", problem_mark=key.start_mark)
+            seen.add(key.value)
         return super().construct_mapping(node, deep)
 
 
-def read_config(file: str | Path) -> dict[str, Any]:
+def read_config(file: str | Path) -> dict[str, object]:
     try:
         content = yaml.load(Path(file).read_bytes(), _UniqueKeyLoader)
     except OSError as error:

@@ -7,19 +7,21 @@ import numba
 
 from lvqflow.core.fingerprint import source_digest
 
+Compiled = Any  # a kernel or callback, whose types Numba checks
 
-def kernel(function: Callable[..., Any]) -> Any:
+
+def kernel(function: Callable[..., Any]) -> Compiled:
     """Compile with exact IEEE arithmetic, in the order written."""
     return numba.njit(cache=True, nogil=True, error_model="numpy")(_versioned(function))
 
 
-def simd_kernel(function: Callable[..., Any]) -> Any:
+def simd_kernel(function: Callable[..., Any]) -> Compiled:
     """Compile with sums free to be reordered, which lets them use vector instructions."""
     flags = {"reassoc", "contract", "nsz"}
     return numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=flags)(_versioned(function))
 
 
-def callback(signature: str) -> Callable[[Callable[..., Any]], Any]:
+def callback(signature: str) -> Callable[[Callable[..., Any]], Compiled]:
     """Compile a function that kernels take as an argument, without spoiling their own cache."""
     return lambda function: numba.cfunc(signature, cache=True, error_model="numpy")(_versioned(function))
 

@@ -22,13 +22,25 @@ def bytes_digest(content: bytes) -> str:
 
 @cache
 def source_digest(file: str | Path) -> str:
-    """A digest of a Python file and of every lvqflow module that it imports, directly or not."""
+    """A digest of a Python file, of every lvqflow module that it imports, directly or not, and of their templates."""
     found, waiting = set(), [Path(file)]
     while waiting:
-        if (current := waiting.pop()) not in found:
+        current = waiting.pop()
+        if current not in found:
             found.add(current)
             waiting += _imported_files(current)
+    for folder in {source.parent for source in found if source.is_relative_to(_SOURCE_ROOT / "lvqflow")}:
+        found.update(folder.glob("templates/*.html"))
     return digest(sorted(bytes_digest(source.read_bytes()) for source in found))
+
+
+def module_file(name: str) -> Path | None:
+    """The source of an lvqflow module, found without importing it."""
+    stem = _SOURCE_ROOT.joinpath(*name.split("."))
+    for file in (stem.with_suffix(".py"), stem / "__init__.py"):
+        if file.is_file():
+            return file
+    return None
 
 
 @cache
@@ -45,6 +57,7 @@ def _imported_files(file: Path) -> list[Path]:
         if isinstance(node, ast.Import):
             modules += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):  # ruff forbids relative imports
-            modules += [f"{node.module}", *(f"{node.module}.{alias.name}" for alias in node.names)]
-    stems = [_SOURCE_ROOT.joinpath(*name.split(".")) for name in modules if name.startswith("lvqflow.")]
-    return [path for stem in stems for path in (stem.with_suffix(".py"), stem / "__init__.py") if path.is_file()]
+            modules.append(f"{node.module}")
+            modules += [f"{node.module}.{alias.name}" for alias in node.names]
+    files = [module_file(name) for name in modules if name.startswith("lvqflow.")]
+    return [file for file in files if file]

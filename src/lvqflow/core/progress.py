@@ -1,10 +1,9 @@
 """Progress bars that appear only if a step turns out to be long."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from tqdm import tqdm
 
 
-def progress(title: str, total: int, items: Iterable[Any] | None = None, unit: str = "image") -> tqdm:
+def progress(title: str, total: int, items: Iterable[object] | None = None, unit: str = "image") -> tqdm:
     return tqdm(items, desc=title, total=total, unit=unit, delay=3, mininterval=2)

@@ -1,18 +1,31 @@
 """What the seven classifiers share: scikit-learn's interface over `learners.training`."""
 
 import warnings
-from typing import Any, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_array
+from sklearn.utils import Tags, check_array
 from sklearn.utils.multiclass import check_classification_targets, unique_labels
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from lvqflow.estimators.parameters import check_ranges, prototype_counts, sample_weights, seed_from
-from lvqflow.learners import training
+from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.online import OnlineClassifier
+from lvqflow.core.model import StorableModel
+from lvqflow.estimators.parameters import (
+    ClassWeight,
+    PrototypeCounts,
+    RandomState,
+    prototype_counts,
+    sample_weights,
+    seed_from,
+)
+from lvqflow.learners.metrics import LearnedMetric
+from lvqflow.learners.prototypes import PrototypeModel
+from lvqflow.learners.training import Training, begin
+from lvqflow.models.classifier import TrainedClassifier
 
 FLOATS = [np.float64, np.float32]
 
@@ -20,7 +33,10 @@ FLOATS = [np.float64, np.float32]
 class NearestClass(ClassifierMixin, BaseEstimator):
     """Classifies by the scores of a trained model."""
 
-    _model: Any
+    _method: ClassVar[type[Classifier]]  # the workflow's component, which has the defaults and bounds
+    _model: StorableModel
+    _seed: int
+    _loaded: TrainedClassifier | None = None  # what its file held, if it came from one
     classes_: np.ndarray
 
     def predict(self, X: ArrayLike) -> np.ndarray:
@@ -42,16 +58,16 @@ class NearestClass(ClassifierMixin, BaseEstimator):
 
 
 class PrototypeClassifier(NearestClass):
-    """docs/api.md describes the parameters and fitted attributes that all subclasses have."""
-
-    _method: str
-    prototypes_per_class: Any
-    initial_prototypes: Any
-    class_weight: Any
-    random_state: Any
+    _method: ClassVar[type[OnlineClassifier]]
+    _model: PrototypeModel
+    prototypes_per_class: PrototypeCounts
+    initial_prototypes: ArrayLike | None
+    class_weight: ClassWeight
+    random_state: RandomState
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Start afresh, and make `epochs` shuffled passes. A sample's weight multiplies its step."""
+        training = self._training()
         samples, labels = self._training_data(X, y, first=True)
         weights = sample_weights(sample_weight, self.class_weight, labels, more_may_come=False)
         classes, indices = np.unique(labels, return_inverse=True)
@@ -61,7 +77,7 @@ class PrototypeClassifier(NearestClass):
         self._seed, start = seed_from(self.random_state), self._start(samples, counts)
         samples, indices, weights = _weighted_only(samples, indices, weights)
         rng = np.random.default_rng(self._seed)
-        self._model = training.fit(self._method, self.get_params(), samples, indices, counts, rng, weights, start)
+        self._model = training.fit(samples, indices, counts, rng, weights, start)
         self.classes_ = classes
         return self._trained()
 
@@ -69,21 +85,25 @@ class PrototypeClassifier(NearestClass):
         self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None, sample_weight: ArrayLike | None = None
     ) -> Self:
         """Make one pass, at a rate that falls with the samples seen so far. New classes may come at any call."""
-        first = not hasattr(self, "classes_")
+        training, first = self._training(), not hasattr(self, "classes_")
         samples, labels = self._training_data(X, y, first)
         weights = sample_weights(sample_weight, self.class_weight, labels, more_may_come=True)
-        named = [labels] + ([] if classes is None else [classes]) + ([] if first else [self.classes_])
+        named: list[ArrayLike] = [labels]
+        if classes is not None:
+            named.append(classes)
+        if not first:
+            named.append(self.classes_)
         known = unique_labels(*named)
         counts = prototype_counts(self.prototypes_per_class, known, more_may_come=True)
         if first:
             self._seed = seed_from(self.random_state)
-            self._model = training.begin(samples, counts, self._start(samples, counts))
+            self._model = begin(samples, counts, self._start(samples, counts))
         else:
             self._model.prototype_classes = np.searchsorted(known, self.prototype_labels_)
         self.classes_, self._model.n_classes = known, len(known)
         samples, indices, weights = _weighted_only(samples, np.searchsorted(known, labels), weights)
         rng = np.random.default_rng([self._seed, self._model.samples_presented])
-        training.partial_fit(self._model, self._method, self.get_params(), samples, indices, counts, rng, weights)
+        training.partial_fit(self._model, samples, indices, counts, rng, weights)
         return self._trained()
 
     @property
@@ -103,12 +123,19 @@ class PrototypeClassifier(NearestClass):
     def diverged_(self) -> bool:
         return self._fitted().diverged
 
-    def _fitted(self) -> Any:
+    def _fitted(self) -> PrototypeModel:
         check_is_fitted(self, "classes_")
         return self._model
 
+    def _training(self) -> Training:
+        """The parameters are checked against the bounds of the workflow's settings."""
+        settings = {}
+        for name in self._method.tunable():
+            if name != "prototypes_per_class":  # here it may differ by class, so it is checked with the labels
+                settings[name] = self._method.check_argument(name, getattr(self, name))
+        return self._method.model_validate(settings).training()
+
     def _training_data(self, X: ArrayLike, y: ArrayLike, first: bool) -> tuple[np.ndarray, np.ndarray]:
-        check_ranges(self.get_params())
         dtype = FLOATS if first else self.prototypes_.dtype
         samples, labels = validate_data(self, X, y, reset=first, dtype=dtype, order="C")
         check_classification_targets(labels)
@@ -135,22 +162,30 @@ class MetricClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Protot
     def transform(self, X: ArrayLike) -> np.ndarray:
         """Omega x: the space in which the learned distance is Euclidean."""
         samples = self._samples(X)
-        return self._model.project(samples).astype(samples.dtype)
+        return self._metric().project(samples).astype(samples.dtype)
 
     @property
     def relevances_(self) -> np.ndarray:
         """The diagonal of Omega^T Omega: each feature's weight, in its own units. They sum to 1."""
-        return (np.atleast_2d(self._fitted().metric()) ** 2).sum(axis=0)
+        return self._metric().relevances()
 
     @property
     def _n_features_out(self) -> int:
-        return len(self._fitted().omega)
+        return len(self._metric().omega)
 
-    def __sklearn_tags__(self) -> Any:
+    def _metric(self) -> LearnedMetric:
+        metric = self._fitted().metric
+        assert isinstance(metric, LearnedMetric)
+        return metric
+
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
 
 def _weighted_only(X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    return (X, y, weights) if weights.all() else (X[weights > 0], y[weights > 0], weights[weights > 0])
+    if weights.all():  # spares a copy
+        return X, y, weights
+    kept = weights > 0
+    return X[kept], y[kept], weights[kept]

@@ -1,7 +1,6 @@
 """The CLVQ estimator."""
 
-from numbers import Real
-from typing import Any, Self
+from typing import Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,12 +8,15 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_array, check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from lvqflow.estimators.parameters import COUNT, RANGES, check_ranges, seed_from
+from lvqflow.estimators.parameters import RandomState, seed_from
 from lvqflow.evaluation.metrics import category_accuracies, mean_of_scored
+from lvqflow.learners.lifelong.base import Stream
 from lvqflow.learners.lifelong.clvq import CategoryLVQ
+from lvqflow.lifelong.base import Schedule
+from lvqflow.lifelong.clvq import Clvq
 from lvqflow.models.categoriser import Categoriser
 
-_RANGES = RANGES | {"window": COUNT, "learning_rate": (Real, lambda rate: 0 <= rate <= 1, "a number from 0 to 1")}
+_DEFAULTS, _SCHEDULE = Clvq(), Schedule()
 
 
 class LifelongModel(BaseEstimator):
@@ -63,7 +65,7 @@ class LifelongModel(BaseEstimator):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")
 
-    def _fitted(self) -> Any:
+    def _fitted(self) -> Categoriser:
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
         return self._model
@@ -80,20 +82,47 @@ class CLVQ(LifelongModel):
 
     Parameters
     ----------
-    window : the number of objects that the learner sees at a time
-    epsilon : a feature or node is kept if it puts right more than this share of the window's labelled views
-    learning_rate, rate_halved_after : a new node's rate in eq. 2, and the number of wins that halve it
-    random_state : as in scikit-learn
+    window : int
+        The number of objects that the learner sees at a time.
+    epsilon : float
+        A feature or node is kept if it puts right more than this share of the window's labelled views.
+    learning_rate : float
+        A new node's rate in eq. 2.
+    rate_halved_after : float
+        The number of wins that halve it.
+    random_state : int or RandomState, optional
+        For the order in which the window's views move the nodes.
+
+    Attributes
+    ----------
+    prototypes_ : ndarray of shape (nodes, features)
+    prototype_labels_ : ndarray of shape (nodes, categories)
+        +1, -1, or 0 where a node has no part in a category.
+    selected_features_ : list of ndarray
+        Per category, the features that decide it.
+    categories_ : list of str
+        The names of T's columns, if they have any.
+
+    References
+    ----------
+    Kirstein, Wersing, Gross and Körner, A Vector Quantization Approach for Life-Long Learning of Categories.
+
+    Examples
+    --------
+    >>> from lvqflow import CLVQ
+    >>> model = CLVQ(random_state=0).partial_fit([[1.0, 0.0]], [[+1, -1]]).partial_fit([[0.0, 1.0]], [[-1, +1]])
+    >>> model.predict([[0.9, 0.1]]).tolist()
+    [[1, -1]]
     """
 
     def __init__(
         self,
         *,
-        window: int = 3,
-        epsilon: float = 0.01,
-        learning_rate: float = 0.01,
-        rate_halved_after: float = 200.0,
-        random_state: Any = None,
+        window: int = _SCHEDULE.window,
+        epsilon: float = _DEFAULTS.epsilon,
+        learning_rate: float = _DEFAULTS.learning_rate,
+        rate_halved_after: float = _DEFAULTS.rate_halved_after,
+        random_state: RandomState = None,
     ) -> None:
         self.window = window
         self.epsilon = epsilon
@@ -107,30 +136,43 @@ class CLVQ(LifelongModel):
         check_consistent_length(X, T, owners)
         if self.__sklearn_is_fitted__():
             del self._model
+        views, targets = _indexable(X), _indexable(T)
         for first in np.sort(np.unique(owners, return_index=True)[1]):
-            self.partial_fit(*(a[owners == owners[first]] for a in map(_indexable, (X, T))))
+            own = owners == owners[first]
+            self.partial_fit(views[own], targets[own])
         return self
 
     def partial_fit(self, X: ArrayLike, T: ArrayLike) -> Self:
-        settings = self.get_params()
-        check_ranges(settings, _RANGES)
-        random_state = settings.pop("random_state")
+        """Learn one new object's views. T is (views, categories) in -1, 0 and +1; new categories go on its right."""
+        window = Schedule.check_argument("window", self.window)
+        names = ("epsilon", "learning_rate", "rate_halved_after")
+        settings = {name: Clvq.check_argument(name, getattr(self, name)) for name in names}
         if not self.__sklearn_is_fitted__():
-            width = validate_data(self, X).shape[1]
-            learner = CategoryLVQ({"transform": "raw"}, width, _targets(X, T).shape[1], seed_from(random_state))
-            self._model = Categoriser("clvq", learner, [])
-        self._model.learner.settings = {**self._model.learner.settings, **settings}
+            first = Clvq(transform="raw")
+            stream = Stream(
+                validate_data(self, X).shape[1], _targets(X, T).shape[1], window, seed_from(self.random_state)
+            )
+            self._model = Categoriser(first, first.begin(stream), [])
+        # The parameters may have been set anew since the last object.
+        method = self._model.method.changed(**settings)
+        assert isinstance(method, Clvq)
+        learner, self._model.method = self._learner(), method
+        learner.window, learner.epsilon = window, method.epsilon
+        learner.learning_rate, learner.rate_halved_after = method.learning_rate, method.rate_halved_after
         return super().partial_fit(X, T)
 
     @property
     def prototypes_(self) -> np.ndarray:
-        """The nodes, in rows."""
-        return self._fitted().learner.nodes
+        return self._learner().nodes
 
     @property
     def prototype_labels_(self) -> np.ndarray:
-        """Shape (nodes, categories) in -1, 0 and +1."""
-        return self._fitted().learner.node_labels.T
+        return self._learner().node_labels.T
+
+    def _learner(self) -> CategoryLVQ:
+        learner = self._fitted().learner
+        assert isinstance(learner, CategoryLVQ)
+        return learner
 
 
 def _targets(X: ArrayLike, T: ArrayLike) -> np.ndarray:
@@ -145,5 +187,6 @@ def _names(T: ArrayLike) -> list[str]:
     return [str(column) for column in getattr(T, "columns", ())]
 
 
-def _indexable(values: Any) -> Any:
-    return values if hasattr(values, "columns") else np.asarray(values)
+def _indexable(values: ArrayLike) -> np.ndarray:
+    """A DataFrame stays one, and keeps its names."""
+    return cast(np.ndarray, values) if hasattr(values, "columns") else np.asarray(values)

@@ -1,73 +1,134 @@
 """Estimators to and from model files."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
 
-import lvqflow
+from lvqflow.classifiers.svm import Svm
+from lvqflow.core.model import StorableModel
 from lvqflow.estimators.base import NearestClass
 from lvqflow.estimators.clvq import CLVQ, LifelongModel
-from lvqflow.models.classifier import Classifier
-from lvqflow.models.loading import load_model
+from lvqflow.estimators.glvq import GLVQ
+from lvqflow.estimators.gmlvq import GMLVQ
+from lvqflow.estimators.grlvq import GRLVQ
+from lvqflow.estimators.lfm import LFM
+from lvqflow.estimators.lvq1 import LVQ1
+from lvqflow.estimators.lvq21 import LVQ21
+from lvqflow.estimators.rslvq import RSLVQ
+from lvqflow.formats.categoriser import CATEGORISER
+from lvqflow.formats.classifier import CLASSIFIER
+from lvqflow.formats.model import load_model
+from lvqflow.lifelong.clvq import Clvq
+from lvqflow.models.categoriser import Categoriser
+from lvqflow.models.classifier import TrainedClassifier
 from lvqflow.store.atomic import StrPath
 
 
 class LinearSVM(NearestClass):
     """The workflow's SVM, for prediction only."""
 
-    _method = "svm"
+    _method = Svm
 
-    def fit(self, X: Any, y: Any) -> None:
+    def fit(self, X: ArrayLike, y: ArrayLike) -> None:
         raise TypeError("A stored SVM cannot be fitted again. Use sklearn.svm.SVC, or rerun the workflow.")
 
 
+_CLASSIFIERS: list[type[NearestClass]] = [RSLVQ, LVQ21, LVQ1, LFM, GLVQ, GRLVQ, GMLVQ, LinearSVM]
+_BY_METHOD = {estimator._method: estimator for estimator in _CLASSIFIERS}
+
+
 def save(model: NearestClass | LifelongModel, path: StrPath) -> None:
-    """Write a fitted estimator to a versioned HDF5 file, all at once or not at all."""
+    """Write a fitted estimator to a versioned HDF5 file, all at once or not at all.
+
+    Parameters
+    ----------
+    model : one of lvqflow's estimators
+    path : str or path-like
+
+    Examples
+    --------
+    >>> from lvqflow import LVQ1, load, save
+    >>> save(LVQ1().fit([[0], [5]], ["low", "high"]), "model.h5")
+    >>> load("model.h5").predict([[1]]).tolist()
+    ['low']
+    """
     if not isinstance(model, NearestClass | LifelongModel):
         raise TypeError(f"save takes one of lvqflow's estimators, not a {type(model).__name__}.")
     if not hasattr(model, "_model"):
         raise ValueError(f"This {type(model).__name__} is not fitted yet, so there is nothing to save.")
     names = model.feature_names_in_.tolist() if hasattr(model, "feature_names_in_") else None
     if isinstance(model, LifelongModel):
-        replace(model._model, feature_names=names).save(path)
-        return
-    loaded = getattr(model, "_loaded", None)
-    # Its preprocessing belongs to the model that was loaded, and not to one fitted afresh since.
-    settings, preprocessing = (
-        (loaded.settings, loaded.preprocessing) if loaded and loaded.model is model._model else ({}, {})
-    )
-    settings = settings | {name: _stored(name, value, model._seed) for name, value in model.get_params().items()}
-    Classifier(model._method, settings, model.classes_, model._model, model._seed, preprocessing, names).save(path)
+        CATEGORISER.write(path, replace(model._model, feature_names=names))
+    else:
+        CLASSIFIER.write(path, _as_trained(model, names))
 
 
 def load(path: StrPath) -> Any:
-    """Read a model that `save` or the workflow wrote. It predicts, and goes on learning, as it would have."""
+    """Read a model that `save` or the workflow wrote. It predicts, and goes on learning, as it would have.
+
+    Parameters
+    ----------
+    path : str or path-like
+
+    Returns
+    -------
+    estimator
+        Of the class that was saved.
+
+    Examples
+    --------
+    >>> from lvqflow import GLVQ, load, save
+    >>> save(GLVQ(epochs=5).fit([[0], [5]], ["low", "high"]), "model.h5")
+    >>> load("model.h5")
+    GLVQ(epochs=5)
+    """
     stored = load_model(path)
-    estimator: Any
-    if isinstance(stored, Classifier):
-        estimator = LinearSVM() if stored.method == "svm" else getattr(lvqflow, stored.method.upper())()
-        estimator._loaded, estimator._model, estimator._seed = stored, stored.model, stored.seed
-        estimator.classes_, estimator.n_features_in_ = stored.classes, len(stored.model.mean)
-        settings = {"random_state": stored.seed} | stored.settings
-    else:
-        estimator = CLVQ() if stored.method == "clvq" else LifelongModel()
-        estimator._model, estimator.n_features_in_ = stored, stored.learner.window_views.shape[1]
-        settings = {"random_state": int(stored.learner.seed[0]), **stored.learner.settings}
+    estimator = _classifier(stored) if isinstance(stored, TrainedClassifier) else _lifelong_model(stored)
     if stored.feature_names is not None:
         estimator.feature_names_in_ = np.array(stored.feature_names, object)
-    return estimator.set_params(
-        **{name: _restored(settings[name]) for name in estimator.get_params() if name in settings}
+    return estimator
+
+
+def _as_trained(estimator: NearestClass, feature_names: list[str] | None) -> TrainedClassifier:
+    parameters = estimator.get_params()
+    if parameters.get("random_state") is not None:  # it may be a generator
+        parameters["random_state"] = estimator._seed
+    if parameters.get("initial_prototypes") is not None:
+        parameters["initial_prototypes"] = np.asarray(parameters["initial_prototypes"])
+    settings, preprocessing, loaded = {}, None, estimator._loaded
+    if loaded and loaded.model is estimator._model:  # these do not belong to a model that was fitted afresh since
+        settings, preprocessing = loaded.settings, loaded.preprocessing
+    return TrainedClassifier(
+        estimator._method,
+        settings | parameters,
+        estimator.classes_,
+        estimator._model,
+        estimator._seed,
+        preprocessing,
+        feature_names,
     )
 
 
-def _stored(name: str, value: Any, seed: int) -> Any:
-    if name == "random_state" and value is not None:
-        return seed
-    if name == "initial_prototypes" and value is not None:
-        return np.asarray(value)
-    return {"pairs": list(value.items())} if isinstance(value, dict) else value  # JSON's keys are text only
+def _classifier(stored: TrainedClassifier) -> NearestClass:
+    assert isinstance(stored.model, StorableModel)
+    estimator = _BY_METHOD[stored.method]()
+    estimator._loaded, estimator._model, estimator._seed = stored, stored.model, stored.seed
+    estimator.classes_, estimator.n_features_in_ = stored.classes, len(stored.model.mean)
+    _set_parameters(estimator, {"random_state": stored.seed} | stored.settings)
+    return estimator
 
 
-def _restored(value: Any) -> Any:
-    return dict(value["pairs"]) if isinstance(value, dict) else value
+def _lifelong_model(stored: Categoriser) -> LifelongModel:
+    estimator = CLVQ() if type(stored.method) is Clvq else LifelongModel()
+    estimator._model, estimator.n_features_in_ = stored, stored.learner.n_features
+    stream = {"random_state": stored.learner.seed, "window": stored.learner.window}
+    _set_parameters(estimator, {**stream, **stored.method.settings()})
+    return estimator
+
+
+def _set_parameters(estimator: BaseEstimator, settings: Mapping[str, object]) -> None:
+    estimator.set_params(**{name: settings[name] for name in estimator.get_params() if name in settings})

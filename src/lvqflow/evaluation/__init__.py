@@ -1,1 +1,1 @@
-"""Folds, the window stream and metrics."""
+"""Tuning, the window stream, and the scores that follow from predictions."""

@@ -23,9 +23,9 @@ def balanced_accuracy(labels: np.ndarray, predicted: np.ndarray) -> float:
 def category_accuracies(T: np.ndarray, yes: np.ndarray) -> np.ndarray:
     """Balanced accuracy per column. Unknown targets are left out. NaN without both positive and negative views."""
     with np.errstate(invalid="ignore"):
-        return (
-            (yes & (T > 0)).sum(axis=0) / (T > 0).sum(axis=0) + (~yes & (T < 0)).sum(axis=0) / (T < 0).sum(axis=0)
-        ) / 2
+        sensitivity = (yes & (T > 0)).sum(axis=0) / (T > 0).sum(axis=0)
+        specificity = (~yes & (T < 0)).sum(axis=0) / (T < 0).sum(axis=0)
+    return (sensitivity + specificity) / 2
 
 
 def forgetting(accuracies: np.ndarray) -> float:

@@ -2,14 +2,38 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from lvqflow.evaluation.metrics import category_accuracies
-from lvqflow.learners.lifelong.base import StreamLearner
-from lvqflow.learners.lifelong.offline import Offline
+from lvqflow.learners.lifelong.base import LabelledViews, Stream, StreamLearner
+from lvqflow.lifelong.base import Learner
 
-Views = tuple[np.ndarray, np.ndarray]  # features and targets
+
+@dataclass(frozen=True)
+class Curves:
+    """Every array has a row for each test. Those of two axes have a column for each category."""
+
+    epoch: np.ndarray
+    seconds: np.ndarray  # of training, since the test before
+    nodes: np.ndarray
+    accuracy: np.ndarray
+    introduced: np.ndarray
+    features: np.ndarray
+
+
+@dataclass(frozen=True)
+class StreamResult:
+    """One learner on one order of the objects."""
+
+    learner: str
+    run: int
+    order: np.ndarray  # the training objects' names
+    curves: Curves
+    test_objects: np.ndarray
+    yes_counts: np.ndarray  # (test objects, categories): the views that it answers with yes in the end
+    chosen: list[list[int]]  # per category, the features in the order chosen; empty if it selects none
 
 
 def object_order(count: int, seed: int, run: int) -> np.ndarray:
@@ -17,30 +41,31 @@ def object_order(count: int, seed: int, run: int) -> np.ndarray:
     return np.random.default_rng([seed, run]).permutation(count)
 
 
-def run_stream(learner: StreamLearner, objects: Sequence[Views], test: Views) -> dict[str, np.ndarray]:
-    """Train in place. Every array returned has a row per epoch; the offline model has only the last epoch."""
-    rows = []
-    for epoch in [len(objects)] if isinstance(learner, Offline) else range(1, len(objects) + 1):
+def run_stream(learner: StreamLearner, objects: Sequence[LabelledViews], test: LabelledViews) -> Curves:
+    """Train in place."""
+    X_test, T_test = test
+    epochs, seconds, nodes, accuracies, introduced, features = [], [], [], [], [], []
+    started = time.perf_counter()
+    for epoch in learner.follow(objects):
+        seconds.append(time.perf_counter() - started)
+        epochs.append(epoch)
+        nodes.append(learner.node_count())
+        accuracies.append(category_accuracies(T_test, learner.scores(X_test) > 0))
+        introduced.append(learner.introduced.copy())
+        features.append([len(learner.features_of(c)) for c in range(len(learner.introduced))])
         started = time.perf_counter()
-        if isinstance(learner, Offline):
-            learner.fit(np.vstack([X for X, _ in objects]), np.vstack([T for _, T in objects]))
-        else:
-            learner.learn(*objects[epoch - 1])
-        rows.append(
-            {
-                "epoch": epoch,
-                "seconds": time.perf_counter() - started,
-                "accuracy": category_accuracies(test[1], learner.scores(test[0]) > 0),
-                "introduced": learner.introduced.copy(),
-                "nodes": learner.node_count(),
-                "features": [len(learner.features_of(c)) for c in range(len(learner.introduced))],
-            }
-        )
-    return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+    return Curves(
+        epoch=np.array(epochs),
+        seconds=np.array(seconds),
+        nodes=np.array(nodes),
+        accuracy=np.array(accuracies),
+        introduced=np.array(introduced),
+        features=np.array(features),
+    )
 
 
-def warm_up(kind: type[StreamLearner], settings: dict[str, object]) -> None:
+def warm_up(method: Learner, window: int) -> None:
     """Load all of a learner's compiled code and libraries, so that this is not counted as training time."""
     rng = np.random.default_rng(0)
     objects = [(rng.random((20, 4)).round(), rng.choice([-1, 1], (20, 2))) for _ in range(3)]
-    run_stream(kind(settings, 4, 2, 0), objects, objects[0])
+    run_stream(method.begin(Stream(n_features=4, n_categories=2, window=window, seed=0)), objects, objects[0])

@@ -1,26 +1,54 @@
 """The paper's side studies: RSLVQ's test accuracy as one setting varies."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field
 
-from lvqflow.models.classifier import Classifier, fit_classifier
+from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.online import PrototypeCount
+from lvqflow.classifiers.rslvq import Softness
+from lvqflow.core.bounds import Distinct
+from lvqflow.core.settings import Settings
+from lvqflow.models.classifier import fit_classifier
 
-Data = tuple[np.ndarray, np.ndarray]  # features and labels
+_SOFTNESS = [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0]
+Labelled = tuple[np.ndarray, np.ndarray]  # features and labels
 
 
-def sweep(
-    classifier: Classifier, values: Mapping[str, Sequence[float]], training: Data, test: Data
-) -> Iterator[tuple[str, float, float]]:
-    """Yield each setting, value and accuracy."""
-    if not any(values.values()):
-        return
-    X, X_test = in_training_span(training[0], test[0])
-    for setting in values:
-        for value in values[setting]:
-            settings = classifier.settings | {setting: value}
-            variant = fit_classifier(classifier.method, settings, X, training[1], classifier.seed)
-            yield setting, value, float(np.mean(variant.predict(X_test) == test[1]))
+class Sweeps(Settings):
+    """The values of each curve. They are scored on the test rows, so they are shown but never used."""
+
+    softness: Annotated[Distinct[Softness], Field(description="for RSLVQ's first curve")] = _SOFTNESS
+    prototypes_per_class: Annotated[Distinct[PrototypeCount], Field(description="and for its second")] = [1, 2, 3, 5]
+
+    @classmethod
+    def none(cls) -> "Sweeps":
+        return cls(softness=[], prototypes_per_class=[])
+
+    def variants(self) -> list[tuple[str, float]]:
+        """Each setting with each of its values."""
+        return [(setting, value) for setting, values in self for value in values]
+
+
+@dataclass(frozen=True)
+class SweepPoint:
+    setting: str
+    value: float
+    accuracy: float
+
+
+def sweep(classifier: Classifier, sweeps: Sweeps, training: Labelled, test: Labelled, seed: int) -> list[SweepPoint]:
+    if not sweeps.variants():
+        return []
+    (X, labels), (X_test, test_labels) = training, test
+    X, X_test = in_training_span(X, X_test)
+    points = []
+    for setting, value in sweeps.variants():
+        variant = fit_classifier(classifier.changed(**{setting: value}), X, labels, seed)
+        points.append(SweepPoint(setting, value, float(np.mean(variant.predict(X_test) == test_labels))))
+    return points
 
 
 def in_training_span(X: np.ndarray, X_test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -34,8 +62,9 @@ def in_training_span(X: np.ndarray, X_test: np.ndarray) -> tuple[np.ndarray, np.
     mean = X.mean(axis=0, dtype=float)
     centred = X - mean
     variances, axes = np.linalg.eigh(centred @ centred.T)
-    if not (used := variances > 1e-12 * variances[-1]).any():
+    used = variances > 1e-12 * variances[-1]
+    if not used.any():
         return X, X_test
     lengths, axes = np.sqrt(variances[used]), axes[:, used]
-    coordinates = axes * lengths, (X_test - mean) @ centred.T @ axes / lengths
-    return np.ascontiguousarray(coordinates[0], X.dtype), coordinates[1].astype(X.dtype)
+    coordinates, test_coordinates = axes * lengths, (X_test - mean) @ centred.T @ axes / lengths
+    return np.ascontiguousarray(coordinates, X.dtype), test_coordinates.astype(X.dtype)

@@ -1,34 +1,32 @@
 """Choosing a classifier's settings by inner folds of its own training data."""
 
-from collections.abc import Mapping
 from itertools import product
-from typing import Any
 
 import numpy as np
 
+from lvqflow.classifiers.base import Classifier
 from lvqflow.core.errors import InputError
-from lvqflow.evaluation.folds import subject_folds
-from lvqflow.models.classifier import Classifier, fit_classifier
+from lvqflow.core.samples import Rows
+from lvqflow.models.classifier import fit_classifier
+from lvqflow.protocols.folds import subject_folds
 
-_NOT_SETTINGS = ("name", "preset", "tune", "inner_folds")
 
+def tuned(classifier: Classifier, X: np.ndarray, rows: Rows, seed: int) -> Classifier:
+    """The candidate of its grid with the most hits, or the classifier itself if it has no grid."""
+    if not classifier.grid:
+        return classifier
+    candidates = []
+    for values in product(*classifier.grid.values()):
+        candidates.append(classifier.changed(**dict(zip(classifier.grid, values, strict=True))))
 
-def train(entry: Mapping[str, Any], X: np.ndarray, labels: np.ndarray, subjects: np.ndarray, seed: int) -> Classifier:
-    """Fit the classifier that a config entry describes, tuned first if it says so."""
-    settings = {key: value for key, value in entry.items() if key not in _NOT_SETTINGS}
-    if len(set(labels)) < 2:
-        raise InputError("A fold's training subjects show one class only. Add subjects to the other classes.")
-    if grid := entry["tune"]:
-        count = min(entry["inner_folds"], len(set(subjects)))
-        inner = subject_folds(subjects, labels, count, seed)
-        candidates = [settings | dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
-        hits = np.zeros(len(candidates))
-        for held_out in (inner == fold for fold in range(count)):
-            if len(set(labels[~held_out])) < 2:
-                raise InputError(f"{entry['name']}: there are too few subjects per class to tune. Set `tune: false`.")
-            training = X[~held_out], labels[~held_out]
-            for number, candidate in enumerate(candidates):
-                predicted = fit_classifier(entry["preset"], candidate, *training, seed).predict(X[held_out])
-                hits[number] += np.sum(predicted == labels[held_out])
-        settings = candidates[int(np.argmax(hits))]
-    return fit_classifier(entry["preset"], settings, X, labels, seed)
+    count = min(classifier.inner_folds, len(set(rows.subject)))
+    fold_of, hits = subject_folds(rows.subject, rows.label, count, seed), np.zeros(len(candidates))
+    for fold in range(count):
+        held_out = fold_of == fold
+        training, labels = X[~held_out], rows.label[~held_out]
+        if len(set(labels)) < 2:
+            raise InputError(f"{classifier.name}: there are too few subjects per class to tune. Set `tune: false`.")
+        for number, candidate in enumerate(candidates):
+            predicted = fit_classifier(candidate, training, labels, seed).predict(X[held_out])
+            hits[number] += np.sum(predicted == rows.label[held_out])
+    return candidates[int(np.argmax(hits))]

@@ -6,35 +6,45 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lvqflow.core.compiled import kernel
-
-N_BINS = 59
+from lvqflow.features.regions import LBP_BINS, PAPER_GRID, PAPER_RADIUS, region_boxes
 
 
 def _bin_of_code() -> np.ndarray:
     """The 58 codes with at most two bit changes round the circle get a bin each, in order; the rest share one."""
     codes = np.arange(256, dtype=np.uint8)
     uniform = np.bitwise_count(codes ^ (codes >> 1 | codes << 7)) <= 2
-    return np.where(uniform, np.cumsum(uniform) - 1, N_BINS - 1).astype(np.uint8)
+    return np.where(uniform, np.cumsum(uniform) - 1, LBP_BINS - 1).astype(np.uint8)
 
 
 BIN_OF_CODE = _bin_of_code()
 
 
 def lbp_histograms(
-    images: ArrayLike, overlap: bool = False, radius: int = 1, *, grid: Sequence[int] = (6, 7)
+    images: ArrayLike, overlap: bool = False, radius: int = PAPER_RADIUS, *, grid: Sequence[int] = PAPER_GRID
 ) -> np.ndarray:
     """Count the 59 kinds of local binary pattern in each region of each image.
 
     Parameters
     ----------
-    images : uint8 array of shape (n, height, width)
-    overlap : add a region halfway between each two neighbours, so that 6x7 regions become 11x13
-    radius : the distance from a pixel to the sides of its square neighbourhood
-    grid : the number of columns and rows of regions that tile the image
+    images : ndarray of uint8, shape (n, height, width)
+    overlap : bool
+        Add a region halfway between each two neighbours, so that 6x7 regions become 11x13.
+    radius : int
+        The distance from a pixel to the sides of its square neighbourhood.
+    grid : pair of int
+        The number of columns and rows of regions that tile the image.
 
     Returns
     -------
-    int32 array of shape (n, 59 * regions), regions row by row: 2,478 or 8,437 counts by default.
+    ndarray of int32, shape (n, 59 * regions)
+        The regions come row by row.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from lvqflow import lbp_histograms
+    >>> lbp_histograms(np.zeros((2, 147, 108), np.uint8), overlap=True).shape
+    (2, 8437)
     """
     stack = np.asarray(images)
     if stack.ndim != 3 or stack.dtype != np.uint8:
@@ -49,22 +59,11 @@ def lbp_histograms(
     boxes = region_boxes(width, height, grid, overlap)
     # Region edges cut the image into cells. Each is counted once, however many regions hold it.
     xs, ys = np.unique(boxes[:, ::2]), np.unique(boxes[:, 1::2])
-    spans = np.column_stack([np.searchsorted(edges, side) for edges, side in zip((xs, ys) * 2, boxes.T, strict=True)])
-    counts = np.zeros((len(stack), len(boxes), N_BINS), np.int32)
+    spans = np.empty_like(boxes)  # the boxes, counted in cells
+    spans[:, ::2], spans[:, 1::2] = np.searchsorted(xs, boxes[:, ::2]), np.searchsorted(ys, boxes[:, 1::2])
+    counts = np.zeros((len(stack), len(boxes), LBP_BINS), np.int32)
     _count(np.ascontiguousarray(stack), int(radius), xs, ys, spans, counts)
-    return counts.reshape(len(stack), len(boxes) * N_BINS)
-
-
-def region_boxes(width: int, height: int, grid: Sequence[int], overlap: bool) -> np.ndarray:
-    """The (left, top, right, bottom) of each region, row by row."""
-
-    def intervals(length: int, tiles: int) -> list[tuple[int, int]]:
-        size, count = -(-length // tiles), 2 * tiles - 1 if overlap else tiles
-        starts = [i * (length - size) // max(count - 1, 1) for i in range(count)]
-        return [(start, start + size) for start in starts]
-
-    columns, rows = intervals(width, grid[0]), intervals(height, grid[1])
-    return np.array([(left, top, right, bottom) for top, bottom in rows for left, right in columns])
+    return counts.reshape(len(stack), len(boxes) * LBP_BINS)
 
 
 @kernel
@@ -94,10 +93,10 @@ def lbp_codes(image: np.ndarray, radius: int) -> np.ndarray:
 def _count(
     images: np.ndarray, radius: int, xs: np.ndarray, ys: np.ndarray, spans: np.ndarray, counts: np.ndarray
 ) -> None:
-    cells = np.empty((len(ys) - 1, (len(xs) - 1) * N_BINS), np.int32)
+    cells = np.empty((len(ys) - 1, (len(xs) - 1) * LBP_BINS), np.int32)
     offsets = np.empty(images.shape[2], np.uint32)  # where each column's histogram starts in a row of cells
     for column in range(len(xs) - 1):
-        offsets[xs[column] : xs[column + 1]] = column * N_BINS
+        offsets[xs[column] : xs[column + 1]] = column * LBP_BINS
     for n in range(len(images)):
         codes = lbp_codes(images[n], radius)
         cells[:] = 0
@@ -111,6 +110,6 @@ def _count(
             total = counts[n, region]
             for row in range(spans[region, 1], spans[region, 3]):
                 for column in range(spans[region, 0], spans[region, 2]):
-                    cell = cells[row, column * N_BINS :]
-                    for b in range(N_BINS):
+                    cell = cells[row, column * LBP_BINS :]
+                    for b in range(LBP_BINS):
                         total[b] += cell[b]

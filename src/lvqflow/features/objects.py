@@ -1,19 +1,8 @@
-"""The features of an object's view: a colour histogram and the responses of parts detectors (Kirstein et al., 2.1)."""
-
-from collections.abc import Mapping
-from typing import Any
+"""Colour histograms, and the responses of parts detectors, for RGB pixels (Kirstein et al., 2.1)."""
 
 import numpy as np
 
 from lvqflow.features.sift import dense_sift
-
-Settings = Mapping[str, Any]
-
-
-def view_features(pixels: np.ndarray, detectors: np.ndarray, settings: Settings) -> np.ndarray:
-    """The colour bins, then each detector's raw response, for RGB pixels."""
-    colours = colour_histogram(pixels, settings["colour_bins"], settings["background"])
-    return np.concatenate([colours, responses(descriptors(pixels, settings), detectors)])
 
 
 def colour_histogram(pixels: np.ndarray, bins: int, background: int) -> np.ndarray:
@@ -23,9 +12,9 @@ def colour_histogram(pixels: np.ndarray, bins: int, background: int) -> np.ndarr
     return (np.bincount(codes, minlength=bins**3) / max(len(codes), 1)).astype(np.float32)
 
 
-def descriptors(pixels: np.ndarray, settings: Settings) -> np.ndarray:
+def descriptors(pixels: np.ndarray, background: int, step: int, cell: int) -> np.ndarray:
     """Dense SIFT of the brightest channel, so that hue matters little, with the background's noise flattened."""
-    return dense_sift(np.maximum(_brightness(pixels), settings["background"]), settings["step"], settings["cell"])
+    return dense_sift(np.maximum(_brightness(pixels), background), step, cell)
 
 
 def responses(image_descriptors: np.ndarray, detectors: np.ndarray) -> np.ndarray:

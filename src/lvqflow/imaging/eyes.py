@@ -3,12 +3,15 @@
 import threading
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
 
 from lvqflow.imaging.reading import UnusableImage
+
+if TYPE_CHECKING:
+    import dlib
 
 _FIRST_SIDE, _LAST_SIDE, _MOST_ENLARGEMENT = 640, 5120, 4
 _this_thread = threading.local()
@@ -42,7 +45,7 @@ def _scales(side: int) -> Iterator[float]:
 
 
 @cache
-def _landmarks(model_file: str) -> Any:
+def _landmarks(model_file: str) -> "dlib.shape_predictor":
     import dlib
 
     return dlib.shape_predictor(model_file)

@@ -1,35 +1,36 @@
 """From a photograph to a grey crop with the eyes at set places."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image
 from scipy.ndimage import gaussian_filter
 from skimage.transform import SimilarityTransform, warp
 
+from lvqflow.core.preprocessing import Registration
 from lvqflow.imaging.eyes import find_eyes
 from lvqflow.imaging.reading import UnusableImage, read_image
 
 
 def crop_face(
-    file: str, settings: Mapping[str, Any], eyes: Sequence[float] | None, landmark_model: str = ""
+    file: str, registration: Registration, eyes: Sequence[float] | None, landmark_model: str = ""
 ) -> tuple[np.ndarray, int]:
     """The registered crop of an image file, and the number of faces in it.
 
-    `eyes` is (left x, left y, right x, right y). Without it they are detected, unless the settings say `cropped`.
+    `eyes` is (left x, left y, right x, right y). Without it they are detected, unless the image counts as cropped.
     """
     image = read_image(file, "L")
-    if settings["cropped"]:
-        return np.asarray(image.resize(tuple(settings["size"]), Image.Resampling.BILINEAR)), 1
+    if registration.cropped:
+        width, height = registration.size
+        return np.asarray(image.resize((width, height), Image.Resampling.BILINEAR)), 1
     if eyes is None:
         positions, faces = find_eyes(image, landmark_model)
     else:
         positions, faces = np.reshape(eyes, (2, 2)), 1
         if np.any(positions < 0) or np.any(positions > np.subtract(image.size, 1)):
             raise UnusableImage(f"the given eyes lie outside the image of {image.width}x{image.height}")
-    targets = np.array([settings["left_eye"], settings["right_eye"]])
-    return register(np.asarray(image), positions, targets, settings["size"]), faces
+    targets = np.array([registration.left_eye, registration.right_eye])
+    return register(np.asarray(image), positions, targets, registration.size), faces
 
 
 def register(pixels: np.ndarray, eyes: np.ndarray, targets: np.ndarray, size: Sequence[int]) -> np.ndarray:

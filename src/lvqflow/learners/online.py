@@ -1,10 +1,8 @@
 """On-line learning with Euclidean distances: eq. 1 of de Vries & Biehl, one sample at a time."""
 
-from typing import Any
-
 import numpy as np
 
-from lvqflow.core.compiled import simd_kernel
+from lvqflow.core.compiled import Compiled, simd_kernel
 
 # Far below rounding error. Skipping such steps saves most of RSLVQ's work once it has learned.
 _NEGLIGIBLE_STEP = 1e-18
@@ -30,10 +28,10 @@ def move(prototypes: np.ndarray, x: np.ndarray, strengths: np.ndarray, rate: flo
 
 @simd_kernel
 def present(
-    rule: Any,
-    parameter: float,
     prototypes: np.ndarray,
     prototype_classes: np.ndarray,
+    rule: Compiled,
+    parameter: float,
     X: np.ndarray,
     y: np.ndarray,
     order: np.ndarray,

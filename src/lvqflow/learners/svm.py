@@ -5,19 +5,20 @@ from itertools import combinations
 
 import numpy as np
 
+from lvqflow.core.model import StorableModel
+
 MOST_SAMPLES_FOR_GRAM = 14_000  # 1.6 GB. Beyond it libsvm computes the products as it needs them, far more slowly.
 _BLOCK_ROWS = 1024
 
 
 @dataclass
-class SvmModel:
-    """One plane per pair of classes, positive for the first. The field names are part of the model file format."""
+class SvmModel(StorableModel):
+    """One plane per pair of classes, positive for the first."""
 
     n_classes: int
     weights: np.ndarray  # (pairs, features)
     intercepts: np.ndarray
-    mean: np.ndarray  # of the training data
-    diverged: bool = False
+    mean: np.ndarray
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         """Votes per class, with ties broken by the summed decision values, as in `SVC(break_ties=True)`."""
@@ -35,10 +36,9 @@ class SvmModel:
         return np.sign(rival - winner) * self.weights[pair] * (x - self.mean)
 
     def _duels(self, X: np.ndarray) -> np.ndarray:
-        duels, (first, second) = (
-            np.zeros((len(X), self.n_classes, self.n_classes)),
-            np.triu_indices(self.n_classes, 1),
-        )
+        """Shape (samples, classes, classes): the decision value of each class against each other."""
+        duels = np.zeros((len(X), self.n_classes, self.n_classes))
+        first, second = np.triu_indices(self.n_classes, 1)
         duels[:, first, second] = X @ self.weights.T + self.intercepts
         return duels - duels.transpose(0, 2, 1)
 
@@ -49,7 +49,9 @@ def fit_svm(X: np.ndarray, y: np.ndarray, C: float) -> SvmModel:
 
     mean = X.mean(axis=0, dtype=float)
     X = X - mean.astype(X.dtype)
-    variance = float(np.einsum("ij,ij->i", X, X).mean(dtype=float)) or 1.0
+    variance = float(np.einsum("ij,ij->i", X, X).mean(dtype=float))
+    if variance == 0:  # all samples are alike
+        variance = 1.0
     if len(X) <= MOST_SAMPLES_FOR_GRAM:
         svc = SVC(kernel="precomputed", C=C).fit(_gram(X, variance), y)
     else:

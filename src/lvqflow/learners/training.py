@@ -1,103 +1,159 @@
 """Training a PrototypeModel: the start, rates that follow the data's scale, and the check for divergence."""
 
-from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
-from lvqflow.learners import metric, online, rules, start
+from lvqflow.core.compiled import Compiled
+from lvqflow.learners import start
+from lvqflow.learners.decisions import Decision, Mixture, NearestPrototype
+from lvqflow.learners.lesson import Lesson
+from lvqflow.learners.metrics import Euclidean, MetricStart
 from lvqflow.learners.prototypes import PrototypeModel
 
-# method: its rule, the setting that is the rule's parameter, and the loop that learns a metric
-METHODS: dict[str, tuple[Any, str | None, Any]] = {
-    "rslvq": (rules.rslvq, "softness", None),
-    "lvq21": (rules.lvq21, "window", None),
-    "lvq1": (rules.lvq1, None, None),
-    "lfm": (rules.lfm, None, None),
-    "glvq": (rules.glvq, "steepness", None),
-    "grlvq": (rules.glvq, "steepness", metric.present_relevances),
-    "gmlvq": (rules.glvq, "steepness", metric.present_matrix),
-}
 DIVERGED_AT = 10  # a prototype this many times further from the data's mean than the typical sample
 _HALF_RATE_AFTER = 3000  # samples, in a stream
 _BLOCK_ROWS = 256
 
-Settings = Mapping[str, Any]
+
+@dataclass(frozen=True)
+class Rule:
+    """A function of rules.py, with a parameter that has no unit."""
+
+    strengths: Compiled
+    parameter: float = 0
+
+    def at_scale(self, total_variance: float) -> Self:
+        """The rule for data of this total variance."""
+        return self
+
+    def rate_factor(self) -> float:
+        return 1
+
+    def decision(self) -> Decision:
+        return NearestPrototype()
 
 
-def fit(
-    method: str,
-    settings: Settings,
-    X: np.ndarray,
-    y: np.ndarray,
-    counts: np.ndarray,
-    rng: np.random.Generator,
-    weights: np.ndarray | None = None,
-    initial: np.ndarray | None = None,
-) -> PrototypeModel:
-    """Train for `epochs` shuffled passes, with a rate that falls linearly. Class c gets counts[c] prototypes."""
-    weights = np.ones(len(X)) if weights is None else weights
-    model = begin(X, counts, initial)
-    _take_in(model, method, settings, X, y, counts, rng, weights)
-    epochs = settings["epochs"]
-    _train(model, method, settings, X, y, rng, weights, [1 - epoch / epochs for epoch in range(epochs)])
-    return model
+class SoftRule(Rule):
+    """One whose parameter is the variance of Gaussians. It is given as a share of the data's total variance."""
+
+    def at_scale(self, total_variance: float) -> Self:
+        if total_variance == 0:  # all samples are alike
+            return self
+        return replace(self, parameter=self.parameter * total_variance)
+
+    def rate_factor(self) -> float:
+        """The strengths carry 1 / variance, which the rate cancels."""
+        return self.parameter
+
+    def decision(self) -> Decision:
+        return Mixture(float(self.parameter))
 
 
-def partial_fit(
-    model: PrototypeModel,
-    method: str,
-    settings: Settings,
-    X: np.ndarray,
-    y: np.ndarray,
-    counts: np.ndarray,
-    rng: np.random.Generator,
-    weights: np.ndarray,
-) -> None:
-    """Make one shuffled pass, at a rate that falls with the number of samples presented so far."""
-    _take_in(model, method, settings, X, y, counts, rng, weights)
-    decay = (1 + 3 * model.samples_presented / _HALF_RATE_AFTER) ** -0.5
-    _train(model, method, settings, X, y, rng, weights, [decay])
+@dataclass(frozen=True)
+class Training:
+    """On-line learning. Class c gets counts[c] prototypes, and a sample's weight multiplies its step."""
+
+    rule: Rule
+    epochs: int
+    learning_rate: float
+    start_metric: MetricStart = Euclidean.start
+    metric_learning_rate: float = 0
+
+    def fit(
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        counts: np.ndarray,
+        rng: np.random.Generator,
+        weights: np.ndarray,
+        initial: np.ndarray | None = None,
+    ) -> PrototypeModel:
+        """Make `epochs` shuffled passes, with a rate that falls linearly."""
+        model = begin(X, counts, initial)
+        rule = self._take_in(model, X, y, counts, rng, weights)
+        decays = [1 - epoch / self.epochs for epoch in range(self.epochs)]
+        self._train(model, rule, X, y, rng, weights, decays)
+        return model
+
+    def partial_fit(
+        self,
+        model: PrototypeModel,
+        X: np.ndarray,
+        y: np.ndarray,
+        counts: np.ndarray,
+        rng: np.random.Generator,
+        weights: np.ndarray,
+    ) -> None:
+        """Make one shuffled pass, at a rate that falls with the number of samples presented so far."""
+        rule = self._take_in(model, X, y, counts, rng, weights)
+        decay = (1 + 3 * model.samples_presented / _HALF_RATE_AFTER) ** -0.5
+        self._train(model, rule, X, y, rng, weights, [decay])
+
+    def _take_in(
+        self,
+        model: PrototypeModel,
+        X: np.ndarray,
+        y: np.ndarray,
+        counts: np.ndarray,
+        rng: np.random.Generator,
+        weights: np.ndarray,
+    ) -> Rule:
+        """Update the data's scale, and start the prototypes of new classes and the metric. Returns the scaled rule."""
+        for first in range(0, len(X), _BLOCK_ROWS):
+            _update_moments(model, X[first : first + _BLOCK_ROWS], weights[first : first + _BLOCK_ROWS])
+        for c in np.setdiff1d(y, model.prototype_classes):
+            model.prototypes = np.vstack([model.prototypes, start.centres(X[y == c], weights[y == c], counts[c], rng)])
+            model.prototype_classes = np.append(model.prototype_classes, np.full(counts[c], c))
+        if model.samples_presented == 0:
+            model.metric = self.start_metric(X, model.prototypes, model.variances, rng)
+        rule = self.rule.at_scale(float(model.variances.sum()))
+        model.decision = rule.decision()
+        return rule
+
+    def _train(
+        self,
+        model: PrototypeModel,
+        rule: Rule,
+        X: np.ndarray,
+        y: np.ndarray,
+        rng: np.random.Generator,
+        weights: np.ndarray,
+        decays: list[float],
+    ) -> None:
+        """Make one pass per decay. If one diverges, undo it and stop."""
+        if len(np.unique(model.prototype_classes)) < 2:
+            return
+        X, W = model.metric.scaled(X), model.metric.scaled(model.prototypes).copy()
+        remoteness, reach = _remoteness(model, model.prototypes), model.variances.sum()
+        if model.samples_presented == 0:  # given prototypes may start far outside the data
+            reach = max(reach, remoteness)
+        for decay in decays:
+            steps = np.minimum(self.learning_rate * decay * weights, 1)  # no step may pass its sample
+            order, rates = rng.permutation(len(X)), steps * rule.rate_factor()
+            lesson = Lesson(model.prototype_classes, rule.strengths, float(rule.parameter), X, y, order, rates)
+            metric, mistakes = model.metric.learn(W, lesson, self.metric_learning_rate / self.learning_rate)
+            moved, limit = metric.unscaled(W), max(DIVERGED_AT**2 * reach, remoteness)
+            remoteness = _remoteness(model, moved)
+            if not remoteness <= limit:  # also if it is NaN
+                model.diverged = True
+                return
+            model.prototypes, model.metric = moved, metric
+            model.samples_presented += len(X)
+            model.learning_curve.append(mistakes / len(X))
 
 
 def begin(X: np.ndarray, counts: np.ndarray, initial: np.ndarray | None) -> PrototypeModel:
     """A model that has seen nothing. It has prototypes only if `initial` gives them, class by class."""
-    n_features, given = X.shape[1], initial is not None
+    n_features = X.shape[1]
+    if initial is None:
+        prototypes, classes = np.empty((0, n_features), X.dtype), np.empty(0, np.int64)
+    else:
+        prototypes, classes = np.array(initial, X.dtype, order="C"), np.repeat(np.arange(len(counts)), counts)
     return PrototypeModel(
-        n_classes=len(counts),
-        prototypes=np.array(initial, X.dtype, order="C") if given else np.empty((0, n_features), X.dtype),
-        prototype_classes=np.repeat(np.arange(len(counts)), counts if given else 0),
-        weight_seen=0.0,
-        mean=np.zeros(n_features),
-        variances=np.zeros(n_features),
+        len(counts), prototypes, classes, weight_seen=0.0, mean=np.zeros(n_features), variances=np.zeros(n_features)
     )
-
-
-def _take_in(
-    model: PrototypeModel,
-    method: str,
-    settings: Settings,
-    X: np.ndarray,
-    y: np.ndarray,
-    counts: np.ndarray,
-    rng: np.random.Generator,
-    weights: np.ndarray,
-) -> None:
-    """Update the data's scale, and start the prototypes of new classes and the metric."""
-    for first in range(0, len(X), _BLOCK_ROWS):
-        _update_moments(model, X[first : first + _BLOCK_ROWS], weights[first : first + _BLOCK_ROWS])
-    for c in np.setdiff1d(y, model.prototype_classes):
-        model.prototypes = np.vstack([model.prototypes, start.centres(X[y == c], weights[y == c], counts[c], rng)])
-        model.prototype_classes = np.append(model.prototype_classes, [c] * counts[c])
-    if method == "rslvq":
-        model.softness = settings["softness"] * (float(model.variances.sum()) or 1.0)
-    loop = METHODS[method][2]
-    if loop is not None and model.samples_presented == 0:
-        scales = model.feature_scales = start.feature_scales(model.variances).astype(X.dtype)
-        if loop is metric.present_relevances:
-            model.omega = np.ones(X.shape[1], X.dtype)
-        else:
-            model.omega = start.projection(X / scales, model.prototypes / scales, settings["rank"], rng)
 
 
 def _update_moments(model: PrototypeModel, X: np.ndarray, weights: np.ndarray) -> None:
@@ -107,45 +163,6 @@ def _update_moments(model: PrototypeModel, X: np.ndarray, weights: np.ndarray) -
     share, shift = weights.sum() / model.weight_seen, mean - model.mean
     model.variances = (1 - share) * model.variances + share * variances + share * (1 - share) * shift**2
     model.mean = model.mean + share * shift
-
-
-def _train(
-    model: PrototypeModel,
-    method: str,
-    settings: Settings,
-    X: np.ndarray,
-    y: np.ndarray,
-    rng: np.random.Generator,
-    weights: np.ndarray,
-    decays: list[float],
-) -> None:
-    """Make one pass per decay. If one diverges, undo it and stop."""
-    if len(np.unique(model.prototype_classes)) < 2:
-        return
-    rule, parameter_name, metric_loop = METHODS[method]
-    parameter = model.softness or float(settings[parameter_name] if parameter_name else 0)
-    scales = X.dtype.type(1) if model.feature_scales is None else model.feature_scales
-    X = X if model.feature_scales is None else X / scales
-    W = model.prototypes / scales
-    remoteness = _remoteness(model, model.prototypes)
-    reach = max(model.variances.sum(), remoteness * (model.samples_presented == 0))
-    for decay in decays:
-        # No step may pass its sample. RSLVQ's strengths carry 1 / softness, which the rate cancels.
-        rates = np.minimum(settings["learning_rate"] * decay * weights, 1) * (model.softness or 1)
-        arguments = (rule, parameter, W, model.prototype_classes, X, y, rng.permutation(len(X)), rates)
-        if model.omega is None:
-            omega, mistakes = None, online.present(*arguments)
-        else:
-            omega = model.omega.copy()
-            mistakes = metric_loop(*arguments, omega, settings["metric_learning_rate"] / settings["learning_rate"])
-            omega /= np.linalg.norm(omega)
-        moved, limit = W * scales, max(DIVERGED_AT**2 * reach, remoteness)
-        if not (remoteness := _remoteness(model, moved)) <= limit:
-            model.diverged = True
-            return
-        model.prototypes, model.omega = moved, omega
-        model.samples_presented += len(X)
-        model.learning_curve.append(mistakes / len(X))
 
 
 def _remoteness(model: PrototypeModel, prototypes: np.ndarray) -> float:

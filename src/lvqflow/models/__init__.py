@@ -1,1 +1,1 @@
-"""Trained models with their names and preprocessing: what a model file holds."""
+"""Trained models, with the names and the preprocessing that it takes to use them."""

@@ -2,25 +2,27 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import jinja2
 
-from lvqflow.store import hdf5
+from lvqflow.core.verdict import Outcome
 
 
-@dataclass
-class Verdict:
-    claim: str
-    holds: bool | str | None  # None if this run cannot tell; a string qualifies "holds"
-    evidence: str
+@dataclass(frozen=True)
+class Section:
+    title: str
+    html: str
 
 
 def percent(value: float, sign: str = "") -> str:
     return "n/a" if math.isnan(value) else f"{100 * value:{sign}.1f}"
 
 
-def render(template: str, **values: Any) -> str:
+def title_of(study: str, dataset: str, synthetic: bool) -> str:
+    return f"{study}: {dataset} (synthetic)" if synthetic else f"{study}: {dataset}"
+
+
+def render(template: str, **values: object) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("lvqflow.report"),
         autoescape=True,
@@ -29,9 +31,5 @@ def render(template: str, **values: Any) -> str:
         lstrip_blocks=True,
     )
     environment.filters["percent"] = percent
+    environment.globals["Outcome"] = Outcome
     return environment.get_template(f"{template}.html").render(values)
-
-
-def save_section(file: str, title: str, template: str, **values: Any) -> None:
-    """In HDF5, whose checksums keep a damaged section out of the report."""
-    hdf5.write(file, "section", {}, {"title": title, "html": render(template, **values)})

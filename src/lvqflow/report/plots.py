@@ -2,11 +2,12 @@
 
 import base64
 import io
+import math
 import warnings
 from collections.abc import Sequence
-from typing import Any
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 matplotlib.rcParams.update(
@@ -24,28 +25,25 @@ matplotlib.rcParams.update(
     }
 )
 warnings.filterwarnings("ignore", "Glyph .* missing")
-_COLOURS = (
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#cc79a7",
-    "#e69f00",
-    "#56b4e9",
-    "#555555",
-)  # told apart by the colour-blind
+# The colour-blind can tell these apart.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
 
 
 def colour(number: int) -> str:
     return _COLOURS[number % len(_COLOURS)]
 
 
-def panels(count: int, per_row: int = 3, height: float = 3.0) -> tuple[Figure, list[Any]]:
-    rows = -(-count // per_row)
+def panels(count: int, per_row: int = 3, height: float = 3.0) -> tuple[Figure, list[Axes]]:
+    rows = math.ceil(count / per_row)
     figure = Figure((10, height * rows + 0.4), layout="constrained")
     return figure, [figure.add_subplot(rows, per_row, number + 1) for number in range(count)]
 
 
-def log_axis(axes: Any, ticks: Sequence[float]) -> None:
+def linear_axis(axes: Axes, ticks: Sequence[float]) -> None:
+    axes.set_xticks(ticks)
+
+
+def log_axis(axes: Axes, ticks: Sequence[float]) -> None:
     axes.set_xscale("log")
     axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
     axes.minorticks_off()

@@ -2,22 +2,22 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import TypeVar
 
 from lvqflow.core.progress import progress
-from lvqflow.runtime.cache import Cache, Record, stack
+from lvqflow.runtime.cache import Arrays, Cache, Record, stack
 from lvqflow.runtime.workers import Workers
-from lvqflow.store.hdf5 import Arrays
 
+Task = TypeVar("Task")
 log = logging.getLogger(__name__)
 
 
 def cached_blocks(
     cache: Cache,
     workers: Workers,
-    function: Callable[[Any], Record],
+    function: Callable[[Task], Record],
     keys: Sequence[str],
-    load: Callable[[list[int]], Sequence[Any]],
+    load: Callable[[list[int]], Sequence[Task]],
 ) -> Iterator[Arrays]:
     """Yield `function`'s records for all keys, in order. `load` gives its arguments for increasing rows."""
     computed = 0
@@ -25,7 +25,8 @@ def cached_blocks(
         for start in range(0, len(keys), workers.block_size):
             block = keys[start : start + workers.block_size]
             records = cache.get(block)
-            missing = sorted({key: row for row, key in enumerate(block, start) if key not in records}.values())
+            row_of = {key: row for row, key in enumerate(block, start) if key not in records}  # copies count once
+            missing = sorted(row_of.values())
             if missing:
                 fresh = dict(zip((keys[row] for row in missing), workers.map(function, load(missing)), strict=True))
                 cache.add(fresh)

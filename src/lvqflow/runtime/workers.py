@@ -1,16 +1,24 @@
 """Mapping a function over images with Dask: on the job's own cores, a running scheduler, or SLURM."""
 
 import multiprocessing
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import ExitStack
-from functools import cache, cached_property, partial
-from typing import Any
+from functools import cache, cached_property, lru_cache, partial
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from threadpoolctl import threadpool_limits
 
+from lvqflow.config.dask import Dask
 from lvqflow.core.errors import InputError
+from lvqflow.core.plugins import loaded_plugins
 
+if TYPE_CHECKING:
+    from dask.delayed import Delayed
+    from distributed import Client
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 _CHUNK_IMAGES = 8
 _BLOCK_IMAGES_PER_CORE = 128
 _RESUME = "Run the workflow again: finished images are cached."
@@ -19,18 +27,20 @@ _RESUME = "Run the workflow again: finished images are cached."
 class Workers(ExitStack):
     """A context in which `map` runs as the config's `dask` section says. Workers start on first use."""
 
-    def __init__(self, settings: Mapping[str, Any], threads: int) -> None:
+    def __init__(self, settings: Dask, threads: int) -> None:
         super().__init__()
         self._settings, self._threads = settings, threads
-        self._scheduler = settings["scheduler"]
-        cores = threads if self._scheduler in ("threads", "processes", "local") else settings["workers"]
+        self._scheduler = settings.scheduler
+        cores = threads if self._scheduler in ("threads", "processes", "local") else settings.workers
         self.block_size = _BLOCK_IMAGES_PER_CORE * max(cores, 2)
 
-    def map(self, function: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
+    def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         if not items:
             return []
         import dask
 
+        if self._scheduler != "threads" and loaded_plugins():
+            function = _with_its_plugin_code(function)
         # partial() hides the items from Dask, which would otherwise search them for tasks.
         chunks = [items[start : start + _CHUNK_IMAGES] for start in range(0, len(items), _CHUNK_IMAGES)]
         tasks = [dask.delayed(partial(_map_chunk, function, chunk))() for chunk in chunks]
@@ -52,7 +62,7 @@ class Workers(ExitStack):
         return self.enter_context(ProcessPoolExecutor(self._threads, multiprocessing.get_context("spawn")))
 
     @cached_property
-    def _client(self) -> Any:
+    def _client(self) -> "Client":
         from distributed import Client, LocalCluster
 
         cluster = self._scheduler
@@ -62,14 +72,16 @@ class Workers(ExitStack):
         elif self._scheduler == "jobqueue":
             from dask_jobqueue import SLURMCluster
 
-            options = {"cores": 1, "memory": "2GB", "log_directory": "logs/dask"} | self._settings["jobqueue"]
-            no_dashboard = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-            options["scheduler_options"] = no_dashboard | options.get("scheduler_options", {})
-            cluster = self.enter_context(SLURMCluster(**options))
-            cluster.scale(self._settings["workers"])
-        return self.enter_context(Client(cluster, timeout=min(30, self._settings["timeout"])))
+            options = {"cores": 1, "memory": "2GB", "log_directory": "logs/dask"} | self._settings.jobqueue
+            scheduler_options = options.setdefault("scheduler_options", {})
+            if isinstance(scheduler_options, dict):  # else dask-jobqueue says what it expects
+                no_dashboard = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+                options["scheduler_options"] = no_dashboard | scheduler_options
+            cluster = self.enter_context(SLURMCluster(**options))  # type: ignore[arg-type]  # the user's own arguments
+            cluster.scale(self._settings.workers)
+        return self.enter_context(Client(cluster, timeout=min(30, self._settings.timeout)))
 
-    def _compute_on_cluster(self, tasks: list[Any]) -> list[Any]:
+    def _compute_on_cluster(self, tasks: list["Delayed"]) -> list[object]:
         from concurrent.futures import CancelledError
 
         from distributed import KilledWorker, wait
@@ -78,7 +90,7 @@ class Workers(ExitStack):
             futures = self._client.compute(tasks)
             while not all(future.done() for future in futures):
                 # Dask redoes a lost worker's tasks, but would wait for ever once the last one is gone.
-                self._client.wait_for_workers(1, timeout=self._settings["timeout"])
+                self._client.wait_for_workers(1, timeout=self._settings.timeout)
                 try:
                     wait(futures, timeout=2)
                 except TimeoutError:
@@ -91,7 +103,30 @@ class Workers(ExitStack):
             ) from error
 
 
-def _map_chunk(function: Callable[[Any], Any], chunk: Sequence[Any]) -> list[Any] | InputError:
+def _with_its_plugin_code(function: Callable[[Item], Result]) -> Callable[[Item], Result]:
+    """Another process could not import a plugin, so its classes travel with the task.
+
+    The function is packed here, because distributed would pickle them by name.
+    """
+    import cloudpickle
+
+    for plugin in loaded_plugins():
+        cloudpickle.register_pickle_by_value(plugin)
+    return cast(Callable[[Item], Result], partial(_call_packed, cloudpickle.dumps(function)))
+
+
+def _call_packed(packed: bytes, item: object) -> object:
+    return _unpacked(packed)(item)
+
+
+@lru_cache(maxsize=1)
+def _unpacked(packed: bytes) -> Callable[[object], object]:
+    import cloudpickle
+
+    return cloudpickle.loads(packed)  # made by the job that started this work, and never read from a file
+
+
+def _map_chunk(function: Callable[[Item], Result], chunk: Sequence[Item]) -> list[Result] | InputError:
     _use_one_blas_thread()
     try:
         return [function(item) for item in chunk]

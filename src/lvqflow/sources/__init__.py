@@ -1,1 +1,27 @@
-"""Manifests, known layouts and rendered demo data, which all become one sample table."""
+"""The layouts of data sets that a config can name."""
+
+from typing import Annotated
+
+from lvqflow.core.registry import Registry
+from lvqflow.sources.base import ObjectSource, Source
+
+SOURCES = Registry(
+    Source,
+    [
+        "lvqflow.sources.manifest:Manifest",
+        "lvqflow.sources.folders:Folders",
+        "lvqflow.sources.ckplus:CkPlus",
+        "lvqflow.sources.coded_names:Jaffe",
+        "lvqflow.sources.coded_names:Kdef",
+        "lvqflow.sources.demo_faces:DemoFaces",
+    ],
+)
+OBJECT_SOURCES = Registry(
+    ObjectSource,
+    [
+        "lvqflow.sources.object_tables:ObjectTables",
+        "lvqflow.sources.demo_objects:DemoObjects",
+    ],
+)
+AnySource = Annotated[Source, SOURCES]
+AnyObjectSource = Annotated[ObjectSource, OBJECT_SOURCES]

@@ -2,66 +2,92 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
+from pydantic import Field
+
+from lvqflow.core.bounds import Count
 from lvqflow.core.errors import InputError
-from lvqflow.sources.folders import files_under, sample_at
+from lvqflow.sources.base import FileSource
+from lvqflow.sources.files import entry_at, files_under
 from lvqflow.sources.guards import listed
-from lvqflow.sources.samples import FaceSet
+from lvqflow.sources.listing import Entry, Listing
 
 _LABELS = ("neutral", "anger", "contempt", "disgust", "fear", "happy", "sadness", "surprise")
 _NAME = re.compile(r"(?P<frame>(?P<sequence>S\d+_\d+)_\d+)(?P<kind>\.png|_emotion\.txt|_landmarks\.txt)", re.I)
 
 
-def read_ckplus(dataset: Mapping[str, Any]) -> FaceSet:
-    root = Path(dataset["path"])
-    frames: dict[str, dict[str, Path]] = defaultdict(dict)
-    emotions, landmarks = {}, {}
-    for file in files_under(root):  # found by name, whatever folders wrap the three trees
-        if match := _NAME.fullmatch(file.name):
-            if match["kind"].lower() == ".png":
-                frames[match["sequence"]][match["frame"]] = file
-            elif match["kind"].lower() == "_emotion.txt":
-                emotions[match["sequence"]] = file
-            else:
-                landmarks[match["frame"]] = file
-    if not frames or not emotions:
-        raise InputError(
-            f"{root} lacks CK+'s images or labels. Name the folder that holds cohn-kanade-images and Emotion."
-        )
+class CkPlus(FileSource):
+    preset = "ckplus"
 
-    faces, contempt = FaceSet(), []
-    for sequence, file in sorted(emotions.items()):
-        code = _numbers(file, 1)[0]
-        if code not in range(len(_LABELS)) or sequence not in frames:
-            faces.problems.append(f"{file}: its label is not 0 to 7, or its sequence has no images. Unpack CK+ again.")
-        elif (label := _LABELS[int(code)]) == "contempt" and not dataset["contempt"]:
-            contempt.append(sequence)
-        else:
-            first, *later = sorted(frames[sequence])
-            for frame in (first, *later[-dataset["last_frames"] :]):
-                sample = sample_at(
-                    frames[sequence][frame], root, sequence.split("_")[0], "neutral" if frame == first else label
+    last_frames: Annotated[Count, Field(description="the frames of a sequence that show its expression")] = 3
+    contempt: Annotated[bool, Field(description="true keeps the class contempt")] = False
+
+    def find(self) -> Listing:
+        tree, listing, contempt = _Tree(Path(self.path)), Listing(), []
+        for sequence, file in sorted(tree.emotions.items()):
+            [code] = _numbers(file, 1)
+            if code not in range(len(_LABELS)) or sequence not in tree.frames:
+                listing.problems.append(
+                    f"{file}: its label is not 0 to 7, or its sequence has no images. Unpack CK+ again."
                 )
-                sample.eyes = _eyes(landmarks[frame]) if frame in landmarks else None
-                faces.samples.append(sample)
-    faces.notes += listed("Sequences that are left out, as unlabelled", sorted(frames.keys() - emotions.keys()))
-    faces.notes += listed("Sequences of contempt, which are left out", contempt)
-    return faces
+                continue
+            label = _LABELS[int(code)]
+            if label == "contempt" and not self.contempt:
+                contempt.append(sequence)
+                continue
+            first, *later = sorted(tree.frames[sequence])
+            listing.entries.append(tree.entry(sequence, first, "neutral"))
+            listing.entries += [tree.entry(sequence, frame, label) for frame in later[-self.last_frames :]]
+        unlabelled = sorted(tree.frames.keys() - tree.emotions.keys())
+        listing.notes += listed("Sequences that are left out, as unlabelled", unlabelled)
+        listing.notes += listed("Sequences of contempt, which are left out", contempt)
+        return listing
+
+
+class _Tree:
+    """The files are found by name, whatever folders wrap the three trees."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.frames: dict[str, dict[str, Path]] = defaultdict(dict)  # by sequence and frame
+        self.emotions: dict[str, Path] = {}  # by sequence
+        self.landmarks: dict[str, Path] = {}  # by frame
+        for file in files_under(root):
+            match = _NAME.fullmatch(file.name)
+            if not match:
+                continue
+            if match["kind"].lower() == ".png":
+                self.frames[match["sequence"]][match["frame"]] = file
+            elif match["kind"].lower() == "_emotion.txt":
+                self.emotions[match["sequence"]] = file
+            else:
+                self.landmarks[match["frame"]] = file
+        if not self.frames or not self.emotions:
+            raise InputError(
+                f"{root} lacks CK+'s images or labels. Name the folder that holds cohn-kanade-images and Emotion."
+            )
+
+    def entry(self, sequence: str, frame: str, label: str) -> Entry:
+        entry = entry_at(self.frames[sequence][frame], self.root, sequence.split("_")[0], label)
+        if frame in self.landmarks:
+            entry.eyes = _eyes(self.landmarks[frame])
+        return entry
 
 
 def _eyes(file: Path) -> list[float]:
     """The means of points 36 to 41 and 42 to 47."""
     numbers = _numbers(file, 2 * 68)
-    return [sum(numbers[2 * point + axis : 2 * point + 12 : 2]) / 6 for point in (36, 42) for axis in (0, 1)]
+    xs, ys = numbers[0::2], numbers[1::2]
+    return [sum(values) / 6 for values in (xs[36:42], ys[36:42], xs[42:48], ys[42:48])]
 
 
 def _numbers(file: Path, count: int) -> list[float]:
     try:
-        if len(numbers := [float(word) for word in file.read_text(encoding="utf-8-sig").split()]) == count:
-            return numbers
+        numbers = [float(word) for word in file.read_text(encoding="utf-8-sig").split()]
     except (OSError, ValueError):
-        pass
-    raise InputError(f"{file} does not hold {count} readable number(s). Unpack CK+ again.")
+        numbers = []
+    if len(numbers) != count:
+        raise InputError(f"{file} does not hold {count} readable number(s). Unpack CK+ again.")
+    return numbers

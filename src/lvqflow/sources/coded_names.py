@@ -1,14 +1,13 @@
 """JAFFE and KDEF, whose file names hold the subject and the expression."""
 
 import re
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from lvqflow.core.errors import InputError
-from lvqflow.sources.folders import NOT_AN_IMAGE, files_under, sample_at
+from lvqflow.sources.base import FileSource
+from lvqflow.sources.files import NOT_AN_IMAGE, entry_at, files_under
 from lvqflow.sources.guards import listed
-from lvqflow.sources.samples import FaceSet
+from lvqflow.sources.listing import Listing
 
 _LABELS = {
     "AN": "anger",
@@ -20,31 +19,39 @@ _LABELS = {
     "SA": "sadness",
     "SU": "surprise",
 }
-_NAME_END = rf"(?P<label>{'|'.join(_LABELS)})%s\.(tiff?|png|bmp|jpe?g)"
+_LABEL = f"(?P<label>{'|'.join(_LABELS)})"
+_SUFFIX = r"\.(tiff?|png|bmp|jpe?g)"
 
 
-def read_jaffe(dataset: Mapping[str, Any]) -> FaceSet:
-    return _read(Path(dataset["path"]), r"(?P<subject>[A-Z]{2})\." + _NAME_END % r"\d+\.\d+", "KA.AN1.39.tiff")
+class Jaffe(FileSource):
+    preset = "jaffe"
+
+    def find(self) -> Listing:
+        return _read(Path(self.path), r"(?P<subject>[A-Z]{2})\." + _LABEL + r"\d+\.\d+" + _SUFFIX, "KA.AN1.39.tiff")
 
 
-def read_kdef(dataset: Mapping[str, Any]) -> FaceSet:
-    """The frontal images. Series A and B show the same people, so the series is no part of the subject."""
-    return _read(Path(dataset["path"]), r"[AB](?P<subject>[FM]\d\d)" + _NAME_END % "S", "AF01AFS.JPG")
+class Kdef(FileSource):
+    preset = "kdef"
+
+    def find(self) -> Listing:
+        """The frontal images. Series A and B show the same people, so the series is no part of the subject."""
+        return _read(Path(self.path), r"[AB](?P<subject>[FM]\d\d)" + _LABEL + "S" + _SUFFIX, "AF01AFS.JPG")
 
 
-def _read(root: Path, pattern: str, example: str) -> FaceSet:
-    faces, taken, other_names, copies = FaceSet(), set(), [], []
+def _read(root: Path, pattern: str, example: str) -> Listing:
+    listing, taken, other_names, copies = Listing(), set(), [], []
     files = [file for file in files_under(root) if not NOT_AN_IMAGE.fullmatch(file.name)]
     for file in sorted(files, key=lambda file: file.suffix.lower().startswith(".jp")):  # originals before JPEG copies
-        if not (match := re.fullmatch(pattern, file.name, re.IGNORECASE)):
+        match = re.fullmatch(pattern, file.name, re.IGNORECASE)
+        if not match:
             other_names.append(file.name)
         elif file.stem.upper() in taken:
             copies.append(str(file))
         else:
             taken.add(file.stem.upper())
-            faces.samples.append(sample_at(file, root, match["subject"].upper(), _LABELS[match["label"].upper()]))
-    if not faces.samples:
+            listing.entries.append(entry_at(file, root, match["subject"].upper(), _LABELS[match["label"].upper()]))
+    if not listing.entries:
         raise InputError(f"{root} has no file named like {example}. Check `path` and `layout`.")
-    faces.notes += listed(f"Files that are left out, as not named like {example}", other_names)
-    faces.notes += listed("Files that are left out, as duplicates by name", copies)
-    return faces
+    listing.notes += listed(f"Files that are left out, as not named like {example}", other_names)
+    listing.notes += listed("Files that are left out, as duplicates by name", copies)
+    return listing

@@ -4,6 +4,8 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from lvqflow.core.samples import Rows
+
 _MOST_EXAMPLES = 5
 
 
@@ -13,12 +15,15 @@ def spelling_variants(what: str, values: Iterable[tuple[str, str]]) -> list[str]
     for value, place in values:
         plain = "".join(filter(str.isprintable, unicodedata.normalize("NFKC", value).casefold())).replace(" ", "")
         spellings[plain].setdefault(value, place)
-    return [
-        " and ".join(f"{value!r} ({place})" for value, place in variants.items())
-        + f" differ only in case, spaces or unseen characters. Spell the {what} one way, or set them further apart."
-        for variants in spellings.values()
-        if len(variants) > 1
-    ]
+    problems = []
+    for variants in spellings.values():
+        if len(variants) > 1:
+            found = " and ".join(f"{value!r} ({place})" for value, place in variants.items())
+            problems.append(
+                f"{found} differ only in case, spaces or unseen characters. "
+                f"Spell the {what} one way, or set them further apart."
+            )
+    return problems
 
 
 def copies(
@@ -43,5 +48,18 @@ def copies(
 
 def listed(title: str, items: Sequence[str]) -> list[str]:
     """A note with the number of items and the first few, or no note if there are none."""
+    if not items:
+        return []
     more = "; ..." if len(items) > _MOST_EXAMPLES else "."
-    return [f"{title} ({len(items)}): {'; '.join(items[:_MOST_EXAMPLES])}{more}"] if items else []
+    return [f"{title} ({len(items)}): {'; '.join(items[:_MOST_EXAMPLES])}{more}"]
+
+
+def rare_class_notes(rows: Rows) -> list[str]:
+    subjects_by_label = defaultdict(set)
+    for subject, label in zip(rows.subject.tolist(), rows.label.tolist(), strict=True):
+        subjects_by_label[label].add(subject)
+    return [
+        f"Warning: the class {label!r} has only one subject, so no model that is tested on it has learned it."
+        for label, subjects in subjects_by_label.items()
+        if len(subjects) == 1
+    ]

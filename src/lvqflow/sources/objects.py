@@ -1,20 +1,11 @@
-"""Views of objects and the objects' categories, as one checked table."""
+"""A data set of objects as its reader finds it, with all that is wrong with it."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
 
-from lvqflow.core.errors import InputError, suggest
-from lvqflow.core.fingerprint import digest
-from lvqflow.sources.folders import NOT_AN_IMAGE, files_under
-from lvqflow.sources.guards import copies, listed, spelling_variants
-from lvqflow.sources.table import Row, empty_cells, is_file, missing_image, read_table, unused_columns
-from lvqflow.store.digests import content_digests
+import numpy as np
 
-MAX_CATEGORIES = 200
-_TARGETS = {"+1": 1, "1": 1, "-1": -1, "\N{MINUS SIGN}1": -1, "0": 0, "": 0}
+from lvqflow.core.objects import COLOUR, SHAPE, ViewRows, Views
 
 
 @dataclass
@@ -35,100 +26,21 @@ class ObjectSet:
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
+    def as_views(self, colours: Collection[str]) -> Views:
+        """Once it is checked. Every category but the colours counts as shape."""
+        rows = ViewRows(
+            path=np.array([view.path for view in self.views]),
+            object=np.array([view.object for view in self.views]),
+            training=np.array([self.training[view.object] for view in self.views]),
+            T=np.array([self.targets[view.object] for view in self.views], np.int8),
+            categories=self.categories,
+            groups=[COLOUR if category in colours else SHAPE for category in self.categories],
+            notes=self.notes,
+        )
+        files, digests = [view.file for view in self.views], [view.digest for view in self.views]
+        return Views(rows, np.array(files), np.array(digests))
+
 
 def category_name(text: str) -> str:
     """Categories are column headers, so case and extra spaces do not count."""
     return " ".join(text.split()).lower()
-
-
-def read_objects(dataset: Mapping[str, Any], seed: int) -> ObjectSet:
-    objects, source = ObjectSet(), Path(dataset["views"])
-    (_read_folder if source.is_dir() else _read_views)(source, objects)
-    _read_labels(Path(dataset["labels"]), objects, seed)
-
-    present = [view for view in objects.views if is_file(view.file)]
-    for view, content in zip(present, content_digests([view.file for view in present], str(source)), strict=True):
-        view.digest = content
-    problems, notes = copies(
-        [v.digest for v in present], [v.object for v in present], [v.place for v in present], "object"
-    )
-    objects.problems += problems
-    objects.notes += notes
-    if not objects.problems and len(set(objects.training.values())) < 2:
-        objects.problems.append(f"{dataset['labels']}: the study needs both train and test objects. Check the split.")
-    return objects
-
-
-def _read_views(file: Path, objects: ObjectSet) -> None:
-    table = read_table(file, ("path", "object"))
-    objects.notes += unused_columns(table, ("path", "object"))
-    objects.problems += empty_cells(table.rows, ("path", "object"))
-    if "split" in table.titles:
-        objects.problems.append(f"{file}: objects are split, not views. Move the column 'split' to the labels table.")
-    for row in table.rows:
-        path, image = row.image()
-        objects.problems += missing_image(row)
-        objects.views.append(View(path, str(image), row["object"], row.place))
-
-
-def _read_folder(root: Path, objects: ObjectSet) -> None:
-    """Files named <object>__<view>, as in COIL-100."""
-    skipped = []
-    for file in files_under(root):
-        if "__" in file.stem and not NOT_AN_IMAGE.fullmatch(file.name):
-            objects.views.append(
-                View(file.relative_to(root).as_posix(), str(file), file.stem.rpartition("__")[0], str(file))
-            )
-        else:
-            skipped.append(file.name)
-    if not objects.views:
-        raise InputError(f"{root} has no images named <object>__<view>.png. Rename them, or give a views table.")
-    objects.notes += listed("Files that are left out, as no images named <object>__<view>", skipped)
-
-
-def _read_labels(file: Path, objects: ObjectSet, seed: int) -> None:
-    table = read_table(file, ("object",))
-    columns = {category_name(title): key for key, title in table.titles.items() if key not in ("object", "split")}
-    if "" in columns or not 1 <= len(columns) <= MAX_CATEGORIES:
-        raise InputError(
-            f"{file} needs 1 to {MAX_CATEGORIES} columns of categories, each with a name. Check its header."
-        )
-    objects.categories = sorted(columns)
-    objects.problems += empty_cells(table.rows, ("object",))
-    places = {view.object: view.place for view in reversed(objects.views) if view.object}
-    objects.problems += spelling_variants(
-        "object", [*places.items(), *((row["object"], row.place) for row in table.rows)]
-    )
-
-    for row in table.rows:
-        name = row["object"]
-        if name in objects.targets:
-            objects.problems.append(f"{row.place}: the object {name!r} stands twice. Remove one row.")
-        if not row.cells.keys() >= set(columns.values()):
-            objects.problems.append(f"{row.place}: it has fewer cells than the header. Write 0 for an unknown label.")
-        objects.targets[name] = [_target(row, columns[category], objects.problems) for category in objects.categories]
-        if "split" in table.titles and row["split"].lower() not in ("train", "test"):
-            objects.problems.append(
-                f"{row.place}: split is {row['split']!r}. {suggest(row['split'], ('train', 'test'))}"
-            )
-        objects.training[name] = row["split"].lower() == "train"
-    if not any(-1 in targets for targets in objects.targets.values()):
-        objects.problems.append(f"{file} has no label -1. Write -1 for 'is not': 0 and empty cells mean 'unknown'.")
-    for name in sorted(places.keys() - objects.targets.keys()):
-        objects.problems.append(f"{places[name]}: the object {name!r} is not in {file}. Add a row for it there.")
-
-    objects.notes += listed("Labelled objects that have no views", sorted(objects.targets.keys() - places.keys()))
-    names = sorted(places.keys() & objects.targets.keys())
-    if "split" not in table.titles:  # by name alone, so that no test label can move an object
-        shuffled = sorted(names, key=lambda name: digest(seed, name))
-        objects.training = {name: 2 * position < len(names) for position, name in enumerate(shuffled)}
-        objects.notes.append("The labels have no split column, so half the objects are drawn for training, by seed.")
-    objects.targets = {name: objects.targets[name] for name in names}
-    objects.training = {name: objects.training[name] for name in names}
-
-
-def _target(row: Row, column: str, problems: list[str]) -> int:
-    text = re.sub(r"(?<=\d)[.,]0{1,2}$", "", row[column])
-    if text not in _TARGETS:
-        problems.append(f"{row.place}: {column} is {row[column]!r}. Write +1, -1, or 0 for unknown.")
-    return _TARGETS.get(text, 0)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from lvqflow.core.errors import InputError, refuse, suggest
+from lvqflow.core.errors import InputError, nearest, refuse
 
 MAX_BYTES, MAX_ROWS = 100_000_000, 500_000
 _SEPARATORS = ",;\t|"
@@ -123,7 +123,8 @@ def _records(file: Path, lines: list[str], first: int, separator: str) -> Iterat
     reader, line = csv.reader(unpadded, delimiter=separator, skipinitialspace=True, strict=True), first + 1
     try:
         for record in reader:
-            if any(cells := [cell.strip() for cell in record]):
+            cells = [cell.strip() for cell in record]
+            if any(cells):
                 yield line, cells
             line = first + reader.line_num + 1
     except csv.Error as error:
@@ -147,8 +148,11 @@ def missing_image(row: Row) -> list[str]:
 
 
 def unused_columns(table: Table, known: Sequence[str]) -> list[str]:
-    return [
-        f"The column {title or key!r} is not used." + (f" {hint}" if "Did you" in (hint := suggest(key, known)) else "")
-        for key, title in table.titles.items()
-        if key not in known
-    ]
+    notes = []
+    for key, title in table.titles.items():
+        if key not in known:
+            note = f"The column {title or key!r} is not used."
+            if meant := nearest(key, known):
+                note += f" Did you mean {meant!r}?"
+            notes.append(note)
+    return notes

@@ -1,7 +1,7 @@
 """The container that all our HDF5 files share: a kind, a version, JSON metadata and checksummed arrays."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,15 +13,61 @@ from numpy.typing import ArrayLike
 from lvqflow.core.errors import InputError
 from lvqflow.store.atomic import StrPath, replacing
 
-FORMAT_VERSION = 1
 _CHUNK_BYTES = 1 << 18
 _REBUILD = "If the workflow made it, delete it and run the workflow again to rebuild it; else restore a copy."
 
-Arrays = dict[str, np.ndarray]
+Metadata = dict[str, Any]  # as JSON gives it; a codec turns it into typed values
+RowChoice = slice | np.ndarray | list[int]  # indices have to increase
+
+
+class Writer:
+    def __init__(self, file: h5py.File) -> None:
+        self._file = file
+
+    def describe(self, metadata: Mapping[str, object]) -> None:
+        self._file.attrs["metadata"] = np.bytes_(json.dumps(metadata, default=lambda scalar: scalar.item()))
+
+    def put(self, name: str, values: ArrayLike) -> None:
+        array = _text_as_bytes(np.asarray(values))
+        if array.size:
+            self._file.create_dataset(name, data=array, fletcher32=True, chunks=_chunks(array, len(array)))
+        else:  # HDF5 has no empty chunks
+            self._file.create_dataset(name, data=array)
+
+    def append(self, name: str, rows: np.ndarray) -> None:
+        """Add rows to an array that is too large to hold in memory."""
+        if name not in self._file:
+            shape, chunks = rows.shape[1:], _chunks(rows, _CHUNK_BYTES)
+            self._file.create_dataset(
+                name, (0, *shape), rows.dtype, maxshape=(None, *shape), chunks=chunks, fletcher32=True
+            )
+        start = len(self._file[name])
+        self._file[name].resize(start + len(rows), axis=0)
+        self._file[name][start:] = rows
+
+
+class Reader:
+    def __init__(self, file: h5py.File) -> None:
+        self._file = file
+        self.version = int(file.attrs["format_version"])
+
+    def metadata(self) -> Metadata:
+        return json.loads(self._file.attrs["metadata"])
+
+    def names(self) -> list[str]:
+        return list(self._file)
+
+    def array(self, name: str, rows: RowChoice | None = None) -> np.ndarray:
+        array = self._file[name][()] if rows is None else self._file[name][rows]
+        if array.dtype.kind != "S":
+            return array
+        if not array.size:
+            return array.astype(str)
+        return np.char.decode(array, "utf-8", "surrogateescape")
 
 
 @contextmanager
-def create(path: StrPath, kind: str, metadata: Mapping[str, Any] | None = None) -> Iterator[h5py.File]:
+def create(path: StrPath, kind: str, version: int) -> Iterator[Writer]:
     # A Python file object needs no HDF5 lock, and turns a full disk into a plain OSError.
     # The 1.10 layout checksums HDF5's own structures.
     with (
@@ -30,86 +76,38 @@ def create(path: StrPath, kind: str, metadata: Mapping[str, Any] | None = None) 
         h5py.File(stream, "w", libver=("v110", "v110"), rdcc_nbytes=0) as file,
     ):
         file.attrs["format"] = np.bytes_(f"lvqflow {kind}")
-        file.attrs["format_version"] = FORMAT_VERSION
-        describe(file, metadata or {})
-        yield file
-
-
-def describe(file: h5py.File, metadata: Mapping[str, Any]) -> None:
-    file.attrs["metadata"] = np.bytes_(json.dumps(metadata, default=lambda scalar: scalar.item()))
-
-
-def put(file: h5py.File, name: str, values: ArrayLike) -> None:
-    array = np.asarray(values)
-    if array.dtype.kind == "U":  # fixed length, since HDF5 cannot checksum variable-length text
-        encoded = np.char.encode(array, "utf-8", "surrogateescape") if array.size else array.astype("S1")
-        array = encoded.astype(h5py.string_dtype("utf-8", max(encoded.itemsize, 1)))
-    checked = {"fletcher32": True, "chunks": _chunks(array, len(array))} if array.size else {}
-    file.create_dataset(name, data=array, **checked)
-
-
-def append(file: h5py.File, name: str, rows: np.ndarray) -> None:
-    """Add rows to an array that is too large to hold in memory."""
-    if name not in file:
-        shape, chunks = rows.shape[1:], _chunks(rows, _CHUNK_BYTES)
-        file.create_dataset(name, (0, *shape), rows.dtype, maxshape=(None, *shape), chunks=chunks, fletcher32=True)
-    start = len(file[name])
-    file[name].resize(start + len(rows), axis=0)
-    file[name][start:] = rows
-
-
-def write(path: StrPath, kind: str, arrays: Mapping[str, ArrayLike], metadata: Mapping[str, Any] | None = None) -> None:
-    with create(path, kind, metadata) as file:
-        for name, values in arrays.items():
-            put(file, name, values)
+        file.attrs["format_version"] = version
+        yield Writer(file)
 
 
 @contextmanager
-def opened(path: StrPath, kind: str) -> Iterator[h5py.File]:
-    """Open a file for reading. Damage that shows inside the block is reported by the file's name."""
+def opened(path: StrPath, kind: str, newest: int) -> Iterator[Reader]:
+    """Open a file of a version up to `newest`. Damage that shows inside the block is reported by the file's name."""
     if not Path(path).is_file():
         raise InputError(f"{path} is not a file. Check the path.")
     try:
         with h5py.File(path, "r", locking=False) as file:
             if file.attrs.get("format") != f"lvqflow {kind}".encode():
                 raise InputError(f"{path} is not an lvqflow {kind} file. Check the path.")
-            if (version := file.attrs["format_version"]) > FORMAT_VERSION:
+            reader = Reader(file)
+            if reader.version > newest:
                 raise InputError(
-                    f"{path} has format version {version}, which is newer than this lvqflow reads "
-                    f"(up to {FORMAT_VERSION}). Upgrade lvqflow."
+                    f"{path} has format version {reader.version}, which is newer than this lvqflow reads "
+                    f"(up to {newest}). Upgrade lvqflow."
                 )
-            yield file
+            yield reader
     except InputError:
         raise
     except (OSError, KeyError, RuntimeError, TypeError, ValueError) as error:
-        raise damaged(path, error) from error
+        raise InputError(f"{path} is damaged or unreadable ({error}). {_REBUILD}") from error
 
 
-def damaged(path: StrPath, cause: object) -> InputError:
-    return InputError(f"{path} is damaged or unreadable ({cause}). {_REBUILD}")
-
-
-def get(file: h5py.File, name: str, rows: Any = ()) -> np.ndarray:
-    array = file[name][rows]
-    if array.dtype.kind != "S":
+def _text_as_bytes(array: np.ndarray) -> np.ndarray:
+    """Of fixed length, since HDF5 cannot checksum variable-length text."""
+    if array.dtype.kind != "U":
         return array
-    return np.char.decode(array, "utf-8", "surrogateescape") if array.size else array.astype(str)
-
-
-def metadata_of(file: h5py.File) -> dict[str, Any]:
-    return json.loads(file.attrs["metadata"])
-
-
-def read(path: StrPath, kind: str, names: Iterable[str] | None = None) -> tuple[Arrays, dict[str, Any]]:
-    """The named arrays, or all of them, and the metadata."""
-    with opened(path, kind) as file:
-        return {name: get(file, name) for name in (file if names is None else names)}, metadata_of(file)
-
-
-def read_rows(path: StrPath, kind: str, name: str, rows: Any) -> np.ndarray:
-    """A slice of one array, or its rows at increasing indices."""
-    with opened(path, kind) as file:
-        return get(file, name, rows)
+    encoded = np.char.encode(array, "utf-8", "surrogateescape") if array.size else array.astype("S1")
+    return encoded.astype(h5py.string_dtype("utf-8", max(encoded.itemsize, 1)))
 
 
 def _chunks(array: np.ndarray, most_rows: int) -> tuple[int, ...]:

@@ -5,19 +5,28 @@ import io
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from dataclasses import fields
+from typing import TYPE_CHECKING
 
 from lvqflow.store.atomic import StrPath, write_text
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
 
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 
-def write_tsv(path: StrPath, rows: Iterable[Mapping[str, Any]], columns: Sequence[str] | None = None) -> None:
+def write_tsv(path: StrPath, rows: Iterable[Mapping[str, object]], columns: Sequence[str] | None = None) -> None:
     rows = list(rows)
     write_text(path, format_tsv(rows, columns or list(rows[0])))
 
 
-def format_tsv(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> str:
+def write_records(path: StrPath, kind: type["DataclassInstance"], records: Iterable[object]) -> None:
+    """A column for each field of the dataclass `kind`."""
+    write_tsv(path, map(vars, records), [field.name for field in fields(kind)])
+
+
+def format_tsv(rows: Iterable[Mapping[str, object]], columns: Sequence[str]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
     writer.writerow(map(_cell, columns))
@@ -25,7 +34,7 @@ def format_tsv(rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> str
     return text.getvalue()
 
 
-def _cell(value: Any) -> Any:
+def _cell(value: object) -> object:
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:.10g}"
     if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@")) and not _NUMBER.fullmatch(value):

@@ -1,1 +1,1 @@
-"""The body of each workflow job: files in, files out."""
+"""The studies: for each, the plan that its rules follow, one function per job, and the claims that it tests."""

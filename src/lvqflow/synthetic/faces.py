@@ -69,11 +69,8 @@ class _Pen:
 def _draw_face(pen: _Pen, person: np.random.Generator, action: np.ndarray) -> None:
     inner_brow, outer_brow, lids, corners, stretch, jaw, wrinkles = action
     skin, hair, half_width = person.uniform(115, 215), person.uniform(15, 75), person.uniform(1.0, 1.2)
-    brow_y, brow_weight, eye_width = (
-        person.normal(-0.32, 0.025),
-        person.uniform(0.05, 0.1),
-        person.uniform(0.18, 0.23),
-    )
+    brow_y, brow_weight = person.normal(-0.32, 0.025), person.uniform(0.05, 0.1)
+    eye_width = person.uniform(0.18, 0.23)
     nose_y, mouth_y, mouth_width = (person.normal(0.62, 0.03), person.normal(1.08, 0.035), person.normal(0.38, 0.03))
     arch, jaw = 1 - _ALONG**2, max(jaw, 0)
 

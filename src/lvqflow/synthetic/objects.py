@@ -71,7 +71,8 @@ def describe(seed: int, split: int, number: int) -> tuple[str, str, str]:
     """An object's shape, main colour and second colour. A third of the objects have two colours."""
     rng, colours = np.random.default_rng([seed, split, number, 1]), list(COLOURS)
     main = number + number // len(SHAPES) + 3 * split  # so that no shape keeps to one colour
-    second = main + rng.integers(1, 5) * (rng.random() < 1 / 3)
+    other = main + rng.integers(1, 5)
+    second = other if rng.random() < 1 / 3 else main
     return list(SHAPES)[number % len(SHAPES)], colours[main % 5], colours[second % 5]
 
 
@@ -82,10 +83,11 @@ def render_view(seed: int, split: int, number: int, turn: float) -> np.ndarray:
     rounds, centres, sizes, paints = (np.array(column) for column in zip(*SHAPES[shape], strict=True))
     stretch = rng.uniform(0.78, 1.12, 3)
     sizes = sizes * stretch * rng.uniform(0.97, 1.03, sizes.shape) * rng.uniform(0.85, 1.15, (3, 1))[paints] ** 0.5
-    palette = np.array([COLOURS[main], COLOURS[second], (75, 75, 80)]) * rng.uniform(0.85, 1.1) + rng.normal(
-        0, 9, (3, 3)
-    )
-    angle, stripes = 2 * np.pi * (turn + rng.random()), rng.normal(0, 9, 3) * (rng.random() < 0.5)
+    palette = np.array([COLOURS[main], COLOURS[second], (75, 75, 80)]) * rng.uniform(0.85, 1.1)
+    palette += rng.normal(0, 9, (3, 3))
+    angle, stripes = 2 * np.pi * (turn + rng.random()), rng.normal(0, 9, 3)
+    if rng.random() >= 0.5:  # half the objects are plain
+        stripes[:] = 0
 
     cos, sin, level, up = np.cos(angle), np.sin(angle), np.cos(_ELEVATION), np.sin(_ELEVATION)
     camera = np.array([[cos, 0, -sin], [-sin * up, level, -cos * up], [sin * level, up, cos * level]])
@@ -122,7 +124,8 @@ def _cast_rays(
                     depths[y, x], phase, facing, length = depth, 0.0, 0.0, 0.0
                     for a in range(3):
                         point = origin[a] + depth * direction[a]
-                        normal[a] = point / sizes[part, a] * (a == face if face >= 0 else rounds[part, a] == 1)
+                        shapes_the_surface = a == face if face >= 0 else rounds[part, a] == 1
+                        normal[a] = point / sizes[part, a] if shapes_the_surface else 0.0
                         phase += stripes[a] * point * sizes[part, a]
                         facing, length = facing + normal[a] * light[a], length + normal[a] ** 2
                     shade = (0.45 + 0.55 * max(facing, 0) / np.sqrt(length)) * (0.8 if np.sin(phase) > 0.6 else 1)

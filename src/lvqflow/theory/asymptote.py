@@ -1,6 +1,5 @@
 """The generalisation error after infinitely many examples."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,32 +11,35 @@ from lvqflow.theory.averages import gate
 from lvqflow.theory.dynamics import trajectory
 from lvqflow.theory.model import SIGNS, STANDARD_START, Clusters, Learning, boundary
 
-_LVQ1_SETTLED = 1e6
-
 
 def asymptotic_error(clusters: Clusters, learning: Learning, start: np.ndarray) -> float:
-    if learning.rule in ("lvq1", "lvq21"):
-        tau = _LVQ1_SETTLED if learning.rule == "lvq1" else math.inf
-        return clusters.error(*boundary(trajectory(clusters, learning, start, np.array([tau]))[0]))
-    # The result depends on eta / v_soft^2 alone, and LFM's on neither, so solve at a convenient scale.
-    ratio = math.inf if learning.rule == "lfm" else learning.eta / (learning.v_soft or 1) ** 2
-    if ratio < 1:
-        learning = replace(learning, eta=ratio, v_soft=1)
-    else:
-        learning = replace(learning, eta=1, v_soft=ratio**-0.5 or None)
+    if learning.rule.settled_at is not None:
+        [settled] = trajectory(clusters, learning, start, np.array([learning.rule.settled_at]))
+        return clusters.error(*boundary(settled))
+    learning = _at_a_convenient_scale(learning)
     for r, theta, D in _guesses(clusters, learning):
         with np.errstate(all="ignore"):  # a bad guess shows in the residual
             unknowns = [np.log(r), theta / np.sqrt(D), np.log(D)]
             solution = root(_residuals, unknowns, (clusters, learning), tol=1e-13)
         if np.abs(solution.fun).max() < 1e-8:
             return clusters.error(*_boundary_of(solution.x))
-    raise InputError(f"No asymptote was found for {learning.rule} on {clusters}. Ask for finite times instead.")
+    raise InputError(f"No asymptote was found for {learning.rule.name} on {clusters}. Ask for finite times instead.")
+
+
+def _at_a_convenient_scale(learning: Learning) -> Learning:
+    """A soft rule's asymptote depends on eta / v_soft^2 alone, and LFM's on neither."""
+    if not learning.rule.soft:
+        return replace(learning, eta=1, v_soft=None)
+    ratio = learning.eta / learning.softness**2
+    if ratio < 1:
+        return replace(learning, eta=ratio, v_soft=1)
+    return replace(learning, eta=1, v_soft=ratio**-0.5)
 
 
 def _guesses(clusters: Clusters, learning: Learning) -> Iterator[tuple[float, float, float]]:
-    if learning.v_soft:  # exact for equal variances and small eta
-        r = learning.v_soft * clusters.separation / (clusters.priors @ clusters.variances)
-        yield r, -2 * learning.v_soft * (SIGNS @ np.log(clusters.priors)), 2 * r**2 + learning.eta
+    if learning.rule.soft:  # exact for equal variances and small eta
+        r = learning.softness * clusters.separation / (clusters.priors @ clusters.variances)
+        yield r, -2 * learning.softness * (SIGNS @ np.log(clusters.priors)), 2 * r**2 + learning.eta
     for tau in (1e2, 1e4, 1e6):
         r, theta, D = boundary(trajectory(clusters, learning, np.array(STANDARD_START), np.array([tau]))[0])
         yield SIGNS @ r / 2, theta, D

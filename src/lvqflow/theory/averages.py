@@ -5,6 +5,7 @@ import math
 import numpy as np
 from scipy.special import expit, ndtr, owens_t
 
+from lvqflow.theory import rules
 from lvqflow.theory.model import SIGNS, Learning
 
 PHI_SLOPE = 4 / math.sqrt(2 * math.pi)  # the paper's c
@@ -18,29 +19,48 @@ Triple = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 def strengths(learning: Learning, m: np.ndarray, s: np.ndarray) -> Triple:
     """F = <f_S> and G = <df_S/dx>, indexed [class, S], and H = <f_S f_T>, indexed [class, S, T]."""
-    if learning.rule == "lvq1":
-        wins = ndtr(np.outer(m / s, SIGNS))
-        G = np.outer(SIGNS * _density(m / s) / s, np.ones(2))
-        return np.outer(SIGNS, SIGNS) * wins, G, wins[:, :, None] * np.eye(2)
+    if learning.rule not in _GATES:
+        return _winner_takes_all(m, s)
     U, V, W = gate(learning, m, s)
     return np.outer(SIGNS * U, SIGNS), -np.outer(V, SIGNS), W[:, None, None] * np.outer(SIGNS, SIGNS)
 
 
 def gate(learning: Learning, m: np.ndarray, s: np.ndarray) -> Triple:
     """For rules f_S = S sigma g(x), per class: U = <g>, V = -sigma <dg/dx> and W = <g^2>."""
-    if learning.rule == "lvq21":
-        return np.ones(2), np.zeros(2), np.ones(2)
-    if learning.rule == "lfm":
-        mistakes = ndtr(-SIGNS * m / s)
-        return mistakes, _density(m / s) / s, mistakes
-    v = learning.v_soft or 0.0
-    if learning.rule == "rslvq_phi":
-        kappa = 2 * PHI_SLOPE * v
-        t, h = np.hypot(kappa, s), kappa / np.sqrt(kappa**2 + 2 * s**2)
-        u = -SIGNS * m / t
-        return ndtr(u) / v, _density(u) / (t * v), (ndtr(u) - 2 * owens_t(u, h)) / v**2
+    return _GATES[learning.rule](learning, m, s)
+
+
+def _winner_takes_all(m: np.ndarray, s: np.ndarray) -> Triple:
+    """LVQ1 moves one prototype only, so it has no gate."""
+    wins = ndtr(np.outer(m / s, SIGNS))
+    G = np.outer(SIGNS * _density(m / s) / s, np.ones(2))
+    return np.outer(SIGNS, SIGNS) * wins, G, wins[:, :, None] * np.eye(2)
+
+
+def _open_gate(learning: Learning, m: np.ndarray, s: np.ndarray) -> Triple:
+    return np.ones(2), np.zeros(2), np.ones(2)
+
+
+def _mistake_gate(learning: Learning, m: np.ndarray, s: np.ndarray) -> Triple:
+    mistakes = ndtr(-SIGNS * m / s)
+    return mistakes, _density(m / s) / s, mistakes
+
+
+def _logistic_gate(learning: Learning, m: np.ndarray, s: np.ndarray) -> Triple:
+    v = learning.softness
     I1, I2, I3 = np.transpose([_logistic_means(*pair) for pair in zip(-SIGNS * m / (2 * v), s / (2 * v), strict=True)])
     return I1 / v, I2 / (2 * v**2), I3 / v**2
+
+
+def _phi_gate(learning: Learning, m: np.ndarray, s: np.ndarray) -> Triple:
+    v = learning.softness
+    kappa = 2 * PHI_SLOPE * v
+    t, h = np.hypot(kappa, s), kappa / np.sqrt(kappa**2 + 2 * s**2)
+    u = -SIGNS * m / t
+    return ndtr(u) / v, _density(u) / (t * v), (ndtr(u) - 2 * owens_t(u, h)) / v**2
+
+
+_GATES = {rules.LVQ21: _open_gate, rules.LFM: _mistake_gate, rules.RSLVQ: _logistic_gate, rules.RSLVQ_PHI: _phi_gate}
 
 
 def _logistic_means(mu: float, a: float) -> np.ndarray:

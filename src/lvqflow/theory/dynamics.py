@@ -28,14 +28,14 @@ def derivative(state: np.ndarray, clusters: Clusters, learning: Learning) -> np.
 
 def trajectory(clusters: Clusters, learning: Learning, start: np.ndarray, taus: np.ndarray) -> np.ndarray:
     """The states at the given times, in rows."""
-    if learning.rule == "lvq21":
+    if learning.rule.linear:
         return np.array([_lvq21_state(clusters, learning.eta, start, tau) for tau in taus]).reshape(-1, 7)
     times, rows = np.unique(taus, return_inverse=True)
     if not times.any():
         return np.tile(start, (len(taus), 1))
     budget = iter(range(_MOST_EVALUATIONS))
     unsolved = InputError(
-        f"The equations of {learning.rule} on {clusters} oscillate or are too stiff at eta = {learning.eta}. "
+        f"The equations of {learning.rule.name} on {clusters} oscillate or are too stiff at eta = {learning.eta}. "
         "Ask for earlier times, or use less extreme values."
     )
 

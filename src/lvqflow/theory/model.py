@@ -5,18 +5,17 @@ Axes of length two run over the signs (+, -). A state is (R++, R+-, R-+, R--, Q+
 
 import math
 from dataclasses import dataclass
-from numbers import Real
 
 import numpy as np
 from scipy.special import ndtr
 
 from lvqflow.core.errors import InputError, suggest
+from lvqflow.theory.rules import RULES, Rule
+from lvqflow.theory.settings import Scenario
 
 SIGNS = np.array([1.0, -1.0])
 ORDER_PARAMETERS = ("R_pp", "R_pm", "R_mp", "R_mm", "Q_pp", "Q_pm", "Q_mm")
 STANDARD_START = (0, 0, 0, 0, 1e-4, 0, 1e-4)
-RULES = ("lvq1", "lvq21", "lfm", "rslvq", "rslvq_phi")
-SOFT_RULES = ("rslvq", "rslvq_phi")
 
 
 @dataclass(frozen=True)
@@ -28,9 +27,7 @@ class Clusters:
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            _require_positive(name, value)
-        if self.p_plus >= 1:
-            raise InputError(f"p_plus must lie between 0 and 1, not {self.p_plus}.")
+            Scenario.check_argument(name, value)
 
     @property
     def priors(self) -> np.ndarray:
@@ -60,19 +57,36 @@ class Clusters:
 
 @dataclass(frozen=True)
 class Learning:
-    rule: str
+    rule: Rule
     eta: float  # 0 is the small-eta limit
     v_soft: float | None = None
 
     def __post_init__(self) -> None:
-        if self.rule not in RULES:
-            raise InputError(f"There is no rule {self.rule!r}. {suggest(self.rule, RULES)}")
-        if not (isinstance(self.eta, Real) and 0 <= self.eta < math.inf):
-            raise InputError(f"eta must be a positive number, or 0 for the small-eta limit, not {self.eta!r}.")
-        if self.rule in SOFT_RULES or self.v_soft is not None:
-            _require_positive("v_soft", self.v_soft)
-        if self.rule == "lfm" and self.eta == 0:
-            raise InputError("LFM has no small-eta limit: its prototypes meet in finite time. Use eta > 0.")
+        Scenario.check_argument("eta", self.eta)
+        if self.rule.soft or self.v_soft is not None:
+            Scenario.check_argument("v_soft", self.v_soft)
+        if self.eta == 0 and not self.rule.has_small_eta_limit:
+            raise InputError(
+                f"{self.rule.title} has no small-eta limit: its prototypes meet in finite time. Use eta > 0."
+            )
+
+    @property
+    def softness(self) -> float:
+        """v_soft, for a rule that takes it."""
+        assert self.v_soft is not None
+        return self.v_soft
+
+    def taus(self, times: np.ndarray) -> np.ndarray:
+        """The equations' time, tau = eta * alpha. In the small-eta limit, `times` are given as tau."""
+        if self.eta == 0:
+            return times
+        return times * self.eta
+
+
+def rule_named(name: str) -> Rule:
+    if name not in RULES:
+        raise InputError(f"There is no rule {name!r}. {suggest(name, RULES)}")
+    return RULES[name]
 
 
 def matrices(state: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -89,16 +103,11 @@ def boundary(state: np.ndarray) -> tuple[np.ndarray, float, float]:
     return state[0:2] - state[2:4], state[4] - state[6], state[4] - 2 * state[5] + state[6]
 
 
-def check_start(rule: str, start: np.ndarray) -> None:
+def check_start(rule: Rule, start: np.ndarray) -> None:
     if start.shape != (7,) or not np.isfinite(start).all():
         raise InputError(f"start must be seven numbers: {', '.join(ORDER_PARAMETERS)}.")
     R, Q = matrices(start)
     if np.linalg.eigvalsh(Q - R @ R.T).min() < -1e-12:
         raise InputError("No two prototypes have this start: Q - R R^T must be positive semidefinite.")
-    if rule in ("lvq1", "lfm") and boundary(start)[2] <= 0:
-        raise InputError(f"The start is singular: {rule} is undefined where both prototypes coincide. Part them.")
-
-
-def _require_positive(name: str, value: object) -> None:
-    if not (isinstance(value, Real) and 0 < float(value) < math.inf):
-        raise InputError(f"{name} must be a positive number, not {value!r}.")
+    if rule.needs_a_border and boundary(start)[2] <= 0:
+        raise InputError(f"The start is singular: {rule.name} is undefined where both prototypes coincide. Part them.")

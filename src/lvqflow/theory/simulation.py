@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lvqflow.learners import online, rules
-from lvqflow.theory.model import SOFT_RULES, STANDARD_START, Clusters, Learning, state_of
+from lvqflow.theory.model import STANDARD_START, Clusters, Learning, state_of
 
 _NO_WINDOW = 1.0
 # A step at most doubles a prototype, so one that stops at this length cannot overflow within a chunk.
@@ -25,11 +25,17 @@ def simulate(
             X, y = _examples(clusters, min(_CHUNK_STEPS, goal - first), dimensions, rng)
             for learning, W in zip(learnings, prototypes, strict=True):
                 if np.abs(W).max() < _STOP_LENGTH:
-                    parameter = float(learning.v_soft or 0) if learning.rule in SOFT_RULES else _NO_WINDOW
-                    rates, rule = np.full(len(X), learning.eta / dimensions), getattr(rules, learning.rule)
-                    online.present(rule, parameter, W, np.arange(2), X, y, np.arange(len(X)), rates)
-        states[:, column], done = [state_of(W[:, :2], W @ W.T) for W in prototypes], goal
+                    _learn(W, learning, X, y)
+        states[:, column] = [state_of(W[:, :2], W @ W.T) for W in prototypes]
+        done = goal
     return states
+
+
+def _learn(W: np.ndarray, learning: Learning, X: np.ndarray, y: np.ndarray) -> None:
+    rule = getattr(rules, learning.rule.name)
+    parameter = float(learning.softness) if learning.rule.soft else _NO_WINDOW
+    rates = np.full(len(X), learning.eta / X.shape[1])
+    online.present(W, np.arange(2), rule, parameter, X, y, np.arange(len(X)), rates)
 
 
 def _examples(

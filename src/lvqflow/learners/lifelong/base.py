@@ -1,38 +1,55 @@
-"""What the life-long learners share: the window, and a state that is nothing but named arrays."""
+"""What the life-long learners share: the window of recent objects, and the categories met so far."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
+
+LabelledViews = tuple[np.ndarray, np.ndarray]  # features and targets
+
+
+class Stream(NamedTuple):
+    """What any learner has to know before its first object."""
+
+    n_features: int
+    n_categories: int
+    window: int  # the number of objects that it sees at a time
+    seed: int
 
 
 class StreamLearner:
     """Targets have shape (views, categories): +1, -1, or 0 for unknown.
 
-    Every attribute but `settings` is an array, and is saved under its name. In `by_category` arrays the first axis
-    is the category, and a row of zeros stands for a category about which nothing is known.
+    In the arrays that `by_category` names, the first axis is the category, and a row of zeros stands for a category
+    about which nothing is known.
     """
 
     by_category: tuple[str, ...] = ()
 
-    def __init__(self, settings: Mapping[str, Any], n_features: int, n_categories: int, seed: int) -> None:
-        self.settings = settings
-        self.seed, self.epoch = np.array([seed]), np.array([0])
-        self.window_views = np.empty((0, n_features), np.float32)
-        self.window_targets = np.empty((n_categories, 0), np.int8)
+    def __init__(self, stream: Stream) -> None:
+        self.n_features, self.window, self.seed = stream.n_features, stream.window, stream.seed
+        self.epoch = 0
+        self.window_views = np.empty((0, stream.n_features), np.float32)
+        self.window_targets = np.empty((stream.n_categories, 0), np.int8)
         self.window_epochs = np.empty(0, np.int64)
-        self.introduced = np.zeros(n_categories, bool)  # has had a positive view
+        self.introduced = np.zeros(stream.n_categories, bool)  # has had a positive view
+
+    def follow(self, objects: Sequence[LabelledViews]) -> Iterator[int]:
+        """Learn the objects. Whenever it can be tested, yield the number that it has seen."""
+        for seen, (X, T) in enumerate(objects, 1):
+            self.learn(X, T)
+            yield seen
 
     def learn(self, X: np.ndarray, T: np.ndarray) -> None:
         """One epoch, for one new object's views. Step 0: they enter the window, and the oldest object leaves."""
-        self.epoch = self.epoch + 1
+        self.epoch += 1
         X, T = X.astype(np.float32), T.astype(np.int8)
-        stays = self.window_epochs > self.epoch - self.settings["window"]
+        stays = self.window_epochs > self.epoch - self.window
         self.window_views = np.vstack([self.window_views[stays], X])
         self.window_targets = np.hstack([self.window_targets[:, stays], T.T])
-        self.window_epochs = np.append(self.window_epochs[stays], self.epoch.repeat(len(X)))
+        self.window_epochs = np.append(self.window_epochs[stays], np.full(len(X), self.epoch))
         self.introduced |= (T > 0).any(axis=0)
-        self._train(X.astype(float), T, np.random.default_rng([*self.seed, *self.epoch]))
+        self._train(X.astype(float), T, np.random.default_rng([self.seed, self.epoch]))
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         """Shape (views, categories), positive for "yes". A category not yet learned scores -1."""
@@ -42,15 +59,14 @@ class StreamLearner:
         for name in ("window_targets", "introduced", *self.by_category):
             setattr(self, name, np.insert(getattr(self, name), position, 0, axis=0))
 
-    def state(self) -> dict[str, np.ndarray]:
-        return {name: value for name, value in vars(self).items() if name != "settings"}
-
     def node_count(self) -> int:
         return 0
 
     def features_of(self, category: int) -> np.ndarray:
         """The features that decide a category."""
-        return np.arange(self.window_views.shape[1] * self.introduced[category])
+        if not self.introduced[category]:
+            return np.empty(0, np.int64)
+        return np.arange(self.n_features)
 
     def _train(self, new_views: np.ndarray, new_targets: np.ndarray, rng: np.random.Generator) -> None:
         raise NotImplementedError

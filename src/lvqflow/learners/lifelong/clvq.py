@@ -4,11 +4,10 @@ Step 0 is `StreamLearner.learn`. docs/clvq.md lists our decisions where the pape
 """
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
-from lvqflow.learners.lifelong.base import StreamLearner
+from lvqflow.learners.lifelong.base import Stream, StreamLearner
 from lvqflow.learners.lifelong.distances import adapt, add_distances, winners
 from lvqflow.learners.lifelong.trial import Trial
 
@@ -18,8 +17,10 @@ _BLOCK_VIEWS = 512
 class CategoryLVQ(StreamLearner):
     by_category = ("node_labels", "positive_counts", "negative_counts", "feature_ranks")
 
-    def __init__(self, settings: Mapping[str, Any], n_features: int, n_categories: int, seed: int) -> None:
-        super().__init__(settings, n_features, n_categories, seed)
+    def __init__(self, stream: Stream, epsilon: float, learning_rate: float, rate_halved_after: float) -> None:
+        super().__init__(stream)
+        self.epsilon, self.learning_rate, self.rate_halved_after = epsilon, learning_rate, rate_halved_after
+        n_features, n_categories = stream.n_features, stream.n_categories
         self.nodes = np.empty((0, n_features))  # w
         self.node_labels = np.empty((n_categories, 0), np.int8)  # u
         self.node_wins = np.empty(0, np.int64)
@@ -35,7 +36,7 @@ class CategoryLVQ(StreamLearner):
         self._adapt_nodes(X, T, active, rng.permutation(len(X)))
 
         columns = np.ascontiguousarray(X.T)
-        trials = {c: Trial(columns, T[c], *self._metric_view(c), self.settings["epsilon"]) for c in active}
+        trials = {c: Trial(columns, T[c], *self._metric_view(c), self.epsilon) for c in active}
         moved = True
         while moved:  # step 5: stop once no erroneous category has an untried move
             trials = {c: trial for c, trial in trials.items() if trial.erroneous}
@@ -65,13 +66,10 @@ class CategoryLVQ(StreamLearner):
 
     def _adapt_nodes(self, X: np.ndarray, T: np.ndarray, active: list[int], order: np.ndarray) -> None:
         """Eq. 2: each category sees each of its labelled views once."""
-        rates = float(self.settings["learning_rate"]), float(self.settings["rate_halved_after"])
+        rates = float(self.learning_rate), float(self.rate_halved_after)
         for c in active:
-            members, features, views = (
-                np.flatnonzero(self.node_labels[c]),
-                self.features_of(c),
-                order[T[c, order] != 0],
-            )
+            members, features = np.flatnonzero(self.node_labels[c]), self.features_of(c)
+            views = order[T[c, order] != 0]
             columns, wins = self.nodes.T[np.ix_(features, members)].copy(), self.node_wins[members]
             labels, weights = self.node_labels[c, members], self.weights(c)[features]
             adapt(columns, labels, wins, X[np.ix_(views, features)], T[c, views], weights, *rates)
@@ -95,7 +93,8 @@ class CategoryLVQ(StreamLearner):
     def _test_nodes(self, X: np.ndarray, trials: Mapping[int, Trial]) -> bool:
         """Step 4. Returns whether there was a node to test."""
         trials = {c: trial for c, trial in trials.items() if trial.erroneous}
-        waiting = [errors for trial in trials.values() if (errors := trial.wrong & trial.untried_views).any()]
+        untried_errors = [trial.wrong & trial.untried_views for trial in trials.values()]
+        waiting = [errors for errors in untried_errors if errors.any()]
         if not waiting:
             return False
         error_counts, chosen = np.sum(waiting, axis=0), []

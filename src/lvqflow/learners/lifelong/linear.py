@@ -1,13 +1,11 @@
 """The linear learners that cLVQ is compared with: the paper's perceptron, and streaming LDA."""
 
 import math
-from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
 from lvqflow.core.compiled import simd_kernel
-from lvqflow.learners.lifelong.base import StreamLearner
+from lvqflow.learners.lifelong.base import Stream, StreamLearner
 
 
 class Linear(StreamLearner):
@@ -15,9 +13,10 @@ class Linear(StreamLearner):
 
     by_category: tuple[str, ...] = ("weights", "thresholds")
 
-    def __init__(self, settings: Mapping[str, Any], n_features: int, n_categories: int, seed: int) -> None:
-        super().__init__(settings, n_features, n_categories, seed)
-        self.weights, self.thresholds = np.zeros((n_categories, n_features)), np.zeros(n_categories)
+    def __init__(self, stream: Stream) -> None:
+        super().__init__(stream)
+        self.weights = np.zeros((stream.n_categories, stream.n_features))
+        self.thresholds = np.zeros(stream.n_categories)
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         return X @ self.weights.T - self.thresholds
@@ -28,15 +27,17 @@ class Perceptron(Linear):
 
     by_category = (*Linear.by_category, "biases", "activation_sums", "activation_counts")
 
-    def __init__(self, settings: Mapping[str, Any], n_features: int, n_categories: int, seed: int) -> None:
-        super().__init__(settings, n_features, n_categories, seed)
-        self.biases = np.zeros(n_categories)  # theta
-        self.activation_sums, self.activation_counts = np.zeros((2, n_categories, 2))  # of negatives, positives
+    def __init__(self, stream: Stream, learning_rate: float, epochs: int) -> None:
+        super().__init__(stream)
+        self.learning_rate, self.passes = learning_rate, epochs
+        self.biases = np.zeros(stream.n_categories)  # theta
+        self.activation_sums = np.zeros((stream.n_categories, 2))  # of negative views, and of positive ones
+        self.activation_counts = np.zeros((stream.n_categories, 2))
 
     def _train(self, new_views: np.ndarray, new_targets: np.ndarray, rng: np.random.Generator) -> None:
         X, T = self.window_views.astype(float), self.window_targets
-        rate = self.settings["learning_rate"] / (1 + (X**2).sum(axis=1).mean())
-        for _ in range(self.settings["epochs"]):
+        rate = self.learning_rate / (1 + (X**2).sum(axis=1).mean())
+        for _ in range(self.passes):
             descend(self.weights, self.biases, X, T, rng.permutation(len(X)), rate)
         # The rejection threshold lies midway between the average outputs for negative and positive views so far.
         outputs = np.tanh(self.weights @ X.T - self.biases[:, None])
@@ -70,10 +71,11 @@ class Summing(StreamLearner):
 
     by_category: tuple[str, ...] = ("class_sums", "class_counts")
 
-    def __init__(self, settings: Mapping[str, Any], n_features: int, n_categories: int, seed: int) -> None:
-        super().__init__(settings, n_features, n_categories, seed)
-        self.class_sums, self.class_counts = (np.zeros((n_categories, 2, n_features)), np.zeros((n_categories, 2, 1)))
-        self.moments = np.zeros((n_features + 1, n_features + 1))  # the sum of (1, x) (1, x)^T
+    def __init__(self, stream: Stream) -> None:
+        super().__init__(stream)
+        self.class_sums = np.zeros((stream.n_categories, 2, stream.n_features))
+        self.class_counts = np.zeros((stream.n_categories, 2, 1))
+        self.moments = np.zeros((stream.n_features + 1, stream.n_features + 1))  # the sum of (1, x) (1, x)^T
 
     def _add_to_sums(self, X: np.ndarray, T: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Returns the covariance of all views so far, and each category's means of negative and positive views."""
@@ -91,9 +93,13 @@ class StreamingLDA(Summing, Linear):
 
     by_category = (*Summing.by_category, *Linear.by_category)
 
+    def __init__(self, stream: Stream, shrinkage: float) -> None:
+        super().__init__(stream)
+        self.shrinkage = shrinkage
+
     def _train(self, new_views: np.ndarray, new_targets: np.ndarray, rng: np.random.Generator) -> None:
         covariance, means = self._add_to_sums(new_views, new_targets)
         sphere = max(covariance.diagonal().mean(), 1e-12) * np.eye(len(covariance))
-        shrinkage, no, yes = self.settings["shrinkage"], means[:, 0], means[:, 1]
+        shrinkage, no, yes = self.shrinkage, means[:, 0], means[:, 1]
         self.weights = np.linalg.solve((1 - shrinkage) * covariance + shrinkage * sphere, (yes - no).T).T.copy()
         self.thresholds = (self.weights * (yes + no) / 2).sum(axis=1)

@@ -1,17 +1,30 @@
 """The life-long study's offline reference: logistic regression on all training views at once."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 
 from lvqflow.core.errors import InputError
+from lvqflow.learners.lifelong.base import LabelledViews, Stream
 from lvqflow.learners.lifelong.linear import Linear
 
 
-class Offline(Linear):
-    def fit(self, X: np.ndarray, T: np.ndarray) -> None:
+class OfflineRegression(Linear):
+    def __init__(self, stream: Stream, C: float) -> None:
+        super().__init__(stream)
+        self.C = C
+
+    def follow(self, objects: Sequence[LabelledViews]) -> Iterator[int]:
+        self._fit(np.vstack([X for X, _ in objects]), np.vstack([T for _, T in objects]))
+        yield len(objects)
+
+    def _fit(self, X: np.ndarray, T: np.ndarray) -> None:
         from sklearn.linear_model import LogisticRegression
 
         # Centred, at unit total variance and with weights that sum to one, so that C means the same for any data.
-        mean, scale = X.mean(axis=0, dtype=float), np.sqrt(X.var(axis=0, dtype=float).sum()) or 1
+        mean, scale = X.mean(axis=0, dtype=float), np.sqrt(X.var(axis=0, dtype=float).sum())
+        if scale == 0:  # all views are alike
+            scale = 1
         X = (X - mean) / scale
         self.introduced |= (T > 0).any(axis=0)
         for c in np.flatnonzero(self.introduced):
@@ -19,7 +32,7 @@ class Offline(Linear):
                 self.thresholds[c] = -1
                 continue
             known = T[:, c] != 0
-            fitted = LogisticRegression(C=self.settings["C"] / known.sum(), class_weight="balanced", max_iter=1000)
+            fitted = LogisticRegression(C=self.C / known.sum(), class_weight="balanced", max_iter=1000)
             self.weights[c] = fitted.fit(X[known], T[known, c]).coef_[0] / scale
             self.thresholds[c] = self.weights[c] @ mean - fitted.intercept_[0]
 

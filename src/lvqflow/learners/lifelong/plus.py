@@ -9,20 +9,19 @@ far have a say, through their sums alone:
 4. Few objects overstate what is typical of a category, so the "yes" node is drawn towards the "no" node.
 """
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
+from lvqflow.learners.lifelong.base import Stream
 from lvqflow.learners.lifelong.linear import Summing
 
 
 class CategoryLVQPlus(Summing):
     by_category = (*Summing.by_category, "positive_objects", "nodes", "features", "omegas")
 
-    def __init__(self, settings: Mapping[str, Any], n_features: int, n_categories: int, seed: int) -> None:
-        super().__init__(settings, n_features, n_categories, seed)
-        count = max(1, int(settings["feature_share"] * n_features))
+    def __init__(self, stream: Stream, feature_share: float, shrinkage: float, caution: float) -> None:
+        super().__init__(stream)
+        self.shrinkage, self.caution = shrinkage, caution
+        n_categories, count = stream.n_categories, max(1, int(feature_share * stream.n_features))
         self.positive_objects = np.zeros(n_categories, np.int64)
         self.features = np.zeros((n_categories, count), np.int64)
         self.nodes = np.zeros((n_categories, 2, count))  # no and yes, on the chosen features
@@ -32,12 +31,12 @@ class CategoryLVQPlus(Summing):
         covariance, means = self._add_to_sums(new_views, new_targets)
         self.positive_objects += (new_targets > 0).any(axis=0)
         # Shrink towards independent features, whose variances lie halfway to the average one.
-        variances, shrinkage = covariance.diagonal(), self.settings["shrinkage"]
+        variances, shrinkage = covariance.diagonal(), self.shrinkage
         covariance = (1 - shrinkage) * covariance + shrinkage * np.diag(variances + variances.mean() + 1e-12) / 2
         for c in np.flatnonzero(self.introduced):
             no, yes = means[c]
             self.features[c] = chosen = forward_selection(yes - no, covariance, self.features.shape[1])
-            trust = self.positive_objects[c] / (self.positive_objects[c] + self.settings["caution"])
+            trust = self.positive_objects[c] / (self.positive_objects[c] + self.caution)
             self.nodes[c] = no[chosen], (no + trust * (yes - no))[chosen]
             self.omegas[c] = np.linalg.inv(np.linalg.cholesky(covariance[np.ix_(chosen, chosen)]))
 
@@ -45,9 +44,8 @@ class CategoryLVQPlus(Summing):
         """The margin (d_no - d_yes) / (d_no + d_yes)."""
         margins = np.zeros((len(X), len(self.nodes)))
         for c in np.flatnonzero(self.introduced):
-            no, yes = (
-                (((X[:, self.features[c]] - node) @ self.omegas[c].T) ** 2).sum(axis=1) for node in self.nodes[c]
-            )
+            chosen = X[:, self.features[c]]
+            no, yes = (_distances(chosen, node, self.omegas[c]) for node in self.nodes[c])
             margins[:, c] = (no - yes) / np.maximum(no + yes, 1e-300)
         return margins
 
@@ -58,6 +56,10 @@ class CategoryLVQPlus(Summing):
         return self.features[category] if self.introduced[category] else np.zeros(0, np.int64)
 
 
+def _distances(X: np.ndarray, node: np.ndarray, omega: np.ndarray) -> np.ndarray:
+    return (((X - node) @ omega.T) ** 2).sum(axis=1)
+
+
 def forward_selection(difference: np.ndarray, covariance: np.ndarray, count: int) -> list[int]:
     """Greedily maximise the Mahalanobis length of `difference`. This is a pivoted Cholesky factorisation."""
     variances, factor = covariance.diagonal(), np.zeros((count, len(difference)))
@@ -66,7 +68,8 @@ def forward_selection(difference: np.ndarray, covariance: np.ndarray, count: int
         # `difference` and `variances` hold what the chosen features leave unexplained.
         gains = difference**2 / np.maximum(variances, 1e-300)
         gains[chosen] = -1
-        chosen.append(f := int(np.argmax(gains)))
+        f = int(np.argmax(gains))
+        chosen.append(f)
         factor[row] = (covariance[f] - factor[:, f] @ factor) / np.sqrt(variances[f])
         difference = difference - factor[row] * difference[f] / np.sqrt(variances[f])
         variances = variances - factor[row] ** 2

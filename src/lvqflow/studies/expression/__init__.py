@@ -1,1 +1,1 @@
-"""The jobs of the facial-expression study, in order: index, register, extract, classify, aggregate."""
+"""The facial-expression study. Its jobs, in order: index, register, extract, split, classify, aggregate, section."""

@@ -1,60 +1,78 @@
-"""Training a classifier: for one fold with its sweeps, or on all the data."""
+"""Training a classifier on a feature table: for one split with its sweeps, or on all the rows."""
 
 import logging
-from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
-from lvqflow.evaluation.sweeps import sweep
-from lvqflow.evaluation.tuning import train
-from lvqflow.models.classifier import Classifier
-from lvqflow.store import hdf5
+from lvqflow.classifiers import AnyClassifier
+from lvqflow.classifiers.base import Classifier
+from lvqflow.core.errors import InputError
+from lvqflow.core.feature_table import FeatureTable
+from lvqflow.core.predictions import Predictions
+from lvqflow.core.samples import Rows
+from lvqflow.evaluation.comparison import SplitResult
+from lvqflow.evaluation.sweeps import Sweeps, sweep
+from lvqflow.evaluation.tuning import tuned
+from lvqflow.formats.classifier import CLASSIFIER
+from lvqflow.formats.feature_table import FEATURE_TABLE
+from lvqflow.models.classifier import TrainedClassifier, fit_classifier
+from lvqflow.store import work_files
+from lvqflow.studies.expression.split import read_split
 
 log = logging.getLogger(__name__)
 
 
-def classify_fold(
+def classify_split(
+    table: str,
+    splits: str,
+    result: str,
+    dataset: str,
     features: str,
-    folds: str,
-    predictions: str,
-    entry: Mapping[str, Any],
-    sweeps: Mapping[str, Sequence[float]],
-    fold: int,
+    classifier: AnyClassifier,
+    number: int,
+    sweeps: Sweeps,
     seed: int,
 ) -> None:
-    X, table, _ = _read(features)
-    tested = hdf5.read(folds, "folds")[0]["fold"] == fold
-    X, X_test, labels = X[~tested], X[tested], table["label"][~tested]
-    classifier = _trained(entry, X, labels, table["subject"][~tested], seed)
-    winners = classifier.model.scores(X_test).argmax(axis=1)
+    """`dataset` and `features` are the names that the predictions carry."""
+    whole, split = _read_as_float32(table), read_split(splits, number)
+    training, test = whole.rows.take(split.train), whole.rows.take(split.test)
+    X, X_test = whole.X[split.train], whole.X[split.test]
+    del whole  # a large table would be held twice
 
-    swept = list(sweep(classifier, sweeps, (X, labels), (X_test, table["label"][tested])))
-    arrays = {
-        "row": np.flatnonzero(tested),
-        "predicted": classifier.classes[winners],
-        "confidence": classifier.model.confidences(X_test)[np.arange(len(winners)), winners],
-    }
-    tuned = {key: classifier.settings[key] for key in entry["tune"] or ()}
-    hdf5.write(predictions, "fold", arrays, {"diverged": classifier.model.diverged, "tuned": tuned, "sweeps": swept})
-
-
-def fit_final(features: str, model: str, entry: Mapping[str, Any], seed: int) -> None:
-    X, table, preprocessing = _read(features)
-    classifier = _trained(entry, X, table["label"], table["subject"], seed)
-    classifier.preprocessing = preprocessing
-    classifier.save(model)
-
-
-def _read(features: str) -> tuple[np.ndarray, hdf5.Arrays, dict[str, Any]]:
-    table, metadata = hdf5.read(features, "features", ("X", "label", "subject"))
-    return table.pop("X").astype(np.float32, copy=False), table, metadata
+    chosen, trained = _train(classifier, X, training, seed)
+    winners = trained.winners(X_test)
+    predictions = Predictions(
+        dataset,
+        features,
+        classifier.name,
+        split=np.full(len(test), number),
+        row=split.test,
+        predicted=trained.classes[winners],
+        confidence=trained.model.confidences(X_test)[np.arange(len(test)), winners].astype(float),
+    )
+    choices = {setting: str(getattr(chosen, setting)) for setting in classifier.grid}
+    points = sweep(chosen, sweeps, (X, training.label), (X_test, test.label), seed)
+    work_files.write(result, SplitResult(number, predictions, trained.model.diverged, choices, points))
 
 
-def _trained(
-    entry: Mapping[str, Any], X: np.ndarray, labels: np.ndarray, subjects: np.ndarray, seed: int
-) -> Classifier:
-    classifier = train(entry, X, labels, subjects, seed)
-    if classifier.model.diverged:
-        log.warning("%s diverged, and stopped at its last stable epoch.", entry["name"])
-    return classifier
+def fit_final(table: str, model: str, classifier: AnyClassifier, seed: int) -> None:
+    whole = _read_as_float32(table)
+    _, trained = _train(classifier, whole.X, whole.rows, seed)
+    CLASSIFIER.write(model, replace(trained, preprocessing=whole.preprocessing))
+
+
+def _read_as_float32(path: str) -> FeatureTable:
+    table = FEATURE_TABLE.read(path)
+    return replace(table, X=table.X.astype(np.float32, copy=False))
+
+
+def _train(classifier: Classifier, X: np.ndarray, rows: Rows, seed: int) -> tuple[Classifier, TrainedClassifier]:
+    """The settings that tuning chose, and their model."""
+    if len(set(rows.label)) < 2:
+        raise InputError("A fold's training subjects show one class only. Add subjects to the other classes.")
+    chosen = tuned(classifier, X, rows, seed)
+    trained = fit_classifier(chosen, X, rows.label, seed)
+    if trained.model.diverged:
+        log.warning("%s diverged, and stopped at its last stable epoch.", classifier.name)
+    return chosen, trained

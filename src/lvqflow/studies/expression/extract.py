@@ -1,32 +1,29 @@
-"""One feature set for all registered faces."""
+"""From the registered faces to one feature table."""
 
-from collections.abc import Mapping
 from functools import partial
-from typing import Any
 
-from lvqflow.features.faces import face_features
+import numpy as np
+
+from lvqflow.core.preprocessing import Preprocessing
+from lvqflow.extractors import AnyExtractor
+from lvqflow.extractors.base import Extractor
+from lvqflow.formats.feature_table import write_in_blocks
 from lvqflow.runtime.cache import Cache
 from lvqflow.runtime.extraction import cached_blocks
 from lvqflow.runtime.workers import Workers
-from lvqflow.store import hdf5
+from lvqflow.store import work_files
+from lvqflow.studies.expression.crops import Crops, read_pixels
 
 
-def extract_features(crops: str, features: str, entry: Mapping[str, Any], workers: Workers) -> None:
-    table, metadata = hdf5.read(crops, "crops", ("path", "subject", "label", "digest"))
-    settings = {key: value for key, value in entry.items() if key not in ("name", "preset")}
-    store, keys = Cache("features", face_features, settings), table.pop("digest").tolist()
-    load = partial(hdf5.read_rows, crops, "crops", "crops")
-    preprocessing = {
-        "registration": metadata["registration"],
-        "eyes_given": metadata["eyes_given"],
-        "features": settings,
-    }
-    with hdf5.create(features, "features", preprocessing) as file:
-        for block in cached_blocks(store, workers, partial(_record, settings), keys, lambda rows: list(load(rows))):
-            hdf5.append(file, "X", block["X"])
-        for name, values in table.items():
-            hdf5.put(file, name, values)
+def extract_features(crops: str, table: str, extractor: AnyExtractor, workers: Workers) -> None:
+    faces = work_files.read(crops, Crops)
+    store, keys = Cache("features", extractor.fingerprint()), faces.digest.tolist()
+    blocks = cached_blocks(
+        store, workers, partial(_record, extractor), keys, lambda rows: list(read_pixels(crops, rows))
+    )
+    preprocessing = Preprocessing(faces.registration, faces.eyes_given, extractor.stored_preset(), extractor.settings())
+    write_in_blocks(table, (block["X"] for block in blocks), faces.rows, preprocessing)
 
 
-def _record(settings: Mapping[str, Any], crop: Any) -> dict[str, Any]:
-    return {"X": face_features(crop, settings)}
+def _record(extractor: Extractor, crop: np.ndarray) -> dict[str, np.ndarray]:
+    return {"X": extractor.features(crop)}

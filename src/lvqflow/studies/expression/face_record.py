@@ -1,22 +1,32 @@
 """Registering one file, as the task that Dask runs and the cache remembers."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from lvqflow.core.preprocessing import Registration
 from lvqflow.imaging.reading import UnusableImage
 from lvqflow.store.digests import require_unchanged
 
 
-def face_record(settings: Mapping[str, Any], item: tuple[str, str, Sequence[float] | None, str]) -> dict[str, Any]:
-    """`item` is the file, its digest, the given eyes and the landmark model."""
+class FaceTask(NamedTuple):
+    file: str
+    digest: str
+    eyes: list[float] | None
+    landmark_model: str  # empty if no eyes have to be found
+
+
+def face_record(registration: Registration, task: FaceTask) -> dict[str, ArrayLike]:
+    """The crop and the number of faces, or else the reason why the image cannot be used."""
     from lvqflow.imaging.registration import crop_face  # slow to import, and not needed when all is cached
 
-    file, digest, eyes, landmark_model = item
+    record: dict[str, ArrayLike]
     try:
-        (crop, faces), reason = crop_face(file, settings, eyes, landmark_model), ""
+        crop, faces = crop_face(task.file, registration, task.eyes, task.landmark_model)
+        record = {"crop": crop, "faces": faces, "reason": ""}
     except UnusableImage as error:
-        crop, faces, reason = np.zeros(settings["size"][::-1], np.uint8), 0, str(error)
-    require_unchanged(file, digest)
-    return {"crop": crop, "faces": faces, "reason": reason}
+        width, height = registration.size
+        record = {"crop": np.zeros((height, width), np.uint8), "faces": 0, "reason": str(error)}
+    require_unchanged(task.file, task.digest)
+    return record

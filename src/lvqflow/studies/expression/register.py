@@ -1,79 +1,99 @@
 """Registering all faces of a data set, and setting aside the images that cannot be used."""
 
+import inspect
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from lvqflow.core.errors import refuse
-from lvqflow.core.fingerprint import bytes_digest, digest
+from lvqflow.core.fingerprint import bytes_digest, digest, source_digest
+from lvqflow.core.preprocessing import Registration
+from lvqflow.core.samples import Intake, Rejection, Rows, Samples
 from lvqflow.imaging.landmark_model import landmark_model
-from lvqflow.runtime.cache import Cache
+from lvqflow.runtime.cache import Arrays, Cache
 from lvqflow.runtime.extraction import cached_blocks
 from lvqflow.runtime.workers import Workers
 from lvqflow.sources.guards import copies, listed
-from lvqflow.store import hdf5
-from lvqflow.store.tsv import write_tsv
-from lvqflow.studies.expression.face_record import face_record
+from lvqflow.store import work_files
+from lvqflow.store.tsv import write_records
+from lvqflow.studies.expression.crops import PIXELS, Crops
+from lvqflow.studies.expression.face_record import FaceTask, face_record
 
 log = logging.getLogger(__name__)
 
 
 def register_faces(
-    samples: str, crops: str, rejected: str, registration: Mapping[str, Any], max_rejected: float, workers: Workers
+    samples: str,
+    crops: str,
+    intake: str,
+    rejected: str,
+    registration: Registration,
+    max_rejected: float,
+    workers: Workers,
 ) -> None:
-    table, metadata = hdf5.read(samples, "samples")
-    eyes = table["eyes"].tolist() or [None] * len(table["path"])
-    model = cache(landmark_model) if not (table["eyes"].size or registration["cropped"]) else str
-
-    def tasks(rows: list[int]) -> list[Any]:
-        return [(str(Path(table["file"][row]).absolute()), table["digest"][row], eyes[row], model()) for row in rows]
-
-    keys = [digest(*pair) for pair in zip(table["digest"].tolist(), eyes, strict=True)]
-    store = Cache("registration", face_record, registration)
+    given = work_files.read(samples, Samples)
     reasons, face_counts, digests = list[str](), list[int](), list[str]()
-    with hdf5.create(crops, "crops") as file:
-        for block in cached_blocks(store, workers, partial(face_record, registration), keys, tasks):
+    with work_files.create(crops, Crops) as file:
+        for block in _registered(given, registration, workers):
             usable = block["crop"][block["reason"] == ""]
-            hdf5.append(file, "crops", usable)
+            file.append(PIXELS, usable)
             digests += [bytes_digest(crop.tobytes()) for crop in usable]
             reasons += block["reason"].tolist()
             face_counts += block["faces"].tolist()
 
-        kept = np.array(reasons) == ""
-        columns = ("path", "subject", "label")
-        rejects = [{c: str(table[c][row]) for c in columns} | {"reason": reasons[row]} for row in np.flatnonzero(~kept)]
-        _check_rejects(rejects, len(kept), max_rejected)
-        # Files that differ, such as a PNG and a BMP, can still hold one picture.
-        problems, duplicates = copies(digests, table["subject"][kept].tolist(), table["path"][kept].tolist(), "subject")
-        refuse(problems)
-        notes = [note for note in metadata["notes"] if not (duplicates and note.startswith("Exact duplicates"))]
-        crowded = table["path"][np.array(face_counts) > 1].tolist()
-        notes += duplicates + listed("Images with several faces, of which the largest is used", crowded)
-        for name, values in {
-            **{c: table[c][kept] for c in columns},
-            "digest": digests,
-            "faces": np.array(face_counts)[kept],
-        }.items():
-            hdf5.put(file, name, values)
-        hdf5.describe(
-            file,
-            {"registration": registration, "eyes_given": bool(table["eyes"].size), "notes": notes, "rejected": rejects},
-        )
-    write_tsv(rejected, rejects, ("path", "reason", "subject", "label"))
+        rejections = _rejections(given.rows, reasons, max_rejected)
+        kept = given.rows.take(np.array(reasons) == "")
+        notes = _with_copies_noted(given.notes, kept, digests)
+        crowded = given.rows.path[np.array(face_counts) > 1].tolist()
+        notes += listed("Images with several faces, of which the largest is used", crowded)
+        work_files.put(file, Crops(kept, np.array(digests), registration, eyes_given=given.eyes is not None))
+    work_files.write(intake, Intake(notes, rejections))
+    write_records(rejected, Rejection, rejections)
 
 
-def _check_rejects(rejects: list[dict[str, str]], total: int, max_rejected: float) -> None:
-    lines = [f"{reject['path']}: {reject['reason']}" for reject in rejects]
+def _registered(samples: Samples, registration: Registration, workers: Workers) -> Iterator[Arrays]:
+    digests = samples.digest.tolist()
+    eyes = [None] * len(digests) if samples.eyes is None else samples.eyes.tolist()
+
+    @cache
+    def model() -> str:
+        """Fetched only once an image needs it."""
+        if samples.eyes is None and not registration.cropped:
+            return landmark_model()
+        return ""
+
+    def tasks(rows: list[int]) -> list[FaceTask]:
+        return [FaceTask(str(Path(samples.file[row]).absolute()), digests[row], eyes[row], model()) for row in rows]
+
+    store = Cache("registration", source_digest(inspect.getfile(face_record)), registration.as_config())
+    keys = [digest(content, positions) for content, positions in zip(digests, eyes, strict=True)]
+    return cached_blocks(store, workers, partial(face_record, registration), keys, tasks)
+
+
+def _rejections(rows: Rows, reasons: list[str], max_rejected: float) -> list[Rejection]:
+    """Too many stop the run."""
+    rejections = []
+    for row, reason in enumerate(reasons):
+        if reason:
+            rejections.append(Rejection(str(rows.path[row]), reason, str(rows.subject[row]), str(rows.label[row])))
+    lines, count = [f"{rejection.path}: {rejection.reason}" for rejection in rejections], len(rejections)
     for line in lines:
         log.info("rejected %s", line)
-    if len(rejects) > max_rejected * total or len(rejects) == total:
+    if count > max_rejected * len(rows) or count == len(rows):
         advice = "Mend or remove them, or raise expression.max_rejected. The job's log lists them all."
-        refuse(
-            [f"{len(rejects)} of {total} images are rejected, past the limit of {max_rejected:.0%}. {advice}", *lines]
-        )
-    if rejects:
-        log.warning("%d of %d images are rejected. See rejected.tsv.", len(rejects), total)
+        refuse([f"{count} of {len(rows)} images are rejected, past the limit of {max_rejected:.0%}. {advice}", *lines])
+    if rejections:
+        log.warning("%d of %d images are rejected. See rejected.tsv.", count, len(rows))
+    return rejections
+
+
+def _with_copies_noted(notes: list[str], rows: Rows, digests: list[str]) -> list[str]:
+    """Files that differ, such as a PNG and a BMP, can still hold one picture."""
+    problems, duplicates = copies(digests, rows.subject.tolist(), rows.path.tolist(), "subject")
+    refuse(problems)
+    if not duplicates:
+        return list(notes)
+    return [note for note in notes if not note.startswith("Exact duplicates")] + duplicates

@@ -1,1 +1,1 @@
-"""The jobs of the life-long study, in order: index, select, extract, stream, aggregate."""
+"""The life-long study. Its jobs, in order: index, select, extract, stream, aggregate, section."""

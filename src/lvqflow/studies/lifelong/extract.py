@@ -1,39 +1,37 @@
-"""Colour and parts features for all views."""
+"""From the views and the detectors to the feature table."""
 
-from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from lvqflow.core.fingerprint import bytes_digest
-from lvqflow.features.objects import view_features
+from lvqflow.core.fingerprint import bytes_digest, source_digest
+from lvqflow.core.objects import Views
+from lvqflow.extractors.object_table import Detectors
+from lvqflow.formats.object_table import CHOSEN_PARTS, write_in_blocks
 from lvqflow.imaging.views import read_view
 from lvqflow.runtime.cache import Cache
 from lvqflow.runtime.extraction import cached_blocks
 from lvqflow.runtime.workers import Workers
-from lvqflow.store import hdf5
+from lvqflow.store import work_files
 from lvqflow.store.digests import require_unchanged
 
 
-def extract_views(views: str, detectors: str, features: str, workers: Workers) -> None:
-    table, metadata = hdf5.read(views, "views")
-    parts, made_with = hdf5.read(detectors, "detectors", ("detectors", "thresholds"))
-    settings, keys, files = made_with["features"], table.pop("digest").tolist(), table.pop("file")
+def extract_views(views: str, detectors: str, table: str, workers: Workers) -> None:
+    given, chosen = work_files.read(views, Views), CHOSEN_PARTS.read(detectors).detectors
+    keys = given.digest.tolist()
 
     def tasks(rows: list[int]) -> list[tuple[str, str]]:
-        return [(str(Path(files[row]).absolute()), keys[row]) for row in rows]
+        return [(str(Path(given.file[row]).absolute()), keys[row]) for row in rows]
 
-    store = Cache("responses", _record, [settings, bytes_digest(parts["detectors"].tobytes())])
-    with hdf5.create(features, "object features", metadata | made_with) as file:
-        for block in cached_blocks(store, workers, partial(_record, settings, parts["detectors"]), keys, tasks):
-            hdf5.append(file, "X", block["X"])
-        for name, values in (table | parts).items():
-            hdf5.put(file, name, values)
+    vectors = bytes_digest(chosen.vectors.tobytes())
+    store = Cache("responses", source_digest(__file__), chosen.extractor.fingerprint(), vectors)
+    blocks = cached_blocks(store, workers, partial(_record, chosen), keys, tasks)
+    write_in_blocks(table, (block["X"] for block in blocks), given.rows, chosen)
 
 
-def _record(settings: Mapping[str, Any], detectors: np.ndarray, task: tuple[str, str]) -> dict[str, np.ndarray]:
-    pixels = read_view(task[0], settings["size"])
-    require_unchanged(*task)
-    return {"X": view_features(pixels, detectors, settings)}
+def _record(detectors: Detectors, task: tuple[str, str]) -> dict[str, np.ndarray]:
+    file, content = task
+    pixels = read_view(file, detectors.extractor.size)
+    require_unchanged(file, content)
+    return {"X": detectors.features(pixels)}

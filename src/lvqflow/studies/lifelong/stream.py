@@ -1,40 +1,39 @@
 """One learner on one order of the training objects."""
 
-from collections.abc import Mapping
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
-from lvqflow.evaluation.stream import object_order, run_stream, warm_up
-from lvqflow.models.categoriser import LEARNERS, Categoriser
-from lvqflow.store import hdf5
+from lvqflow.evaluation.stream import StreamResult, object_order, run_stream, warm_up
+from lvqflow.formats.categoriser import CATEGORISER
+from lvqflow.formats.object_table import OBJECT_TABLE
+from lvqflow.learners.lifelong.base import Stream
+from lvqflow.lifelong import AnyLearner
+from lvqflow.models.categoriser import Categoriser
+from lvqflow.store import work_files
 
 
 def stream_objects(
-    features: str, result: str, entry: Mapping[str, Any], window: int, run: int, seed: int, model: str | None = None
+    table: str, result: str, method: AnyLearner, window: int, run: int, seed: int, model: str | None = None
 ) -> None:
-    table, metadata = hdf5.read(features, "object features")
-    settings = {key: value for key, value in entry.items() if key not in ("name", "preset")} | {"window": window}
-    kind, T, tested = LEARNERS[entry["preset"]], table["T"], ~table["training"]
-    learner = kind(settings, table["X"].shape[1], T.shape[1], seed + run)
-    parts = table["detectors"], table["thresholds"]
-    categoriser = Categoriser(
-        entry["preset"], learner, metadata["categories"], *parts, {"features": metadata["features"]}
-    )
-    X = categoriser.prepared(table.pop("X"))
+    whole = OBJECT_TABLE.read(table)
+    rows, n_categories = whole.rows, len(whole.rows.categories)
+    learner = method.begin(Stream(whole.X.shape[1], n_categories, window, seed + run))
+    categoriser = Categoriser(method, learner, rows.categories, whole.detectors)
+    whole = replace(whole, X=categoriser.prepared(whole.X))
 
-    names = np.unique(table["object"][~tested])
-    names = names[object_order(len(names), seed, run)]
-    warm_up(kind, settings)
-    curves = run_stream(
-        learner, [(X[own], T[own]) for name in names for own in [table["object"] == name]], (X[tested], T[tested])
-    )
+    names = rows.objects(training=True)
+    order, objects = names[object_order(len(names), seed, run)], []
+    for name in order:
+        own = rows.object == name
+        objects.append((whole.X[own], rows.T[own]))
+    X_test, T_test, owners = whole.X[~rows.training], rows.T[~rows.training], rows.object[~rows.training]
+    warm_up(method, window)
+    curves = run_stream(learner, objects, (X_test, T_test))
 
-    yes, owners = learner.scores(X[tested]) > 0, table["object"][tested]
-    final = {"order": names, "yes_counts": np.array([yes[owners == name].sum(axis=0) for name in np.unique(owners)])}
-    chosen = [learner.features_of(c).tolist() for c in range(T.shape[1])]
-    hdf5.write(
-        result, "stream", curves | final, {"chosen": chosen if entry["preset"] in ("clvq", "clvq_plus") else None}
-    )
+    yes, test_objects = learner.scores(X_test) > 0, rows.objects(training=False)
+    yes_counts = np.array([yes[owners == name].sum(axis=0) for name in test_objects])
+    chosen = [learner.features_of(c).tolist() for c in range(n_categories)] if method.selects_features else []
+    work_files.write(result, StreamResult(method.name, run, order, curves, test_objects, yes_counts, chosen))
     if model:
-        categoriser.save(model)
+        CATEGORISER.write(model, categoriser)

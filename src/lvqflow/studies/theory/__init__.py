@@ -1,1 +1,1 @@
-"""The jobs of the theory study: one per scenario, then the tables."""
+"""The theory study. Its jobs, in order: one for each scenario, aggregate, section."""

@@ -2,19 +2,28 @@
 
 from collections.abc import Sequence
 
-from lvqflow.store import hdf5
+from lvqflow.store import work_files
 from lvqflow.store.tsv import write_tsv
 from lvqflow.theory.model import ORDER_PARAMETERS
+from lvqflow.theory.results import ScenarioResult
 
+_KEYS = ("scenario", "rule")
 _SIMULATED = ("simulation_error", "simulation_se", *(f"simulation_{name}" for name in ORDER_PARAMETERS))
 _ASYMPTOTES = ("asymptote", "asymptote_small_eta")
+_CURVES = (*_KEYS, "alpha", "error", "diverged", *ORDER_PARAMETERS, *_SIMULATED)
+_SOFTNESS = (*_KEYS, "v_soft", "final_error", *_ASYMPTOTES)
+_PRIORS = (*_KEYS, "p_plus", "best_linear_error", *_ASYMPTOTES)
 
 
-def aggregate_scenarios(scenarios: Sequence[str], curves: str, softness: str, priors: str) -> None:
-    results = [hdf5.read(file, "scenario")[1] for file in scenarios]
-    for file, table, columns in (
-        (curves, "curves", ("alpha", "error", "diverged", *ORDER_PARAMETERS, *_SIMULATED)),
-        (softness, "softness", ("v_soft", "final_error", *_ASYMPTOTES)),
-        (priors, "priors", ("p_plus", "best_linear_error", *_ASYMPTOTES)),
-    ):
-        write_tsv(file, (row for result in results for row in result[table]), ("scenario", "rule", *columns))
+def aggregate_scenarios(results: list[str], curves: str, softness: str, priors: str, names: list[str]) -> None:
+    found = read_results(results, names)
+    write_tsv(curves, (row for result in found for row in result.curves), _CURVES)
+    write_tsv(softness, (row for result in found for row in result.softness), _SOFTNESS)
+    write_tsv(priors, (row for result in found for row in result.priors), _PRIORS)
+
+
+def read_results(files: Sequence[str], names: Sequence[str]) -> list[ScenarioResult]:
+    """In the order of `names`."""
+    results = [work_files.read(file, ScenarioResult) for file in files]
+    by_name = {result.name: result for result in results}
+    return [by_name[name] for name in names]

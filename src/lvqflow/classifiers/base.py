@@ -1,0 +1,120 @@
+"""What every classifier of the workflow has."""
+
+import math
+from abc import abstractmethod
+from typing import Annotated, ClassVar
+
+import numpy as np
+from pydantic import Field, JsonValue, ValidationError, field_validator
+
+from lvqflow.core.bounds import FoldCount
+from lvqflow.core.component import NamedComponent
+from lvqflow.core.cost import Cost
+from lvqflow.core.errors import suggest
+from lvqflow.core.model import Model, StorableModel
+from lvqflow.core.problems import Problem, invalid, problems_in
+from lvqflow.core.wording import in_words
+
+Grid = dict[str, list[object]]
+Tune = Annotated[
+    bool | dict[str, Annotated[list[object], Field(min_length=1)]],
+    in_words("true, false, or the values to try, such as {softness: [0.01, 0.1]}"),
+]
+_NOT_TUNABLE = {"name", "tune", "inner_folds"}
+
+
+class Classifier(NamedComponent):
+    """A method that learns one label per row of features.
+
+    A subclass names its `preset`, declares its settings as pydantic fields, and defines `fit`. It can then be tuned
+    over any of its settings, and is scored on the same splits as the others. Its models are not stored.
+
+    Attributes
+    ----------
+    preset : str
+        Its name in a config.
+    tuning_grid : dict of lists
+        The values that `tune: true` tries.
+    confidence : str
+        What its scores are, in the report's words.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from lvqflow.components import Classifier, Scorer
+    >>> class Correlation(Classifier):
+    ...     preset = "correlation"
+    ...     def fit(self, X, y, seed):
+    ...         means = np.array([X[y == c].mean(axis=0) for c in np.unique(y)])
+    ...         return Scorer(lambda X: X @ means.T)
+    >>> Correlation().fit(np.eye(2), np.array([1, 0]), seed=0).scores(np.array([[3.0, 1.0]]))
+    array([[1., 3.]])
+    """
+
+    tuning_grid: ClassVar[Grid] = {}
+    confidence: ClassVar[str] = "score"
+    stored_model: ClassVar[type[StorableModel] | None] = None  # what `fit` returns, if that has a codec
+    swept: ClassVar[bool] = False  # it is the subject of the study's sweeps
+    prominence: ClassVar[int] = 0  # the report shows the errors and prototypes of the first with the highest
+
+    tune: Annotated[Tune, Field(description="true tries the preset's own grid")] = False
+    inner_folds: Annotated[FoldCount, Field(description="tuning's folds, within a split's training rows")] = 3
+
+    @abstractmethod
+    def fit(self, X: np.ndarray, y: np.ndarray, seed: int) -> Model:
+        """Train on float32 features X, and on classes y that are numbered from 0. Leave X as it is."""
+
+    def fit_cost(self, rows: int, features: int) -> Cost:
+        """Of one fit, beyond the copies of the features that every training job holds."""
+        return Cost(megabytes=16 * rows * features / 1e6, minutes=rows * features / 1e7)
+
+    def remark(self) -> str:
+        """What the report should say about the method."""
+        return ""
+
+    @property
+    def grid(self) -> Grid:
+        """The values to try. It is empty if the classifier is not tuned."""
+        return self.tune if isinstance(self.tune, dict) else {}
+
+    def parameters(self) -> dict[str, JsonValue]:
+        """The settings that one fit depends on."""
+        return self.model_dump(exclude=_NOT_TUNABLE)
+
+    def cost(self, rows: int, features: int, more_fits: int = 0) -> Cost:
+        """Of a training job, with its tuning."""
+        copies, fits = 4, 1 + more_fits
+        if self.grid:
+            copies += 1
+            fits += self.inner_folds * math.prod(map(len, self.grid.values()))
+        one_fit = self.fit_cost(rows, features)
+        float32_megabytes = 4 * rows * features / 1e6
+        return Cost(copies * float32_megabytes + one_fit.megabytes, fits * one_fit.minutes)
+
+    @classmethod
+    def tunable(cls) -> list[str]:
+        return [name for name in cls.model_fields if name not in _NOT_TUNABLE]
+
+    @field_validator("tune")
+    @classmethod
+    def _checked_grid(cls, tune: bool | Grid) -> bool | Grid:
+        """Every value to try has to be within its own setting's bounds."""
+        if tune is False:
+            return tune
+        if tune is True and not cls.tuning_grid:
+            raise invalid(Problem(f"{cls.preset} has no grid of its own. Give the values to try."))
+        given = cls.tuning_grid if tune is True else tune
+        grid, problems = Grid(), list[Problem]()
+        for name, values in given.items():
+            if name not in cls.tunable():
+                problems.append(Problem(cls._unknown_key(name, suggest(name, cls.tunable()))))
+                continue
+            grid[name] = []
+            for value in values:
+                try:
+                    grid[name].append(cls.read_value(name, value))
+                except ValidationError as error:
+                    problems += [problem.inside(name) for problem in problems_in(error.errors())]
+        if problems:
+            raise invalid(*problems)
+        return grid

@@ -1,0 +1,25 @@
+"""Kohonen's LVQ2.1."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field
+
+from lvqflow.classifiers.online import LearningRate, OnlineClassifier
+from lvqflow.core.bounds import Share
+
+if TYPE_CHECKING:
+    from lvqflow.learners.training import Training
+
+
+class Lvq21(OnlineClassifier):
+    preset = "lvq21"
+    tuning_grid = {"window": [0.02, 0.05, 0.2], "learning_rate": [0.002, 0.02]}
+
+    learning_rate: LearningRate = 0.01
+    window: Annotated[Share, Field(description="how near the border a sample must be to count; 1 is no window")] = 0.05
+
+    def training(self) -> "Training":
+        from lvqflow.learners import rules
+        from lvqflow.learners.training import Rule, Training
+
+        return Training(Rule(rules.lvq21, self.window), self.epochs, self.learning_rate)

@@ -1,0 +1,37 @@
+"""The linear SVM that de Vries & Biehl compare with."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from lvqflow.classifiers.base import Classifier
+from lvqflow.core.bounds import Positive
+from lvqflow.core.cost import Cost
+from lvqflow.learners.svm import MOST_SAMPLES_FOR_GRAM, SvmModel, fit_svm
+
+
+class Svm(Classifier):
+    preset = "svm"
+    tuning_grid = {"C": [0.3, 1, 3, 10, 30, 100]}
+    confidence = "margin"
+    stored_model = SvmModel
+
+    C: Annotated[Positive, Field(description="the penalty on errors, for features of total variance 1")] = 10.0
+
+    def fit(self, X: np.ndarray, y: np.ndarray, seed: int) -> SvmModel:
+        return fit_svm(X, y, self.C)
+
+    def fit_cost(self, rows: int, features: int) -> Cost:
+        """The Gram matrix. Past its limit, also copies of the features in float64, and ten times the time."""
+        gram_bytes, products = 10 * min(rows, MOST_SAMPLES_FOR_GRAM) ** 2, rows**2 * features
+        if rows <= MOST_SAMPLES_FOR_GRAM:
+            return Cost(gram_bytes / 1e6, products / 1e11)
+        return Cost((gram_bytes + 16 * rows * features) / 1e6, products / 1e10)
+
+    def remark(self) -> str:
+        penalty = "" if "C" in self.grid else f", with C = {self.C}"
+        return (
+            f"{self.name} is a linear SVM, one against one{penalty}. "
+            "Each fold's training features are centred, and scaled by one factor to a total variance of 1."
+        )

@@ -1,0 +1,22 @@
+"""The config's section `dask`. It changes no result."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from lvqflow.core.bounds import Count, Positive
+from lvqflow.core.settings import Settings
+from lvqflow.core.wording import in_words
+
+Scheduler = Annotated[
+    str,
+    Field(pattern=r"^(threads|processes|local|jobqueue|(tcp|tls)://\S+:\d+)$"),
+    in_words("threads, processes, local, jobqueue, or an address such as tcp://node:8786"),
+]
+
+
+class Dask(Settings):
+    scheduler: Annotated[Scheduler, Field(description="where the work on each image runs")] = "threads"
+    workers: Annotated[Count, Field(description="the number of workers on a cluster")] = 4
+    timeout: Annotated[Positive, Field(description="seconds to wait while a cluster has no worker")] = 600
+    jobqueue: Annotated[dict[str, object], Field(description="arguments of dask-jobqueue's `SLURMCluster`")] = {}

@@ -1,0 +1,114 @@
+"""The config's lists of components, and its mappings of data sets."""
+
+from collections.abc import Iterable
+from typing import Annotated, ClassVar, Self, TypeVar
+
+from pydantic import (
+    Field,
+    GetJsonSchemaHandler,
+    ModelWrapValidatorHandler,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_serializer,
+    model_validator,
+)
+from pydantic.json_schema import JsonSchemaValue
+from pydantic_core import CoreSchema
+
+from lvqflow.core.names import clashing
+from lvqflow.core.problems import Problem, invalid, is_explained, problems_in
+from lvqflow.core.registry import Registry
+from lvqflow.core.settings import Settings
+from lvqflow.core.wording import in_words
+
+Item = TypeVar("Item")
+
+
+def _names(given: object) -> Iterable[object]:
+    """The names as they are given, so that a clash is found even among entries that have other mistakes."""
+    if isinstance(given, dict):
+        return given
+    if isinstance(given, list):
+        return [entry.get("name", entry.get("preset")) if isinstance(entry, dict) else entry for entry in given]
+    return []
+
+
+def _with_folders_of_their_own(given: object, validate: ValidatorFunctionWrapHandler) -> object:
+    clashes = clashing(name for name in _names(given) if isinstance(name, str))
+    problems = [Problem(f"two entries are called {name!r}. Give each its own `name`.") for name in clashes]
+    try:
+        entries = validate(given)
+    except ValidationError as error:
+        if not all(map(is_explained, error.errors())):
+            raise
+        raise invalid(*problems_in(error.errors()), *problems) from None
+    if problems:
+        raise invalid(*problems)
+    return entries
+
+
+Entries = Annotated[
+    list[Item],
+    Field(min_length=1),
+    WrapValidator(_with_folders_of_their_own),
+    in_words("a list of presets, or of {preset: ..., name: ..., setting: value}"),
+]
+ByName = Annotated[
+    dict[str, Item],
+    Field(min_length=1),
+    WrapValidator(_with_folders_of_their_own),
+    in_words("one `name: {settings}` line for each"),
+]
+
+
+class Dataset(Settings):
+    """A subclass has the field `source`. A config gives the source's settings and the data set's own side by side."""
+
+    layouts: ClassVar[Registry]  # the first is the default
+
+    note: Annotated[str, Field(description="shown in the report")] = ""
+
+    @classmethod
+    def own_keys(cls) -> list[str]:
+        return [key for key in cls.model_fields if key != "source"]
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _with_its_source_apart(cls, given: object, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        if not isinstance(given, dict):
+            return validate(given)
+        own = {key: value for key, value in given.items() if key in cls.own_keys()}
+        entry = {"layout": next(iter(cls.layouts)).preset}
+        entry |= {key: value for key, value in given.items() if key not in own}
+        try:
+            source = cls.layouts.read(entry, keys_beside=cls.own_keys())
+        except ValidationError as error:
+            raise invalid(*problems_in(error.errors()), *cls._problems_of(own)) from None
+        return validate(own | {"source": source})
+
+    @classmethod
+    def _problems_of(cls, own: dict[str, object]) -> list[Problem]:
+        problems = []
+        for key, value in own.items():
+            try:
+                cls.read_value(key, value)
+            except ValidationError as error:
+                problems += [problem.inside(key) for problem in problems_in(error.errors())]
+        return problems
+
+    @model_serializer(mode="wrap")
+    def _side_by_side(self, serialise: SerializerFunctionWrapHandler) -> dict[str, object]:
+        own = serialise(self)
+        return own.pop("source") | own
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, schema: CoreSchema, handler: GetJsonSchemaHandler) -> JsonSchemaValue:
+        own = {key: cls.schema_of(key) for key in cls.own_keys()}
+        default, *others = layouts = cls.layouts.schemas()
+        for layout in layouts:
+            layout["properties"] |= own
+        for layout in others:
+            layout["required"] = ["layout", *layout.get("required", ())]
+        return {"anyOf": [default, *others]}

@@ -1,0 +1,68 @@
+"""Components: the sources, extractors, protocols, classifiers and life-long learners that a config chooses."""
+
+import inspect
+from collections.abc import Mapping
+from typing import ClassVar, Self
+
+from pydantic import Field, JsonValue, model_validator
+
+from lvqflow.core.bounds import Text
+from lvqflow.core.fingerprint import digest, source_digest
+from lvqflow.core.names import folder_name
+from lvqflow.core.settings import Settings
+
+
+class Component(Settings):
+    """The settings of one method, and what it does with them. It imports heavy code inside its methods."""
+
+    preset: ClassVar[str]  # its name in a config
+    chosen_by: ClassVar[str] = "preset"  # the key that holds this name
+
+    def settings(self) -> dict[str, JsonValue]:
+        """Those settings that results depend on."""
+        return self.model_dump()
+
+    def fingerprint(self) -> str:
+        """A digest of all that its results depend on: its settings, its file, and what that imports from lvqflow."""
+        files = [inspect.getfile(ancestor) for ancestor in type(self).__mro__ if issubclass(ancestor, Component)]
+        return digest(self.preset, self.settings(), [source_digest(file) for file in files])
+
+    def as_config(self) -> dict[str, JsonValue]:
+        return {self.chosen_by: self.preset} | self.model_dump()
+
+    def inheriting(self, **values: object) -> Self:
+        """With a study's values for those settings that it has, and that its own entry left open."""
+        left_open = type(self).model_fields.keys() - self.model_fields_set
+        return self.model_copy(update={name: values[name] for name in values.keys() & left_open})
+
+    @classmethod
+    def _unknown_key(cls, key: str, advice: str) -> str:
+        return f"{cls.preset} has no setting {key!r}. {advice}"
+
+    @classmethod
+    def _missing_key(cls, key: str) -> str:
+        return f"the {cls.chosen_by} {cls.preset} needs the key {key!r}."
+
+
+class NamedComponent(Component):
+    """One of several that a study compares."""
+
+    name: Text = Field(default="", description="what tables and folders call it; by default its preset")
+
+    @property
+    def folder(self) -> str:
+        return folder_name(self.name)
+
+    def settings(self) -> dict[str, JsonValue]:
+        return self.model_dump(exclude={"name"})
+
+    @classmethod
+    def restored(cls, stored: Mapping[str, object]) -> Self:
+        return super().restored({"name": cls.preset, **stored})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _named_after_its_preset(cls, given: object) -> object:
+        if isinstance(given, dict):
+            return {"name": cls.preset} | given
+        return given

@@ -1,0 +1,57 @@
+"""What training a classifier gives."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+import numpy as np
+
+
+class Model(ABC):
+    """Works on arrays alone. Classes are the numbers from 0."""
+
+    diverged: bool = False
+
+    @abstractmethod
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        """Shape (samples, classes), highest for the predicted class."""
+
+    def confidences(self, X: np.ndarray) -> np.ndarray:
+        """The scores on the scale that users see."""
+        return self.scores(X)
+
+    def class_centres(self) -> np.ndarray | None:
+        """Shape (classes, features): what is typical of each class, if the model knows."""
+        return None
+
+
+class StorableModel(Model):
+    """One that has a codec, and can explain its answers."""
+
+    n_classes: int
+    mean: np.ndarray  # of the training data
+
+    @abstractmethod
+    def evidence(self, x: np.ndarray, winner: int, rival: int) -> np.ndarray:
+        """Each feature's share in the winner's lead over the rival."""
+
+
+class Scorer(Model):
+    """A trained model, made from any function that scores samples.
+
+    Parameters
+    ----------
+    function : callable
+        From X to an array of shape (samples, classes), in which the predicted class scores highest.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> Scorer(lambda X: np.column_stack([-X[:, 0], X[:, 0]])).scores(np.array([[2.0]]))
+    array([[-2.,  2.]])
+    """
+
+    def __init__(self, function: Callable[[np.ndarray], np.ndarray]) -> None:
+        self._function = function
+
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        return np.asarray(self._function(X))

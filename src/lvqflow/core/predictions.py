@@ -1,0 +1,39 @@
+"""What a classifier gives. It carries its own keys, so that no result is joined by position."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """The arrays have an entry for each answer. A row of the table may be answered in no split, or in several."""
+
+    dataset: str
+    features: str
+    classifier: str
+    split: np.ndarray
+    row: np.ndarray
+    predicted: np.ndarray
+    confidence: np.ndarray
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.dataset, self.features, self.classifier
+
+
+def pooled(parts: Sequence[Predictions]) -> Predictions:
+    """The answers of one classifier on one table, sorted by split and row."""
+    if len({part.key for part in parts}) != 1:
+        raise ValueError("Only predictions with the same keys can be pooled.")
+    split = np.concatenate([part.split for part in parts])
+    row = np.concatenate([part.row for part in parts])
+    order = np.lexsort((row, split))
+    return replace(
+        parts[0],
+        split=split[order],
+        row=row[order],
+        predicted=np.concatenate([part.predicted for part in parts])[order],
+        confidence=np.concatenate([part.confidence for part in parts])[order],
+    )

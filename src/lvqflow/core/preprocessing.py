@@ -1,0 +1,31 @@
+"""How an image became a row of features. Feature tables hand it on to models, which can then read new images."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field, JsonValue
+
+from lvqflow.core.bounds import ImageSize, NotNegative, Pair
+from lvqflow.core.settings import Settings
+
+
+class Registration(Settings):
+    """How a face is cropped."""
+
+    size: Annotated[ImageSize, Field(description="the crop's width and height")] = [108, 147]
+    left_eye: Annotated[Pair[NotNegative], Field(description="where the image's left eye goes in the crop")] = [26, 49]
+    right_eye: Annotated[Pair[NotNegative], Field(description="and where its right eye goes")] = [81, 49]
+    cropped: Annotated[bool, Field(description="true only resizes the images, for they are face crops already")] = False
+
+    def eyes_fit(self) -> bool:
+        (width, height), (left_x, left_y), (right_x, right_y) = self.size, self.left_eye, self.right_eye
+        return left_x < right_x < width and max(left_y, right_y) < height
+
+
+@dataclass(frozen=True)
+class Preprocessing:
+    registration: Registration
+    eyes_given: bool
+    # By name, so that a table or model opens even where the extractor's plugin is absent.
+    extractor: str
+    extractor_settings: dict[str, JsonValue]

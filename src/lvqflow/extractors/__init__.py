@@ -1,0 +1,17 @@
+"""The feature sets that a config can name."""
+
+from typing import Annotated
+
+from lvqflow.core.registry import Registry
+from lvqflow.extractors.base import Extractor
+
+EXTRACTORS = Registry(
+    Extractor,
+    [
+        "lvqflow.extractors.texture:Lbp",
+        "lvqflow.extractors.texture:LbpOverlap",
+        "lvqflow.extractors.texture:Hog",
+        "lvqflow.extractors.texture:Best",
+    ],
+)
+AnyExtractor = Annotated[Extractor, EXTRACTORS]

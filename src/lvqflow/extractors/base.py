@@ -1,0 +1,70 @@
+"""What every feature set of the workflow has."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from lvqflow.core.component import NamedComponent
+from lvqflow.core.cost import Cost
+from lvqflow.core.errors import InputError
+
+
+class Extractor(NamedComponent):
+    """A method that turns one registered image into a vector.
+
+    A subclass names its `preset`, declares its settings as pydantic fields, and defines `extract`. That runs over
+    Dask, in several threads at once, and its results are cached by image, settings and code.
+
+    Attributes
+    ----------
+    preset : str
+        Its name in a config.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from lvqflow.components import Extractor
+    >>> class RowMeans(Extractor):
+    ...     preset = "row_means"
+    ...     def extract(self, crop):
+    ...         return crop.mean(axis=1)
+    >>> RowMeans().extract(np.array([[0, 10], [20, 40]], np.uint8))
+    array([ 5., 30.])
+    """
+
+    @abstractmethod
+    def extract(self, crop: np.ndarray) -> np.ndarray:
+        """The features of a grey uint8 image of shape (height, width). It must learn nothing from other images."""
+
+    def length(self, size: Sequence[int]) -> int:
+        """At least the number of features of a crop of this width and height. Training's memory follows from it."""
+        width, height = size
+        return len(self.features(np.random.default_rng(0).integers(0, 256, (height, width), np.uint8)))
+
+    def cost(self, images: int) -> Cost:
+        return Cost(megabytes=500 + images / 200, minutes=images / 1000)
+
+    def problems_with(self, size: Sequence[int]) -> Iterator[str]:
+        """Why it cannot work on crops of this width and height."""
+        yield from ()
+
+    def pixel_map(self, values: np.ndarray, size: Sequence[int]) -> np.ndarray | None:
+        """One value per feature as an image of the crop's shape, or None if its features have no place."""
+        return None
+
+    def stored_preset(self) -> str:
+        """The preset under which a model file finds it again."""
+        return self.preset
+
+    def features(self, crop: np.ndarray) -> np.ndarray:
+        """`extract`, checked."""
+        values = np.asarray(self.extract(crop))
+        if values.ndim != 1 or not values.size or values.dtype.kind not in "biuf":
+            raise InputError(
+                f"The extractor {self.preset} gave {values.dtype} of shape {values.shape}. "
+                "Let its `extract` return one vector of numbers."
+            )
+        if not np.isfinite(values).all():
+            raise InputError(f"The extractor {self.preset} gave NaN or infinity. Let it return finite numbers.")
+        return values

@@ -1,0 +1,125 @@
+"""Model files of classifiers."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lvqflow.classifiers import CLASSIFIERS
+from lvqflow.core.model import Model
+from lvqflow.formats.feature_table import decode_preprocessing_1, encode_preprocessing
+from lvqflow.learners.decisions import Mixture
+from lvqflow.learners.metrics import Diagonal, LearnedMetric, Matrix
+from lvqflow.learners.prototypes import PrototypeModel
+from lvqflow.learners.svm import SvmModel
+from lvqflow.models.classifier import TrainedClassifier
+from lvqflow.store import hdf5
+from lvqflow.store.codec import Content, Format
+
+TYPE = "classifier"
+_ARRAY_SETTING = "setting_"  # begins the name of a setting that is an array
+_METRIC_BY_AXES_1 = {1: Diagonal, 2: Matrix}  # version 1 tells them apart by omega's shape
+
+
+def _encode(trained: TrainedClassifier) -> Content:
+    model, settings = _encode_model(trained.model), dict[str, object]()
+    arrays = dict(model.arrays)
+    for name, value in trained.settings.items():
+        if isinstance(value, np.ndarray):
+            arrays[_ARRAY_SETTING + name] = value
+        elif isinstance(value, dict):  # by label, and JSON's keys are text only
+            settings[name] = {"pairs": list(value.items())}
+        else:
+            settings[name] = value
+    metadata = {
+        "type": TYPE,
+        "method": trained.method.preset,
+        "settings": settings,
+        "classes": trained.classes.tolist(),
+        "class_type": trained.classes.dtype.str,
+        "scalars": dict(sorted(model.metadata.items())),
+        "seed": trained.seed,
+        "preprocessing": encode_preprocessing(trained.preprocessing) if trained.preprocessing else {},
+        "feature_names": trained.feature_names,
+    }
+    return Content(arrays, metadata)
+
+
+def _encode_model(model: Model) -> Content:
+    if isinstance(model, PrototypeModel):
+        return _encode_prototypes(model)
+    if isinstance(model, SvmModel):
+        arrays = {"weights": model.weights, "intercepts": model.intercepts, "mean": model.mean}
+        return Content(arrays, {"n_classes": model.n_classes, "diverged": model.diverged})
+    raise TypeError(f"There is no codec for a {type(model).__name__}.")
+
+
+def _encode_prototypes(model: PrototypeModel) -> Content:
+    arrays: dict[str, ArrayLike] = {
+        "prototypes": model.prototypes,
+        "prototype_classes": model.prototype_classes,
+        "mean": model.mean,
+        "variances": model.variances,
+        "learning_curve": model.learning_curve,
+    }
+    scalars = {
+        "n_classes": model.n_classes,
+        "weight_seen": model.weight_seen,
+        "samples_presented": model.samples_presented,
+        "diverged": model.diverged,
+    }
+    if isinstance(model.metric, LearnedMetric):
+        arrays |= {"omega": model.metric.omega, "feature_scales": model.metric.feature_scales}
+    if isinstance(model.decision, Mixture):
+        scalars["softness"] = model.decision.variance
+    return Content(arrays, scalars)
+
+
+def _decode_1(file: hdf5.Reader) -> TrainedClassifier:
+    metadata = file.metadata()
+    method, settings = CLASSIFIERS[metadata["method"]], {}
+    for name, value in metadata["settings"].items():
+        settings[name] = dict(value["pairs"]) if isinstance(value, dict) else value
+    for name in file.names():
+        if name.startswith(_ARRAY_SETTING):
+            settings[name.removeprefix(_ARRAY_SETTING)] = file.array(name)
+    decode_model = _decode_svm_1 if method.stored_model is SvmModel else _decode_prototypes_1
+    return TrainedClassifier(
+        method,
+        settings,
+        classes=np.array(metadata["classes"], metadata["class_type"]),
+        model=decode_model(file, metadata["scalars"]),
+        seed=metadata["seed"],
+        preprocessing=decode_preprocessing_1(metadata["preprocessing"]) if metadata["preprocessing"] else None,
+        feature_names=metadata["feature_names"],
+    )
+
+
+def _decode_svm_1(file: hdf5.Reader, scalars: hdf5.Metadata) -> SvmModel:
+    return SvmModel(
+        n_classes=scalars["n_classes"],
+        weights=file.array("weights"),
+        intercepts=file.array("intercepts"),
+        mean=file.array("mean"),
+    )
+
+
+def _decode_prototypes_1(file: hdf5.Reader, scalars: hdf5.Metadata) -> PrototypeModel:
+    model = PrototypeModel(
+        n_classes=scalars["n_classes"],
+        prototypes=file.array("prototypes"),
+        prototype_classes=file.array("prototype_classes"),
+        weight_seen=scalars["weight_seen"],
+        mean=file.array("mean"),
+        variances=file.array("variances"),
+        samples_presented=scalars["samples_presented"],
+        learning_curve=file.array("learning_curve").tolist(),
+        diverged=scalars["diverged"],
+    )
+    if {"omega", "feature_scales"} & set(file.names()):
+        omega = file.array("omega")
+        model.metric = _METRIC_BY_AXES_1[len(omega.shape)](omega, file.array("feature_scales"))
+    if "softness" in scalars:
+        model.decision = Mixture(scalars["softness"])
+    return model
+
+
+CLASSIFIER = Format("model", _encode, {1: _decode_1})

@@ -1,0 +1,21 @@
+"""The reference that sees all training views at once: logistic regression."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from lvqflow.core.bounds import Positive
+from lvqflow.learners.lifelong.base import Stream, StreamLearner
+from lvqflow.lifelong.base import Learner
+
+
+class Offline(Learner):
+    preset = "offline"
+    incremental = False
+
+    C: Annotated[Positive, Field(description="the inverse of the penalty on the weights")] = 300.0
+
+    def begin(self, stream: Stream) -> StreamLearner:
+        from lvqflow.learners.lifelong.offline import OfflineRegression
+
+        return OfflineRegression(stream, self.C)

@@ -1,0 +1,22 @@
+"""The single layer perceptron that Kirstein et al. compare with (section 3.2)."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from lvqflow.core.bounds import Count
+from lvqflow.learners.lifelong.base import Stream, StreamLearner
+from lvqflow.lifelong.base import Learner, LearningRate, Transform
+
+
+class Slp(Learner):
+    preset = "slp"
+
+    transform: Transform = "sparse"
+    learning_rate: LearningRate = 0.1
+    epochs: Annotated[Count, Field(description="passes over the window, for each object")] = 10
+
+    def begin(self, stream: Stream) -> StreamLearner:
+        from lvqflow.learners.lifelong.linear import Perceptron
+
+        return Perceptron(stream, self.learning_rate, self.epochs)

@@ -1,0 +1,15 @@
+"""Linear discriminants from running sums."""
+
+from lvqflow.learners.lifelong.base import Stream, StreamLearner
+from lvqflow.lifelong.base import Learner, Shrinkage
+
+
+class StreamingLda(Learner):
+    preset = "streaming_lda"
+
+    shrinkage: Shrinkage = 0.5
+
+    def begin(self, stream: Stream) -> StreamLearner:
+        from lvqflow.learners.lifelong.linear import StreamingLDA
+
+        return StreamingLDA(stream, self.shrinkage)

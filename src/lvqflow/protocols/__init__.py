@@ -1,0 +1,14 @@
+"""The ways of splitting a data set that a config can name."""
+
+from typing import Annotated
+
+from lvqflow.core.registry import Registry
+from lvqflow.protocols.base import Protocol
+
+PROTOCOLS = Registry(
+    Protocol,
+    [
+        "lvqflow.protocols.folds:Folds",
+    ],
+)
+AnyProtocol = Annotated[Protocol, PROTOCOLS]

@@ -1,0 +1,91 @@
+"""What every protocol has."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from lvqflow.core.component import Component
+from lvqflow.core.cost import Cost
+from lvqflow.core.errors import InputError, refuse
+from lvqflow.core.samples import Rows
+from lvqflow.core.split import Split
+
+MAX_CLASSES = 100
+
+
+class Protocol(Component):
+    """A method that splits a data set into rows for training and rows for testing, once or several times.
+
+    A subclass names its `preset`, declares its settings as pydantic fields, and defines `splits`. It sees no features,
+    so all feature sets and classifiers get the same splits. Each split of each classifier is a job of its own.
+
+    Attributes
+    ----------
+    preset : str
+        Its name in a config.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from lvqflow.components import Protocol, Rows, Split
+    >>> class LastSubject(Protocol):
+    ...     preset = "last_subject"
+    ...     def splits(self, rows, seed):
+    ...         yield Split.testing(rows.subject == max(rows.subject))
+    >>> rows = Rows(np.array(["a.png", "b.png"]), np.array(["ann", "bo"]), np.array(["joy", "fear"]))
+    >>> list(LastSubject().splits(rows, seed=0))
+    [Split(train=array([0]), test=array([1]))]
+    """
+
+    @abstractmethod
+    def splits(self, rows: Rows, seed: int) -> Iterable[Split]:
+        """The same rows and seed must give the same splits."""
+
+    def count(self, rows: Rows, seed: int) -> int:
+        """The number of splits. The jobs are planned from it, before any image is rejected."""
+        return len(self.checked_splits(rows, seed))
+
+    def cost(self, rows: int) -> Cost:
+        return Cost(megabytes=rows / 200)
+
+    def describe(self, count: int, has_subjects: bool) -> str:
+        """The splits in the report's words, to follow "Mean and deviation over"."""
+        return f"{count} split(s) of the protocol {self.preset}"
+
+    def problems_with(self, rows: Rows) -> Iterator[str]:
+        """Why it cannot split these rows, in words that follow the data set's name."""
+        classes = len(np.unique(rows.label))
+        if not 2 <= classes <= MAX_CLASSES:
+            yield f"has {classes} class(es), but needs 2 to {MAX_CLASSES}. Check the labels."
+
+    def plan(self, name: str, rows: Rows, seed: int) -> int:
+        """The number of splits of the data set `name`. It refuses one that it cannot split."""
+        refuse([f"{name} {problem}" for problem in self.problems_with(rows)])
+        return self.count(rows, seed)
+
+    def checked_splits(self, rows: Rows, seed: int) -> list[Split]:
+        splits = []
+        for number, split in enumerate(self.splits(rows, seed)):
+            if fault := _fault(split, rows):
+                raise InputError(f"Split {number} of the protocol {self.preset} {fault}")
+            splits.append(Split(np.asarray(split.train), np.asarray(split.test)))
+        if not splits:
+            raise InputError(f"The protocol {self.preset} gives no split. Check its settings.")
+        return splits
+
+
+def _fault(split: object, rows: Rows) -> str:
+    if not isinstance(split, Split):
+        return f"is a {type(split).__name__}. Give Split(train, test)."
+    for side, numbers in (("training", np.asarray(split.train)), ("test", np.asarray(split.test))):
+        if not numbers.size:
+            return f"has no {side} rows. Check its settings."
+        if numbers.ndim != 1 or numbers.dtype.kind not in "iu" or numbers.min() < 0 or numbers.max() >= len(rows):
+            return f"has {side} rows that are not numbers from 0 to {len(rows) - 1}. For a mask, use Split.testing."
+    if len(np.unique(split.test)) < len(split.test):
+        return "tests a row twice. Name each once."
+    shared = np.intersect1d(rows.subject[list(split.train)], rows.subject[list(split.test)])
+    if shared.size:
+        return f"has the subject {str(shared[0])!r} on both sides, which inflates the scores. Keep subjects whole."
+    return ""

@@ -1,0 +1,61 @@
+"""Folds that are disjoint by subject, and balanced by class as far as that allows."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from lvqflow.core.bounds import FoldCount
+from lvqflow.core.samples import Rows
+from lvqflow.core.split import Split
+from lvqflow.protocols.base import Protocol
+
+Number = Annotated[FoldCount, Field(description="the number of folds; at most that of the subjects")]
+
+
+class Folds(Protocol):
+    preset = "folds"
+
+    folds: Number = 10
+
+    def splits(self, rows: Rows, seed: int) -> list[Split]:
+        fold_of = subject_folds(rows.subject, rows.label, self.folds, seed)
+        return [Split.testing(fold_of == fold) for fold in range(self.folds)]
+
+    def count(self, rows: Rows, seed: int) -> int:
+        return self.folds
+
+    def describe(self, count: int, has_subjects: bool) -> str:
+        return f"{count} folds, disjoint by subject" if has_subjects else f"{count} folds"
+
+    def problems_with(self, rows: Rows) -> Iterator[str]:
+        subjects = len(np.unique(rows.subject))
+        if subjects < self.folds:
+            yield f"has {subjects} subjects, too few for {self.folds} folds. Lower expression.folds, or add subjects."
+        yield from super().problems_with(rows)
+
+
+def subject_folds(subjects: np.ndarray, labels: np.ndarray, folds: int, seed: int) -> np.ndarray:
+    """Each sample's fold. There must be at least as many subjects as folds.
+
+    Subjects, the weightiest first, go to the fold that holds the least of their classes so far.
+    """
+    subject_of = np.unique(subjects, return_inverse=True)[1]
+    label_of = np.unique(labels, return_inverse=True)[1]
+    counts = np.zeros((subject_of.max() + 1, label_of.max() + 1))
+    np.add.at(counts, (subject_of, label_of), 1)
+    shares = counts / counts.sum(axis=0)
+
+    shuffled = np.random.default_rng(seed).permutation(len(shares))
+    # The weight is rounded to a power of two, which leaves the seed a say among subjects of about one size.
+    weights = np.ceil(np.log2(counts.sum(axis=1)[shuffled]))
+    held, sizes = np.zeros((folds, shares.shape[1])), np.zeros(folds)
+    fold_of = np.empty(len(shares), np.int64)
+    for subject in shuffled[np.argsort(-weights, kind="stable")]:
+        overlaps = (held * shares[subject]).sum(axis=1).round(12)
+        fold = np.lexsort((sizes, overlaps))[0]  # a tie goes to the smaller fold
+        fold_of[subject] = fold
+        held[fold] += shares[subject]
+        sizes[fold] += counts[subject].sum()
+    return fold_of[subject_of]

@@ -1,0 +1,88 @@
+"""The checks that all layouts of labelled images share."""
+
+from collections.abc import Sequence
+
+from lvqflow.sources.guards import copies, spelling_variants
+from lvqflow.sources.listing import Entry, Listing
+from lvqflow.sources.table import is_file
+from lvqflow.store.digests import content_digests
+
+NO_SUBJECTS = (
+    "This set has no subjects, so folds split images, not people. "
+    "One person may be both trained and tested on, which inflates every score."
+)
+
+
+def check_listing(listing: Listing, source: str, has_subjects: bool, cropped: bool) -> None:
+    """Add each file's digest, and the notes and problems that follow from the entries."""
+    present = [entry for entry in listing.entries if is_file(entry.file)]
+    for entry, digest in zip(present, content_digests([entry.file for entry in present], source), strict=True):
+        entry.digest = digest
+    if has_subjects:
+        listing.problems += spelling_variants("subject", ((entry.subject, entry.place) for entry in listing.entries))
+    else:
+        listing.notes.append(NO_SUBJECTS)
+        first_copy: dict[str, str] = {}
+        for entry in listing.entries:  # copies at least stay in one fold
+            entry.subject = first_copy.setdefault(entry.digest, entry.path)
+    listing.problems += spelling_variants("label", ((entry.label, entry.place) for entry in listing.entries))
+    _keep_all_eyes_or_none(listing, cropped)
+    _check_eyes(listing)
+    _check_copies(listing, present)
+
+
+def _keep_all_eyes_or_none(listing: Listing, cropped: bool) -> None:
+    given, total = sum(entry.eyes is not None for entry in listing.entries), len(listing.entries)
+    if given == 0 or (given == total and not cropped):
+        return
+    if cropped:
+        listing.notes.append("The given eyes are not used, since the images count as cropped.")
+    else:
+        listing.notes.append(
+            f"Only {given} of {total} images come with eyes, so eyes are detected on all. "
+            "Two sources place them differently, which could give the label away."
+        )
+    for entry in listing.entries:
+        entry.eyes = None
+
+
+def _check_eyes(listing: Listing) -> None:
+    for entry in listing.entries:
+        if entry.eyes and not entry.eyes[0] + 1 <= entry.eyes[2]:
+            listing.problems.append(
+                f"{entry.place}: the eyes are swapped or coincide. Left is the image's left, in pixels."
+            )
+        elif entry.eyes and min(entry.eyes) < 0:
+            listing.problems.append(f"{entry.place}: an eye lies outside the image. Count pixels from its top left.")
+
+
+def _check_copies(listing: Listing, entries: list[Entry]) -> None:
+    def find(among: list[Entry]) -> tuple[list[str], list[str]]:
+        return copies([e.digest for e in among], [e.subject for e in among], [e.place for e in among], "subject")
+
+    problems, notes = find(entries)
+    if problems:  # broken files are often alike, and are rejected later
+        from lvqflow.imaging.reading import header_problem
+
+        problems, notes = find([entry for entry in entries if not header_problem(entry.file)])
+    listing.problems += problems
+    listing.notes += notes
+
+
+def header_problems(entries: Sequence[Entry]) -> tuple[list[str], list[str]]:
+    """From the files' headers: given eyes outside their image, and the images that will be rejected."""
+    from lvqflow.imaging.reading import UnusableImage, upright_size
+
+    outside, unusable = [], []
+    for entry in entries:
+        try:
+            width, height = upright_size(entry.file)
+        except UnusableImage as error:
+            unusable.append(f"{entry.file}: {error}")
+            continue
+        if entry.eyes and (max(entry.eyes[::2]) > width - 1 or max(entry.eyes[1::2]) > height - 1):
+            outside.append(
+                f"{entry.place}: an eye lies outside the image of {width}x{height}. "
+                "Give zero-based pixels, after EXIF rotation."
+            )
+    return outside, unusable

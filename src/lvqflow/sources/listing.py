@@ -1,0 +1,43 @@
+"""A data set as its reader finds it, with all that is wrong with it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from lvqflow.core.samples import Rows, Samples
+
+
+@dataclass
+class Entry:
+    path: str  # as results show it: relative to the table or the data set's folder
+    file: str  # relative to the working directory
+    subject: str
+    label: str
+    place: str  # where to look, in a message
+    eyes: list[float] | None = None  # left x, left y, right x, right y
+    digest: str = ""
+
+
+@dataclass
+class Listing:
+    entries: list[Entry] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # for the report
+    problems: list[str] = field(default_factory=list)  # these stop the run
+
+    def rows(self) -> Rows:
+        return Rows(
+            path=np.array([entry.path for entry in self.entries]),
+            subject=np.array([entry.subject for entry in self.entries]),
+            label=np.array([entry.label for entry in self.entries]),
+        )
+
+    def samples(self) -> Samples:
+        """Once it is checked, so that all entries have eyes or none."""
+        eyes = [entry.eyes for entry in self.entries if entry.eyes]
+        return Samples(
+            self.rows(),
+            file=np.array([entry.file for entry in self.entries]),
+            digest=np.array([entry.digest for entry in self.entries]),
+            eyes=np.array(eyes) if eyes else None,
+            notes=self.notes,
+        )

@@ -1,0 +1,124 @@
+"""Objects as two tables: their views, and their categories."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from lvqflow.core.bounds import Text
+from lvqflow.core.errors import InputError, suggest
+from lvqflow.core.fingerprint import digest
+from lvqflow.sources.base import ObjectFileSource
+from lvqflow.sources.files import NOT_AN_IMAGE, files_under
+from lvqflow.sources.guards import copies, listed, spelling_variants
+from lvqflow.sources.objects import ObjectSet, View, category_name
+from lvqflow.sources.table import Row, empty_cells, is_file, missing_image, read_table, unused_columns
+from lvqflow.store.digests import content_digests
+
+MAX_CATEGORIES = 200
+_TARGETS = {"+1": 1, "1": 1, "-1": -1, "\N{MINUS SIGN}1": -1, "0": 0, "": 0}
+
+
+class ObjectTables(ObjectFileSource):
+    preset = "tables"
+
+    views: Annotated[Text, Field(description="a table of path and object, or a folder of `<object>__<view>.png`")]
+    labels: Annotated[Text, Field(description="a table of object, split and a column per category")]
+
+    def read(self, seed: int) -> ObjectSet:
+        objects, source = ObjectSet(), Path(self.views)
+        if source.is_dir():
+            _read_folder(source, objects)
+        else:
+            _read_views(source, objects)
+        _read_labels(Path(self.labels), objects, seed)
+        _check_copies(objects, source)
+        if not objects.problems and len(set(objects.training.values())) < 2:
+            objects.problems.append(f"{self.labels}: the study needs both train and test objects. Check the split.")
+        return objects
+
+
+def _check_copies(objects: ObjectSet, source: Path) -> None:
+    present = [view for view in objects.views if is_file(view.file)]
+    digests = content_digests([view.file for view in present], str(source))
+    for view, content in zip(present, digests, strict=True):
+        view.digest = content
+    problems, notes = copies(digests, [view.object for view in present], [view.place for view in present], "object")
+    objects.problems += problems
+    objects.notes += notes
+
+
+def _read_views(file: Path, objects: ObjectSet) -> None:
+    table = read_table(file, ("path", "object"))
+    objects.notes += unused_columns(table, ("path", "object"))
+    objects.problems += empty_cells(table.rows, ("path", "object"))
+    if "split" in table.titles:
+        objects.problems.append(f"{file}: objects are split, not views. Move the column 'split' to the labels table.")
+    for row in table.rows:
+        path, image = row.image()
+        objects.problems += missing_image(row)
+        objects.views.append(View(path, str(image), row["object"], row.place))
+
+
+def _read_folder(root: Path, objects: ObjectSet) -> None:
+    """Files named <object>__<view>, as in COIL-100."""
+    skipped = []
+    for file in files_under(root):
+        if "__" in file.stem and not NOT_AN_IMAGE.fullmatch(file.name):
+            objects.views.append(
+                View(file.relative_to(root).as_posix(), str(file), file.stem.rpartition("__")[0], str(file))
+            )
+        else:
+            skipped.append(file.name)
+    if not objects.views:
+        raise InputError(f"{root} has no images named <object>__<view>.png. Rename them, or give a views table.")
+    objects.notes += listed("Files that are left out, as no images named <object>__<view>", skipped)
+
+
+def _read_labels(file: Path, objects: ObjectSet, seed: int) -> None:
+    table = read_table(file, ("object",))
+    columns = {category_name(title): key for key, title in table.titles.items() if key not in ("object", "split")}
+    if "" in columns or not 1 <= len(columns) <= MAX_CATEGORIES:
+        raise InputError(
+            f"{file} needs 1 to {MAX_CATEGORIES} columns of categories, each with a name. Check its header."
+        )
+    objects.categories = sorted(columns)
+    objects.problems += empty_cells(table.rows, ("object",))
+    places = {view.object: view.place for view in reversed(objects.views) if view.object}
+    objects.problems += spelling_variants(
+        "object", [*places.items(), *((row["object"], row.place) for row in table.rows)]
+    )
+
+    for row in table.rows:
+        name = row["object"]
+        if name in objects.targets:
+            objects.problems.append(f"{row.place}: the object {name!r} stands twice. Remove one row.")
+        if not row.cells.keys() >= set(columns.values()):
+            objects.problems.append(f"{row.place}: it has fewer cells than the header. Write 0 for an unknown label.")
+        objects.targets[name] = [_target(row, columns[category], objects.problems) for category in objects.categories]
+        if "split" in table.titles and row["split"].lower() not in ("train", "test"):
+            objects.problems.append(
+                f"{row.place}: split is {row['split']!r}. {suggest(row['split'], ('train', 'test'))}"
+            )
+        objects.training[name] = row["split"].lower() == "train"
+    if not any(-1 in targets for targets in objects.targets.values()):
+        objects.problems.append(f"{file} has no label -1. Write -1 for 'is not': 0 and empty cells mean 'unknown'.")
+    for name in sorted(places.keys() - objects.targets.keys()):
+        objects.problems.append(f"{places[name]}: the object {name!r} is not in {file}. Add a row for it there.")
+
+    objects.notes += listed("Labelled objects that have no views", sorted(objects.targets.keys() - places.keys()))
+    names = sorted(places.keys() & objects.targets.keys())
+    if "split" not in table.titles:  # by name alone, so that no test label can move an object
+        shuffled = sorted(names, key=lambda name: digest(seed, name))
+        objects.training = {name: 2 * position < len(names) for position, name in enumerate(shuffled)}
+        objects.notes.append("The labels have no split column, so half the objects are drawn for training, by seed.")
+    objects.targets = {name: objects.targets[name] for name in names}
+    objects.training = {name: objects.training[name] for name in names}
+
+
+def _target(row: Row, column: str, problems: list[str]) -> int:
+    text = re.sub(r"(?<=\d)[.,]0{1,2}$", "", row[column])
+    if text not in _TARGETS:
+        problems.append(f"{row.place}: {column} is {row[column]!r}. Write +1, -1, or 0 for unknown.")
+    return _TARGETS.get(text, 0)

@@ -1,0 +1,70 @@
+"""Whether the claims of Kirstein et al. hold in this run."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from lvqflow.core.objects import COLOUR, SHAPE
+from lvqflow.core.verdict import Verdict
+from lvqflow.evaluation.stream_scores import GroupSummary
+from lvqflow.lifelong.base import Learner
+from lvqflow.lifelong.clvq import Clvq, ClvqStar
+from lvqflow.lifelong.slp import Slp
+
+_TITLES: dict[type[Learner], str] = {Clvq: "cLVQ", ClvqStar: "cLVQ*", Slp: "SLP"}
+
+
+@dataclass(frozen=True)
+class _Figure:
+    title: str
+    of: Callable[[GroupSummary], float]
+    group: str | None = None  # else the larger of the two groups' values
+
+
+@dataclass(frozen=True)
+class _Claim:
+    text: str
+    figure: _Figure
+    learners: Sequence[type[Learner]]
+    test: Callable[..., bool]  # of the learners' figures
+
+
+def verdicts(summary: Sequence[GroupSummary], learners: Sequence[Learner], n_features: int) -> list[Verdict]:
+    """Each of the paper's learners is stood for by the first entry of its kind."""
+    colour = _Figure("Balanced accuracy", lambda row: row.balanced_accuracy_mean, COLOUR)
+    shape = _Figure("Balanced accuracy", lambda row: row.balanced_accuracy_mean, SHAPE)
+    features = _Figure("Features per category", lambda row: row.features_per_category)
+    nodes = _Figure("Nodes", lambda row: row.nodes)
+    time = _Figure("Train seconds", lambda row: row.train_seconds)
+    forgetting = _Figure("Forgetting", lambda row: row.forgetting)
+    both = (Clvq, ClvqStar)
+    claims = [
+        _Claim("On colour, cLVQ beats the SLP, which beats cLVQ*", colour, (Clvq, Slp, ClvqStar), _falling),
+        _Claim("On shape, cLVQ* beats cLVQ, which beats the SLP", shape, (ClvqStar, Clvq, Slp), _falling),
+        _Claim(f"cLVQ uses under 5% of the {n_features} features", features, [Clvq], lambda n: n < 0.05 * n_features),
+        _Claim("cLVQ needs half the nodes of cLVQ* (at most 60%)", nodes, both, lambda a, b: a <= 0.6 * b),
+        _Claim("cLVQ is about 100 times faster than cLVQ* (at least 50)", time, both, lambda a, b: 50 * a <= b),
+        _Claim("cLVQ is faster than the SLP", time, (Clvq, Slp), lambda a, b: a < b),
+        _Claim("The SLP forgets only slightly (at most 0.05 in either group)", forgetting, [Slp], lambda a: a <= 0.05),
+    ]
+    names: dict[type[Learner], str] = {}
+    for learner in learners:
+        names.setdefault(type(learner), learner.name)
+    return [_judge(claim, summary, names) for claim in claims]
+
+
+def _falling(a: float, b: float, c: float) -> bool:
+    return a > b > c
+
+
+def _judge(claim: _Claim, summary: Sequence[GroupSummary], names: dict[type[Learner], str]) -> Verdict:
+    figure, values = claim.figure, []
+    for kind in claim.learners:
+        rows = [row for row in summary if row.learner == names.get(kind) and figure.group in (None, row.group)]
+        scored = [figure.of(row) for row in rows if not math.isnan(figure.of(row))]
+        if not scored:
+            needed = " and ".join(kind.preset for kind in claim.learners)
+            return Verdict.untested(claim.text, f"Needs {needed}, and scored {figure.group or 'learned'} categories.")
+        values.append(max(scored))
+    figures = ", ".join(f"{_TITLES[kind]} {value:.3g}" for kind, value in zip(claim.learners, values, strict=True))
+    return Verdict.judged(claim.text, claim.test(*values), f"{figure.title}: {figures}.")

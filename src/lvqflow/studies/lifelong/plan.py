@@ -1,0 +1,54 @@
+"""What the rules of the life-long study need to know of each job, from its wildcards."""
+
+from lvqflow.config.lifelong import LifelongStudy, ObjectDataset
+from lvqflow.core.cost import Cost
+from lvqflow.core.names import folder_name
+from lvqflow.lifelong.base import Learner
+from lvqflow.runtime.plan import Wildcards, shown_without_traceback
+from lvqflow.sources.base import ObjectPreview, ObjectSource
+
+
+class LifelongPlan:
+    def __init__(self, study: LifelongStudy, seed: int) -> None:
+        self._study, self._seed = study, seed
+        # Both by folder name, which is what a wildcard holds.
+        self.names = {folder_name(name): name for name in study.datasets}
+        self.learners = {learner.folder: learner for learner in study.learners}
+        self._previews: dict[str, ObjectPreview] = {}
+
+    def check_data(self) -> None:
+        """Stop before any job, if a data set has problems."""
+        for folder in self.names:
+            self._preview(folder)
+
+    def name(self, wildcards: Wildcards) -> str:
+        return self.names[wildcards.dataset]
+
+    def dataset(self, wildcards: Wildcards) -> ObjectDataset:
+        return self._study.datasets[self.name(wildcards)]
+
+    def source(self, wildcards: Wildcards) -> ObjectSource:
+        return self.dataset(wildcards).source
+
+    def learner(self, wildcards: Wildcards) -> Learner:
+        return self.learners[wildcards.learner]
+
+    def content(self, wildcards: Wildcards) -> str:
+        return self._preview(wildcards.dataset).content
+
+    def views(self, wildcards: Wildcards) -> int:
+        return self._preview(wildcards.dataset).views
+
+    def stream_cost(self, wildcards: Wildcards) -> Cost:
+        features = self._study.features.colour_count + self._study.parts.detectors
+        return self.learner(wildcards).cost(self.views(wildcards), features)
+
+    def summary_cost(self, wildcards: Wildcards) -> Cost:
+        return Cost(megabytes=self.views(wildcards) / 100)
+
+    def _preview(self, folder: str) -> ObjectPreview:
+        """On first use, since a cluster's job needs only its own data set."""
+        if folder not in self._previews:
+            with shown_without_traceback():
+                self._previews[folder] = self._study.datasets[self.names[folder]].source.preview(self._seed)
+        return self._previews[folder]

@@ -1,0 +1,161 @@
+import copy
+import math
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lvqflow.classifiers import CLASSIFIERS
+from lvqflow.config.files import read_config
+from lvqflow.config.resolve import STUDIES, resolve
+from lvqflow.core.errors import InputError
+from lvqflow.core.names import folder_name
+from tests.release.comparing import recorded
+from tests.support.data import ROOT
+
+
+def resolved(text):
+    Path("config.yaml").write_bytes(text.encode())
+    return resolve(read_config("config.yaml"))
+
+
+@pytest.mark.parametrize("file", sorted((ROOT / "config").rglob("*.yaml")), ids=lambda file: file.stem)
+def test_shipped_configs_are_valid(file):
+    assert resolve(read_config(file)).as_config().keys() & set(STUDIES)
+
+
+def test_only_what_is_named_runs():
+    assert resolved("").as_config().keys() >= set(STUDIES)
+    config = resolved("expression:\n  datasets:\n    2024: {path: faces.csv}\n")
+    assert (config.as_config().keys() & set(STUDIES), list(config.expression.datasets)) == ({"expression"}, ["2024"])
+
+
+def test_entry_overrides_its_preset():
+    text = "\ufeff# title\r\n\r\nexpression:  \r\n  classifiers: [{name: soft, preset: rslvq, softness: 1e-3}]\r\n"
+    [soft] = resolved(text).expression.classifiers
+    assert (soft.name, soft.softness, soft.epochs) == ("soft", 0.001, CLASSIFIERS.read("rslvq").epochs)
+
+
+@pytest.mark.parametrize("kind", list(CLASSIFIERS))
+def test_every_classifier_gets_the_same_tuning_budget(kind):
+    assert math.prod(map(len, kind(tune=True).grid.values())) == 6
+
+
+def test_a_data_set_takes_the_studys_values_unless_it_has_its_own():
+    study = resolved(
+        "expression: {folds: 4, registration: {cropped: true}, datasets: "
+        "{a: {path: a}, b: {path: b, cropped: false, protocol: {preset: folds, folds: 3}}}}"
+    ).expression
+    assert [(each.source.cropped, each.protocol.folds) for each in study.datasets.values()] == [(True, 4), (False, 3)]
+
+
+@pytest.mark.parametrize("name", recorded("configs"))
+def test_complete_settings_are_a_config_that_gives_them_again(name):
+    config = resolve(recorded("configs")[name]["given"])
+    assert resolve(config.as_config()).as_config() == config.as_config()
+
+
+def test_settings_cannot_be_changed():
+    with pytest.raises(ValueError, match="frozen"):
+        CLASSIFIERS.read("rslvq").softness = 1
+
+
+def test_all_problems_come_at_once():
+    text = """
+    sed: 1
+    plugins: [absent.py]
+    dask: {scheduler: thread}
+    expression:
+      datasets: {a: {layout: kdef, nte: x, protocol: fold}, b: {layout: demo, images: 3}}
+      features: [{preset: hog, hog_cell: null}]
+      classifiers: [svm, SVM, {preset: rslvq, softness: 0, epoks: 1, tune: {softness: [1, -1], rate: [1]}}]
+    lifelong: {parts: {detectors: 10, candidates: 5}, learners: [{preset: slp, transform: spars}]}
+    theory: {scenarios: {a: {eta: 0}}}
+    """
+    with pytest.raises(InputError) as refusal:
+        resolved(text)
+    assert sorted(str(refusal.value).splitlines()) == [
+        "Config, dask.scheduler: 'thread' is not allowed. "
+        "Write threads, processes, local, jobqueue, or an address such as tcp://node:8786.",
+        "Config, expression.classifiers.entry 2: there is no preset 'SVM'. Did you mean 'svm'?",
+        "Config, expression.classifiers.entry 3.softness: 0 is not allowed. Write a number above 0.",
+        "Config, expression.classifiers.entry 3.tune.softness: -1 is not allowed. Write a number above 0.",
+        "Config, expression.classifiers.entry 3.tune: rslvq has no setting 'rate'. "
+        "Use one of: prototypes_per_class, epochs, learning_rate, softness.",
+        "Config, expression.classifiers.entry 3: rslvq has no setting 'epoks'. Did you mean 'epochs'?",
+        "Config, expression.classifiers: two entries are called 'SVM'. Give each its own `name`.",
+        "Config, expression.datasets.a.protocol: there is no preset 'fold'. Did you mean 'folds'?",
+        "Config, expression.datasets.a: kdef has no setting 'nte'. Did you mean 'note'?",
+        "Config, expression.datasets.a: the layout kdef needs the key 'path'.",
+        "Config, expression.datasets.b: it needs two images for each subject. Raise images, or lower subjects.",
+        "Config, expression.features.entry 1: it has no features. Give a radius or a hog_cell.",
+        "Config, lifelong.learners.entry 1.transform: 'spars' is not known. Did you mean 'sparse'?",
+        "Config, lifelong.parts: there are more detectors than candidates to choose them from. Raise candidates.",
+        "Config, plugins: The plugin absent.py is not a file. Its path is relative to the working directory.",
+        "Config, theory.scenarios.a: LFM has no small-eta limit. Use eta > 0, or leave lfm out of theory.rules.",
+        "Config: there is no key 'sed'. Did you mean 'seed'?",
+    ]
+
+
+def places(node, place=()):
+    """Of every value in a config."""
+    branches = node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ()
+    for key, branch in branches:
+        yield (*place, key)
+        yield from places(branch, (*place, key))
+
+
+COMPLETE = resolve(recorded("configs")["every preset"]["given"]).as_config()
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers(-2, 3) | st.floats() | st.sampled_from(["", "2", "1e999", "{x}", "svm"]),
+    lambda values: st.lists(values, max_size=2) | st.dictionaries(st.sampled_from(["name", "preset", "x"]), values),
+    max_leaves=3,
+)
+
+
+@settings(max_examples=400)
+@given(st.sampled_from(list(places(COMPLETE))), VALUES)
+def test_any_value_anywhere_is_taken_or_explained_in_our_words(place, value):
+    config = holder = copy.deepcopy(COMPLETE)
+    for key in place[:-1]:
+        holder = holder[key]
+    holder[place[-1]] = value
+    try:
+        assert resolve(resolve(config).as_config())
+    except InputError as error:
+        for line in str(error).splitlines():
+            assert line.startswith(f"Config, {place[0]}")
+            assert not re.search("Input should|function-|another value|Value error", line)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("expresion: {}", "Did you mean 'expression'"),
+        ("SEED: 1", "Did you mean 'seed'"),
+        ("expression: {classifiers: [{preset: rslvq, softnes: 1}]}", "Did you mean 'softness'"),
+        ("expression: {classifiers: [{preset: svm, softness: 1}]}", "svm has no setting 'softness'"),
+        ("expression: {classifiers: [RSLVQ]}", "Did you mean 'rslvq'"),
+        ("expression: {classifiers: [svm, {name: SVM, preset: svm}]}", "two entries"),
+        ("expression: {classifiers: rslvq; svm}", "Write a list"),
+        ("expression: {classifiers: [{preset: svm, tune: {epochs: [1]}}]}", "no setting 'epochs'"),
+        ("expression: {datasets: {a: {layout: kdef}}}", "needs the key 'path'"),
+        ("expression: {folds: 2.0, max_rejected: .nan}", "(?s)max_rejected.*folds"),
+        ("expression:\n  max_rejected: 0,2", "'0,2' is not of type 'number'"),
+        ("expression: {registration: {size: [48, 48]}}", "left_eye must lie"),
+        ("theory: {scenarios: {a: {eta: 0}}}", "LFM has no small-eta limit"),
+        ("seed: 1\nseed: 2", "'seed' stands twice"),
+        ("My study\nseed: 1", "start titles and comments with #"),
+    ],
+)
+def test_mistakes_name_their_cause(text, message):
+    with pytest.raises(InputError, match=message):
+        resolved(text)
+
+
+def test_any_name_gets_its_own_safe_folder():
+    names = ["<script>", "=1+1", "../x", "x", "a b;c", "a b,c", "..", "-rf", "{x}", "顔", "x" * 300]
+    assert all(re.fullmatch(r"\w[\w.-]{0,59}", folder_name(name), re.ASCII) for name in names)
+    assert len(set(map(folder_name, names))) == len(names)

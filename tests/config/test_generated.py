@@ -1,0 +1,59 @@
+import jsonschema
+import pytest
+import yaml
+
+from lvqflow.config.reference import reference_text
+from lvqflow.config.resolve import resolve
+from lvqflow.config.schema import schema_text
+from tests.release.comparing import recorded
+from tests.support.data import ROOT
+
+SCHEMA_FILE = ROOT / "workflow/schemas/config.schema.yaml"
+SCHEMA = jsonschema.Draft202012Validator(yaml.safe_load(SCHEMA_FILE.read_text()))
+
+
+def test_schema_and_reference_are_current():
+    current = SCHEMA_FILE.read_text() == schema_text()
+    current &= (ROOT / "config/README.md").read_text().endswith(reference_text())
+    assert current, "Run ./run scripts/generate-config-docs"
+
+
+def keys_of(node):
+    if isinstance(node, dict):
+        for key, branch in node.items():
+            yield key
+            yield from keys_of(branch)
+    elif isinstance(node, list):
+        for branch in node:
+            yield from keys_of(branch)
+
+
+def test_reference_explains_every_key():
+    page = reference_text()
+    assert "| None |" not in page
+    assert [key for key in keys_of(resolve({}).as_config()) if key not in page] == []
+
+
+@pytest.mark.parametrize("name", recorded("configs"))
+def test_schema_takes_configs_and_their_complete_settings(name):
+    given = recorded("configs")[name]["given"]
+    SCHEMA.validate(resolve(given).as_config())
+    if name != "every preset":  # which has numbers in quotes
+        SCHEMA.validate(given)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sed: 1",
+        "expression: {folds: 1}",
+        "expression: {classifiers: [{preset: svm, softness: 1}]}",
+        "expression: {classifiers: [{preset: rslvq, learning_rate: 2}]}",
+        "expression: {datasets: {a: {layout: kdef}}}",
+        "expression: {datasets: {a: {path: b, last_frames: 1}}}",
+        "lifelong: {learners: [lvq]}",
+        "theory: {runs: 1}",
+    ],
+)
+def test_schema_refuses_mistakes(text):
+    assert not SCHEMA.is_valid(yaml.safe_load(text))

@@ -1,0 +1,99 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics import balanced_accuracy_score
+from sklearn.svm import SVC
+
+from lvqflow.classifiers.rslvq import Rslvq
+from lvqflow.classifiers.svm import Svm
+from lvqflow.core.samples import Rows
+from lvqflow.evaluation import metrics, tuning
+from lvqflow.evaluation.sweeps import in_training_span
+from lvqflow.learners import svm
+from lvqflow.models.classifier import fit_classifier
+from lvqflow.protocols.folds import subject_folds
+
+
+def blobs(classes, samples=90, features=12):
+    rng = np.random.default_rng(0)
+    y = np.arange(samples) % classes
+    return 50 + 7 * (rng.normal(size=(samples, features)) + 0.6 * rng.normal(size=(classes, features))[y]), y
+
+
+@given(st.integers(0, 10**6), st.integers(2, 10))
+def test_folds_keep_subjects_whole_and_none_is_empty(seed, count):
+    rng = np.random.default_rng(seed)
+    subjects = np.repeat(np.arange(count + seed % 7), rng.integers(1, 30, count + seed % 7))
+    folds = subject_folds(subjects, rng.choice(4, len(subjects), p=[0.7, 0.2, 0.07, 0.03]), count, seed)
+    assert len(set(zip(subjects, folds, strict=True))) == len(set(subjects))
+    assert set(folds) == set(range(count))
+
+
+def test_folds_balance_classes_and_follow_the_seed():
+    subjects = np.arange(60).repeat(2)
+    labels = (subjects >= 50).astype(int)
+    folds = subject_folds(subjects, labels, 10, 0)
+    assert np.bincount(folds[labels == 1]).tolist() == [2] * 10
+    assert np.bincount(folds).tolist() == [12] * 10
+    assert (folds != subject_folds(subjects, labels, 10, 1)).any()
+
+
+def test_forgetting_on_paper():
+    rows = np.array([[0.9, np.nan, np.nan], [0.8, 0.9, np.nan], [0.7, 0.6, 0.9]])
+    assert metrics.forgetting(rows) == pytest.approx(0.25)
+
+
+def test_balanced_accuracies():
+    labels, predicted = np.random.default_rng(0).integers(0, 4, (2, 50))
+    assert metrics.balanced_accuracy(labels, predicted) == pytest.approx(balanced_accuracy_score(labels, predicted))
+    T = np.array([[1, -1], [1, -1], [-1, -1], [0, 0]])
+    np.testing.assert_equal(
+        metrics.category_accuracies(T, np.array([[1, 0], [0, 0], [0, 0], [1, 1]]) > 0), [0.75, np.nan]
+    )
+
+
+def test_interval_has_the_width_of_the_groups_not_of_their_samples():
+    totals = 100 * np.random.default_rng(0).integers(0, 2, 400)
+    low, high = metrics.interval(metrics.resampled_means(totals, np.full(400, 100), np.random.default_rng(0)))
+    assert high - low == pytest.approx(2 * 1.96 * 0.5 / 20, rel=0.1)
+
+
+@pytest.mark.parametrize("classes", [2, 5])
+@pytest.mark.parametrize("gram_limit", [10, 1000])
+def test_svm_equals_scikit_learns_linear_kernel(classes, gram_limit, monkeypatch):
+    monkeypatch.setattr(svm, "MOST_SAMPLES_FOR_GRAM", gram_limit)
+    monkeypatch.setattr(svm, "_BLOCK_ROWS", 32)
+    X, y = blobs(classes, 200)
+    scaled = (X - X[:90].mean(axis=0)) / np.sqrt(X[:90].var(axis=0).sum())
+    theirs = SVC(kernel="linear", C=3, break_ties=True).fit(scaled[:90], y[:90])
+    ours = svm.fit_svm(X[:90], y[:90], 3)
+    np.testing.assert_array_equal(ours.scores(X).argmax(axis=1), theirs.predict(scaled))
+    np.testing.assert_allclose(
+        np.abs(ours.weights * np.sqrt(X[:90].var(axis=0).sum())), np.abs(theirs.coef_), atol=0.01
+    )
+
+
+def test_sweeps_in_the_training_span_change_no_probability():
+    X, y = blobs(3, 60, 200)
+    rslvq = Rslvq(prototypes_per_class=2)
+    small, small_test = in_training_span(X[:40], X[40:])
+    assert small.shape == (40, 39)
+    direct = fit_classifier(rslvq, X[:40], y[:40], 0).model.confidences(X[40:])
+    np.testing.assert_allclose(fit_classifier(rslvq, small, y[:40], 0).model.confidences(small_test), direct, atol=1e-8)
+
+
+def test_tuning_picks_the_better_value_on_folds_disjoint_by_subject(monkeypatch):
+    X, y = blobs(2)
+    y, subjects = (y == 0) & (np.arange(90) % 3 > 0), np.arange(90) // 6
+    X[:, 0], seen = subjects, []
+
+    def recording(classifier, X, *rest):
+        seen.append(np.bincount(X[:, 0].astype(int)))
+        return fit_classifier(classifier, X, *rest)
+
+    monkeypatch.setattr(tuning, "fit_classifier", recording)
+    X[:, 1] += 60 * y
+    assert tuning.tuned(Svm(tune={"C": [1e-6, 10]}), X, Rows(subjects, subjects, y), 0).parameters() == {"C": 10}
+    assert [counts.sum() for counts in seen] == [60] * 6
+    assert all(set(counts) <= {0, 6} for counts in seen)

@@ -1,0 +1,108 @@
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+
+import h5py
+import numpy as np
+import pytest
+
+from lvqflow.core.errors import InputError
+from lvqflow.core.samples import Intake, Rejection, Rows
+from lvqflow.formats.categoriser import CATEGORISER
+from lvqflow.formats.classifier import CLASSIFIER
+from lvqflow.formats.feature_table import FEATURE_TABLE
+from lvqflow.formats.object_table import OBJECT_TABLE
+from lvqflow.store import work_files
+from lvqflow.store.codec import Content, Format
+from tests.release.observations import FORMAT_1, file_content
+from tests.support.data import ROOT
+from tests.support.files import arrays_of, metadata_of
+from tests.support.project import Project
+
+OPEN_AND_SAVE = """
+import sys, lvqflow
+for name in ("clvq", "gmlvq"):
+    model = lvqflow.load(f"{sys.argv[1]}/models/{name}.h5")
+    lvqflow.save(model, f"{name}.h5")
+    print(getattr(model._model, "learner", model._model).added)
+"""
+
+
+def test_format_1_outlives_added_and_renamed_attributes():
+    shutil.copytree(ROOT / "src/lvqflow", "edited/lvqflow", ignore=shutil.ignore_patterns("__pycache__"))
+    source = Project("edited/lvqflow")
+    source.edit(
+        "learners/lifelong/clvq.py",
+        "        self.nodes = np.empty",
+        "        self.added = np.zeros(n_categories).shape\n        self.nodes = np.empty",
+    )
+    source.edit(
+        "learners/prototypes.py", "    diverged: bool = False\n", "    diverged: bool = False\n    added: int = 7\n"
+    )
+    for file in source.folder.rglob("*.py"):  # as an editor renames: the attribute, and no text in quotes
+        file.write_text(re.sub(r'(?<!")\bweight_seen\b', "total_weight", file.read_text()))
+    output = subprocess.check_output([sys.executable, "-c", OPEN_AND_SAVE, FORMAT_1], cwd="edited", text=True)
+    assert output.split() == ["(15,)", "7"]
+    for name in ("clvq", "gmlvq"):
+        before, after = file_content(FORMAT_1 / f"models/{name}.h5", True), file_content(f"edited/{name}.h5", True)
+        assert (after["arrays"], after["metadata"].get("scalars")) == (
+            before["arrays"],
+            before["metadata"].get("scalars"),
+        )
+
+
+@pytest.mark.parametrize("name", ["clvq", "clvq_star", "clvq_plus", "slp", "streaming_lda", "offline"])
+def test_codec_holds_every_array_that_a_learner_has(name):
+    learner = CATEGORISER.read(FORMAT_1 / f"models/{name}.h5").learner
+    stored = [array.tobytes() for array in arrays_of(FORMAT_1 / f"models/{name}.h5").values()]
+    arrays = {name: value for name, value in vars(learner).items() if isinstance(value, np.ndarray)}
+    assert len(arrays) == len(stored) - 4  # seed, epoch and the detectors are no arrays of the learner
+    assert [name for name, array in arrays.items() if array.tobytes() not in stored] == []
+
+
+@pytest.mark.parametrize(("name", "its_format"), [("faces", FEATURE_TABLE), ("objects", OBJECT_TABLE)])
+def test_format_1_feature_file_opens_whole(name, its_format):
+    its_format.write("again.h5", its_format.read(FORMAT_1 / f"{name}.h5"))
+    np.testing.assert_equal(arrays_of("again.h5"), arrays_of(FORMAT_1 / f"{name}.h5"))
+    assert metadata_of("again.h5") == metadata_of(FORMAT_1 / f"{name}.h5")
+
+
+def test_each_version_goes_to_its_own_decoder():
+    metres = Format("length", lambda m: Content({"m": [m]}, {}), {1: lambda file: file.array("m").item()})
+    decoders = {1: lambda file: 100 * file.array("m").item(), 2: lambda file: file.array("cm").item()}
+    centimetres = Format("length", lambda cm: Content({"cm": [cm]}, {}), decoders)
+    metres.write("old.h5", 2)
+    centimetres.write("new.h5", 30)
+    assert [centimetres.read("old.h5"), centimetres.read("new.h5")] == [200, 30]
+    with pytest.raises(InputError, match=r"new\.h5 has format version 2, which is newer"):
+        metres.read("new.h5")
+
+
+def test_missing_array_is_damage_and_not_a_default():
+    for name, array, its_format in (("clvq", "node_wins", CATEGORISER), ("gmlvq", "omega", CLASSIFIER)):
+        shutil.copy(FORMAT_1 / f"models/{name}.h5", "model.h5")
+        with h5py.File("model.h5", "r+") as file:
+            del file[array]
+        with pytest.raises(InputError, match=r"model\.h5 is damaged"):
+            its_format.read("model.h5")
+
+
+@dataclass(frozen=True)
+class Nested:
+    rows: list[Rows]
+    intake: Intake
+    score: float
+
+
+def test_work_file_gives_back_its_value_and_only_under_its_type():
+    odd = "caf\udce9 $array"  # a file name that is not UTF-8
+    rows = Rows(np.array([odd]), np.array(["é"]), np.array([], str))
+    value = Nested([rows], Intake([odd], [Rejection(odd, "", "1", "NA")]), np.nan)
+    work_files.write("work.h5", value)
+    found = work_files.read("work.h5", Nested)
+    np.testing.assert_equal(vars(found.rows[0]), vars(rows))
+    assert (found.intake, np.isnan(found.score)) == (value.intake, True)
+    with pytest.raises(InputError, match="not an lvqflow work Intake file"):
+        work_files.read("work.h5", Intake)
