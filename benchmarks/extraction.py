@@ -16,7 +16,7 @@ REGISTRATION, EXTRACTOR = Registration(), LbpOverlap()
 
 def extract(sample):
     task = FaceTask(sample.file, sample.digest, sample.eyes, str(landmark_file()))
-    return EXTRACTOR.features(face_record(REGISTRATION, task)["crop"])
+    return EXTRACTOR.checked_features(face_record(REGISTRATION, task)["crop"])
 
 
 def timed(samples, scheduler, cores):

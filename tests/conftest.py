@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from hypothesis import settings
@@ -28,5 +29,6 @@ def in_empty_folder(tmp_path, monkeypatch):
 def without_earlier_plugins(monkeypatch):
     """What a test registers ends with that test."""
     monkeypatch.setattr(plugins, "_loaded", {})
+    monkeypatch.setattr(sys, "path", list(sys.path))
     for registry in (CLASSIFIERS, EXTRACTORS, PROTOCOLS):
         monkeypatch.setattr(registry, "_classes", dict(registry._classes))

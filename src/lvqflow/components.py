@@ -6,6 +6,7 @@ from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.classifiers.base import Classifier
 from lvqflow.core.errors import InputError
 from lvqflow.core.model import Scorer
+from lvqflow.core.plugins import registering
 from lvqflow.core.samples import Rows
 from lvqflow.core.split import Split
 from lvqflow.extractors import EXTRACTORS
@@ -20,6 +21,8 @@ _Component = TypeVar("_Component", bound=Extractor | Protocol | Classifier)
 
 def register(component: type[_Component]) -> type[_Component]:
     """Let configs name a class by its `preset`. Use it as a decorator, in a file that the config lists in `plugins`."""
+    if not registering.get():
+        return component
     if issubclass(component, Extractor):
         EXTRACTORS.add(component)
     elif issubclass(component, Protocol):

@@ -1,6 +1,7 @@
 """The mistakes that the author of a component can make."""
 
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pytest
@@ -17,7 +18,8 @@ from lvqflow.runtime.cache import stack
 from lvqflow.studies.expression.split import make_splits
 
 ROWS = Rows(np.array(list("abcd")), np.array(["ann", "ann", "bo", "bo"]), np.array(list("xyxy")))
-START = "from lvqflow.components import *\n@register\n"
+START = "from pathlib import Path\nfrom pydantic import Field\nfrom lvqflow.components import *\n@register\n"
+CLASSIFIER = START + "class A(Classifier):\n  preset: str = 'a'\n  def fit(self, X, y, seed): ...\n  "
 
 
 @pytest.mark.parametrize(
@@ -30,8 +32,18 @@ START = "from lvqflow.components import *\n@register\n"
         (START + "class A(Protocol):\n  preset = 'folds'\n  def splits(self): ...", "'folds' is taken"),
         (START + "class A: ...", "Derive it from"),
         (START + "class A(Extractor):\n  preset = 'a'\n  size = 3", "type annotation"),
+        (CLASSIFIER + "cost: float = 1", "the name 'cost'"),
+        (CLASSIFIER + "confidence: float = 1", "the name 'confidence'"),
+        (CLASSIFIER + "tune: int = 1", "the name 'tune'"),
+        (CLASSIFIER + "def parameters(self): ...", "the name 'parameters'"),
+        (CLASSIFIER + "size: tuple[int, int] = (1, 2)", "'size' of a type that a config cannot give"),
+        (CLASSIFIER + "file: list[Path]", "'file' of a type"),
+        (CLASSIFIER + "k: int = None", "the default None for 'k', which has to be a whole number"),
+        (CLASSIFIER + "k: int = Field(default=0, ge=1)", "the default 0 for 'k'"),
+        ("from lvqflow.extractors.texture import Lbp\n" + START + "class A(Lbp): preset = 'a'", "which is internal"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:Field name")
 def test_broken_plugin_is_named_with_its_cause(text, message):
     Path("mine.py").write_text(text)
     with pytest.raises(InputError, match=message):
@@ -42,6 +54,7 @@ def test_its_settings_get_the_same_messages():
     @register
     class Mine(Classifier):
         preset = "mine"
+        kernel: Literal["a", "b"] | None = None
         penalty: float = Field(default=1, gt=0, le=5)
 
         def fit(self, X, y, seed): ...
@@ -52,6 +65,7 @@ def test_its_settings_get_the_same_messages():
     assert read(penalty="1e-3", tune={"penalty": ["1e-2", 2]}).settings() == {
         "tune": {"penalty": [0.01, 2]},
         "inner_folds": 3,
+        "kernel": None,
         "penalty": 0.001,
     }
     for entry, message in (
@@ -68,6 +82,7 @@ def test_its_settings_get_the_same_messages():
     ("splits", "message"),
     [
         ([], "gives no split"),
+        (Split([0, 1], [2, 3]), "has to yield"),
         ([([0, 1], [2, 3])], "is a tuple"),
         ([Split([0, 1], [2]), Split([0, 2], [1])], "Split 1 .* 'ann' on both sides"),
         ([Split([0, 1], [])], "no test rows"),
@@ -95,7 +110,7 @@ def test_a_split_that_rejected_images_took_away_stops_the_run():
         def splits(self, rows, seed):
             return [Split.testing(rows.subject == subject) for subject in np.unique(rows.subject)]
 
-    FEATURE_TABLE.write("table.h5", FeatureTable(np.eye(4), ROWS, Preprocessing(Registration(), False, "lbp", {})))
+    FEATURE_TABLE.write("table.h5", FeatureTable(np.eye(4), ROWS, Preprocessing(Registration(), False, None, {})))
     with pytest.raises(InputError, match=r"has 2 splits .* but 3 were planned"):
         make_splits("table.h5", "splits.h5", EachSubject(), planned=3, seed=0)
 
@@ -136,3 +151,54 @@ def test_bad_scores_are_refused(model, message):
 
     with pytest.raises(InputError, match=message):
         fit_classifier(Given(), np.eye(4), ROWS.label, 0).predict(np.eye(4))
+
+
+def test_a_protocol_that_ignores_its_seed_is_refused():
+    unseeded = iter(["ann", "bo"])
+
+    class Changing(Protocol):
+        preset = "changing"
+
+        def splits(self, rows, seed):
+            yield Split.testing(rows.subject == next(unseeded))
+
+    with pytest.raises(InputError, match="other splits each time"):
+        Changing().plan("set", ROWS, 0)
+
+
+def test_row_numbers_are_not_taken_for_a_mask():
+    with pytest.raises(InputError, match="For row numbers"):
+        Split.testing(np.array([2, 3]))
+
+
+def test_a_protocols_own_folds_are_not_the_studys():
+    @register
+    class Mine(Protocol):
+        preset = "mine"
+        folds: int = 3
+
+        def splits(self, rows, seed): ...
+
+    study = resolve({"expression": {"folds": 6, "datasets": {"a": {"path": "a", "protocol": "mine"}}}}).expression
+    assert study.datasets["a"].protocol.folds == 3
+
+
+def test_a_classifier_may_work_in_place_and_is_asked_once():
+    calls = []
+
+    def scores(X):
+        calls.append(X)
+        X *= 2
+        return X[:, :2]
+
+    class InPlace(Classifier):
+        preset = "in_place"
+
+        def fit(self, X, y, seed):
+            X -= 1
+            return Scorer(scores)
+
+    X = np.eye(4)
+    predicted, confidence = fit_classifier(InPlace(), X, ROWS.label, 0).answer(X[:2])
+    assert (predicted.tolist(), confidence.tolist(), len(calls)) == (["x", "y"], [2, 2], 1)
+    np.testing.assert_array_equal(X, np.eye(4))

@@ -50,7 +50,7 @@ def aggregated(job, results, outputs, **arguments):
 
 def expression_tables(results):
     for name in ("one", "two"):
-        table = FeatureTable(np.zeros((500, 1)), ROWS, Preprocessing(Registration(), False, "lbp", {}))
+        table = FeatureTable(np.zeros((500, 1)), ROWS, Preprocessing(Registration(), False, None, {}))
         FEATURE_TABLE.write(f"{name}.h5", table)
     names = {"feature_names": ["one", "two"], "classifier_names": list(RIGHT)}
     outputs = ("summary", "predictions", "differences", "sweeps")
@@ -93,6 +93,15 @@ def test_missing_doubled_and_unpaired_results_are_not_scored():
     for results in (others, [first, first, *others], [moved, *others]):
         with pytest.raises(ValueError, match="good"):
             compare(results, {"one": ROWS}, list(RIGHT), 0)
+
+
+def test_feature_sets_with_different_splits_are_not_compared():
+    swapped = []
+    for result in split_results("two"):
+        predictions = replace(result.predictions, split=1 - result.predictions.split)
+        swapped.append(replace(result, split=1 - result.split, predictions=predictions))
+    with pytest.raises(ValueError, match="split one and two differently"):
+        compare(split_results("one") + swapped, {"one": ROWS, "two": ROWS}, list(RIGHT), 0)
 
 
 def lifelong_tables(order):

@@ -53,6 +53,11 @@ def test_choice_prefers_new_views_to_a_second_hit():
     assert thresholds.tolist() == [0.5, 0.5, 0.5, 0.75]
 
 
+def test_no_detectors_can_be_asked_for():
+    chosen, thresholds = choose(np.eye(2), np.array([[1], [-1]]), np.ones((2, 2), bool), 0)
+    assert (np.eye(2)[chosen].shape, thresholds.shape) == ((0, 2), (0,))
+
+
 @pytest.mark.parametrize(
     ("transform", "expected"),
     [("raw", [0.25, 0.0025, 0.6, 0.8]), ("dense", [0.5, 0.05, 0.6, 0.8]), ("sparse", [0.5, 0, 0, 0.8])],

@@ -1,6 +1,7 @@
 """The manual's example of components from outside the package, run through the workflow."""
 
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from sklearn.neighbors import KNeighborsClassifier
 import lvqflow
 from lvqflow.cli import main
 from lvqflow.config.dask import Dask
-from lvqflow.core.plugins import load_plugins
+from lvqflow.core.plugins import Plugin, load_plugins
 from lvqflow.extractors import EXTRACTORS
 from lvqflow.runtime.workers import Workers
 from tests.support.data import code_blocks
@@ -78,15 +79,32 @@ def test_model_of_outside_features_needs_the_plugin_for_images_only(built):
 def test_editing_the_plugin_redoes_its_work_and_no_registration(built):
     project = built.copy("project")
     assert project.run() == set()
-    project.edit("my_methods.py", "pixels - pixels.mean()", "pixels + pixels.mean()")
-    assert project.run("expression_features") == {"expression/demo/features/thumbnail"}
-    assert arrays_of(project.folder / RESULTS / "features/thumbnail.h5")["X"].min() > 0
+    project.edit("my_methods.py", "return pixels - pixels.mean()", "from helper import VALUE; return [VALUE]")
+    for value in (1, 22):
+        (project.folder / "helper.py").write_text(f"VALUE = {value}")
+        assert project.run("expression_features") == {"expression/demo/features/thumbnail"}
+        assert arrays_of(project.folder / RESULTS / "features/thumbnail.h5")["X"][0].tolist() == [value]
+
+    model, image = built.folder / RESULTS / "models/thumbnail/rslvq.h5", next(built.folder.rglob("*.jpg"))
+    command = ["predict", model, image, "--eyes", 60, 50, 90, 50, "--plugin", project.folder / "my_methods.py"]
+    assert "takes 999 features, but thumbnail now gives 1" in CliRunner().invoke(main, list(map(str, command))).stderr
 
 
 @pytest.mark.parametrize("scheduler", ["processes", "local"])
 def test_other_processes_can_run_an_outside_extractor(scheduler):
-    Path("my_methods.py").write_text(PLUGIN)
+    Path(f"beside_{scheduler}.py").write_text("OFFSET = 3")
+    helper = f"import functools, beside_{scheduler}\n@functools.cache\ndef offset(): return beside_{scheduler}.OFFSET\n"
+    Path("my_methods.py").write_text(helper + PLUGIN.replace("pixels - pixels.mean()", "pixels + offset()"))
     load_plugins(["my_methods.py"])
-    extractor, crops = EXTRACTORS.read("thumbnail"), list(np.random.default_rng(0).integers(0, 256, (3, 20, 20)))
+    crops = np.random.default_rng(0).integers(0, 256, (3, 6, 6))
     with Workers(Dask(scheduler=scheduler), 1) as workers:
-        np.testing.assert_array_equal(workers.map(extractor.features, crops), list(map(extractor.features, crops)))
+        found = workers.map(EXTRACTORS.read("thumbnail").checked_features, list(crops))
+    np.testing.assert_array_equal(found, crops[:, 0, :1] + 3)
+
+
+def test_worker_that_lives_on_can_serve_an_edited_plugin():
+    versions = [Plugin(Path("my_methods.py").absolute(), (PLUGIN + f"VERSION = {n}").encode()) for n in (1, 2)]
+    for plugin in versions:
+        plugin.define()
+    assert [sys.modules[plugin.module_name].VERSION for plugin in versions] == [1, 2]
+    assert "thumbnail" not in EXTRACTORS

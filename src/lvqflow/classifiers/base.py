@@ -35,8 +35,6 @@ class Classifier(NamedComponent):
         Its name in a config.
     tuning_grid : dict of lists
         The values that `tune: true` tries.
-    confidence : str
-        What its scores are, in the report's words.
 
     Examples
     --------
@@ -52,7 +50,8 @@ class Classifier(NamedComponent):
     """
 
     tuning_grid: ClassVar[Grid] = {}
-    confidence: ClassVar[str] = "score"
+    confidence: ClassVar[str] = "score"  # what its confidences are, in the report's words
+    leaves_features_alone: ClassVar[bool] = False  # else `fit` gets a copy
     stored_model: ClassVar[type[StorableModel] | None] = None  # what `fit` returns, if that has a codec
     swept: ClassVar[bool] = False  # it is the subject of the study's sweeps
     prominence: ClassVar[int] = 0  # the report shows the errors and prototypes of the first with the highest
@@ -62,7 +61,7 @@ class Classifier(NamedComponent):
 
     @abstractmethod
     def fit(self, X: np.ndarray, y: np.ndarray, seed: int) -> Model:
-        """Train on float32 features X, and on classes y that are numbered from 0. Leave X as it is."""
+        """Train on float32 features X, and on classes y that are numbered from 0."""
 
     def fit_cost(self, rows: int, features: int) -> Cost:
         """Of one fit, beyond the copies of the features that every training job holds."""
@@ -104,6 +103,8 @@ class Classifier(NamedComponent):
         if tune is True and not cls.tuning_grid:
             raise invalid(Problem(f"{cls.preset} has no grid of its own. Give the values to try."))
         given = cls.tuning_grid if tune is True else tune
+        if not all(isinstance(values, list | tuple | range) for values in given.values()):
+            raise invalid(Problem(f"the tuning_grid of {cls.preset} has to give a list for each setting."))
         grid, problems = Grid(), list[Problem]()
         for name, values in given.items():
             if name not in cls.tunable():

@@ -22,6 +22,7 @@ LearningRate = Annotated[Share, Field(description="the first pass's step, as a s
 class OnlineClassifier(Classifier):
     tuning_grid = {"learning_rate": [0.0005, 0.002, 0.005, 0.02, 0.05, 0.2]}
     confidence = "margin"
+    leaves_features_alone = True
     stored_model = PrototypeModel
     prominence = 1
 

@@ -15,6 +15,7 @@ class Svm(Classifier):
     preset = "svm"
     tuning_grid = {"C": [0.3, 1, 3, 10, 30, 100]}
     confidence = "margin"
+    leaves_features_alone = True
     stored_model = SvmModel
 
     C: Annotated[Positive, Field(description="the penalty on errors, for features of total variance 1")] = 10.0

@@ -16,6 +16,7 @@ from lvqflow.core.progress import progress
 from lvqflow.extractors import EXTRACTORS
 from lvqflow.extractors.base import Extractor
 from lvqflow.extractors.object_table import Detectors
+from lvqflow.extractors.texture import Lbp
 from lvqflow.formats.model import load_model
 from lvqflow.imaging.landmark_model import landmark_model
 from lvqflow.imaging.reading import UnusableImage
@@ -27,6 +28,7 @@ from lvqflow.store.atomic import replacing
 from lvqflow.store.tsv import format_tsv
 
 Row = dict[str, object]
+_AS_IT_WAS = "Use the plugin as it was, or train the model again."
 log = logging.getLogger(__name__)
 
 
@@ -83,13 +85,20 @@ class _FaceReader:
         self, path: str, trained: TrainedClassifier, preprocessing: Preprocessing, options: FaceOptions, count: int
     ) -> None:
         self._trained, self._registration, self._options = trained, preprocessing.registration, options
+        self._path = path
         self._extractor = _extractor(path, preprocessing)
         self._landmarks = _prepare_eyes(preprocessing, options.eyes, count)
 
     def classify(self, image: str, number: int) -> Row:
         model, classes, options = self._trained.model, self._trained.classes, self._options
+        assert isinstance(model, StorableModel)
         crop, faces = crop_face(image, self._registration, options.eyes, self._landmarks)
-        features = self._extractor.features(crop)
+        features = self._extractor.checked_features(crop)
+        if len(features) != len(model.mean):
+            raise InputError(
+                f"{self._path} takes {len(model.mean)} features, but {self._extractor.preset} now gives "
+                f"{len(features)}. {_AS_IT_WAS}"
+            )
         X = features[None].astype(np.float32)
         winner, rival, *_ = np.argsort(-model.scores(X)[0], kind="stable")
         scores = model.confidences(X)[0]
@@ -103,7 +112,6 @@ class _FaceReader:
             "features": features,
         }
         if options.explain:
-            assert isinstance(model, StorableModel)
             picture = options.explain / f"{number}-{Path(image).stem}.png"
             self._draw(model.evidence(X[0], winner, rival), crop, picture)
             row |= {"runner_up": classes[rival].item(), "explanation": str(picture)}
@@ -120,6 +128,8 @@ class _FaceReader:
 
 
 def _extractor(path: str, preprocessing: Preprocessing) -> Extractor:
+    if preprocessing.extractor is None:
+        return Lbp.restored(preprocessing.extractor_settings)
     if preprocessing.extractor not in EXTRACTORS:
         raise InputError(
             f"{path} needs the extractor {preprocessing.extractor!r}, which is not part of lvqflow. "
@@ -128,8 +138,7 @@ def _extractor(path: str, preprocessing: Preprocessing) -> Extractor:
     kind = EXTRACTORS[preprocessing.extractor]
     if unknown := sorted(preprocessing.extractor_settings.keys() - kind.model_fields.keys()):
         raise InputError(
-            f"{path} was made with the setting {unknown[0]!r}, which {kind.preset} no longer has. "
-            "Use the plugin as it was, or train the model again."
+            f"{path} was made with the setting {unknown[0]!r}, which {kind.preset} no longer has. {_AS_IT_WAS}"
         )
     return kind.restored(preprocessing.extractor_settings)
 

@@ -17,13 +17,14 @@ class Component(Settings):
 
     preset: ClassVar[str]  # its name in a config
     chosen_by: ClassVar[str] = "preset"  # the key that holds this name
+    study_wide: ClassVar[frozenset[str]] = frozenset()  # settings whose default is the study's key of the same name
 
     def settings(self) -> dict[str, JsonValue]:
         """Those settings that results depend on."""
         return self.model_dump()
 
     def fingerprint(self) -> str:
-        """A digest of all that its results depend on: its settings, its file, and what that imports from lvqflow."""
+        """A digest of all that its results depend on: its settings, its file, and the files that this imports."""
         files = [inspect.getfile(ancestor) for ancestor in type(self).__mro__ if issubclass(ancestor, Component)]
         return digest(self.preset, self.settings(), [source_digest(file) for file in files])
 
@@ -31,8 +32,8 @@ class Component(Settings):
         return {self.chosen_by: self.preset} | self.model_dump()
 
     def inheriting(self, **values: object) -> Self:
-        """With a study's values for those settings that it has, and that its own entry left open."""
-        left_open = type(self).model_fields.keys() - self.model_fields_set
+        """With a study's values for those `study_wide` settings that its own entry left open."""
+        left_open = self.study_wide - self.model_fields_set
         return self.model_copy(update={name: values[name] for name in values.keys() & left_open})
 
     @classmethod

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import xxhash
 
-_SOURCE_ROOT = Path(__file__).parents[2]
+_PACKAGE = Path(__file__).parents[1]
 NUMERICAL_LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "scikit-image", "pillow", "dlib-bin")
 
 
@@ -22,21 +22,24 @@ def bytes_digest(content: bytes) -> str:
 
 @cache
 def source_digest(file: str | Path) -> str:
-    """A digest of a Python file, of every lvqflow module that it imports, directly or not, and of their templates."""
+    """A digest of a Python file, of the modules that it imports, directly or not, and of their templates.
+
+    Those are lvqflow's, and for a plugin also the modules beside it.
+    """
     found, waiting = set(), [Path(file)]
     while waiting:
         current = waiting.pop()
         if current not in found:
             found.add(current)
             waiting += _imported_files(current)
-    for folder in {source.parent for source in found if source.is_relative_to(_SOURCE_ROOT / "lvqflow")}:
+    for folder in {source.parent for source in found if source.is_relative_to(_PACKAGE)}:
         found.update(folder.glob("templates/*.html"))
     return digest(sorted(bytes_digest(source.read_bytes()) for source in found))
 
 
-def module_file(name: str) -> Path | None:
-    """The source of an lvqflow module, found without importing it."""
-    stem = _SOURCE_ROOT.joinpath(*name.split("."))
+def module_file(name: str, root: Path = _PACKAGE.parent) -> Path | None:
+    """The source of a module, found without importing it."""
+    stem = root.joinpath(*name.split("."))
     for file in (stem.with_suffix(".py"), stem / "__init__.py"):
         if file.is_file():
             return file
@@ -60,4 +63,6 @@ def _imported_files(file: Path) -> list[Path]:
             modules.append(f"{node.module}")
             modules += [f"{node.module}.{alias.name}" for alias in node.names]
     files = [module_file(name) for name in modules if name.startswith("lvqflow.")]
-    return [file for file in files if file]
+    if not file.is_relative_to(_PACKAGE):
+        files += [module_file(name, file.parent) for name in modules]
+    return [found for found in files if found]

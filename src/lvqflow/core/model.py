@@ -15,9 +15,10 @@ class Model(ABC):
     def scores(self, X: np.ndarray) -> np.ndarray:
         """Shape (samples, classes), highest for the predicted class."""
 
-    def confidences(self, X: np.ndarray) -> np.ndarray:
-        """The scores on the scale that users see."""
-        return self.scores(X)
+    def scores_and_confidences(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The scores, and the same on the scale that users see."""
+        scores = self.scores(X)
+        return scores, scores
 
     def class_centres(self) -> np.ndarray | None:
         """Shape (classes, features): what is typical of each class, if the model knows."""
@@ -29,6 +30,13 @@ class StorableModel(Model):
 
     n_classes: int
     mean: np.ndarray  # of the training data
+
+    @abstractmethod
+    def confidences(self, X: np.ndarray) -> np.ndarray:
+        """The scores on the scale that users see."""
+
+    def scores_and_confidences(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return self.scores(X), self.confidences(X)
 
     @abstractmethod
     def evidence(self, x: np.ndarray, winner: int, rival: int) -> np.ndarray:
@@ -54,4 +62,4 @@ class Scorer(Model):
         self._function = function
 
     def scores(self, X: np.ndarray) -> np.ndarray:
-        return np.asarray(self._function(X))
+        return np.asarray(self._function(X.copy()))  # it may scale its argument in place

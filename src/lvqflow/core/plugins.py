@@ -1,42 +1,77 @@
 """Users' Python files that register components of their own."""
 
 import sys
+import threading
 import traceback
 from collections.abc import Iterable
+from contextvars import ContextVar
+from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 
 from lvqflow.core.errors import InputError
+from lvqflow.core.fingerprint import bytes_digest
 
-_loaded: dict[Path, ModuleType] = {}
+# False on Dask's workers. They need only a plugin's classes, and may serve several versions of it in their life.
+registering = ContextVar("registering", default=True)
+_loaded: dict[Path, "Plugin"] = {}
+_one_at_a_time = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Plugin:
+    path: Path
+    source: bytes
+
+    @property
+    def module_name(self) -> str:
+        return f"lvqflow_plugin_{bytes_digest(bytes(self.path) + self.source)}"
+
+    def run(self) -> None:
+        """Not by importing it: Python's cached bytecode misses an edit that keeps the file's size and second."""
+        module = ModuleType(self.module_name)
+        module.__file__ = str(self.path)
+        sys.modules[self.module_name] = module
+        if str(self.path.parent) not in sys.path:  # for the modules beside it
+            sys.path.append(str(self.path.parent))
+        try:
+            exec(compile(self.source, self.path, "exec"), vars(module))
+        except Exception as error:
+            del sys.modules[self.module_name]
+            raise InputError(f"The plugin {self._place_of(error)} cannot be loaded. {_cause(error)}") from error
+
+    def define(self) -> None:
+        """Make its classes known in this process, without registering them."""
+        with _one_at_a_time:
+            if self.module_name not in sys.modules:
+                token = registering.set(False)
+                try:
+                    self.run()
+                finally:
+                    registering.reset(token)
+
+    def _place_of(self, error: Exception) -> str:
+        lines = [
+            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(self.path)
+        ]
+        return f"{self.path.name}, line {lines[-1]}" if lines else self.path.name
 
 
 def load_plugins(files: Iterable[str]) -> None:
     """Run each file, once in a process."""
     for file in files:
         path = Path(file).resolve()
+        if not path.is_file():
+            raise InputError(f"The plugin {file} is not a file. Its path is relative to the working directory.")
         if path not in _loaded:
-            _loaded[path] = _run(file, path)
+            plugin = Plugin(path, path.read_bytes())
+            plugin.run()
+            _loaded[path] = plugin
 
 
-def loaded_plugins() -> list[ModuleType]:
+def loaded_plugins() -> list[Plugin]:
     return list(_loaded.values())
 
 
-def _run(file: str, path: Path) -> ModuleType:
-    if not path.is_file():
-        raise InputError(f"The plugin {file} is not a file. Its path is relative to the working directory.")
-    module = ModuleType(f"lvqflow_plugin_{len(_loaded)}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    try:
-        # Not imported: Python's cached bytecode misses an edit that keeps the file's size and second.
-        exec(compile(path.read_bytes(), path, "exec"), vars(module))
-    except Exception as error:
-        place = file
-        for frame in traceback.extract_tb(error.__traceback__):
-            if frame.filename == str(path):
-                place = f"{file}, line {frame.lineno}"
-        cause = error if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        raise InputError(f"The plugin {place} cannot be loaded. {cause}") from error
-    return module
+def _cause(error: Exception) -> str:
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"

@@ -26,6 +26,6 @@ class Registration(Settings):
 class Preprocessing:
     registration: Registration
     eyes_given: bool
-    # By name, so that a table or model opens even where the extractor's plugin is absent.
-    extractor: str
+    # By name, so that a table or model opens even where the extractor's plugin is absent. None is LBP and HOG.
+    extractor: str | None
     extractor_settings: dict[str, JsonValue]

@@ -1,6 +1,5 @@
 """Finding a component by the name that a config gives it."""
 
-import inspect
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pkgutil import resolve_name
@@ -10,8 +9,9 @@ from pydantic import GetCoreSchemaHandler, GetJsonSchemaHandler
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema, core_schema
 
+from lvqflow.core.admission import objections
 from lvqflow.core.component import Component
-from lvqflow.core.errors import InputError, suggest
+from lvqflow.core.errors import InputError, refuse, suggest
 from lvqflow.core.problems import Problem, invalid
 
 Kind = TypeVar("Kind", bound=Component)
@@ -42,12 +42,9 @@ class Registry(Generic[Kind]):
         return self._classes[preset]
 
     def add(self, component: type[Kind]) -> None:
-        preset = vars(component).get("preset")
-        if not isinstance(preset, str) or not preset:
-            raise InputError(f'{component.__name__} needs a name for configs. Give it a line `preset = "my_name"`.')
-        if inspect.isabstract(component):
-            missing = " and ".join(sorted(component.__abstractmethods__))
-            raise InputError(f"{component.__name__} lacks the method {missing}. Define it.")
+        """One from outside the package."""
+        refuse([f"{component.__name__} {objection}" for objection in objections(component, self.kind)])
+        preset = component.preset
         if preset in self:
             raise InputError(f"The preset {preset!r} is taken by {self[preset].__name__}. Choose another name.")
         self._classes[preset] = component

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lvqflow.core.errors import InputError
+
 
 @dataclass(frozen=True)
 class Split:
@@ -27,4 +29,6 @@ class Split:
     @classmethod
     def testing(cls, tested: np.ndarray) -> "Split":
         """Test on the rows where `tested` is true, and train on all others."""
+        if np.asarray(tested).dtype != bool:
+            raise InputError("Split.testing takes true or false for each row. For row numbers, use Split(train, test).")
         return cls(train=np.flatnonzero(np.logical_not(tested)), test=np.flatnonzero(tested))

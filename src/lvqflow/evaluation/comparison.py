@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lvqflow.core.errors import InputError
 from lvqflow.core.predictions import Predictions, pooled
 from lvqflow.core.samples import Rows
 from lvqflow.evaluation.metrics import balanced_accuracy, deviation, interval, resampled_means
 from lvqflow.evaluation.sweeps import SweepPoint
+from lvqflow.protocols.base import DRAW_FROM_THE_SEED
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,17 @@ def compare(
             comparison.sweeps.extend(_sweeps(features, classifier, own))
         comparison.predictions.extend(rivals)
         comparison.differences.extend(difference(a, b, rows, seed) for a, b in combinations(rivals, 2))
+    first, *others = comparison.predictions
+    for other in others:
+        if not _same_tests(first, other):
+            raise InputError(
+                f"The protocol split {first.features} and {other.features} differently. {DRAW_FROM_THE_SEED}"
+            )
     return comparison
+
+
+def _same_tests(a: Predictions, b: Predictions) -> bool:
+    return np.array_equal(a.split, b.split) and np.array_equal(a.row, b.row)
 
 
 def hits(predictions: Predictions, rows: Rows) -> np.ndarray:
@@ -104,7 +116,7 @@ def hits(predictions: Predictions, rows: Rows) -> np.ndarray:
 
 def difference(a: Predictions, b: Predictions, rows: Rows, seed: int) -> Difference:
     """Paired on the same images. Subjects are resampled, since one person's images are not independent."""
-    if not (np.array_equal(a.split, b.split) and np.array_equal(a.row, b.row)):
+    if not _same_tests(a, b):
         raise ValueError(f"{a.classifier} and {b.classifier} were tested on different rows.")
     _, subject_of, sizes = np.unique(rows.subject[a.row], return_inverse=True, return_counts=True)
     leads = np.bincount(subject_of, weights=hits(a, rows).astype(int) - hits(b, rows))

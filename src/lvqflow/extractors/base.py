@@ -40,7 +40,7 @@ class Extractor(NamedComponent):
     def length(self, size: Sequence[int]) -> int:
         """At least the number of features of a crop of this width and height. Training's memory follows from it."""
         width, height = size
-        return len(self.features(np.random.default_rng(0).integers(0, 256, (height, width), np.uint8)))
+        return len(self.checked_features(np.random.default_rng(0).integers(0, 256, (height, width), np.uint8)))
 
     def cost(self, images: int) -> Cost:
         return Cost(megabytes=500 + images / 200, minutes=images / 1000)
@@ -53,13 +53,13 @@ class Extractor(NamedComponent):
         """One value per feature as an image of the crop's shape, or None if its features have no place."""
         return None
 
-    def stored_preset(self) -> str:
+    def stored_preset(self) -> str | None:
         """The preset under which a model file finds it again."""
         return self.preset
 
-    def features(self, crop: np.ndarray) -> np.ndarray:
-        """`extract`, checked."""
-        values = np.asarray(self.extract(crop))
+    def checked_features(self, crop: np.ndarray) -> np.ndarray:
+        """`extract`, on a copy that it may change."""
+        values = np.asarray(self.extract(crop.copy()))
         if values.ndim != 1 or not values.size or values.dtype.kind not in "biuf":
             raise InputError(
                 f"The extractor {self.preset} gave {values.dtype} of shape {values.shape}. "

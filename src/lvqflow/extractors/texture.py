@@ -9,7 +9,7 @@ from pydantic import Field
 from lvqflow.core.bounds import Count, Pair
 from lvqflow.core.problems import Problem
 from lvqflow.extractors.base import Extractor
-from lvqflow.features.regions import LBP_BINS, PAPER_GRID, PAPER_RADIUS, region_boxes
+from lvqflow.features.regions import LBP_BINS, PAPER_GRID, PAPER_RADIUS, region_boxes, regions_fit
 
 _HOG_DIRECTIONS, _HOG_BLOCK = 9, 2
 _HOG_BLOCK_LENGTH = _HOG_DIRECTIONS * _HOG_BLOCK**2
@@ -78,16 +78,14 @@ class Lbp(Extractor):
             yield Problem("it has no features. Give a radius or a hog_cell.")
 
     def problems_with(self, size: Sequence[int]) -> Iterator[str]:
-        (width, height), (across, down) = size, self.grid
-        least = 2 * max(self.radii, default=0) + 1
-        if self.hog_cell:
-            least = max(least, _HOG_BLOCK * self.hog_cell)
-        if width < max(least, across) or height < max(least, down):
+        width, height = size
+        fits = regions_fit(width, height, self.grid, max(self.radii, default=0))
+        if not fits or (self.hog_cell and min(size) < _HOG_BLOCK * self.hog_cell):
             yield f"a crop of {width}x{height} is too small. Raise registration.size."
 
-    def stored_preset(self) -> str:
-        """The presets of this file differ in their defaults alone, and a model file holds every setting."""
-        return Lbp.preset if type(self).__module__ == __name__ else self.preset
+    def stored_preset(self) -> None:
+        """A file that names no extractor means this class. Its subclasses differ in their defaults alone."""
+        return None
 
 
 class LbpOverlap(Lbp):

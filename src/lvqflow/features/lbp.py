@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lvqflow.core.compiled import kernel
-from lvqflow.features.regions import LBP_BINS, PAPER_GRID, PAPER_RADIUS, region_boxes
+from lvqflow.features.regions import LBP_BINS, PAPER_GRID, PAPER_RADIUS, region_boxes, regions_fit
 
 
 def _bin_of_code() -> np.ndarray:
@@ -52,7 +52,7 @@ def lbp_histograms(
     if radius < 1 or radius != int(radius) or min(grid) < 1:
         raise ValueError(f"radius and grid must be whole numbers from 1 up, not {radius} and {tuple(grid)}.")
     height, width = stack.shape[1:]
-    if width < max(grid[0], 2 * radius + 1) or height < max(grid[1], 2 * radius + 1):
+    if not regions_fit(width, height, grid, radius):
         raise ValueError(
             f"An image size of {width}x{height} is too small for {grid[0]}x{grid[1]} regions and radius {radius}."
         )

@@ -48,4 +48,4 @@ def choose(
         chosen_for.append(c)
         worth[c] *= _WORTH_AFTER_A_HIT ** hits[c][:, best]
         gains[c] = worth[c] @ hits[c]
-    return np.array(chosen), thresholds[chosen_for, chosen].astype(np.float32)
+    return np.array(chosen, int), thresholds[chosen_for, chosen].astype(np.float32)

@@ -42,11 +42,12 @@ _ARRAYS_1: dict[type[StreamLearner], dict[str, str]] = {
         "omegas": "omegas",
     },
 }
+_NEWEST_ARRAYS = _ARRAYS_1  # what is written. Released files lack a further array, so it needs a new version's table.
 
 
-def _attributes_1(learner: StreamLearner) -> dict[str, str]:
+def _attributes(learner: StreamLearner, table: dict[type[StreamLearner], dict[str, str]]) -> dict[str, str]:
     attributes = {}
-    for kind, own in _ARRAYS_1.items():
+    for kind, own in table.items():
         if isinstance(learner, kind):
             attributes.update(own)
     return attributes
@@ -55,7 +56,7 @@ def _attributes_1(learner: StreamLearner) -> dict[str, str]:
 def _encode(model: Categoriser) -> Content:
     learner = model.learner
     arrays: dict[str, ArrayLike] = {"seed": [learner.seed], "epoch": [learner.epoch], **_NO_DETECTORS_1}
-    for name, attribute in _attributes_1(learner).items():
+    for name, attribute in _attributes(learner, _NEWEST_ARRAYS).items():
         arrays[name] = getattr(learner, attribute)
     preprocessing = {}
     if model.detectors:
@@ -80,7 +81,7 @@ def _decode_1(file: hdf5.Reader) -> Categoriser:
     n_features, n_categories = file.array("window_views").shape[1], len(file.array("introduced"))
     learner = method.begin(Stream(n_features, n_categories, window, seed=file.array("seed").item()))
     learner.epoch = file.array("epoch").item()
-    for name, attribute in _attributes_1(learner).items():
+    for name, attribute in _attributes(learner, _ARRAYS_1).items():
         setattr(learner, attribute, file.array(name))
     detectors = None
     if metadata["preprocessing"]:

@@ -11,8 +11,6 @@ from lvqflow.store import hdf5
 from lvqflow.store.atomic import StrPath
 from lvqflow.store.codec import Content, Format
 
-_UNNAMED_EXTRACTOR = {"extractor": "lbp"}  # version 1 names only the others
-
 
 def encode_preprocessing(preprocessing: Preprocessing) -> dict[str, object]:
     stored: dict[str, object] = {
@@ -20,16 +18,14 @@ def encode_preprocessing(preprocessing: Preprocessing) -> dict[str, object]:
         "eyes_given": preprocessing.eyes_given,
         "features": preprocessing.extractor_settings,
     }
-    named = {"extractor": preprocessing.extractor}
-    if named != _UNNAMED_EXTRACTOR:
-        stored.update(named)
+    if preprocessing.extractor:
+        stored["extractor"] = preprocessing.extractor
     return stored
 
 
 def decode_preprocessing_1(stored: hdf5.Metadata) -> Preprocessing:
-    stored = _UNNAMED_EXTRACTOR | stored
     registration = Registration.restored(stored["registration"])
-    return Preprocessing(registration, stored["eyes_given"], stored["extractor"], stored["features"])
+    return Preprocessing(registration, stored["eyes_given"], stored.get("extractor"), stored["features"])
 
 
 def _encode(table: FeatureTable) -> Content:

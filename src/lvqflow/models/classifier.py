@@ -20,9 +20,17 @@ class TrainedClassifier:
     preprocessing: Preprocessing | None = None  # None if it was fitted on arrays
     feature_names: list[str] | None = None
 
-    def winners(self, X: np.ndarray) -> np.ndarray:
-        """Each sample's predicted class, as a position in `classes`."""
-        scores, expected = self.model.scores(X), (len(X), len(self.classes))
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.classes[self._winners(self.model.scores(X), len(X))]
+
+    def answer(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each sample's predicted class, and the confidence in it."""
+        scores, confidences = self.model.scores_and_confidences(X)
+        winners = self._winners(scores, len(X))
+        return self.classes[winners], confidences[np.arange(len(X)), winners].astype(float)
+
+    def _winners(self, scores: np.ndarray, samples: int) -> np.ndarray:
+        expected = (samples, len(self.classes))
         if scores.shape != expected:
             raise InputError(
                 f"The classifier {self.method.preset} gave scores of shape {scores.shape}, not {expected}. "
@@ -32,14 +40,11 @@ class TrainedClassifier:
             raise InputError(f"The classifier {self.method.preset} gave NaN as a score. Check its settings.")
         return scores.argmax(axis=1)
 
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        return self.classes[self.winners(X)]
-
 
 def fit_classifier(classifier: Classifier, X: np.ndarray, labels: np.ndarray, seed: int) -> TrainedClassifier:
     """One fit, without tuning."""
     classes, y = np.unique(labels, return_inverse=True)
-    model = classifier.fit(X, y, seed)
+    model = classifier.fit(X if classifier.leaves_features_alone else X.copy(), y, seed)
     if not isinstance(model, Model):
         raise InputError(
             f"The `fit` of {classifier.preset} returned a {type(model).__name__}. Let it return Scorer(function)."

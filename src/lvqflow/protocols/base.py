@@ -1,5 +1,6 @@
 """What every protocol has."""
 
+import copy
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 
@@ -12,6 +13,7 @@ from lvqflow.core.samples import Rows
 from lvqflow.core.split import Split
 
 MAX_CLASSES = 100
+DRAW_FROM_THE_SEED = "Let it draw from np.random.default_rng(seed) alone, and go through no set in its own order."
 
 
 class Protocol(Component):
@@ -44,7 +46,10 @@ class Protocol(Component):
 
     def count(self, rows: Rows, seed: int) -> int:
         """The number of splits. The jobs are planned from it, before any image is rejected."""
-        return len(self.checked_splits(rows, seed))
+        first, second = self.checked_splits(rows, seed), self.checked_splits(rows, seed)
+        if len(first) != len(second) or not all(map(_are_equal, first, second)):
+            raise InputError(f"The protocol {self.preset} gives other splits each time. {DRAW_FROM_THE_SEED}")
+        return len(first)
 
     def cost(self, rows: int) -> Cost:
         return Cost(megabytes=rows / 200)
@@ -65,14 +70,20 @@ class Protocol(Component):
         return self.count(rows, seed)
 
     def checked_splits(self, rows: Rows, seed: int) -> list[Split]:
-        splits = []
-        for number, split in enumerate(self.splits(rows, seed)):
+        given, splits = self.splits(copy.deepcopy(rows), seed), []  # it may shuffle them in place
+        if not isinstance(given, Iterable):
+            raise InputError(f"The protocol {self.preset} has to yield its splits, or return a list of them.")
+        for number, split in enumerate(given):
             if fault := _fault(split, rows):
                 raise InputError(f"Split {number} of the protocol {self.preset} {fault}")
-            splits.append(Split(np.asarray(split.train), np.asarray(split.test)))
+            splits.append(Split(np.array(split.train), np.array(split.test)))
         if not splits:
             raise InputError(f"The protocol {self.preset} gives no split. Check its settings.")
         return splits
+
+
+def _are_equal(a: Split, b: Split) -> bool:
+    return np.array_equal(a.train, b.train) and np.array_equal(a.test, b.test)
 
 
 def _fault(split: object, rows: Rows) -> str:
@@ -85,7 +96,7 @@ def _fault(split: object, rows: Rows) -> str:
             return f"has {side} rows that are not numbers from 0 to {len(rows) - 1}. For a mask, use Split.testing."
     if len(np.unique(split.test)) < len(split.test):
         return "tests a row twice. Name each once."
-    shared = np.intersect1d(rows.subject[list(split.train)], rows.subject[list(split.test)])
+    shared = np.intersect1d(rows.subject[np.asarray(split.train)], rows.subject[np.asarray(split.test)])
     if shared.size:
         return f"has the subject {str(shared[0])!r} on both sides, which inflates the scores. Keep subjects whole."
     return ""

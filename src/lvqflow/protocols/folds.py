@@ -16,6 +16,7 @@ Number = Annotated[FoldCount, Field(description="the number of folds; at most th
 
 class Folds(Protocol):
     preset = "folds"
+    study_wide = frozenset({"folds"})
 
     folds: Number = 10
 
@@ -32,7 +33,8 @@ class Folds(Protocol):
     def problems_with(self, rows: Rows) -> Iterator[str]:
         subjects = len(np.unique(rows.subject))
         if subjects < self.folds:
-            yield f"has {subjects} subjects, too few for {self.folds} folds. Lower expression.folds, or add subjects."
+            remedy = "Lower expression.folds or the protocol's own, or add subjects."
+            yield f"has {subjects} subjects, too few for {self.folds} folds. {remedy}"
         yield from super().problems_with(rows)
 
 

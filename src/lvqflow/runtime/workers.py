@@ -1,6 +1,7 @@
 """Mapping a function over images with Dask: on the job's own cores, a running scheduler, or SLURM."""
 
 import multiprocessing
+import pickle
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import ExitStack
@@ -11,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from lvqflow.config.dask import Dask
 from lvqflow.core.errors import InputError
-from lvqflow.core.plugins import loaded_plugins
+from lvqflow.core.plugins import Plugin, loaded_plugins
 
 if TYPE_CHECKING:
     from dask.delayed import Delayed
@@ -40,7 +41,7 @@ class Workers(ExitStack):
         import dask
 
         if self._scheduler != "threads" and loaded_plugins():
-            function = _with_its_plugin_code(function)
+            function = _with_its_plugins(function)
         # partial() hides the items from Dask, which would otherwise search them for tasks.
         chunks = [items[start : start + _CHUNK_IMAGES] for start in range(0, len(items), _CHUNK_IMAGES)]
         tasks = [dask.delayed(partial(_map_chunk, function, chunk))() for chunk in chunks]
@@ -103,27 +104,20 @@ class Workers(ExitStack):
             ) from error
 
 
-def _with_its_plugin_code(function: Callable[[Item], Result]) -> Callable[[Item], Result]:
-    """Another process could not import a plugin, so its classes travel with the task.
-
-    The function is packed here, because distributed would pickle them by name.
-    """
-    import cloudpickle
-
-    for plugin in loaded_plugins():
-        cloudpickle.register_pickle_by_value(plugin)
-    return cast(Callable[[Item], Result], partial(_call_packed, cloudpickle.dumps(function)))
+def _with_its_plugins(function: Callable[[Item], Result]) -> Callable[[Item], Result]:
+    """Another process cannot import a plugin, and has to run its source before it unpacks the function."""
+    return cast(Callable[[Item], Result], partial(_call_packed, loaded_plugins(), pickle.dumps(function)))
 
 
-def _call_packed(packed: bytes, item: object) -> object:
+def _call_packed(plugins: Sequence[Plugin], packed: bytes, item: object) -> object:
+    for plugin in plugins:
+        plugin.define()
     return _unpacked(packed)(item)
 
 
 @lru_cache(maxsize=1)
 def _unpacked(packed: bytes) -> Callable[[object], object]:
-    import cloudpickle
-
-    return cloudpickle.loads(packed)  # made by the job that started this work, and never read from a file
+    return pickle.loads(packed)  # part of a task, as Dask packs all of them; never from a file
 
 
 def _map_chunk(function: Callable[[Item], Result], chunk: Sequence[Item]) -> list[Result] | InputError:

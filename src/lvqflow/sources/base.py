@@ -53,6 +53,8 @@ class Layout(Component):
 class Source(Layout):
     """Images with one label each."""
 
+    study_wide = frozenset({"cropped"})
+
     cropped: Cropped = Registration().cropped
 
     @property

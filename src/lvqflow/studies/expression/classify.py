@@ -41,15 +41,15 @@ def classify_split(
     del whole  # a large table would be held twice
 
     chosen, trained = _train(classifier, X, training, seed)
-    winners = trained.winners(X_test)
+    predicted, confidence = trained.answer(X_test)
     predictions = Predictions(
         dataset,
         features,
         classifier.name,
         split=np.full(len(test), number),
         row=split.test,
-        predicted=trained.classes[winners],
-        confidence=trained.model.confidences(X_test)[np.arange(len(test)), winners].astype(float),
+        predicted=predicted,
+        confidence=confidence,
     )
     choices = {setting: str(getattr(chosen, setting)) for setting in classifier.grid}
     points = sweep(chosen, sweeps, (X, training.label), (X_test, test.label), seed)

@@ -26,4 +26,4 @@ def extract_features(crops: str, table: str, extractor: AnyExtractor, workers: W
 
 
 def _record(extractor: Extractor, crop: np.ndarray) -> dict[str, np.ndarray]:
-    return {"X": extractor.features(crop)}
+    return {"X": extractor.checked_features(crop)}
