@@ -38,6 +38,7 @@ def test_test_objects_change_no_detector_and_no_model(built):
     )
 
 
+@pytest.mark.slow
 def test_learners_added(built):
     project, added = built.copy("project"), ["clvq_star", "clvq_plus", "slp", "streaming_lda", "offline"]
     project.config["lifelong"]["learners"] += added

@@ -6,7 +6,7 @@ from tests.support.project import Project, read_tsv
 pytestmark = pytest.mark.realdata
 
 
-@pytest.mark.parametrize(("name", "least"), [("london", 0.85), ("yale", 0.68)])
+@pytest.mark.parametrize(("name", "least"), [pytest.param("london", 0.85, marks=pytest.mark.slow), ("yale", 0.68)])
 def test_faces(name, least):
     datasets = {name: {"path": str(REAL_DATA / name / "manifest.csv")}}
     project = Project(
@@ -19,6 +19,7 @@ def test_faces(name, least):
     assert float(read_tsv(results / "summary.tsv")[0]["accuracy_mean"]) >= least
 
 
+@pytest.mark.slow
 def test_objects():
     datasets = {"coil": {name: str(REAL_DATA / f"coil100/{name}.csv") for name in ("views", "labels")}}
     project = Project("project", {"lifelong": {"datasets": datasets, "learners": ["clvq", "clvq_plus"]}})

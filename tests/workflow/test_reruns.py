@@ -59,6 +59,7 @@ def test_label_corrected(project):
     project.assert_equals_clean_build()
 
 
+@pytest.mark.slow
 def test_images_added_removed_and_replaced_by_an_older_file(project):
     DemoFaces(subjects=5, images=35, size=[160, 120]).render("more", 0, 1)
     shutil.copytree("more", project.folder / "data", dirs_exist_ok=True)
@@ -96,6 +97,7 @@ def test_source_changed(project, tmp_path):
     project.assert_equals_clean_build()
 
 
+@pytest.mark.slow
 def test_data_set_and_classifier_removed(project):
     study = project.config["expression"]
     study["datasets"]["second"], study["classifiers"] = study["datasets"]["own"], ["rslvq", "grlvq"]
