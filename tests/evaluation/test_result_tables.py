@@ -12,7 +12,8 @@ from lvqflow.core.objects import ViewRows
 from lvqflow.core.predictions import Predictions
 from lvqflow.core.preprocessing import Preprocessing, Registration
 from lvqflow.core.samples import Rows
-from lvqflow.evaluation.comparison import SplitResult, compare
+from lvqflow.evaluation.comparison import compare
+from lvqflow.evaluation.split_result import SplitResult
 from lvqflow.evaluation.stream import Curves, StreamResult
 from lvqflow.extractors.colour_parts import ColourAndParts
 from lvqflow.extractors.object_table import Detectors, ObjectTable

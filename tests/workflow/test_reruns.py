@@ -89,6 +89,9 @@ def test_source_changed(project, tmp_path):
     project.run()  # Snakemake may notice that the scripts have moved
     source.edit("report/templates/expression.html", "Confusion matrices", "Confusions")
     assert project.run() == REPORTS
+    source.edit("evaluation/comparison.py", '"; ".join', '", ".join')
+    assert project.run("expression") == jobs() - REPORTS
+    project.run()
     source.edit("classifiers/svm.py", "self.C)", "2 * self.C)")
     assert project.run() == set()
     source.edit("extractors/texture.py", "crop[None]", "crop[None, ::-1]")

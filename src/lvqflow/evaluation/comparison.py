@@ -12,19 +12,8 @@ from lvqflow.core.errors import InputError
 from lvqflow.core.predictions import Predictions, pooled
 from lvqflow.core.samples import Rows
 from lvqflow.evaluation.metrics import balanced_accuracy, deviation, interval, resampled_means
-from lvqflow.evaluation.sweeps import SweepPoint
+from lvqflow.evaluation.split_result import SplitResult
 from lvqflow.protocols.base import DRAW_FROM_THE_SEED
-
-
-@dataclass(frozen=True)
-class SplitResult:
-    """One classifier on one split."""
-
-    split: int
-    predictions: Predictions
-    diverged: bool
-    tuned: dict[str, str]  # the chosen value of each tuned setting
-    sweeps: list[SweepPoint]
 
 
 # The fields of the next three are the columns of summary.tsv, differences.tsv and sweeps.tsv.

@@ -6,7 +6,8 @@ from pathlib import Path
 from lvqflow.core.names import folder_name
 from lvqflow.core.predictions import Predictions
 from lvqflow.core.samples import Rows
-from lvqflow.evaluation.comparison import Difference, SplitResult, Summary, SweepSummary, compare
+from lvqflow.evaluation.comparison import Difference, Summary, SweepSummary, compare
+from lvqflow.evaluation.split_result import SplitResult
 from lvqflow.formats.feature_table import read_rows
 from lvqflow.store import work_files
 from lvqflow.store.tsv import write_records, write_tsv

@@ -11,7 +11,7 @@ from lvqflow.core.errors import InputError
 from lvqflow.core.feature_table import FeatureTable
 from lvqflow.core.predictions import Predictions
 from lvqflow.core.samples import Rows
-from lvqflow.evaluation.comparison import SplitResult
+from lvqflow.evaluation.split_result import SplitResult
 from lvqflow.evaluation.sweeps import Sweeps, sweep
 from lvqflow.evaluation.tuning import tuned
 from lvqflow.formats.classifier import CLASSIFIER
