@@ -106,17 +106,17 @@ class Workers(ExitStack):
 
 def _with_its_plugins(function: Callable[[Item], Result]) -> Callable[[Item], Result]:
     """Another process cannot import a plugin, and has to run its source before it unpacks the function."""
-    return cast(Callable[[Item], Result], partial(_call_packed, loaded_plugins(), pickle.dumps(function)))
+    return cast(Callable[[Item], Result], partial(_call_packed, tuple(loaded_plugins()), pickle.dumps(function)))
 
 
-def _call_packed(plugins: Sequence[Plugin], packed: bytes, item: object) -> object:
-    for plugin in plugins:
-        plugin.define()
-    return _unpacked(packed)(item)
+def _call_packed(plugins: tuple[Plugin, ...], packed: bytes, item: object) -> object:
+    return _unpacked(plugins, packed)(item)
 
 
 @lru_cache(maxsize=1)
-def _unpacked(packed: bytes) -> Callable[[object], object]:
+def _unpacked(plugins: tuple[Plugin, ...], packed: bytes) -> Callable[[object], object]:
+    for plugin in plugins:
+        plugin.define()
     return pickle.loads(packed)  # part of a task, as Dask packs all of them; never from a file
 
 
