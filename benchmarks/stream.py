@@ -9,6 +9,7 @@ from benchmarks.common import WORK, compare, seconds, show
 from lvqflow.evaluation.stream import object_order, warm_up
 from lvqflow.features.transforms import sparse
 from lvqflow.learners.lifelong.base import Stream
+from lvqflow.lifelong.base import Schedule
 from lvqflow.lifelong.clvq import Clvq
 from tests.support.files import arrays_of, metadata_of
 from tests.support.plain_clvq import PlainCLVQ
@@ -21,7 +22,7 @@ DATASET = {"layout": "demo", "train_objects": 56, "test_objects": 5, "views_per_
 def main():
     project = Project(WORK / "stream", {"lifelong": {"datasets": {"set": DATASET}, "learners": ["clvq"], "runs": 1}})
     project.run("lifelong")
-    results, method, window = project.folder / "results/lifelong/set", Clvq(), 3
+    results, method, window = project.folder / "results/lifelong/set", Clvq(), Schedule().window
     table = arrays_of(results / "features.h5")
     X, names = sparse(table["X"], table["thresholds"]), np.unique(table["object"][table["training"]])
     objects = [

@@ -5,14 +5,14 @@ from abc import abstractmethod
 from typing import Annotated, ClassVar
 
 import numpy as np
-from pydantic import Field, JsonValue, ValidationError, field_validator
+from pydantic import Field, JsonValue, field_validator
 
 from lvqflow.core.bounds import FoldCount
 from lvqflow.core.component import NamedComponent
 from lvqflow.core.cost import Cost
 from lvqflow.core.errors import suggest
 from lvqflow.core.model import Model, StorableModel
-from lvqflow.core.problems import Problem, invalid, problems_in
+from lvqflow.core.problems import Problem, invalid
 from lvqflow.core.wording import in_words
 
 Grid = dict[str, list[object]]
@@ -107,15 +107,10 @@ class Classifier(NamedComponent):
             raise invalid(Problem(f"the tuning_grid of {cls.preset} has to give a list for each setting."))
         grid, problems = Grid(), list[Problem]()
         for name, values in given.items():
-            if name not in cls.tunable():
+            if name in cls.tunable():
+                grid[name] = [cls.read_value(name, value, problems) for value in values]
+            else:
                 problems.append(Problem(cls._unknown_key(name, suggest(name, cls.tunable()))))
-                continue
-            grid[name] = []
-            for value in values:
-                try:
-                    grid[name].append(cls.read_value(name, value))
-                except ValidationError as error:
-                    problems += [problem.inside(name) for problem in problems_in(error.errors())]
         if problems:
             raise invalid(*problems)
         return grid

@@ -85,18 +85,11 @@ class Dataset(Settings):
         try:
             source = cls.layouts.read(entry, keys_beside=cls.own_keys())
         except ValidationError as error:
-            raise invalid(*problems_in(error.errors()), *cls._problems_of(own)) from None
+            problems = problems_in(error.errors())
+            for key, value in own.items():  # so that these are reported at the same time
+                cls.read_value(key, value, problems)
+            raise invalid(*problems) from None
         return validate(own | {"source": source})
-
-    @classmethod
-    def _problems_of(cls, own: dict[str, object]) -> list[Problem]:
-        problems = []
-        for key, value in own.items():
-            try:
-                cls.read_value(key, value)
-            except ValidationError as error:
-                problems += [problem.inside(key) for problem in problems_in(error.errors())]
-        return problems
 
     @model_serializer(mode="wrap")
     def _side_by_side(self, serialise: SerializerFunctionWrapHandler) -> dict[str, object]:
@@ -106,9 +99,9 @@ class Dataset(Settings):
     @classmethod
     def __get_pydantic_json_schema__(cls, schema: CoreSchema, handler: GetJsonSchemaHandler) -> JsonSchemaValue:
         own = {key: cls.schema_of(key) for key in cls.own_keys()}
-        default, *others = layouts = cls.layouts.schemas()
+        layouts = cls.layouts.schemas()
         for layout in layouts:
             layout["properties"] |= own
-        for layout in others:
+        for layout in layouts[1:]:
             layout["required"] = ["layout", *layout.get("required", ())]
-        return {"anyOf": [default, *others]}
+        return {"anyOf": layouts}

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from types import NoneType, UnionType
 from typing import Annotated, Literal, Union, get_args, get_origin
 
-from pydantic import ValidationError
-
 from lvqflow.core.component import Component
+from lvqflow.core.problems import Problem
 
 _OPEN_NAMES = {"preset", "tuning_grid", "model_config"}  # beside the kind's abstract methods
 
@@ -44,12 +43,18 @@ def _setting_objections(component: type[Component], name: str) -> Iterator[str]:
     if not _is_plain(field.annotation):
         yield f"has the setting {name!r} of a type that a config cannot give. Use int, float, str, bool or a list."
     elif not field.is_required():
-        default = field.get_default(call_default_factory=True)
-        try:
-            component.read_value(name, default)
-            json.dumps(default)
-        except (ValidationError, TypeError):
+        default, problems = field.get_default(call_default_factory=True), list[Problem]()
+        component.read_value(name, default, problems)
+        if problems or not _fits_json(default):
             yield f"has the default {default!r} for {name!r}, which has to be {component.allows(name)}."
+
+
+def _fits_json(value: object) -> bool:
+    try:
+        json.dumps(value)
+    except TypeError:
+        return False
+    return True
 
 
 def _is_plain(annotation: object) -> bool:

@@ -81,9 +81,13 @@ class Settings(BaseModel):
         return cast(Value, number)
 
     @classmethod
-    def read_value(cls, name: str, given: object) -> JsonValue:
-        """Check a config's value against the setting of that name."""
-        return cls._read(name, given, _setting(cls, name).validate_python)
+    def read_value(cls, name: str, given: object, problems: list[Problem]) -> object:
+        """Check a config's value against the setting of that name. What is wrong with it is added to `problems`."""
+        try:
+            return cls._read(name, given, _setting(cls, name).validate_python)
+        except ValidationError as error:
+            problems += [problem.inside(name) for problem in problems_in(error.errors())]
+            return given
 
     @classmethod
     def _read(cls, name: str, given: object, validate: Callable[[object], Value]) -> Value:
