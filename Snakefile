@@ -1,5 +1,13 @@
+import sys
+from importlib.util import find_spec
+
 from snakemake.utils import min_version
 
+if not find_spec("lvqflow"):
+    sys.exit(
+        f"Error: this Snakemake runs on {sys.executable}, where lvqflow is not installed. "
+        "Install lvqflow, which brings its own Snakemake, and start it with `lvqflow run`. In a clone: ./run snakemake"
+    )
 min_version("9.27")
 
 

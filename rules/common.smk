@@ -1,6 +1,10 @@
 from lvqflow.core.cost import Cost
-from lvqflow.runtime.plan import RECORDS_BEGUN, call, load_config, needs
+from lvqflow.runtime.dag import adapt
+from lvqflow.runtime.dispatch import pass_ctrl_c_on, run_job
+from lvqflow.runtime.plan import call, job_setup, load_config, needs
 
+adapt(workflow)
+pass_ctrl_c_on()
 settings = load_config(workflow)
 SEED = settings.seed
 IMAGE_THREADS = 8  # Snakemake lowers this to the cores that it has
@@ -22,11 +26,11 @@ rule job:
     """The pattern of the other rules. It builds nothing."""
     log:
         "logs/<job>.log",
-    benchmark:
-        "logs/<job>.benchmark.tsv"
     pathvars:
         job="job",
     resources:
         **needs(Cost()),
-    script:
-        "../workflow/scripts/job.py"
+    params:
+        setup=job_setup(workflow, settings),
+    run:
+        run_job(rule, input, output, params, log, threads)

@@ -48,8 +48,6 @@ rule expression_features:
 
 use rule job as render_faces with:
     """Draw the synthetic faces."""
-    input:
-        RECORDS_BEGUN,
     output:
         folder=directory(FACES + "images"),
     pathvars:
@@ -64,7 +62,6 @@ use rule job as render_faces with:
 use rule job as index_faces with:
     """Check a data set, and list its samples."""
     input:
-        RECORDS_BEGUN,
         unpack(rendered_faces),
     output:
         samples=FACES + "work/samples.h5",
@@ -91,7 +88,10 @@ use rule job as register with:
         **needs(faces.registration_cost),
     params:
         call=call(
-            "expression.register:register_faces", registration=faces.registration, max_rejected=EXPRESSION.max_rejected
+            "expression.register:register_faces",
+            libraries=faces.detector,
+            registration=faces.registration,
+            max_rejected=EXPRESSION.max_rejected,
         ),
 
 

@@ -1,4 +1,5 @@
 from lvqflow.studies.lifelong.plan import LifelongPlan
+from lvqflow.studies.lifelong.taught import keep_taught_model
 
 LIFELONG = settings.lifelong
 objects = LifelongPlan(LIFELONG, SEED)
@@ -32,8 +33,6 @@ rule lifelong_features:
 
 use rule job as render_objects with:
     """Render the synthetic objects."""
-    input:
-        RECORDS_BEGUN,
     output:
         folder=directory(OBJECTS + "images"),
     pathvars:
@@ -48,7 +47,6 @@ use rule job as render_objects with:
 use rule job as index_objects with:
     """Check a data set, and list its views."""
     input:
-        RECORDS_BEGUN,
         unpack(rendered_objects),
     output:
         views=OBJECTS + "work/views.h5",
@@ -76,7 +74,7 @@ use rule job as select_parts with:
         job="lifelong/{dataset}/select",
     threads: IMAGE_THREADS
     resources:
-        **needs(lambda w: LIFELONG.parts.cost(objects.views(w))),
+        **needs(objects.selection_cost),
     params:
         call=call("lifelong.select:select_parts", extractor=LIFELONG.features, selection=LIFELONG.parts, seed=SEED),
 
@@ -92,7 +90,7 @@ use rule job as object_features with:
         job="lifelong/{dataset}/features",
     threads: IMAGE_THREADS
     resources:
-        **needs(lambda w: LIFELONG.features.cost(objects.views(w))),
+        **needs(objects.extraction_cost),
     params:
         call=call("lifelong.extract:extract_views"),
 
@@ -112,6 +110,7 @@ use rule job as stream with:
     params:
         call=call(
             "lifelong.stream:stream_objects",
+            rescue=keep_taught_model,
             method=objects.learner,
             window=LIFELONG.window,
             run=lambda w: int(w.get("run", 0)),

@@ -15,7 +15,7 @@ REPORT, OUTDATED = Path("results/report.html"), Path("results/report.outdated.ht
 
 
 onstart:
-    if REPORT.exists():
+    if REPORT.exists() and any(job.output for job in workflow.dag.needrun_jobs()):
         REPORT.replace(OUTDATED)
 
 

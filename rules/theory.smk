@@ -16,8 +16,6 @@ rule theory:
 
 use rule job as scenario with:
     """Solve the equations, and simulate."""
-    input:
-        RECORDS_BEGUN,
     output:
         result=SCENARIO,
     pathvars:

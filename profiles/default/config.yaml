@@ -1,4 +1,2 @@
 # Snakemake reads this profile on every run. It wins over --profile, and the command line wins over both.
-cores: all
-rerun-incomplete: true
 scheduler: greedy  # the default starts a solver for every job

@@ -11,6 +11,7 @@ from lvqflow.config.lifelong import ObjectDataset
 from lvqflow.config.resolve import resolve
 from lvqflow.core.errors import InputError
 from lvqflow.core.samples import Rows
+from lvqflow.imaging.landmark_model import detector_version
 from lvqflow.imaging.reading import header_problem
 from lvqflow.protocols.base import Protocol
 from lvqflow.sources.base import FileSource, ObjectFileSource
@@ -65,6 +66,12 @@ def _check_faces(name: str, dataset: FaceDataset, max_rejected: float, seed: int
     problems = listing.problems + outside + _split_problems(name, dataset.protocol, rows, seed)
     if len(unusable) > max_rejected * len(rows):
         problems += [f"{name}: too many images would be rejected. Mend them, or raise max_rejected.", *unusable]
+
+    if dataset.source.needs_detection(listing):
+        try:
+            detector_version()
+        except InputError as error:
+            problems.append(f"{name}: {error}")
 
     classes = sorted(set(rows.label))
     summary = [f"{len(rows)} images, {len(set(rows.subject))} subjects, {len(classes)} classes"]

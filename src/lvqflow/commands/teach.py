@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock
 from threadpoolctl import threadpool_limits
 
 from lvqflow.core.errors import InputError
@@ -15,7 +14,7 @@ from lvqflow.formats.model import load_model
 from lvqflow.imaging.views import read_view
 from lvqflow.models.categoriser import Categoriser
 from lvqflow.sources.objects import category_name
-from lvqflow.store.atomic import remove_partials
+from lvqflow.store.atomic import lock_of, remove_partials
 
 
 def teach_object(path: str, images: Sequence[str], positive: str, negative: str) -> str:
@@ -27,7 +26,7 @@ def teach_object(path: str, images: Sequence[str], positive: str, negative: str)
     _object_model(path)  # before a lock file appears beside something that is no model
     file = Path(path).resolve()
     # Held from reading to saving, so that a simultaneous lesson builds on this one.
-    with FileLock(file.with_name(f".{file.name}.lock")), threadpool_limits(1):
+    with lock_of(file), threadpool_limits(1):
         model, detectors = _object_model(path)
         new = sorted((yes | no) - set(model.categories))
         views = (read_view(image, detectors.extractor.size) for image in progress("reading", len(images), images))
@@ -40,7 +39,7 @@ def teach_object(path: str, images: Sequence[str], positive: str, negative: str)
     if new:
         lines.append(f"New categories: {', '.join(new)}.")
     if file.parent.name == "models" and file.parent.with_name("work").is_dir():
-        lines.append("A rerun of the workflow may replace this file. Copy it out of results/ to keep its lessons.")
+        lines.append("The next run of the workflow rebuilds this model, and keeps the taught one beside it.")
     return "\n".join(lines)
 
 

@@ -10,7 +10,7 @@ from lvqflow.config.dask import Dask
 from lvqflow.config.expression import ExpressionStudy
 from lvqflow.config.lifelong import LifelongStudy
 from lvqflow.config.theory import TheoryStudy
-from lvqflow.core.bounds import Text
+from lvqflow.core.bounds import NotNegative, Text
 from lvqflow.core.errors import InputError, problem_list
 from lvqflow.core.plugins import load_plugins
 from lvqflow.core.problems import Problem, invalid, problems_in
@@ -25,6 +25,7 @@ class Config(Settings):
     seed: Annotated[int, Field(ge=0, le=2**32 - 1, description="for splits, training, simulations and demo data")] = 0
     photographs: Annotated[bool, Field(description="false keeps crops, patches and faces out of the report")] = True
     plugins: Annotated[list[Text], Field(description="Python files that register components of your own")] = []
+    cache_gigabytes: Annotated[NotNegative, Field(description="the most that the image cache may hold")] = 10
     dask: Dask = Dask()
     expression: ExpressionStudy | None = None
     lifelong: LifelongStudy | None = None
@@ -35,7 +36,7 @@ class Config(Settings):
 
     def for_results(self) -> dict[str, JsonValue]:
         """The config without what changes no result."""
-        return {key: value for key, value in self.as_config().items() if key != "dask"}
+        return {key: value for key, value in self.as_config().items() if key not in ("cache_gigabytes", "dask")}
 
     @field_validator("plugins")
     @classmethod

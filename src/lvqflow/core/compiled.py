@@ -1,6 +1,7 @@
 """Decorators for Numba kernels that are cached on disk and release the GIL."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numba
@@ -12,21 +13,24 @@ Compiled = Any  # a kernel or callback, whose types Numba checks
 
 def kernel(function: Callable[..., Any]) -> Compiled:
     """Compile with exact IEEE arithmetic, in the order written."""
-    return numba.njit(cache=True, nogil=True, error_model="numpy")(_versioned(function))
+    return _cached(numba.njit, function, nogil=True)
 
 
 def simd_kernel(function: Callable[..., Any]) -> Compiled:
     """Compile with sums free to be reordered, which lets them use vector instructions."""
     flags = {"reassoc", "contract", "nsz"}
-    return numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=flags)(_versioned(function))
+    return _cached(numba.njit, function, nogil=True, fastmath=flags)
 
 
 def callback(signature: str) -> Callable[[Callable[..., Any]], Compiled]:
     """Compile a function that kernels take as an argument, without spoiling their own cache."""
-    return lambda function: numba.cfunc(signature, cache=True, error_model="numpy")(_versioned(function))
+    return lambda function: _cached(partial(numba.cfunc, signature), function)
 
 
-def _versioned(function: Callable[..., Any]) -> Callable[..., Any]:
+def _cached(compiler: Callable[..., Any], function: Callable[..., Any], **options: object) -> Compiled:
     # Numba misses edits to a callee in another file. It names its cache files after __qualname__.
     function.__qualname__ += "_" + source_digest(function.__code__.co_filename)[:8]
-    return function
+    try:
+        return compiler(cache=True, error_model="numpy", **options)(function)
+    except RuntimeError:  # neither the package nor home is writable, so each process compiles for itself
+        return compiler(error_model="numpy", **options)(function)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+_MEGABYTES_PER_MEGAPIXEL = 12  # the decoded picture, and its turned and converted copies
+
 
 @dataclass(frozen=True)
 class Cost:
@@ -9,3 +11,9 @@ class Cost:
 
     megabytes: float = 0
     minutes: float = 0
+    megabytes_per_thread: float = 0
+
+    def reading(self, images: int, pixels: int) -> "Cost":
+        """With what it takes to decode so many images of this size, one in each thread."""
+        megapixels = pixels / 1e6
+        return Cost(self.megabytes, self.minutes + images * megapixels / 1000, _MEGABYTES_PER_MEGAPIXEL * megapixels)

@@ -2,13 +2,15 @@
 
 import ast
 import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import xxhash
 
 _PACKAGE = Path(__file__).parents[1]
-NUMERICAL_LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "scikit-image", "pillow", "dlib-bin")
+NUMERICAL_LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "scikit-image", "pillow")
 
 
 def digest(*values: object) -> str:
@@ -20,9 +22,21 @@ def bytes_digest(content: bytes) -> str:
     return xxhash.xxh3_128_hexdigest(content)
 
 
+def file_stamp(file: str | Path) -> str:
+    """Changes with every write. Unlike the modification time, ctime cannot be set back by `cp -p` or unzip."""
+    status = Path(file).stat()
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
 @cache
 def source_digest(file: str | Path) -> str:
-    """A digest of a Python file, of the modules that it imports, directly or not, and of their templates.
+    """A digest of the code of a Python file and of its `source_files`. Comments, docstrings and layout do not count."""
+    return digest(sorted(_read(source).digest for source in source_files(file)))
+
+
+@cache
+def source_files(file: str | Path) -> frozenset[Path]:
+    """A Python file, the modules that it imports, directly or not, and their templates.
 
     Those are lvqflow's, and for a plugin also the modules beside it.
     """
@@ -31,12 +45,27 @@ def source_digest(file: str | Path) -> str:
         current = waiting.pop()
         if current not in found:
             found.add(current)
-            waiting += _imported_files(current)
-    for folder in {source.parent for source in found if source.is_relative_to(_PACKAGE)}:
-        found.update(folder.glob("templates/*.html"))
-    return digest(sorted(bytes_digest(source.read_bytes()) for source in found))
+            waiting += _read(current).imports
+    for folder in {source.parent for source in found}:
+        found.update(_templates(folder))
+    return frozenset(found)
 
 
+@dataclass(frozen=True)
+class SourceStamps:
+    """Source files as they were when this process took their digests."""
+
+    stamps: dict[Path, str]
+
+    @classmethod
+    def of(cls, files: Iterable[Path]) -> "SourceStamps":
+        return cls({file: _read(file).stamp for file in files})
+
+    def edited_since(self) -> list[Path]:
+        return [file for file, stamp in self.stamps.items() if not file.exists() or file_stamp(file) != stamp]
+
+
+@cache
 def module_file(name: str, root: Path = _PACKAGE.parent) -> Path | None:
     """The source of a module, found without importing it."""
     stem = root.joinpath(*name.split("."))
@@ -53,16 +82,66 @@ def library_versions() -> dict[str, str]:
     return {name: version(name) for name in NUMERICAL_LIBRARIES}
 
 
+@dataclass(frozen=True)
+class _Source:
+    stamp: str
+    digest: str
+    imports: list[Path]
+
+
 @cache
-def _imported_files(file: Path) -> list[Path]:
-    modules = []
-    for node in ast.walk(ast.parse(file.read_bytes())):
-        if isinstance(node, ast.Import):
-            modules += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom):  # ruff forbids relative imports
-            modules.append(f"{node.module}")
-            modules += [f"{node.module}.{alias.name}" for alias in node.names]
-    files = [module_file(name) for name in modules if name.startswith("lvqflow.")]
+def _read(file: Path) -> _Source:
+    stamp, content = file_stamp(file), file.read_bytes()
+    if file.suffix == ".html":
+        return _Source(stamp, bytes_digest(content), [])
+    tree, imports = ast.parse(content), []
+    for node in _statements(tree):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            imports += _imported_files(node, file)
+        elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
+            node.body = [statement for statement in node.body if not _is_docstring(statement)]
+    return _Source(stamp, bytes_digest(ast.dump(tree).encode()), imports)
+
+
+def _imported_files(statement: ast.Import | ast.ImportFrom, file: Path) -> list[Path]:
+    modules = [alias.name for alias in statement.names]
+    if isinstance(statement, ast.ImportFrom):
+        parent = statement.module or "__init__"
+        modules = [parent, *(f"{parent}.{name}" if statement.module else name for name in modules)]
+        if statement.level:
+            return _existing(modules, file.parents[statement.level - 1])
+    files = _existing([name for name in modules if name.startswith("lvqflow.")], _PACKAGE.parent)
     if not file.is_relative_to(_PACKAGE):
-        files += [module_file(name, file.parent) for name in modules]
-    return [found for found in files if found]
+        packages = [name.rpartition(".")[0] for name in modules if "." in name]
+        for root in _import_roots(file):
+            files += _existing(modules + packages, root)
+    return files
+
+
+def _existing(modules: list[str], root: Path) -> list[Path]:
+    return [file for name in modules if (file := module_file(name, root))]
+
+
+def _import_roots(file: Path) -> Iterator[Path]:
+    """Where a plugin or its helper may find what it imports: beside itself, or beside a package that holds it."""
+    for folder in file.parents:
+        yield folder
+        if not (folder / "__init__.py").is_file():
+            return
+
+
+def _statements(node: ast.AST) -> Iterator[ast.AST]:
+    """As `ast.walk`, without the expressions, which are most of a tree."""
+    yield node
+    for block in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for child in getattr(node, block, ()):
+            yield from _statements(child)
+
+
+def _is_docstring(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+
+
+@cache
+def _templates(folder: Path) -> list[Path]:
+    return list(folder.glob("templates/*.html")) if folder.is_relative_to(_PACKAGE) else []

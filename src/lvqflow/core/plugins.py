@@ -3,18 +3,19 @@
 import sys
 import threading
 import traceback
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
 
 from lvqflow.core.errors import InputError
-from lvqflow.core.fingerprint import bytes_digest
+from lvqflow.core.fingerprint import bytes_digest, module_file
 
 # False on Dask's workers. They need only a plugin's classes, and may serve several versions of it in their life.
 registering = ContextVar("registering", default=True)
 _loaded: dict[Path, "Plugin"] = {}
+_withdrawals: list[Callable[[], object]] = []
 _one_at_a_time = threading.Lock()
 
 
@@ -67,6 +68,23 @@ def load_plugins(files: Iterable[str]) -> None:
             plugin = Plugin(path, path.read_bytes())
             plugin.run()
             _loaded[path] = plugin
+
+
+def on_unload(withdraw: Callable[[], object]) -> None:
+    _withdrawals.append(withdraw)
+
+
+def unload_plugins() -> None:
+    """Forget the plugins, their components and the modules beside them, so that the next load starts afresh."""
+    while _withdrawals:
+        _withdrawals.pop()()
+    for plugin in _loaded.values():
+        del sys.modules[plugin.module_name]
+        for name, module in list(sys.modules.items()):
+            beside = module_file(name, plugin.path.parent)
+            if beside and not name.startswith("lvqflow") and getattr(module, "__file__", None) == str(beside):
+                del sys.modules[name]
+    _loaded.clear()
 
 
 def loaded_plugins() -> list[Plugin]:

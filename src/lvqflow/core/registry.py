@@ -12,6 +12,7 @@ from pydantic_core import CoreSchema, core_schema
 from lvqflow.core.admission import objections
 from lvqflow.core.component import Component
 from lvqflow.core.errors import InputError, refuse, suggest
+from lvqflow.core.plugins import on_unload
 from lvqflow.core.problems import Problem, invalid
 
 Kind = TypeVar("Kind", bound=Component)
@@ -48,6 +49,7 @@ class Registry(Generic[Kind]):
         if preset in self:
             raise InputError(f"The preset {preset!r} is taken by {self[preset].__name__}. Choose another name.")
         self._classes[preset] = component
+        on_unload(lambda: self._classes.pop(preset))
 
     def read(self, entry: object, keys_beside: Sequence[str] = ()) -> Kind:
         """The component of an entry: a preset's name, or a mapping with settings."""

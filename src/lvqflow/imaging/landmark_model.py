@@ -1,4 +1,4 @@
-"""Finding, or else downloading, dlib's public-domain 5-point landmark model."""
+"""What detection needs: dlib, and its public-domain 5-point landmark model, which is found or else downloaded."""
 
 import bz2
 import hashlib
@@ -14,8 +14,21 @@ URL = "https://github.com/davisking/dlib-models/raw/master/shape_predictor_5_fac
 SHA256 = "c4b1e9804792707d3a405c2c16a80a20269e6675021f64a41d30fffafbc41888"  # of the unpacked file
 
 
+def detector_version() -> str:
+    """dlib's, under whichever name it was installed. It is imported only where faces have to be found."""
+    try:
+        import dlib
+    except ImportError as error:
+        raise InputError(
+            f"Finding faces needs dlib, which cannot be imported ({error}). Install it with `pip install dlib-bin`, "
+            "`pip install dlib` or from conda-forge. Or give the eye positions, or set `cropped: true` for face crops."
+        ) from error
+    return str(dlib.__version__)
+
+
 def landmark_model() -> str:
     """The path of the model. Its checksum is checked, so results never depend on where it came from."""
+    detector_version()  # without dlib, a download would be in vain
     if named := os.environ.get(VARIABLE):
         if not _is_the_model(Path(named)):
             raise InputError(f"{VARIABLE} names {named}, which is not the unpacked content of {URL}.")

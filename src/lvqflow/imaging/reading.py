@@ -1,8 +1,10 @@
 """Image files as upright 8-bit pictures."""
 
+import heapq
+import os
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,7 @@ from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 MAX_PIXELS = 64_000_000
 MIN_SIDE = 16
 FORMATS = ("PNG", "JPEG", "TIFF", "PPM", "GIF", "BMP", "WEBP")
+_MOST_HEADERS = 2000
 
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # our own limit is lower
 
@@ -34,6 +37,15 @@ def upright_size(file: str) -> tuple[int, int]:
         # The base method, because PNG's own decodes the picture. Pillow has turned a TIFF's size already.
         sideways = Image.Image.getexif(image).get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
         return (image.height, image.width) if sideways and image.format != "TIFF" else image.size
+
+
+def most_pixels(files: Sequence[str]) -> int:
+    """Of any usable image, by the headers. Of a large set, only the largest files are opened."""
+    most = 0
+    for file in heapq.nlargest(_MOST_HEADERS, files, key=os.path.getsize):
+        with suppress(UnusableImage), _opened(file) as image:
+            most = max(most, image.width * image.height)
+    return most
 
 
 def header_problem(file: str) -> str:

@@ -1,1 +1,1 @@
-"""Running jobs: their arguments, fingerprints and resources, Dask, and the cache."""
+"""Running jobs: their calls and resources, which of them are due, the warm processes, Dask, and the cache."""

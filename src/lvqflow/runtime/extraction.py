@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from lvqflow.core.progress import progress
-from lvqflow.runtime.cache import Arrays, Cache, Record, stack
+from lvqflow.runtime.cache import Arrays, Record, Shelf, stack
 from lvqflow.runtime.workers import Workers
 
 Task = TypeVar("Task")
@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 
 
 def cached_blocks(
-    cache: Cache,
+    shelf: Shelf,
     workers: Workers,
     function: Callable[[Task], Record],
     keys: Sequence[str],
@@ -21,17 +21,17 @@ def cached_blocks(
 ) -> Iterator[Arrays]:
     """Yield `function`'s records for all keys, in order. `load` gives its arguments for increasing rows."""
     computed = 0
-    with progress(cache.stage, len(keys)) as bar:
+    with progress(shelf.stage, len(keys)) as bar:
         for start in range(0, len(keys), workers.block_size):
             block = keys[start : start + workers.block_size]
-            records = cache.get(block)
+            records = shelf.get(block)
             row_of = {key: row for row, key in enumerate(block, start) if key not in records}  # copies count once
             missing = sorted(row_of.values())
             if missing:
                 fresh = dict(zip((keys[row] for row in missing), workers.map(function, load(missing)), strict=True))
-                cache.add(fresh)
+                shelf.add(fresh)
                 records |= fresh
             computed += len(missing)
             bar.update(len(block))
             yield stack([records[key] for key in block])
-    log.info("%s: computed %d of %d images, the rest were cached", cache.stage, computed, len(keys))
+    log.info("%s: computed %d of %d images, the rest were cached", shelf.stage, computed, len(keys))

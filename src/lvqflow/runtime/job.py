@@ -1,76 +1,66 @@
-"""Running a function as a Snakemake job."""
+"""Running a function as a job, in a process that has run others before."""
 
-import gc
 import inspect
 import logging
 import os
+import random
 import sys
 import time
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, chdir, contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
 
+import numpy as np
 from pydantic import ConfigDict, validate_call
-from threadpoolctl import threadpool_limits
 
 from lvqflow.core.errors import InputError
-from lvqflow.core.plugins import load_plugins
+from lvqflow.core.fingerprint import SourceStamps
+from lvqflow.core.plugins import load_plugins, unload_plugins
+from lvqflow.runtime.cache import Cache
+from lvqflow.runtime.call import Files, Setup
+from lvqflow.runtime.workers import Workers
 from lvqflow.store.atomic import remove_partials
 
 log = logging.getLogger("lvqflow")
-# Most jobs are short, and collecting among the objects that imports make takes a third of their start-up.
-gc.set_threshold(1_000_000)
 
 
-def run(job: Any) -> None:
-    """Make the call that `plan.call` put into the rule's params. Bad input ends it with a message and no traceback."""
-    # Dask and Snakemake supply the parallelism. One BLAS thread keeps sums the same on any number of cores.
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
-    console = logging.StreamHandler()
-    console.setLevel(logging.WARNING)
-    log.addHandler(console)
-    log.setLevel(logging.INFO)
-    logging.raiseExceptions = False  # a full disk is reported once, by the write that it stops
-    try:
-        Path(job.log[0]).parent.mkdir(parents=True, exist_ok=True)
-        log.addHandler(logging.FileHandler(job.log[0], "w", "utf-8", errors="backslashreplace"))
-        _call(job)
-    except (InputError, OSError) as error:
-        remedy = "" if isinstance(error, InputError) else ". Check free space and permissions, and rerun."
-        log.error("Error in %s: %s%s", job.rule, error, remedy)
-        sys.exit(1)
-    except MemoryError:
-        log.error("Error in %s: out of memory. Give the job more, or use fewer images or features.", job.rule)
-        sys.exit(1)
-    except Exception:
-        culprit = "lvqflow or a plugin" if job.config["plugins"] else "lvqflow"
-        log.exception("%s failed, through a fault in %s:", job.rule, culprit)
-        sys.exit(1)
-    gc.freeze()  # nor is it worth doing on the way out
+@dataclass(frozen=True)
+class Job:
+    rule: str
+    function: str
+    arguments: Mapping[str, object]
+    inputs: Files
+    outputs: Mapping[str, str]
+    log: str
+    threads: int
+    sources: SourceStamps
+    setup: Setup
 
 
-def _call(job: Any) -> None:
-    load_plugins(job.config["plugins"])
-    function = resolve_name(job.params.call["function"])
-    threadpool_limits(1)  # for the libraries that were loaded before the variables were set
-    for output in job.output:
-        remove_partials(output)
-    started = time.perf_counter()
+def run(job: Job) -> bool:
+    """Whether it succeeded. If not, the console and its log say why, and for bad input without a traceback."""
     with ExitStack() as stack:
-        wanted, services = inspect.signature(function).parameters, {}
-        if "threads" in wanted:
-            services["threads"] = job.threads
-        if "workers" in wanted:
-            from lvqflow.config.dask import Dask
-            from lvqflow.runtime.workers import Workers
-
-            services["workers"] = stack.enter_context(Workers(Dask(**job.config["dask"]), job.threads))
-        checked_call(
-            function, dict(job.input.items()), dict(job.output.items()), job.params.call["arguments"], services
-        )
-    log.info("done in %.2f s on %d thread(s)", time.perf_counter() - started, job.threads)
+        stack.enter_context(_logging_to(logging.StreamHandler(), logging.WARNING))
+        try:
+            Path(job.log).parent.mkdir(parents=True, exist_ok=True)
+            file = logging.FileHandler(job.log, "w", "utf-8", errors="backslashreplace")
+            stack.enter_context(_logging_to(file, logging.INFO))
+            with _like_a_new_process():
+                _call(job)
+        except (InputError, OSError) as error:
+            remedy = "" if isinstance(error, InputError) else ". Check free space and permissions, and rerun."
+            log.error("Error in %s: %s%s", job.rule, error, remedy)
+        except MemoryError:
+            log.error("Error in %s: out of memory. Give the job more, or use fewer images or features.", job.rule)
+        except (Exception, SystemExit):
+            culprit = "lvqflow or a plugin" if job.setup.plugins else "lvqflow"
+            log.exception("%s failed, through a fault in %s:", job.rule, culprit)
+        else:
+            return True
+    return False
 
 
 def checked_call(function: Callable[..., None], *groups: Mapping[str, object]) -> None:
@@ -80,4 +70,58 @@ def checked_call(function: Callable[..., None], *groups: Mapping[str, object]) -
         if twice := sorted(arguments.keys() & group.keys()):
             raise TypeError(f"{function.__name__} is given {', '.join(twice)} twice.")
         arguments.update(group)
-    validate_call(config=ConfigDict(arbitrary_types_allowed=True))(function)(**arguments)
+    _checking(function)(**arguments)
+
+
+@cache
+def _checking(function: Callable[..., None]) -> Callable[..., None]:
+    return validate_call(config=ConfigDict(arbitrary_types_allowed=True))(function)
+
+
+def _call(job: Job) -> None:
+    started = time.perf_counter()
+    load_plugins(job.setup.plugins)
+    function = resolve_name(job.function)
+    for output in job.outputs.values():
+        remove_partials(output)
+    with ExitStack() as stack:
+        wanted, services = inspect.signature(function).parameters, dict[str, object]()
+        if "threads" in wanted:
+            services["threads"] = job.threads
+        if "workers" in wanted:
+            services["workers"] = stack.enter_context(Workers(job.setup.dask, job.threads))
+        if "cache" in wanted:
+            services["cache"] = Cache(job.setup.cache_gigabytes, job.sources)
+        checked_call(function, job.inputs, job.outputs, job.arguments, services)
+    log.info("done in %.2f s on %d thread(s)", time.perf_counter() - started, job.threads)
+
+
+@contextmanager
+def _like_a_new_process() -> Iterator[None]:
+    """lvqflow's own jobs leave nothing behind, but a plugin may."""
+    environment = dict(os.environ)
+    random.seed(0)
+    np.random.seed(0)  # noqa: NPY002 - the global generator is the one that would carry over
+    try:
+        with chdir(Path.cwd()), np.errstate():
+            yield
+    finally:
+        unload_plugins()
+        if os.environ != environment:
+            os.environ.clear()
+            os.environ.update(environment)
+        sys.stdout.flush()
+
+
+@contextmanager
+def _logging_to(handler: logging.Handler, level: int) -> Iterator[None]:
+    logging.raiseExceptions = False  # a full disk is reported once, by the write that it stops
+    log.setLevel(logging.INFO)
+    handler.setLevel(level)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        with suppress(OSError):
+            handler.close()

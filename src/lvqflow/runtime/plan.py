@@ -1,9 +1,7 @@
-"""What the Snakefile needs before any job starts: the checked config, and each job's call and resources.
+"""What the Snakefile needs before any job starts: the checked config, and each job's call and resources."""
 
-Snakemake misses changes in imported modules, in files that a table lists, and in files with an old time stamp.
-It does rerun a job whose `params` differ, so the fingerprints go there.
-"""
-
+import inspect
+import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,62 +13,75 @@ from lvqflow.config.resolve import Config, resolve
 from lvqflow.core.component import Component
 from lvqflow.core.cost import Cost
 from lvqflow.core.errors import InputError
-from lvqflow.core.fingerprint import digest, library_versions, module_file, source_digest
+from lvqflow.core.fingerprint import SourceStamps, digest, library_versions, module_file, source_digest, source_files
 from lvqflow.core.settings import Settings
-from lvqflow.store.atomic import write_text
+from lvqflow.runtime.call import Call, Rescue, Setup
 
 Wildcards = Any  # Snakemake's
-# Snakemake's records of params lie beside this input of the first jobs. If they are lost, it is new, and all reruns.
-RECORDS_BEGUN = Path(".snakemake/lvqflow-records-begun")
 _BASE_COST = Cost(megabytes=700, minutes=10)
 _JOB_RUNNER = "lvqflow.runtime.job"
 
 
 def load_config(workflow: Any) -> Config:
+    """As a module of another workflow, lvqflow has only the config that it is given."""
     with shown_without_traceback():
-        for file in workflow.overwrite_configfiles or default_config_files():
-            # Snakemake's own reader lets a repeated key pass, and refuses a file of comments alone.
-            if read_config(file) and not workflow.overwrite_configfiles:
-                workflow.configfile(file)
-        config = resolve(workflow.config)
-        if workflow.is_main_process and not RECORDS_BEGUN.exists():
-            write_text(RECORDS_BEGUN, "")
-    # Jobs read these from Snakemake's config. As params they would rerun jobs whose results stay the same.
-    workflow.config.update(dask=config.dask.as_config(), plugins=config.plugins)
-    return config
+        if workflow.modifier.is_main_snakefile():
+            for file in workflow.overwrite_configfiles or default_config_files():
+                # Snakemake's own reader lets a repeated key pass, and refuses a file of comments alone.
+                if read_config(file) and not workflow.overwrite_configfiles:
+                    workflow.configfile(file)
+        return resolve(workflow.config)
 
 
-def call(job: str, /, content: object = "", **arguments: object) -> Callable[[Wildcards], dict[str, object]]:
-    """A rule's one param: the function "module:name" in lvqflow.studies, its arguments, and their fingerprint.
+def job_setup(workflow: Any, config: Config) -> Setup:
+    receipts = workflow.modifier.path_modifier.replace_prefix("results/work/receipts")  # a module's `prefix:`
+    return Setup(Path(receipts), config.plugins, config.dask, config.cache_gigabytes)
+
+
+def call(
+    job: str, /, libraries: object = "", rescue: Rescue | None = None, **arguments: object
+) -> Callable[[Wildcards], Call]:
+    """A rule's call of the function "module:name" in lvqflow.studies.
 
     The function also gets the rule's named inputs and outputs. An argument may be a function of the wildcards.
-    So may `content`, a digest of the user's files that the job reads.
+    So may `libraries`: the versions of those that only this job depends on.
     """
     function = f"lvqflow.studies.{job}"
-    code = [_module_digest(function.partition(":")[0]), _module_digest(_JOB_RUNNER), library_versions()]
+    modules = [_source_of(function.partition(":")[0]), _source_of(_JOB_RUNNER)]
 
-    def param(wildcards: Wildcards) -> dict[str, object]:
+    def param(wildcards: Wildcards) -> Call:
         values = {name: _for_job(argument, wildcards) for name, argument in arguments.items()}
-        components = [component.fingerprint() for component in _components(list(values.values()))]
-        return {
-            "function": function,
-            "arguments": {name: _plain(value) for name, value in values.items()},
-            "fingerprint": digest(code, components, _for_job(content, wildcards)),
-        }
+        plain = {name: _plain(value) for name, value in values.items()}
+        components = list(_components(list(values.values())))
+        recipe = digest(
+            function,
+            json.dumps(plain),  # as text, since the order of keys can matter, as in a tuning grid
+            [source_digest(file) for file in modules],
+            [component.fingerprint() for component in components],
+            library_versions(),
+            _for_job(libraries, wildcards),
+        )
+        files = modules + [Path(inspect.getfile(type(component))) for component in components]
+        sources = SourceStamps.of(source for file in files for source in source_files(file))
+        return Call(function, plain, recipe, sources, rescue)
 
     return param
 
 
-def needs(cost: Cost | Callable[[Wildcards], Cost]) -> dict[str, Callable[[Wildcards, int], int]]:
+def needs(cost: Cost | Callable[[Wildcards], Cost]) -> dict[str, Callable[..., int]]:
     """A rule's resources: what every job gets, and its own cost. Each retry gets as much again."""
 
     def own(wildcards: Wildcards) -> Cost:
         return cost if isinstance(cost, Cost) else cost(wildcards)
 
-    return {
-        "mem_mb": lambda wildcards, attempt: attempt * int(_BASE_COST.megabytes + own(wildcards).megabytes),
-        "runtime": lambda wildcards, attempt: attempt * int(_BASE_COST.minutes + own(wildcards).minutes),
-    }
+    def megabytes(wildcards: Wildcards, attempt: int, threads: int) -> int:
+        needed = own(wildcards)
+        return attempt * int(_BASE_COST.megabytes + needed.megabytes + threads * needed.megabytes_per_thread)
+
+    def minutes(wildcards: Wildcards, attempt: int) -> int:
+        return attempt * int(_BASE_COST.minutes + own(wildcards).minutes)
+
+    return {"mem_mb": megabytes, "runtime": minutes}
 
 
 @contextmanager
@@ -81,11 +92,11 @@ def shown_without_traceback() -> Iterator[None]:
         sys.exit(f"Error: {error}")  # Snakemake would print the stack of any exception
 
 
-def _module_digest(name: str) -> str:
-    file = module_file(name)
+def _source_of(module: str) -> Path:
+    file = module_file(module)
     if file is None:
-        raise ValueError(f"There is no module {name}.")
-    return source_digest(file)
+        raise ValueError(f"There is no module {module}.")
+    return file
 
 
 def _for_job(argument: object, wildcards: Wildcards) -> object:
@@ -93,7 +104,7 @@ def _for_job(argument: object, wildcards: Wildcards) -> object:
 
 
 def _plain(value: object) -> object:
-    """Snakemake can compare only plain values. The job makes typed ones of them again."""
+    """The job makes typed values of them again, with its own copy of any plugin."""
     if isinstance(value, Settings):
         return value.as_config()
     if isinstance(value, list):

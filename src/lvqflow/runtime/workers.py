@@ -1,6 +1,7 @@
 """Mapping a function over images with Dask: on the job's own cores, a running scheduler, or SLURM."""
 
 import multiprocessing
+import os
 import pickle
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
@@ -13,6 +14,7 @@ from threadpoolctl import threadpool_limits
 from lvqflow.config.dask import Dask
 from lvqflow.core.errors import InputError
 from lvqflow.core.plugins import Plugin, loaded_plugins
+from lvqflow.runtime.lifetime import end_with
 
 if TYPE_CHECKING:
     from dask.delayed import Delayed
@@ -60,7 +62,8 @@ class Workers(ExitStack):
 
     @cached_property
     def _pool(self) -> ProcessPoolExecutor:
-        return self.enter_context(ProcessPoolExecutor(self._threads, multiprocessing.get_context("spawn")))
+        spawn = multiprocessing.get_context("spawn")
+        return self.enter_context(ProcessPoolExecutor(self._threads, spawn, end_with, (os.getpid(),)))
 
     @cached_property
     def _client(self) -> "Client":

@@ -1,7 +1,9 @@
 """What every layout of a data set has."""
 
 from abc import abstractmethod
-from dataclasses import astuple, dataclass
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
 from typing import Annotated, ClassVar
 
 from pydantic import Field
@@ -9,8 +11,7 @@ from pydantic import Field
 from lvqflow.core.bounds import Text
 from lvqflow.core.component import Component
 from lvqflow.core.cost import Cost
-from lvqflow.core.errors import refuse
-from lvqflow.core.fingerprint import digest
+from lvqflow.core.errors import InputError, refuse
 from lvqflow.core.preprocessing import Registration
 from lvqflow.core.samples import Rows
 from lvqflow.sources.checks import check_listing
@@ -25,13 +26,16 @@ class Preview:
     """What the plan knows of a data set before any job starts."""
 
     rows: Rows
-    content: str  # a digest of the table and of every file
+    content: str  # a digest of the table and of every file; empty for a synthetic set
+    most_pixels: Callable[[], int]  # of any image; it takes a look at the files
+    needs_detection: bool = False
 
 
 @dataclass(frozen=True)
 class ObjectPreview:
     views: int
     content: str
+    most_pixels: Callable[[], int]
 
 
 class Layout(Component):
@@ -86,7 +90,11 @@ class FileSource(Source):
     def preview(self) -> Preview:
         listing = self.read()
         refuse(listing.problems)
-        return Preview(listing.rows(), digest([astuple(entry) for entry in listing.entries], listing.notes))
+        files = [entry.file for entry in listing.entries]
+        return Preview(listing.rows(), listing.content(), _most_pixels(files), self.needs_detection(listing))
+
+    def needs_detection(self, listing: Listing) -> bool:
+        return not self.cropped and any(entry.eyes is None for entry in listing.entries)
 
     def on_disk(self, rendered: str) -> "FileSource":
         return self
@@ -120,9 +128,23 @@ class ObjectFileSource(ObjectSource):
     def preview(self, seed: int) -> ObjectPreview:
         objects = self.read(seed)
         refuse(objects.problems)
-        views = [(view.path, view.file, view.object, view.digest) for view in objects.views]
-        content = digest(views, objects.categories, objects.targets, objects.training, objects.notes)
-        return ObjectPreview(len(views), content)
+        return ObjectPreview(len(objects.views), objects.content(), _most_pixels([view.file for view in objects.views]))
 
     def on_disk(self, rendered: str) -> "ObjectFileSource":
         return self
+
+
+def require_planned(content: str, planned: str) -> None:
+    """Else a job's results would pass for those of other data."""
+    if planned and content != planned:
+        raise InputError("The data set changed after the run began. Run the workflow again.")
+
+
+def _most_pixels(files: list[str]) -> Callable[[], int]:
+    @cache
+    def measure() -> int:
+        from lvqflow.imaging.reading import most_pixels
+
+        return most_pixels(files)
+
+    return measure

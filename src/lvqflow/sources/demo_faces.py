@@ -39,7 +39,7 @@ class DemoFaces(Source):
 
     def preview(self) -> Preview:
         entries = [Entry(picture.path, "", picture.subject, picture.label, "") for picture in self._pictures()]
-        return Preview(Listing(entries).rows(), content="")
+        return Preview(Listing(entries).rows(), content="", most_pixels=lambda: self.size[0] * self.size[1])
 
     def on_disk(self, rendered: str) -> Manifest:
         return Manifest(path=f"{rendered}/manifest.tsv", cropped=self.cropped)

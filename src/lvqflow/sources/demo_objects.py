@@ -37,7 +37,7 @@ class DemoObjects(ObjectSource):
         return (self.train_objects + self.test_objects) * self.views_per_object
 
     def preview(self, seed: int) -> ObjectPreview:
-        return ObjectPreview(self.view_count, content="")
+        return ObjectPreview(self.view_count, content="", most_pixels=lambda: 0)  # too few to count
 
     def on_disk(self, rendered: str) -> ObjectTables:
         return ObjectTables(views=f"{rendered}/views.tsv", labels=f"{rendered}/labels.tsv")

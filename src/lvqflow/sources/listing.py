@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from lvqflow.core.fingerprint import digest
 from lvqflow.core.samples import Rows, Samples
 
 
@@ -30,6 +31,10 @@ class Listing:
             subject=np.array([entry.subject for entry in self.entries]),
             label=np.array([entry.label for entry in self.entries]),
         )
+
+    def content(self) -> str:
+        """A digest of the table and of every file."""
+        return digest([list(vars(entry).values()) for entry in self.entries], self.notes)
 
     def samples(self) -> Samples:
         """Once it is checked, so that all entries have eyes or none."""

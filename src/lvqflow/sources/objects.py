@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from lvqflow.core.fingerprint import digest
 from lvqflow.core.objects import COLOUR, SHAPE, ViewRows, Views
 
 
@@ -25,6 +26,11 @@ class ObjectSet:
     training: dict[str, bool] = field(default_factory=dict)  # per object
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+
+    def content(self) -> str:
+        """A digest of the tables and of every file."""
+        views = [(view.path, view.file, view.object, view.digest) for view in self.views]
+        return digest(views, self.categories, self.targets, self.training, self.notes)
 
     def as_views(self, colours: Collection[str]) -> Views:
         """Once it is checked. Every category but the colours counts as shape."""

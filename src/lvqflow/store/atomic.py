@@ -5,7 +5,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from lvqflow.core.errors import InputError
@@ -37,6 +37,14 @@ def replacing(path: StrPath) -> Iterator[Path]:
 def write_text(path: StrPath, text: str) -> None:
     with replacing(path) as partial:
         partial.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
+
+
+def lock_of(path: StrPath) -> AbstractContextManager[object]:
+    """For those who change a file in place of its job, and must not overtake each other."""
+    from filelock import FileLock
+
+    file = Path(path).resolve()
+    return FileLock(file.with_name(f".{file.name}.lock"))
 
 
 def remove_partials(path: StrPath) -> None:

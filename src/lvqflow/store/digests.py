@@ -1,4 +1,4 @@
-"""Digests of the content of input files, remembered so that an unchanged file is read once."""
+"""Digests of the content of files, remembered so that an unchanged file is read once."""
 
 import json
 import time
@@ -9,7 +9,7 @@ from pathlib import Path
 import xxhash
 
 from lvqflow.core.errors import InputError
-from lvqflow.core.fingerprint import digest
+from lvqflow.core.fingerprint import digest, file_stamp
 from lvqflow.store.atomic import write_text
 
 CACHE_FOLDER = Path(".lvqflow-cache")
@@ -17,26 +17,43 @@ CACHE_FOLDER = Path(".lvqflow-cache")
 _SETTLED_NS = 2_000_000_000
 
 
+class Digests:
+    """Those of the files of one `source`, such as a data set."""
+
+    def __init__(self, source: str) -> None:
+        self._file = CACHE_FOLDER / "digests" / f"{digest(source)}.json"
+        self._saved: dict[str, list[str]] = {}  # by file, its stamp and its digest
+        with suppress(OSError, ValueError):  # the memo only saves time
+            self._saved = json.loads(self._file.read_text())
+        self._known = dict(self._saved)
+
+    def of(self, file: str) -> str:
+        stamp, known = file_stamp(file), self._known.get(file)
+        if known and known[0] == stamp:
+            return known[1]
+        settled = time.time_ns() - Path(file).stat().st_ctime_ns > _SETTLED_NS
+        content = _file_digest(file)
+        if settled:
+            self._known[file] = [stamp, content]
+        return content
+
+    def save(self) -> None:
+        if self._known != self._saved:
+            self._saved = {file: known for file, known in self._known.items() if Path(file).exists()}
+            self._known = dict(self._saved)
+            with suppress(InputError):
+                write_text(self._file, json.dumps(self._saved))
+
+
 def content_digests(files: Sequence[str], source: str) -> list[str]:
     """The digest of each file of one data set, which `source` names."""
-    memo_file = CACHE_FOLDER / "digests" / f"{digest(source)}.json"
-    memo = {}
-    with suppress(OSError, ValueError):  # the memo only saves time
-        memo = json.loads(memo_file.read_text())
-    digests, settled = [], {}
+    memo, digests = Digests(source), []
     for file in files:
         try:
-            status = Path(file).stat()
-            # Unlike the modification time, ctime cannot be set back by `cp -p` or unzip.
-            key = f"{file} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-            digests.append(memo.get(key) or _file_digest(file))
+            digests.append(memo.of(file))
         except OSError as error:
             raise InputError(f"Cannot read {file}: {error.strerror}. Check its permissions.") from error
-        if time.time_ns() - status.st_ctime_ns > _SETTLED_NS:
-            settled[key] = digests[-1]
-    if settled != memo:
-        with suppress(InputError):
-            write_text(memo_file, json.dumps(settled))
+    memo.save()
     return digests
 
 

@@ -1,7 +1,7 @@
 """The container that all our HDF5 files share: a kind, a version, JSON metadata and checksummed arrays."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from lvqflow.core.errors import InputError
 from lvqflow.store.atomic import StrPath, replacing
 
 _CHUNK_BYTES = 1 << 18
+_STRUCTURE_BYTES = 1 << 13
 _REBUILD = "If the workflow made it, delete it and run the workflow again to rebuild it; else restore a copy."
 
 Metadata = dict[str, Any]  # as JSON gives it; a codec turns it into typed values
@@ -100,6 +101,11 @@ def opened(path: StrPath, kind: str, newest: int) -> Iterator[Reader]:
         raise
     except (OSError, KeyError, RuntimeError, TypeError, ValueError) as error:
         raise InputError(f"{path} is damaged or unreadable ({error}). {_REBUILD}") from error
+
+
+def most_bytes(arrays: Iterable[np.ndarray]) -> int:
+    """The size of a file of these arrays, at most. An array's last chunk is stored whole."""
+    return sum(_STRUCTURE_BYTES + int(1.01 * array.nbytes) + min(array.nbytes, _CHUNK_BYTES) for array in arrays)
 
 
 def _text_as_bytes(array: np.ndarray) -> np.ndarray:

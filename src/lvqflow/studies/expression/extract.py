@@ -15,11 +15,11 @@ from lvqflow.store import work_files
 from lvqflow.studies.expression.crops import Crops, read_pixels
 
 
-def extract_features(crops: str, table: str, extractor: AnyExtractor, workers: Workers) -> None:
+def extract_features(crops: str, table: str, extractor: AnyExtractor, workers: Workers, cache: Cache) -> None:
     faces = work_files.read(crops, Crops)
-    store, keys = Cache("features", extractor.fingerprint()), faces.digest.tolist()
+    shelf, keys = cache.shelf("features", extractor.fingerprint()), faces.digest.tolist()
     blocks = cached_blocks(
-        store, workers, partial(_record, extractor), keys, lambda rows: list(read_pixels(crops, rows))
+        shelf, workers, partial(_record, extractor), keys, lambda rows: list(read_pixels(crops, rows))
     )
     preprocessing = Preprocessing(faces.registration, faces.eyes_given, extractor.stored_preset(), extractor.settings())
     write_in_blocks(table, (block["X"] for block in blocks), faces.rows, preprocessing)

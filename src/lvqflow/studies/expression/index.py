@@ -4,16 +4,18 @@ import logging
 
 from lvqflow.core.errors import refuse
 from lvqflow.sources import AnySource
+from lvqflow.sources.base import require_planned
 from lvqflow.sources.checks import header_problems
 from lvqflow.store import work_files
 
 log = logging.getLogger(__name__)
 
 
-def index_faces(samples: str, source: AnySource, rendered: str = "") -> None:
-    """`rendered` is the folder of a synthetic set."""
+def index_faces(samples: str, source: AnySource, content: str, rendered: str = "") -> None:
+    """`content` is the digest that the plan found, and `rendered` the folder of a synthetic set."""
     listing = source.on_disk(rendered).read()
     refuse(listing.problems)
+    require_planned(listing.content(), content)
     eyes_outside, _ = header_problems([entry for entry in listing.entries if entry.eyes])
     refuse(eyes_outside)
     for note in listing.notes:

@@ -7,6 +7,7 @@ from lvqflow.core.names import folder_name
 from lvqflow.core.preprocessing import Registration
 from lvqflow.evaluation.sweeps import Sweeps
 from lvqflow.extractors.base import Extractor
+from lvqflow.imaging.landmark_model import detector_version
 from lvqflow.protocols.base import Protocol
 from lvqflow.runtime.plan import Wildcards, shown_without_traceback
 from lvqflow.sources.base import Preview, Source
@@ -64,7 +65,13 @@ class ExpressionPlan:
         return self._split_counts[wildcards.dataset]
 
     def registration_cost(self, wildcards: Wildcards) -> Cost:
-        return Cost(megabytes=1300 + self.images(wildcards) / 200, minutes=self.images(wildcards) / 60)
+        images, pixels = self.images(wildcards), self._preview(wildcards.dataset).most_pixels()
+        return Cost(megabytes=1300 + images / 200, minutes=images / 60).reading(images, pixels)
+
+    def detector(self, wildcards: Wildcards) -> str:
+        """Its version, if the data set needs it."""
+        with shown_without_traceback():
+            return detector_version() if self._preview(wildcards.dataset).needs_detection else ""
 
     def training_cost(self, wildcards: Wildcards, more_fits: int = 0) -> Cost:
         if wildcards.features not in self._lengths:  # finding it out may take an extraction

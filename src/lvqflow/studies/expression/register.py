@@ -3,7 +3,7 @@
 import inspect
 import logging
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +12,7 @@ from lvqflow.core.errors import refuse
 from lvqflow.core.fingerprint import bytes_digest, digest, source_digest
 from lvqflow.core.preprocessing import Registration
 from lvqflow.core.samples import Intake, Rejection, Rows, Samples
-from lvqflow.imaging.landmark_model import landmark_model
+from lvqflow.imaging.landmark_model import detector_version, landmark_model
 from lvqflow.runtime.cache import Arrays, Cache
 from lvqflow.runtime.extraction import cached_blocks
 from lvqflow.runtime.workers import Workers
@@ -33,11 +33,12 @@ def register_faces(
     registration: Registration,
     max_rejected: float,
     workers: Workers,
+    cache: Cache,
 ) -> None:
     given = work_files.read(samples, Samples)
     reasons, face_counts, digests = list[str](), list[int](), list[str]()
     with work_files.create(crops, Crops) as file:
-        for block in _registered(given, registration, workers):
+        for block in _registered(given, registration, workers, cache):
             usable = block["crop"][block["reason"] == ""]
             file.append(PIXELS, usable)
             digests += [bytes_digest(crop.tobytes()) for crop in usable]
@@ -54,23 +55,23 @@ def register_faces(
     write_records(rejected, Rejection, rejections)
 
 
-def _registered(samples: Samples, registration: Registration, workers: Workers) -> Iterator[Arrays]:
+def _registered(samples: Samples, registration: Registration, workers: Workers, cache: Cache) -> Iterator[Arrays]:
     digests = samples.digest.tolist()
     eyes = [None] * len(digests) if samples.eyes is None else samples.eyes.tolist()
+    detecting = samples.eyes is None and not registration.cropped
 
-    @cache
+    @lru_cache
     def model() -> str:
         """Fetched only once an image needs it."""
-        if samples.eyes is None and not registration.cropped:
-            return landmark_model()
-        return ""
+        return landmark_model() if detecting else ""
 
     def tasks(rows: list[int]) -> list[FaceTask]:
         return [FaceTask(str(Path(samples.file[row]).absolute()), digests[row], eyes[row], model()) for row in rows]
 
-    store = Cache("registration", source_digest(inspect.getfile(face_record)), registration.as_config())
+    code = source_digest(inspect.getfile(face_record))
+    shelf = cache.shelf("registration", code, detector_version() if detecting else "", registration.as_config())
     keys = [digest(content, positions) for content, positions in zip(digests, eyes, strict=True)]
-    return cached_blocks(store, workers, partial(face_record, registration), keys, tasks)
+    return cached_blocks(shelf, workers, partial(face_record, registration), keys, tasks)
 
 
 def _rejections(rows: Rows, reasons: list[str], max_rejected: float) -> list[Rejection]:

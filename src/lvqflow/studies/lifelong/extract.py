@@ -17,7 +17,7 @@ from lvqflow.store import work_files
 from lvqflow.store.digests import require_unchanged
 
 
-def extract_views(views: str, detectors: str, table: str, workers: Workers) -> None:
+def extract_views(views: str, detectors: str, table: str, workers: Workers, cache: Cache) -> None:
     given, chosen = work_files.read(views, Views), CHOSEN_PARTS.read(detectors).detectors
     keys = given.digest.tolist()
 
@@ -25,8 +25,8 @@ def extract_views(views: str, detectors: str, table: str, workers: Workers) -> N
         return [(str(Path(given.file[row]).absolute()), keys[row]) for row in rows]
 
     vectors = bytes_digest(chosen.vectors.tobytes())
-    store = Cache("responses", source_digest(__file__), chosen.extractor.fingerprint(), vectors)
-    blocks = cached_blocks(store, workers, partial(_record, chosen), keys, tasks)
+    shelf = cache.shelf("responses", source_digest(__file__), chosen.extractor.fingerprint(), vectors)
+    blocks = cached_blocks(shelf, workers, partial(_record, chosen), keys, tasks)
     write_in_blocks(table, (block["X"] for block in blocks), given.rows, chosen)
 
 

@@ -39,12 +39,21 @@ class LifelongPlan:
     def views(self, wildcards: Wildcards) -> int:
         return self._preview(wildcards.dataset).views
 
+    def selection_cost(self, wildcards: Wildcards) -> Cost:
+        return self._with_reading(self._study.parts.cost(self.views(wildcards)), wildcards)
+
+    def extraction_cost(self, wildcards: Wildcards) -> Cost:
+        return self._with_reading(self._study.features.cost(self.views(wildcards)), wildcards)
+
     def stream_cost(self, wildcards: Wildcards) -> Cost:
         features = self._study.features.colour_count + self._study.parts.detectors
         return self.learner(wildcards).cost(self.views(wildcards), features)
 
     def summary_cost(self, wildcards: Wildcards) -> Cost:
         return Cost(megabytes=self.views(wildcards) / 100)
+
+    def _with_reading(self, cost: Cost, wildcards: Wildcards) -> Cost:
+        return cost.reading(self.views(wildcards), self._preview(wildcards.dataset).most_pixels())
 
     def _preview(self, folder: str) -> ObjectPreview:
         """On first use, since a cluster's job needs only its own data set."""

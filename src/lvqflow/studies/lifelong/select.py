@@ -25,22 +25,28 @@ _BLOCK_VIEWS = 256
 
 
 def select_parts(
-    views: str, detectors: str, extractor: ColourAndParts, selection: PartSelection, seed: int, workers: Workers
+    views: str,
+    detectors: str,
+    extractor: ColourAndParts,
+    selection: PartSelection,
+    seed: int,
+    workers: Workers,
+    cache: Cache,
 ) -> None:
     given = work_files.read(views, Views)
     rows = _spread_views(given.rows, selection.views_per_object, seed)
     digests, owners = given.digest[rows].tolist(), given.rows.object[rows]
     targets = given.rows.T[rows][:, given.rows.in_group(SHAPE)]
 
-    store = Cache("parts", source_digest(__file__), extractor.fingerprint(), selection.as_config(), seed)
+    shelf = cache.shelf("parts", source_digest(__file__), extractor.fingerprint(), selection.as_config(), seed)
     key = digest(digests, owners.tolist(), targets.tolist())
-    record = store.get([key]).get(key)
+    record = shelf.get([key]).get(key)
     if record is None:
         files = [str(Path(file).absolute()) for file in given.file[rows]]
         record = fresh = choose_detectors(files, owners, targets, extractor, selection, seed, workers)
         for file, content in zip(files, digests, strict=True):
             require_unchanged(file, content)
-        store.add({key: fresh})
+        shelf.add({key: fresh})
         log.info("parts: chose %d detectors from %d views", len(fresh["detectors"]), len(rows))
     vectors, thresholds, patches = (np.asarray(record[name]) for name in ("detectors", "thresholds", "patches"))
     CHOSEN_PARTS.write(detectors, ChosenParts(Detectors(extractor, vectors, thresholds), patches))

@@ -1,0 +1,130 @@
+"""Where lvqflow changes Snakemake's behaviour: which jobs are due, where they run, and the default number of cores.
+
+Snakemake goes by time stamps and by its own records, which copying or restoring a folder defeats. It has no hook for
+another judge, so its DAG class is replaced. The jobs of a workflow that uses lvqflow as a module are left to it.
+"""
+
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import snakemake.workflow
+from snakemake.dag import DAG
+from snakemake.jobs import Job, Reason
+from snakemake.logging import logger
+from snakemake.rules import Rule
+from snakemake.utils import available_cpu_count
+
+from lvqflow.runtime.cache import Cache
+from lvqflow.runtime.call import Setup
+from lvqflow.runtime.receipts import Receipt, result_digests
+
+
+def adapt(workflow: Any) -> None:
+    snakemake.workflow.DAG = ReceiptDAG
+    # In the default profile, `cores: all` would win over the user's own profile.
+    if workflow.resource_settings.cores is None and workflow.modifier.is_main_snakefile():
+        workflow.resource_settings.cores = available_cpu_count()
+        workflow.register_resource("_cores", workflow.resource_settings.cores)
+
+
+def is_ours(job: Job) -> bool:
+    return _is_our_rule(job.rule) and bool(job.output)
+
+
+def _is_our_rule(rule: Rule) -> bool:
+    return isinstance(rule.params.get("setup"), Setup)
+
+
+def receipt_of(job: Job) -> Receipt:
+    return Receipt(job.params.setup.receipts, job.params.call.recipe, job.input, job.output)
+
+
+class ReceiptDAG(DAG):
+    _current: frozenset[Job] = frozenset()
+
+    async def update_needrun(self, create_inventory: bool = False) -> None:
+        """Snakemake runs a job that has a reason, and does not look at one that is finished."""
+        self._current = frozenset(self._judge_our_jobs())
+        try:
+            await super().update_needrun(create_inventory)
+        finally:
+            self._current = frozenset()
+        if self.workflow.is_main_process:
+            result_digests().save()
+
+    def finished(self, job: Job) -> bool:
+        return job in self._current or super().finished(job)
+
+    async def incomplete_files(self) -> list[str]:
+        """A job that was cut short has no receipt, so Snakemake need not ask what to do about it."""
+        ours = {file for job in self.jobs if is_ours(job) for file in job.output}
+        return [file for file in await super().incomplete_files() if file not in ours]
+
+    async def postprocess(self, *arguments: bool, check_initial: bool = False, **options: bool) -> None:
+        await super().postprocess(*arguments, check_initial=check_initial, **options)
+        if check_initial and not self.workflow.dryrun:
+            self._before_the_first_job()
+
+    def register_running(self, jobs: set[Job]) -> None:
+        """The last step before Snakemake deletes the jobs' outputs."""
+        super().register_running(jobs)
+        if self.workflow.dryrun or self.workflow.touch:
+            return
+        for job in _members(jobs):
+            if is_ours(job) and (rescue := job.params.call.rescue):
+                if message := rescue(dict(job.output.items()), receipt_of(job).untouched()):
+                    logger.warning(message)
+
+    def _judge_our_jobs(self) -> set[Job]:
+        """Give a reason to those that are due, and return those that are current."""
+        current, due = set[Job](), set[Job]()
+        for level in self.toposorted():
+            for job in level:
+                if self.finished(job) or not is_ours(job):
+                    continue
+                if self._is_forced(job) or not due.isdisjoint(self.job_dependencies(job)):
+                    due.add(job)  # Snakemake sees these reasons for itself
+                elif objection := receipt_of(job).objection():
+                    due.add(job)
+                    self._reason[job] = _Objection(objection)
+                else:
+                    current.add(job)
+        return current
+
+    def _is_forced(self, job: Job) -> bool:
+        return job.rule in self.forcerules or not self.forcefiles.isdisjoint(job.output)
+
+    def _before_the_first_job(self) -> None:
+        workflow, ours = self.workflow, [job for job in self.jobs if is_ours(job)]
+        if not ours:
+            return
+        if workflow.is_main_process:
+            Cache(min(job.params.setup.cache_gigabytes for job in ours)).trim()
+        if not workflow.local_exec and " " in sys.executable:
+            sys.exit(
+                f"Error: Snakemake cannot start cluster jobs with the Python at {sys.executable}. "
+                "Install lvqflow under a path without spaces."
+            )
+        # Else each job starts another Snakemake, also within a cluster's group. Other workflows' rules may need that.
+        if not any(rule.is_run or rule.shadow_depth for rule in self.rules if not _is_our_rule(rule)):
+            workflow.execution_settings.use_threads = True
+
+
+class _Objection(Reason):
+    """Snakemake's console shows it as the job's reason."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self.forced, self._text = True, text
+
+    def __str__(self) -> str:
+        return self._text
+
+    def get_names(self) -> Iterator[str]:
+        yield self._text.partition(":")[0].lower()
+
+
+def _members(jobs: Iterable[Job]) -> Iterator[Job]:
+    for job in jobs:
+        yield from job.jobs if job.is_group() else [job]
