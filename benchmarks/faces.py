@@ -9,6 +9,7 @@ from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.evaluation.tuning import tuned
 from lvqflow.formats.feature_table import FEATURE_TABLE
 from lvqflow.models.classifier import fit_classifier
+from lvqflow.models.training_data import Vectors
 from lvqflow.protocols.folds import Folds
 from tests.support.data import REAL_DATA
 from tests.support.project import Project, read_tsv
@@ -26,7 +27,7 @@ ABLATION = [
 def accuracy(table, entry, seed):
     X, rows, scores = table.X.astype(np.float32), table.rows, []
     for split in Folds().splits(rows, seed):
-        classifier = tuned(CLASSIFIERS.read(entry), X[split.train], rows.take(split.train), seed)
+        classifier = tuned(CLASSIFIERS.read(entry), Vectors(X[split.train]), rows.take(split.train), seed)
         model = fit_classifier(classifier, X[split.train], rows.label[split.train], seed)
         scores.append(np.mean(model.predict(X[split.test]) == rows.label[split.test]))
     return float(np.mean(scores))

@@ -9,6 +9,7 @@ FACES = "results/expression/{dataset}/"
 CROPS = FACES + "work/crops.h5"
 TABLE = FACES + "features/{features}.h5"
 SPLITS = FACES + "work/splits/{features}.h5"
+GRAM = FACES + "work/gram/{features}.h5"
 SPLIT_RESULT = FACES + "work/folds/{features}/{classifier}/{fold}.h5"
 MODEL = FACES + "models/{features}/{classifier}.h5"
 TABLES = expand(TABLE, features=faces.extractors, allow_missing=True)
@@ -18,6 +19,14 @@ SECTIONS += expand(FACES + "work/section.h5", dataset=faces.names)
 
 def rendered_faces(wildcards):
     return {"rendered": FACES + "images"} if faces.source(wildcards).synthetic else {}
+
+
+def shared_gram(wildcards):
+    return {"gram": GRAM} if faces.shares_gram(wildcards) else {}
+
+
+def gram_for_tuning(wildcards):
+    return shared_gram(wildcards) if faces.classifier(wildcards).grid else {}
 
 
 def split_results(wildcards):
@@ -124,9 +133,24 @@ use rule job as folds with:
         call=call("expression.split:make_splits", protocol=faces.protocol, planned=faces.split_count, seed=SEED),
 
 
+use rule job as gram with:
+    """Multiply each row of a feature table with each other, once for all splits."""
+    input:
+        table=TABLE,
+    output:
+        gram=GRAM,
+    pathvars:
+        job="expression/{dataset}/gram/{features}",
+    resources:
+        **needs(faces.gram_cost),
+    params:
+        call=call("expression.gram:make_gram"),
+
+
 use rule job as classify with:
     """Train on one split's training rows, and answer its test rows."""
     input:
+        unpack(shared_gram),
         table=TABLE,
         splits=SPLITS,
     output:
@@ -150,6 +174,7 @@ use rule job as classify with:
 use rule job as final_model with:
     """Train on all the data."""
     input:
+        unpack(gram_for_tuning),
         table=TABLE,
     output:
         model=MODEL,

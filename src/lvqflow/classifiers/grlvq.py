@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 class Grlvq(Glvq):
     preset = "grlvq"
+    uses_gram = False  # its metric weighs the features
 
     epochs: Epochs = 20
     learning_rate: LearningRate = 0.02

@@ -5,13 +5,14 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.base import GramClassifier
 from lvqflow.core.bounds import Positive
 from lvqflow.core.cost import Cost
-from lvqflow.learners.svm import MOST_SAMPLES_FOR_GRAM, SvmModel, fit_svm
+from lvqflow.learners.gram import MOST_SAMPLES_FOR_GRAM
+from lvqflow.learners.svm import SvmModel, fit_svm, fit_svm_on_gram
 
 
-class Svm(Classifier):
+class Svm(GramClassifier):
     preset = "svm"
     tuning_grid = {"C": [0.3, 1, 3, 10, 30, 100]}
     confidence = "margin"
@@ -22,6 +23,9 @@ class Svm(Classifier):
 
     def fit(self, X: np.ndarray, y: np.ndarray, seed: int) -> SvmModel:
         return fit_svm(X, y, self.C)
+
+    def fit_on_gram(self, gram: np.ndarray, y: np.ndarray, seed: int) -> SvmModel:
+        return fit_svm_on_gram(gram, y, self.C)
 
     def fit_cost(self, rows: int, features: int) -> Cost:
         """The Gram matrix. Past its limit, also copies of the features in float64, and ten times the time."""

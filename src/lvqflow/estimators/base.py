@@ -22,6 +22,7 @@ from lvqflow.estimators.parameters import (
     sample_weights,
     seed_from,
 )
+from lvqflow.learners.gram_training import fit_prototypes
 from lvqflow.learners.metrics import LearnedMetric
 from lvqflow.learners.prototypes import PrototypeModel
 from lvqflow.learners.training import Training, begin
@@ -77,7 +78,7 @@ class PrototypeClassifier(NearestClass):
         self._seed, start = seed_from(self.random_state), self._start(samples, counts)
         samples, indices, weights = _weighted_only(samples, indices, weights)
         rng = np.random.default_rng(self._seed)
-        self._model = training.fit(samples, indices, counts, rng, weights, start)
+        self._model = fit_prototypes(training, samples, indices, counts, rng, weights, start)
         self.classes_ = classes
         return self._trained()
 

@@ -7,11 +7,11 @@ import numpy as np
 from lvqflow.classifiers.base import Classifier
 from lvqflow.core.errors import InputError
 from lvqflow.core.samples import Rows
-from lvqflow.models.classifier import fit_classifier
+from lvqflow.models.training_data import TrainingData
 from lvqflow.protocols.folds import subject_folds
 
 
-def tuned(classifier: Classifier, X: np.ndarray, rows: Rows, seed: int) -> Classifier:
+def tuned(classifier: Classifier, data: TrainingData, rows: Rows, seed: int) -> Classifier:
     """The candidate of its grid with the most hits, or the classifier itself if it has no grid."""
     if not classifier.grid:
         return classifier
@@ -23,10 +23,12 @@ def tuned(classifier: Classifier, X: np.ndarray, rows: Rows, seed: int) -> Class
     fold_of, hits = subject_folds(rows.subject, rows.label, count, seed), np.zeros(len(candidates))
     for fold in range(count):
         held_out = fold_of == fold
-        training, labels = X[~held_out], rows.label[~held_out]
+        labels = rows.label[~held_out]
         if len(set(labels)) < 2:
             raise InputError(f"{classifier.name}: there are too few subjects per class to tune. Set `tune: false`.")
+        training, queries = data.divided(np.flatnonzero(~held_out), np.flatnonzero(held_out))
         for number, candidate in enumerate(candidates):
-            predicted = fit_classifier(candidate, training, labels, seed).predict(X[held_out])
+            predicted = training.fit(candidate, labels, seed).predict(queries)
             hits[number] += np.sum(predicted == rows.label[held_out])
+        del training  # a large table would be held once more
     return candidates[int(np.argmax(hits))]

@@ -43,12 +43,29 @@ def _decode_1(file: hdf5.Reader) -> FeatureTable:
 
 FEATURE_TABLE = Format("features", _encode, {1: _decode_1})
 _ROW_DECODERS = {1: _decode_rows_1}
+_PREPROCESSING_DECODERS = {1: decode_preprocessing_1}
 
 
 def read_rows(path: StrPath) -> Rows:
     """A table without its features, which may be large."""
     with FEATURE_TABLE.opened(path) as file:
         return _ROW_DECODERS[file.version](file)
+
+
+def read_preprocessing(path: StrPath) -> Preprocessing:
+    with FEATURE_TABLE.opened(path) as file:
+        return _PREPROCESSING_DECODERS[file.version](file.metadata())
+
+
+def read_shape(path: StrPath) -> tuple[int, ...]:
+    with FEATURE_TABLE.opened(path) as file:
+        return file.shape("X")
+
+
+def read_features(path: StrPath) -> np.ndarray:
+    """In float32, as classifiers take them."""
+    with FEATURE_TABLE.opened(path) as file:
+        return file.array("X").astype(np.float32, copy=False)
 
 
 def write_in_blocks(path: StrPath, blocks: Iterable[np.ndarray], rows: Rows, preprocessing: Preprocessing) -> None:

@@ -12,7 +12,7 @@ class Lesson(NamedTuple):
     prototype_classes: np.ndarray
     rule: "Compiled"  # a function of rules.py
     parameter: float
-    X: np.ndarray
+    X: np.ndarray  # or its Gram matrix
     y: np.ndarray
     order: np.ndarray  # the rows of X, as they are presented
     rates: np.ndarray  # per row of X, the learning rate times its weight

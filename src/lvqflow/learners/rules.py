@@ -37,11 +37,12 @@ def rslvq(distances: np.ndarray, correct: np.ndarray, softness: float, strengths
     least, least_correct = min(distances[right], distances[wrong]), distances[right]
     total = total_correct = 0.0
     for k in range(len(distances)):
-        total += math.exp((least - distances[k]) / (2 * softness))
+        strengths[k] = math.exp((least - distances[k]) / (2 * softness))  # its density, until the total is known
+        total += strengths[k]
         if correct[k]:
             total_correct += math.exp((least_correct - distances[k]) / (2 * softness))
     for k in range(len(distances)):
-        p = math.exp((least - distances[k]) / (2 * softness)) / total
+        p = strengths[k] / total
         p_correct = math.exp((least_correct - distances[k]) / (2 * softness)) / total_correct if correct[k] else 0
         strengths[k] = (p_correct - p) / softness
 

@@ -26,6 +26,24 @@ def centres(X: np.ndarray, weights: np.ndarray, count: int, rng: np.random.Gener
     return mean + offsets
 
 
+def centres_on_gram(
+    gram: np.ndarray, rows: np.ndarray, weights: np.ndarray, count: int, rng: np.random.Generator
+) -> np.ndarray:
+    """The same centres for these rows of a Gram matrix, as weights on the rows."""
+    coefficients = np.tile(weights / weights.sum(), (count, 1))
+    if count == 1:
+        return coefficients
+    own = gram[np.ix_(rows, rows)].astype(float)
+    nearest = rng.permutation(len(rows)) % count
+    for _ in range(_KMEANS_ROUNDS):
+        members = (nearest == np.arange(count)[:, None]) * weights
+        used = members.any(axis=1)
+        coefficients[used] = members[used] / members[used].sum(axis=1, keepdims=True)
+        products = own @ coefficients.T
+        nearest = np.argmin((coefficients.T * products).sum(axis=0) - 2 * products, axis=1)
+    return coefficients
+
+
 def feature_scales(variances: np.ndarray) -> np.ndarray:
     """Standard deviations, softened by the median so that almost constant features are not blown up."""
     varying = variances[variances > 0]

@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 from itertools import combinations
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from lvqflow.core.model import StorableModel
+from lvqflow.learners.gram import MOST_SAMPLES_FOR_GRAM
 
-MOST_SAMPLES_FOR_GRAM = 14_000  # 1.6 GB. Beyond it libsvm computes the products as it needs them, far more slowly.
+if TYPE_CHECKING:
+    from sklearn.svm import SVC
+
 _BLOCK_ROWS = 1024
 
 
@@ -49,22 +53,41 @@ def fit_svm(X: np.ndarray, y: np.ndarray, C: float) -> SvmModel:
 
     mean = X.mean(axis=0, dtype=float)
     X = X - mean.astype(X.dtype)
-    variance = float(np.einsum("ij,ij->i", X, X).mean(dtype=float))
-    if variance == 0:  # all samples are alike
-        variance = 1.0
+    variance = _total_variance(np.einsum("ij,ij->i", X, X))
     if len(X) <= MOST_SAMPLES_FOR_GRAM:
         svc = SVC(kernel="precomputed", C=C).fit(_gram(X, variance), y)
-    else:
+    else:  # libsvm computes the products as it needs them, far more slowly
         svc = SVC(kernel="linear", C=C, cache_size=1000).fit(X / np.sqrt(variance), y)
+    duals, intercepts = _planes(svc, y)
+    weights = (duals.astype(X.dtype) @ X).astype(float) / variance
+    return SvmModel(len(svc.classes_), weights, intercepts - weights @ mean, mean)
 
+
+def fit_svm_on_gram(gram: np.ndarray, y: np.ndarray, C: float) -> SvmModel:
+    """The same for a centred Gram matrix. The model's features are the products that `gram.centred_on` gives."""
+    from sklearn.svm import SVC
+
+    variance = _total_variance(gram.diagonal())
+    svc = SVC(kernel="precomputed", C=C).fit(gram / variance, y)
+    duals, intercepts = _planes(svc, y)
+    weights = np.column_stack([duals / variance, np.zeros(len(duals))])  # a sample's own length does not count
+    return SvmModel(len(svc.classes_), weights, intercepts, mean=np.zeros(weights.shape[1]))
+
+
+def _total_variance(squared_lengths: np.ndarray) -> float:
+    variance = float(squared_lengths.mean(dtype=float))
+    return variance if variance > 0 else 1.0  # else all samples are alike
+
+
+def _planes(svc: "SVC", y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Per pair of classes, each training sample's weight in the plane, and the intercept."""
     # Row j of dual_coef_ holds a support vector's coefficient against the j-th class other than its own.
     n_classes, classes = len(svc.classes_), y[svc.support_]
-    duals = np.zeros((n_classes * (n_classes - 1) // 2, len(X)), X.dtype)
+    duals = np.zeros((n_classes * (n_classes - 1) // 2, len(y)))
     for pair, (a, b) in enumerate(combinations(range(n_classes), 2)):
         duals[pair, svc.support_] = svc.dual_coef_[b - 1] * (classes == a) + svc.dual_coef_[a] * (classes == b)
     sign = -1 if n_classes == 2 else 1  # scikit-learn turns a lone plane round
-    weights = sign * (duals @ X).astype(float) / variance
-    return SvmModel(n_classes, weights, sign * svc.intercept_ - weights @ mean, mean)
+    return sign * duals, sign * svc.intercept_
 
 
 def _gram(X: np.ndarray, variance: float) -> np.ndarray:

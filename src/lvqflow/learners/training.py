@@ -73,8 +73,7 @@ class Training:
         """Make `epochs` shuffled passes, with a rate that falls linearly."""
         model = begin(X, counts, initial)
         rule = self._take_in(model, X, y, counts, rng, weights)
-        decays = [1 - epoch / self.epochs for epoch in range(self.epochs)]
-        self._train(model, rule, X, y, rng, weights, decays)
+        self._train(model, rule, X, y, rng, weights, self.decays())
         return model
 
     def partial_fit(
@@ -90,6 +89,25 @@ class Training:
         rule = self._take_in(model, X, y, counts, rng, weights)
         decay = (1 + 3 * model.samples_presented / _HALF_RATE_AFTER) ** -0.5
         self._train(model, rule, X, y, rng, weights, [decay])
+
+    def decays(self) -> list[float]:
+        """Per pass, its share of the learning rate."""
+        return [1 - epoch / self.epochs for epoch in range(self.epochs)]
+
+    def lesson(
+        self,
+        rule: Rule,
+        prototype_classes: np.ndarray,
+        X: np.ndarray,
+        y: np.ndarray,
+        rng: np.random.Generator,
+        weights: np.ndarray,
+        decay: float,
+    ) -> Lesson:
+        """One shuffled pass."""
+        steps = np.minimum(self.learning_rate * decay * weights, 1)  # no step may pass its sample
+        order, rates = rng.permutation(len(X)), steps * rule.rate_factor()
+        return Lesson(prototype_classes, rule.strengths, float(rule.parameter), X, y, order, rates)
 
     def _take_in(
         self,
@@ -130,18 +148,21 @@ class Training:
         if model.samples_presented == 0:  # given prototypes may start far outside the data
             reach = max(reach, remoteness)
         for decay in decays:
-            steps = np.minimum(self.learning_rate * decay * weights, 1)  # no step may pass its sample
-            order, rates = rng.permutation(len(X)), steps * rule.rate_factor()
-            lesson = Lesson(model.prototype_classes, rule.strengths, float(rule.parameter), X, y, order, rates)
+            lesson = self.lesson(rule, model.prototype_classes, X, y, rng, weights, decay)
             metric, mistakes = model.metric.learn(W, lesson, self.metric_learning_rate / self.learning_rate)
-            moved, limit = metric.unscaled(W), max(DIVERGED_AT**2 * reach, remoteness)
+            moved, before = metric.unscaled(W), remoteness
             remoteness = _remoteness(model, moved)
-            if not remoteness <= limit:  # also if it is NaN
+            if has_diverged(remoteness, before, reach):
                 model.diverged = True
                 return
             model.prototypes, model.metric = moved, metric
             model.samples_presented += len(X)
             model.learning_curve.append(mistakes / len(X))
+
+
+def has_diverged(remoteness: float, before: float, reach: float) -> bool:
+    """From squared distances to the data's mean: the furthest prototype's after a pass and before, and a sample's."""
+    return not remoteness <= max(DIVERGED_AT**2 * reach, before)  # also if it is NaN
 
 
 def begin(X: np.ndarray, counts: np.ndarray, initial: np.ndarray | None) -> PrototypeModel:

@@ -72,9 +72,9 @@ class ReceiptDAG(DAG):
         if self.workflow.dryrun or self.workflow.touch:
             return
         for job in _members(jobs):
-            if is_ours(job) and (rescue := job.params.call.rescue):
-                if message := rescue(dict(job.output.items()), receipt_of(job).untouched()):
-                    logger.warning(message)
+            rescue = job.params.call.rescue if is_ours(job) else None
+            if rescue and (message := rescue(dict(job.output.items()), receipt_of(job).untouched())):
+                logger.warning(message)
 
     def _judge_our_jobs(self) -> set[Job]:
         """Give a reason to those that are due, and return those that are current."""

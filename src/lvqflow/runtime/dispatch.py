@@ -22,7 +22,7 @@ _pool = Pool()
 class JobFailed(SpawnedJobError):
     """The cause has been shown. Snakemake adds no stack to this kind of error, unless it finds a Snakefile in it."""
 
-    __traceback__ = property(lambda self: None, lambda self, traceback: None)  # type: ignore[assignment]
+    __traceback__ = property(lambda self: None, lambda self, traceback: None)
 
 
 def run_job(rule: str, input: Any, output: Any, params: Any, log: Any, threads: int) -> None:

@@ -58,6 +58,9 @@ class Reader:
     def names(self) -> list[str]:
         return list(self._file)
 
+    def shape(self, name: str) -> tuple[int, ...]:
+        return self._file[name].shape
+
     def array(self, name: str, rows: RowChoice | None = None) -> np.ndarray:
         array = self._file[name][()] if rows is None else self._file[name][rows]
         if array.dtype.kind != "S":

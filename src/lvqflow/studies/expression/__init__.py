@@ -1,1 +1,1 @@
-"""The facial-expression study. Its jobs, in order: index, register, extract, split, classify, aggregate, section."""
+"""The facial-expression study. Its jobs: index, register, extract, split, gram, classify, aggregate, section."""

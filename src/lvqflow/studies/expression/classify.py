@@ -8,16 +8,17 @@ import numpy as np
 from lvqflow.classifiers import AnyClassifier
 from lvqflow.classifiers.base import Classifier
 from lvqflow.core.errors import InputError
-from lvqflow.core.feature_table import FeatureTable
 from lvqflow.core.predictions import Predictions
 from lvqflow.core.samples import Rows
 from lvqflow.evaluation.split_result import SplitResult
 from lvqflow.evaluation.sweeps import Sweeps, sweep
 from lvqflow.evaluation.tuning import tuned
 from lvqflow.formats.classifier import CLASSIFIER
-from lvqflow.formats.feature_table import FEATURE_TABLE
-from lvqflow.models.classifier import TrainedClassifier, fit_classifier
+from lvqflow.formats.feature_table import read_features, read_preprocessing, read_rows
+from lvqflow.models.classifier import TrainedClassifier
+from lvqflow.models.training_data import Products, TrainingData, Vectors
 from lvqflow.store import work_files
+from lvqflow.studies.expression.gram import SharedGram
 from lvqflow.studies.expression.split import read_split
 
 log = logging.getLogger(__name__)
@@ -33,15 +34,17 @@ def classify_split(
     number: int,
     sweeps: Sweeps,
     seed: int,
+    gram: str = "",
 ) -> None:
     """`dataset` and `features` are the names that the predictions carry."""
-    whole, split = _read_as_float32(table), read_split(splits, number)
-    training, test = whole.rows.take(split.train), whole.rows.take(split.test)
-    X, X_test = whole.X[split.train], whole.X[split.test]
-    del whole  # a large table would be held twice
+    rows, split = read_rows(table), read_split(splits, number)
+    training, test = rows.take(split.train), rows.take(split.test)
+    _require_two_classes(training)
+    data, queries = _training_data(table, gram).divided(split.train, split.test)
 
-    chosen, trained = _train(classifier, X, training, seed)
-    predicted, confidence = trained.answer(X_test)
+    chosen = tuned(classifier, data, training, seed)
+    trained = _fit(chosen, data, training, seed)
+    predicted, confidence = trained.answer(queries)
     predictions = Predictions(
         dataset,
         features,
@@ -52,27 +55,32 @@ def classify_split(
         confidence=confidence,
     )
     choices = {setting: str(getattr(chosen, setting)) for setting in classifier.grid}
-    points = sweep(chosen, sweeps, (X, training.label), (X_test, test.label), seed)
+    points = sweep(chosen, sweeps, (data, training.label), (queries, test.label), seed)
     work_files.write(result, SplitResult(number, predictions, trained.model.diverged, choices, points))
 
 
-def fit_final(table: str, model: str, classifier: AnyClassifier, seed: int) -> None:
-    whole = _read_as_float32(table)
-    _, trained = _train(classifier, whole.X, whole.rows, seed)
-    CLASSIFIER.write(model, replace(trained, preprocessing=whole.preprocessing))
+def fit_final(table: str, model: str, classifier: AnyClassifier, seed: int, gram: str = "") -> None:
+    """The model has to read new samples, so it is fitted on the vectors."""
+    rows = read_rows(table)
+    _require_two_classes(rows)
+    if classifier.grid:
+        classifier = tuned(classifier, _training_data(table, gram), rows, seed)
+    trained = _fit(classifier, Vectors(read_features(table)), rows, seed)
+    CLASSIFIER.write(model, replace(trained, preprocessing=read_preprocessing(table)))
 
 
-def _read_as_float32(path: str) -> FeatureTable:
-    table = FEATURE_TABLE.read(path)
-    return replace(table, X=table.X.astype(np.float32, copy=False))
+def _training_data(table: str, gram: str) -> TrainingData:
+    matrix = work_files.read(gram, SharedGram).matrix if gram else None
+    return Vectors(read_features(table)) if matrix is None else Products(matrix)
 
 
-def _train(classifier: Classifier, X: np.ndarray, rows: Rows, seed: int) -> tuple[Classifier, TrainedClassifier]:
-    """The settings that tuning chose, and their model."""
+def _require_two_classes(rows: Rows) -> None:
     if len(set(rows.label)) < 2:
         raise InputError("A fold's training subjects show one class only. Add subjects to the other classes.")
-    chosen = tuned(classifier, X, rows, seed)
-    trained = fit_classifier(chosen, X, rows.label, seed)
+
+
+def _fit(classifier: Classifier, data: TrainingData, rows: Rows, seed: int) -> TrainedClassifier:
+    trained = data.fit(classifier, rows.label, seed)
     if trained.model.diverged:
         log.warning("%s diverged, and stopped at its last stable epoch.", classifier.name)
-    return chosen, trained
+    return trained

@@ -1,6 +1,6 @@
 """What the rules of the expression study need to know of each job, from its wildcards."""
 
-from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.base import Classifier, GramClassifier
 from lvqflow.config.expression import ExpressionStudy, FaceDataset
 from lvqflow.core.cost import Cost
 from lvqflow.core.names import folder_name
@@ -8,6 +8,7 @@ from lvqflow.core.preprocessing import Registration
 from lvqflow.evaluation.sweeps import Sweeps
 from lvqflow.extractors.base import Extractor
 from lvqflow.imaging.landmark_model import detector_version
+from lvqflow.learners.gram import gram_is_smaller
 from lvqflow.protocols.base import Protocol
 from lvqflow.runtime.plan import Wildcards, shown_without_traceback
 from lvqflow.sources.base import Preview, Source
@@ -73,11 +74,17 @@ class ExpressionPlan:
         with shown_without_traceback():
             return detector_version() if self._preview(wildcards.dataset).needs_detection else ""
 
+    def shares_gram(self, wildcards: Wildcards) -> bool:
+        classifier = self.classifier(wildcards)
+        return isinstance(classifier, GramClassifier) and classifier.uses_gram and self._may_have_gram(wildcards)
+
+    def gram_cost(self, wildcards: Wildcards) -> Cost:
+        """The table as stored and in float32, and the matrix twice."""
+        rows, features = self.images(wildcards), self._length(wildcards)
+        return Cost(megabytes=(12 * rows * features + 16 * rows**2) / 1e6, minutes=rows**2 * features / 2e11)
+
     def training_cost(self, wildcards: Wildcards, more_fits: int = 0) -> Cost:
-        if wildcards.features not in self._lengths:  # finding it out may take an extraction
-            with shown_without_traceback():
-                self._lengths[wildcards.features] = self.extractor(wildcards).length(self._study.registration.size)
-        return self.classifier(wildcards).cost(self.images(wildcards), self._lengths[wildcards.features], more_fits)
+        return self.classifier(wildcards).cost(self.images(wildcards), self._length(wildcards), more_fits)
 
     def split_cost(self, wildcards: Wildcards) -> Cost:
         """A sweep's fit may have several prototypes, so it counts twice."""
@@ -85,6 +92,16 @@ class ExpressionPlan:
 
     def aggregation_cost(self, wildcards: Wildcards) -> Cost:
         return Cost(megabytes=self.images(wildcards) * len(self.extractors) * len(self.classifiers) / 500)
+
+    def _may_have_gram(self, wildcards: Wildcards) -> bool:
+        """Only the job knows the table's true shape, and it has the last word."""
+        return gram_is_smaller(self.images(wildcards), self._length(wildcards))
+
+    def _length(self, wildcards: Wildcards) -> int:
+        if wildcards.features not in self._lengths:  # finding it out may take an extraction
+            with shown_without_traceback():
+                self._lengths[wildcards.features] = self.extractor(wildcards).length(self._study.registration.size)
+        return self._lengths[wildcards.features]
 
     def _preview(self, folder: str) -> Preview:
         """On first use, since a cluster's job needs only its own data set."""

@@ -1,0 +1,37 @@
+"""Samples by their inner products alone. Euclidean learners need no more, and with few samples that is less work."""
+
+import numpy as np
+
+MOST_SAMPLES_FOR_GRAM = 14_000  # 1.6 GB in float64
+_BLOCK_COLUMNS = 2048
+_ROUNDING = 1e-14  # of a product, as a share of the samples' squared length
+
+
+def gram_is_smaller(samples: int, features: int) -> bool:
+    return samples < features and samples <= MOST_SAMPLES_FOR_GRAM
+
+
+def gram_matrix(X: np.ndarray) -> np.ndarray:
+    """X X^T. It is not centred, so an entry depends on its two rows alone, and in float64, so that it can be later."""
+    gram = np.zeros((len(X), len(X)))
+    for first in range(0, X.shape[1], _BLOCK_COLUMNS):
+        block = X[:, first : first + _BLOCK_COLUMNS].astype(float)
+        gram += block @ block.T
+    return gram
+
+
+def centred_on(gram: np.ndarray, train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The products of samples from which the mean of the training rows is taken.
+
+    Returns the training rows' Gram matrix, and the test rows as a model that was fitted on it takes them: each
+    one's products with the training rows, and then with itself.
+    """
+    own, queries = gram[np.ix_(train, train)], gram[np.ix_(test, train)]
+    with_mean, queries_with_mean = own.mean(axis=1), queries.mean(axis=1)
+    mean_length, noise = with_mean.mean(), _ROUNDING * own.diagonal().mean()
+    own -= with_mean[:, None]
+    own -= with_mean - mean_length
+    queries -= queries_with_mean[:, None] + (with_mean - mean_length)
+    if own.diagonal().mean() <= noise:  # all training samples are alike
+        own[:], queries[:] = 0, 0
+    return own, np.column_stack([queries, gram[test, test] - 2 * queries_with_mean + mean_length])
