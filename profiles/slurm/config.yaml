@@ -9,9 +9,33 @@ show-failed-logs: true  # else the cause stays in a log file
 slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 5
 
-# Short jobs share an allocation: this many at once, or fewer if --cores is lower.
-groups: [classify=training, final_model=training, stream=streams, first_stream=streams, scenario=scenarios]
-group-components: [training=8, streams=5, scenarios=3]
+# Jobs of one group share an allocation. A data set takes one for its images and one for each 16 training jobs,
+# and all tables and the report take another.
+groups:
+  - render_faces=faces
+  - index_faces=faces
+  - register=faces
+  - face_features=faces
+  - folds=faces
+  - gram=faces
+  - classify=training
+  - final_model=training
+  - render_objects=objects
+  - index_objects=objects
+  - select_parts=objects
+  - object_features=objects
+  - stream=streams
+  - first_stream=streams
+  - scenario=scenarios
+  - aggregate_expression=results
+  - aggregate_lifelong=results
+  - aggregate_theory=results
+  - report_expression=results
+  - report_lifelong=results
+  - report_theory=results
+  - report=results
+# So many run at once, or fewer if --cores is lower. Raise them if the queue is slow, lower them if it is quick.
+group-components: [training=16, streams=16, scenarios=3]
 
 # Your cluster may need these:
 # default-resources:

@@ -82,7 +82,7 @@ class Project:
             name = file.relative_to(root)
             if file.suffix == ".tsv":
                 found[name] = [row | {"train_seconds": None} for row in read_tsv(file)]
-            elif file.suffix == ".h5" and "work" not in name.parts:
+            elif file.suffix == ".h5" and "work" not in name.parts and ".taught-" not in file.name:
                 with h5py.File(file) as content:
                     found[name] = {key: content[key][()].tobytes() for key in content} | dict(content.attrs)
         return found

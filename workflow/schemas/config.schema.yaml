@@ -752,6 +752,7 @@ properties:
     description: Python files that register components of your own
     items: {minLength: 1, type: string}
     type: array
+  cache_gigabytes: {default: 10, description: the most that the image cache may hold, minimum: 0, type: number}
   dask:
     $ref: '#/$defs/Dask'
     default:

@@ -24,7 +24,13 @@ def simd_kernel(function: Callable[..., Any]) -> Compiled:
 
 def callback(signature: str) -> Callable[[Callable[..., Any]], Compiled]:
     """Compile a function that kernels take as an argument, without spoiling their own cache."""
-    return lambda function: _cached(partial(numba.cfunc, signature), function)
+
+    def compile_callback(function: Callable[..., Any]) -> Compiled:
+        compiled = _cached(partial(numba.cfunc, signature), function)
+        compiled._numba_type_ = numba.typeof(compiled)  # else each call of a kernel works it out, in 50 microseconds
+        return compiled
+
+    return compile_callback
 
 
 def _cached(compiler: Callable[..., Any], function: Callable[..., Any], **options: object) -> Compiled:

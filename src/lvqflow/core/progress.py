@@ -1,8 +1,11 @@
 """Progress bars that appear only if a step turns out to be long."""
 
+import threading
 from collections.abc import Iterable
 
 from tqdm import tqdm
+
+tqdm.set_lock(threading.RLock())  # its own is a named semaphore, which a killed worker would leave behind
 
 
 def progress(title: str, total: int, items: Iterable[object] | None = None, unit: str = "image") -> tqdm:

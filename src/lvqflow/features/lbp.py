@@ -1,6 +1,7 @@
 """Histograms of uniform local binary patterns (de Vries & Biehl, section 4)."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -56,14 +57,23 @@ def lbp_histograms(
         raise ValueError(
             f"An image size of {width}x{height} is too small for {grid[0]}x{grid[1]} regions and radius {radius}."
         )
-    boxes = region_boxes(width, height, grid, overlap)
-    # Region edges cut the image into cells. Each is counted once, however many regions hold it.
-    xs, ys = np.unique(boxes[:, ::2]), np.unique(boxes[:, 1::2])
-    spans = np.empty_like(boxes)  # the boxes, counted in cells
-    spans[:, ::2], spans[:, 1::2] = np.searchsorted(xs, boxes[:, ::2]), np.searchsorted(ys, boxes[:, 1::2])
-    counts = np.zeros((len(stack), len(boxes), LBP_BINS), np.int32)
+    xs, ys, spans = _cells(width, height, tuple(grid), bool(overlap))
+    counts = np.zeros((len(stack), len(spans), LBP_BINS), np.int32)
     _count(np.ascontiguousarray(stack), int(radius), xs, ys, spans, counts)
-    return counts.reshape(len(stack), len(boxes) * LBP_BINS)
+    return counts.reshape(len(stack), len(spans) * LBP_BINS)
+
+
+@lru_cache  # it takes ten times as long as counting one image
+def _cells(width: int, height: int, grid: tuple[int, ...], overlap: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Region edges cut the image into cells. Each is counted once, however many regions hold it.
+
+    Returns the edges across and down, and each region's box, counted in cells.
+    """
+    boxes = region_boxes(width, height, grid, overlap)
+    xs, ys = np.unique(boxes[:, ::2]), np.unique(boxes[:, 1::2])
+    spans = np.empty_like(boxes)
+    spans[:, ::2], spans[:, 1::2] = np.searchsorted(xs, boxes[:, ::2]), np.searchsorted(ys, boxes[:, 1::2])
+    return xs, ys, spans
 
 
 @kernel

@@ -26,7 +26,7 @@ def centred_on(gram: np.ndarray, train: np.ndarray, test: np.ndarray) -> tuple[n
     Returns the training rows' Gram matrix, and the test rows as a model that was fitted on it takes them: each
     one's products with the training rows, and then with itself.
     """
-    own, queries = gram[np.ix_(train, train)], gram[np.ix_(test, train)]
+    own, queries = _part(gram, train, train), _part(gram, test, train)
     with_mean, queries_with_mean = own.mean(axis=1), queries.mean(axis=1)
     mean_length, noise = with_mean.mean(), _ROUNDING * own.diagonal().mean()
     own -= with_mean[:, None]
@@ -35,3 +35,11 @@ def centred_on(gram: np.ndarray, train: np.ndarray, test: np.ndarray) -> tuple[n
     if own.diagonal().mean() <= noise:  # all training samples are alike
         own[:], queries[:] = 0, 0
     return own, np.column_stack([queries, gram[test, test] - 2 * queries_with_mean + mean_length])
+
+
+def _part(gram: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Row by row, which is quicker than `np.ix_` and needs no copy in between."""
+    part = np.empty((len(rows), len(columns)), gram.dtype)
+    for target, row in zip(part, rows, strict=True):
+        gram[row].take(columns, out=target, mode="wrap")
+    return part

@@ -88,19 +88,18 @@ class Shelf:
                 records[str(key)] = {name: values[row] for name, values in arrays.items()}
         return records
 
-    def add(self, records: Mapping[str, Record]) -> None:
-        if not records:
-            return
-        arrays = {"key": np.array(list(records))} | stack(list(records.values()))
+    def add(self, keys: list[str], records: Arrays) -> None:
+        """Each array has a row for each key."""
+        arrays = {"key": np.array(keys)} | {name: _narrowed(values) for name, values in records.items()}
         if not self._cache.admits(hdf5.most_bytes(arrays.values())):
             return
-        shard = self._folder / f"{digest(list(records))}.h5"
+        shard = self._folder / f"{digest(keys)}.h5"
         with hdf5.create(shard, _KIND, _VERSION) as file:
-            file.describe({})
+            file.describe({name: values.dtype.str for name, values in records.items() if values.dtype.kind in "iu"})
             for name, values in arrays.items():
                 file.put(name, values)
         self._cache.mark_used(shard)
-        self._note(shard, records)
+        self._note(shard, keys)
 
     def _note(self, shard: Path, keys: Iterable[str]) -> None:
         self._places.update({str(key): (shard, row) for row, key in enumerate(keys)})
@@ -108,7 +107,8 @@ class Shelf:
     def _read(self, shard: Path, rows: list[int] | None, names: Iterable[str] | None = None) -> Arrays:
         try:
             with hdf5.opened(shard, _KIND, _VERSION) as file:
-                return {name: file.array(name, rows) for name in names or file.names()}
+                arrays, types = {name: file.array(name, rows) for name in names or file.names()}, file.metadata()
+            return {name: values.astype(types.get(name, values.dtype), copy=False) for name, values in arrays.items()}
         except InputError:
             if shard.exists():  # else it had to make room
                 log.warning("The cache file %s is damaged, so its work is done again.", shard)
@@ -124,6 +124,13 @@ def stack(records: Sequence[Record]) -> Arrays:
             raise InputError("An extractor's vectors differ from image to image. Let all have the same length.")
         arrays[name] = np.array(values)
     return arrays
+
+
+def _narrowed(values: np.ndarray) -> np.ndarray:
+    """Counts mostly fit into a byte or two."""
+    if values.dtype.kind not in "iu" or not values.size or values.min() < 0:
+        return values
+    return values.astype(np.min_scalar_type(values.max()), copy=False)
 
 
 def _by_last_use() -> list[tuple[Path, int]]:

@@ -28,9 +28,9 @@ def cached_blocks(
             row_of = {key: row for row, key in enumerate(block, start) if key not in records}  # copies count once
             missing = sorted(row_of.values())
             if missing:
-                fresh = dict(zip((keys[row] for row in missing), workers.map(function, load(missing)), strict=True))
-                shelf.add(fresh)
-                records |= fresh
+                fresh_keys, fresh = [keys[row] for row in missing], workers.map(function, load(missing))
+                shelf.add(fresh_keys, stack(fresh))
+                records.update(zip(fresh_keys, fresh, strict=True))
             computed += len(missing)
             bar.update(len(block))
             yield stack([records[key] for key in block])

@@ -19,6 +19,8 @@ Result = TypeVar("Result")
 _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
+# loky replaces a process that has grown by this much. The imports alone would reach its default.
+_ENVIRONMENT = _ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "6e8"}
 _ABANDON = signal.SIGUSR1
 _SECONDS_TO_CLEAN_UP = 2
 
@@ -36,7 +38,7 @@ class Worker:
 
     def __init__(self, interrupted: threading.Event) -> None:
         self._interrupted = interrupted
-        self._executor = ProcessPoolExecutor(1, initializer=_prepare, initargs=(os.getpid(),), env=_ONE_THREAD)
+        self._executor = ProcessPoolExecutor(1, initializer=_prepare, initargs=(os.getpid(),), env=_ENVIRONMENT)
 
     def pid(self) -> int:
         """Asked for each job, since loky replaces a process whose memory has grown."""

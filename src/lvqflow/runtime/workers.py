@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_CHUNK_IMAGES = 8
-_BLOCK_IMAGES_PER_CORE = 128
+_LEAST_CHUNK_IMAGES, _CHUNKS_PER_CORE = 8, 8
+_BLOCK_IMAGES_PER_CORE = 256
 _RESUME = "Run the workflow again: finished images are cached."
 
 
@@ -34,8 +34,8 @@ class Workers(ExitStack):
         super().__init__()
         self._settings, self._threads = settings, threads
         self._scheduler = settings.scheduler
-        cores = threads if self._scheduler in ("threads", "processes", "local") else settings.workers
-        self.block_size = _BLOCK_IMAGES_PER_CORE * max(cores, 2)
+        self._cores = threads if self._scheduler in ("threads", "processes", "local") else settings.workers
+        self.block_size = _BLOCK_IMAGES_PER_CORE * max(self._cores, 2)
 
     def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         if not items:
@@ -45,7 +45,8 @@ class Workers(ExitStack):
         if self._scheduler != "threads" and loaded_plugins():
             function = _with_its_plugins(function)
         # partial() hides the items from Dask, which would otherwise search them for tasks.
-        chunks = [items[start : start + _CHUNK_IMAGES] for start in range(0, len(items), _CHUNK_IMAGES)]
+        size = max(_LEAST_CHUNK_IMAGES, len(items) // (_CHUNKS_PER_CORE * self._cores))
+        chunks = [items[start : start + size] for start in range(0, len(items), size)]
         tasks = [dask.delayed(partial(_map_chunk, function, chunk))() for chunk in chunks]
         if self._scheduler == "threads":
             results = dask.compute(*tasks, scheduler="threads", num_workers=self._threads)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -62,12 +63,11 @@ class Reader:
         return self._file[name].shape
 
     def array(self, name: str, rows: RowChoice | None = None) -> np.ndarray:
-        array = self._file[name][()] if rows is None else self._file[name][rows]
+        array = self._file[name][()] if rows is None else _rows_of(self._file[name], rows)
         if array.dtype.kind != "S":
             return array
-        if not array.size:
-            return array.astype(str)
-        return np.char.decode(array, "utf-8", "surrogateescape")
+        texts = [text.decode("utf-8", "surrogateescape") for text in array.ravel().tolist()]
+        return np.array(texts, str).reshape(array.shape)
 
 
 @contextmanager
@@ -109,6 +109,18 @@ def opened(path: StrPath, kind: str, newest: int) -> Iterator[Reader]:
 def most_bytes(arrays: Iterable[np.ndarray]) -> int:
     """The size of a file of these arrays, at most. An array's last chunk is stored whole."""
     return sum(_STRUCTURE_BYTES + int(1.01 * array.nbytes) + min(array.nbytes, _CHUNK_BYTES) for array in arrays)
+
+
+def _rows_of(dataset: h5py.Dataset, rows: RowChoice) -> np.ndarray:
+    """By one slice for each chunk. Given a list of rows, HDF5 is several times slower."""
+    if isinstance(rows, slice) or not len(rows) or not dataset.chunks:
+        return dataset[rows]
+    rows, array = np.asarray(rows), np.empty((len(rows), *dataset.shape[1:]), dataset.dtype)
+    edges = [0, *np.flatnonzero(np.diff(rows // dataset.chunks[0])) + 1, len(rows)]
+    for start, end in pairwise(edges):
+        first, last = rows[start], rows[end - 1]
+        array[start:end] = dataset[first : last + 1][rows[start:end] - first]
+    return array
 
 
 def _text_as_bytes(array: np.ndarray) -> np.ndarray:

@@ -13,6 +13,8 @@ PHI_SLOPE = 4 / math.sqrt(2 * math.pi)  # the paper's c
 # The trapezoidal rule is exact to rounding here. Gauss-Hermite is not, once the logistic is steep.
 _NODES, _SPACING = np.linspace(-40, 40, 201, retstep=True)
 _LOGISTIC, _LOGISTIC_SLOPE = expit(_NODES), expit(_NODES) * expit(-_NODES)
+_NODE_DENSITY = np.exp(-(_NODES**2) / 2) / math.sqrt(2 * math.pi)
+_SIGN_PAIRS = np.outer(SIGNS, SIGNS)
 
 Triple = tuple[np.ndarray, np.ndarray, np.ndarray]
 
@@ -22,7 +24,7 @@ def strengths(learning: Learning, m: np.ndarray, s: np.ndarray) -> Triple:
     if learning.rule not in _GATES:
         return _winner_takes_all(m, s)
     U, V, W = gate(learning, m, s)
-    return np.outer(SIGNS * U, SIGNS), -np.outer(V, SIGNS), W[:, None, None] * np.outer(SIGNS, SIGNS)
+    return U[:, None] * _SIGN_PAIRS, -V[:, None] * SIGNS, W[:, None, None] * _SIGN_PAIRS
 
 
 def gate(learning: Learning, m: np.ndarray, s: np.ndarray) -> Triple:
@@ -34,7 +36,7 @@ def _winner_takes_all(m: np.ndarray, s: np.ndarray) -> Triple:
     """LVQ1 moves one prototype only, so it has no gate."""
     wins = ndtr(np.outer(m / s, SIGNS))
     G = np.outer(SIGNS * _density(m / s) / s, np.ones(2))
-    return np.outer(SIGNS, SIGNS) * wins, G, wins[:, :, None] * np.eye(2)
+    return _SIGN_PAIRS * wins, G, wins[:, :, None] * np.eye(2)
 
 
 def _open_gate(learning: Learning, m: np.ndarray, s: np.ndarray) -> Triple:
@@ -67,9 +69,10 @@ def _logistic_means(mu: float, a: float) -> np.ndarray:
     """The means of L, L' and L^2 at mu + a y, for standard normal y. The sum runs over the narrower factor."""
     if a <= 1:
         L = expit(mu + a * _NODES)
-        return _SPACING * np.array([L, L * expit(-mu - a * _NODES), L**2]) @ _density(_NODES)
+        return _SPACING * np.array([L, L * expit(-mu - a * _NODES), L**2]) @ _NODE_DENSITY
     z = (mu - _NODES) / a
-    return _SPACING * np.array([ndtr(z), _density(z) / a, 2 * _LOGISTIC * ndtr(z)]) @ _LOGISTIC_SLOPE
+    below = ndtr(z)
+    return _SPACING * np.array([below, _density(z) / a, 2 * _LOGISTIC * below]) @ _LOGISTIC_SLOPE
 
 
 def _density(z: np.ndarray) -> np.ndarray:

@@ -21,9 +21,9 @@ def derivative(state: np.ndarray, clusters: Clusters, learning: Learning) -> np.
     shrink = (p @ F)[:, None]
     spread = 2 * (p * v) @ G  # along w+ - w-
 
-    dR = pull - shrink * R + np.outer(spread, R[0] - R[1])
-    X = pull @ R.T - shrink * Q + np.outer(spread, Q[0] - Q[1])
-    return state_of(dR, X + X.T + learning.eta * np.tensordot(p * v, H, axes=1))
+    dR = pull - shrink * R + spread[:, None] * (R[0] - R[1])
+    X = pull @ R.T - shrink * Q + spread[:, None] * (Q[0] - Q[1])
+    return state_of(dR, X + X.T + learning.eta * ((p * v) @ H.reshape(2, 4)).reshape(2, 2))
 
 
 def trajectory(clusters: Clusters, learning: Learning, start: np.ndarray, taus: np.ndarray) -> np.ndarray:

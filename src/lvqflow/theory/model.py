@@ -95,7 +95,7 @@ def matrices(state: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def state_of(R: np.ndarray, Q: np.ndarray) -> np.ndarray:
-    return np.array([*R.flat, Q[0, 0], Q[0, 1], Q[1, 1]])
+    return np.array([R[0, 0], R[0, 1], R[1, 0], R[1, 1], Q[0, 0], Q[0, 1], Q[1, 1]])
 
 
 def boundary(state: np.ndarray) -> tuple[np.ndarray, float, float]:

@@ -15,7 +15,7 @@ from lvqflow.extractors.object_table import ChosenParts, Detectors
 from lvqflow.features import objects, parts, sift
 from lvqflow.formats.object_table import CHOSEN_PARTS
 from lvqflow.imaging.views import read_view
-from lvqflow.runtime.cache import Arrays, Cache
+from lvqflow.runtime.cache import Arrays, Cache, stack
 from lvqflow.runtime.workers import Workers
 from lvqflow.store import work_files
 from lvqflow.store.digests import require_unchanged
@@ -46,7 +46,7 @@ def select_parts(
         record = fresh = choose_detectors(files, owners, targets, extractor, selection, seed, workers)
         for file, content in zip(files, digests, strict=True):
             require_unchanged(file, content)
-        shelf.add({key: fresh})
+        shelf.add([key], stack([fresh]))
         log.info("parts: chose %d detectors from %d views", len(fresh["detectors"]), len(rows))
     vectors, thresholds, patches = (np.asarray(record[name]) for name in ("detectors", "thresholds", "patches"))
     CHOSEN_PARTS.write(detectors, ChosenParts(Detectors(extractor, vectors, thresholds), patches))
