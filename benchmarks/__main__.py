@@ -5,7 +5,7 @@ import sys
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # before NumPy loads
 
-from benchmarks import extraction, faces, kernels, kills, objects, peers, scale, stream, study
+from benchmarks import extraction, faces, kernels, objects, peers, release, scale, sequences, stream, study
 from tests.support.data import landmark_file
 
 BENCHMARKS = {
@@ -14,9 +14,12 @@ BENCHMARKS = {
     "stream": stream.main,
     "extraction": extraction.main,
     "study": study.main,
-    "demo": study.demo,
+    "demo": release.demo,
+    "fer": release.fer,
+    "slurm": release.slurm,
+    "predictions": release.predictions,
     "scale": scale.main,
-    "kills": kills.main,
+    "sequences": sequences.main,
     "faces": faces.main,
     "objects": objects.main,
     "objects-ablation": objects.ablation,

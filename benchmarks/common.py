@@ -28,9 +28,9 @@ def compare(work, baseline, ours, *more):
     show(work, f"baseline {baseline:.3g} s", f"ours {ours:.3g} s", f"{baseline / ours:.1f}x", *more)
 
 
-def fresh(name, config=None):
+def fresh(name, config=None, **project):
     shutil.rmtree(WORK / name, ignore_errors=True)
-    return Project(WORK / name, config)
+    return Project(WORK / name, config, **project)
 
 
 def rendered_faces(name="paper", **size):
@@ -41,7 +41,7 @@ def rendered_faces(name="paper", **size):
 
 
 def job_usage(project, job):
-    """Seconds and peak megabytes, as Snakemake recorded them."""
+    """Seconds and peak megabytes, as its benchmark file records them."""
     [row] = read_tsv(project.folder / f"logs/{job}.benchmark.tsv")
     return float(row["s"]), float(row["max_rss"])
 

@@ -10,7 +10,7 @@ from tests.support.project import read_tsv
 def main():
     manifest = rendered_faces()
     config = {"expression": {"datasets": {"set": {"path": str(manifest)}}, "sweeps": False}}
-    fresh("warm-up").with_faces().run("expression")
+    fresh("warm-up").with_faces(classifiers=["rslvq", "lvq21"]).run("expression")
 
     project, accuracies = fresh("study", config), []
     ours = seconds(lambda: project.run("--cores", "2"))
@@ -24,13 +24,3 @@ def main():
     config["expression"]["datasets"]["set"]["path"] = str(rendered_faces("few", subjects=10, images=30))
     idle = seconds(lambda: fresh("idle", config).run("--cores", "2"))
     show("start-up and scheduling", f"{idle:.0f} s", f"{idle / ours:.0%} of the whole")
-
-
-def demo():
-    project, theory, faces = (
-        fresh("demo"),
-        fresh("demo-theory", {"theory": {}}),
-        fresh("demo-faces", {"expression": {}}),
-    )
-    for name, each in (("all three studies", project), ("expression alone", faces), ("theory alone", theory)):
-        show(f"demo, {name}: seconds", seconds(lambda each=each: each.run("--cores", "2")))

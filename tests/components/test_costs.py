@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
 from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.core.cost import Cost
@@ -54,15 +55,18 @@ def test_planned_length_is_enough(kind, width, height, regions):
 
 
 def test_each_retry_gets_as_much_again():
-    resources = needs(lambda wildcards: Cost(megabytes=300.9, minutes=5))
-    assert [(resources["mem_mb"](None, n), resources["runtime"](None, n)) for n in (1, 3)] == [(1000, 15), (3000, 45)]
+    resources = needs(lambda wildcards: Cost(megabytes=200.9, minutes=5, megabytes_per_thread=50))
+    assert [(resources["mem_mb"](None, n, 2), resources["runtime"](None, n)) for n in (1, 3)] == [
+        (1000, 15),
+        (3000, 45),
+    ]
 
 
 def test_rules_ask_by_the_size_of_their_input():
     faces = {"datasets": {"a": {"layout": "demo", "images": 30_000}}, "features": ["lbp"], "classifiers": ["rslvq"]}
     objects = {"datasets": {"a": {"layout": "demo", "views_per_object": 500}}, "learners": ["clvq"]}
     project = Project("project", {"expression": faces, "lifelong": objects, "theory": {"dimensions": 1000}})
-    project.run("--dry-run")
+    project.run("--dry-run", "--cores", "2")
     asked = {}
     for log, resources in re.findall(r"log: logs/(\S+)\.log.*?resources: ([^\n]+)", project.output, re.DOTALL):
         asked[log] = [int(re.search(rf"\b{name}=(\d+)", resources)[1]) - base for name, base in BASE.items()]
@@ -70,7 +74,7 @@ def test_rules_ask_by_the_size_of_their_input():
     expected = {
         "expression/a/render": [0, 100],
         "expression/a/index": [150, 15],
-        "expression/a/register": [1450, 500],
+        "expression/a/register": [1451, 502],  # with two pictures of 0.08 megapixels at once
         "expression/a/features/lbp": [650, 30],
         "expression/a/splits/lbp": [150, 0],
         "expression/a/models/lbp/rslvq": [1189, 0],
@@ -90,3 +94,15 @@ def test_rules_ask_by_the_size_of_their_input():
         "report": [0, 0],
     }
     assert {job: asked[job] for job in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("study", "pattern", "job"),
+    [("with_faces", "*.jpg", "expression/own/register"), ("with_objects", "*.png", "lifelong/own/features")],
+)
+def test_memory_follows_the_largest_image_and_the_threads(study, pattern, job):
+    project = getattr(Project("project"), study)()
+    Image.new("L", (8000, 6000)).save(min((project.folder / "data").glob(pattern)))
+    project.run("--dry-run", "--cores", "8")
+    asked = int(re.search(rf"log: logs/{job}\.log.*?mem_mb=(\d+)", project.output, re.DOTALL)[1])
+    assert 8 * 420 + 700 < asked < 8000  # a colour photograph of this size takes 420 MB

@@ -5,12 +5,11 @@ from hypothesis import strategies as st
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.svm import SVC
 
-from lvqflow.classifiers.rslvq import Rslvq
 from lvqflow.classifiers.svm import Svm
 from lvqflow.core.samples import Rows
 from lvqflow.evaluation import metrics, tuning
-from lvqflow.evaluation.sweeps import in_training_span
 from lvqflow.learners import svm
+from lvqflow.models import training_data
 from lvqflow.models.classifier import fit_classifier
 from lvqflow.protocols.folds import subject_folds
 
@@ -74,15 +73,6 @@ def test_svm_equals_scikit_learns_linear_kernel(classes, gram_limit, monkeypatch
     )
 
 
-def test_sweeps_in_the_training_span_change_no_probability():
-    X, y = blobs(3, 60, 200)
-    rslvq = Rslvq(prototypes_per_class=2)
-    small, small_test = in_training_span(X[:40], X[40:])
-    assert small.shape == (40, 39)
-    direct = fit_classifier(rslvq, X[:40], y[:40], 0).model.confidences(X[40:])
-    np.testing.assert_allclose(fit_classifier(rslvq, small, y[:40], 0).model.confidences(small_test), direct, atol=1e-8)
-
-
 def test_tuning_picks_the_better_value_on_folds_disjoint_by_subject(monkeypatch):
     X, y = blobs(2)
     y, subjects = (y == 0) & (np.arange(90) % 3 > 0), np.arange(90) // 6
@@ -92,8 +82,10 @@ def test_tuning_picks_the_better_value_on_folds_disjoint_by_subject(monkeypatch)
         seen.append(np.bincount(X[:, 0].astype(int)))
         return fit_classifier(classifier, X, *rest)
 
-    monkeypatch.setattr(tuning, "fit_classifier", recording)
+    monkeypatch.setattr(training_data, "fit_classifier", recording)
     X[:, 1] += 60 * y
-    assert tuning.tuned(Svm(tune={"C": [1e-6, 10]}), X, Rows(subjects, subjects, y), 0).parameters() == {"C": 10}
+    assert tuning.tuned(
+        Svm(tune={"C": [1e-6, 10]}), training_data.Vectors(X), Rows(subjects, subjects, y), 0
+    ).parameters() == {"C": 10}
     assert [counts.sum() for counts in seen] == [60] * 6
     assert all(set(counts) <= {0, 6} for counts in seen)

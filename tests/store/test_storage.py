@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from lvqflow.core.errors import InputError
-from lvqflow.runtime.cache import Cache
 from lvqflow.store import digests, hdf5
 from lvqflow.store.atomic import replacing
 from lvqflow.store.tsv import format_tsv
@@ -30,12 +31,13 @@ def test_hdf5_is_read_where_no_lock_can_be_had():
             assert file.array("values").tolist() == [1, 2]
 
 
-def test_cache_is_keyed_by_settings_and_forgets_a_damaged_shard():
-    Cache("stage", "code", 1).add({"a": {"X": np.arange(3)}})
-    assert Cache("stage", "code", 1).get(["a", "b"])["a"]["X"].tolist() == [0, 1, 2]
-    assert Cache("stage", "code", 2).get(["a"]) == {}
-    next(digests.CACHE_FOLDER.rglob("*.h5")).write_text("damaged")
-    assert Cache("stage", "code", 1).get(["a"]) == {}
+@given(st.sets(st.integers(0, 99), min_size=1))
+def test_chosen_rows_are_read_across_chunks(rows):
+    values = np.arange(100 * 5000).reshape(100, 5000)  # six rows to a chunk
+    with hdf5.create("file.h5", "test", 1) as file:
+        file.put("values", values)
+    with hdf5.opened("file.h5", "test", 1) as file:
+        assert np.array_equal(file.array("values", sorted(rows)), values[sorted(rows)])
 
 
 def test_remembered_digest_sees_new_content_of_the_same_size_and_time(monkeypatch):

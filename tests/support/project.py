@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -22,11 +23,18 @@ def read_tsv(path):
         return list(csv.DictReader(file, delimiter="\t"))
 
 
+def _without_timings(page):
+    """They stand in the last column of the life-long study's table, and in one of its verdicts."""
+    page = re.sub(r"<tr>(?:(?!<tr>).)*?Train seconds[^<]*\d.*?</tr>", "", page, flags=re.DOTALL)
+    return re.sub(r"(<td>\d+</td>)<td>\d+\.\d\d</td></tr>", r"\1", page)
+
+
 class Project:
     def __init__(self, folder, config=None, root=ROOT, prefix=()):
         self.folder, self.root, self.prefix = Path(folder).absolute(), root, prefix
         self.folder.mkdir(parents=True, exist_ok=True)
         self.config = yaml.safe_load(yaml.safe_dump(config or {}))
+        self.python, self.environment, self.snakefile = sys.executable, {}, None
 
     def with_faces(self, subjects=4, **study):
         DemoFaces(subjects=subjects, images=7 * subjects, size=[160, 120]).render(self.folder / "data", 0, 1)
@@ -48,8 +56,9 @@ class Project:
 
     def start(self, *options, **popen):
         (self.folder / "config.yaml").write_text(yaml.safe_dump(self.config, sort_keys=False))
-        command = [*self.prefix, sys.executable, "-m", "snakemake", *options, "--snakefile", self.root / "Snakefile"]
-        environment = os.environ | {"PYTHONPATH": str(self.root / "src")}
+        snakefile = self.snakefile or self.root / "Snakefile"
+        command = [*self.prefix, self.python, "-m", "snakemake", *options, "--snakefile", snakefile]
+        environment = os.environ | {"PYTHONPATH": str(self.root / "src")} | self.environment
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         return subprocess.Popen(command, cwd=self.folder, env=environment, **(streams | popen))
 
@@ -87,15 +96,26 @@ class Project:
                     found[name] = {key: content[key][()].tobytes() for key in content} | dict(content.attrs)
         return found
 
-    def assert_equals_clean_build(self):
+    def differences_from_clean_build(self):
         clean = self.copy(self.folder.with_name(self.folder.name + "-clean"), only_data=True)
         clean.run()
         expected, found = clean.results(), self.results()
         assert expected
-        assert [name for name in expected if found.get(name) != expected[name]] == []
-        if "lifelong" not in self.config:  # whose section shows timings
-            same_report = self.text("results/report.html") == clean.text("results/report.html")
-            assert same_report
+        differing = [str(name) for name in expected if found.get(name) != expected[name]]
+        if _without_timings(self.text("results/report.html")) != _without_timings(clean.text("results/report.html")):
+            differing.append("report.html")
+        return differing
+
+    def assert_equals_clean_build(self):
+        assert self.differences_from_clean_build() == []
+
+    def with_own_source(self, folder):
+        """Run a copy of lvqflow from now on. Returns its package, for `edit`."""
+        self.root, parts = Path(folder).absolute(), ("src", "rules", "workflow", "profiles")
+        for part in parts:
+            shutil.copytree(ROOT / part, self.root / part)
+        shutil.copy2(ROOT / "Snakefile", self.root)
+        return Project(self.root / "src/lvqflow")
 
     def _log_times(self):
         logs = self.folder / "logs"

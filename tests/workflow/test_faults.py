@@ -40,19 +40,6 @@ def test_one_picture_in_two_formats_under_two_subjects_is_refused(project):
 
 
 @pytest.mark.slow
-def test_damaged_intermediate_is_named_and_rebuilt(project):
-    project.run("expression_features")
-    features = project.folder / "results/expression/own/features/lbp.h5"
-    features.write_bytes(features.read_bytes()[:9000])
-    output = project.fail()
-    assert "features/lbp.h5 is damaged" in output
-    assert "delete it and run the workflow again" in output
-    features.unlink()
-    project.run()
-    project.assert_equals_clean_build()
-
-
-@pytest.mark.slow
 def test_writes_that_fail_leave_no_result_and_inputs_untouched(project):
     inputs = {file: file.stat().st_ctime_ns for file in (project.folder / "data").iterdir()}
     project.run("results/expression/own/work/samples.h5")

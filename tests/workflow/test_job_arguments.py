@@ -1,6 +1,7 @@
 import pytest
 
 from lvqflow.classifiers import AnyClassifier
+from lvqflow.classifiers.rslvq import Rslvq
 from lvqflow.classifiers.svm import Svm
 from lvqflow.runtime.job import checked_call
 from lvqflow.runtime.plan import call
@@ -15,7 +16,7 @@ def test_arguments_arrive_as_the_typed_values_that_the_rule_gave():
         received.append((table, classifier))
 
     svm = Svm(name="{mine}", tune={"C": [1, 0.5]})
-    checked_call(job, {"table": "a.h5"}, call(JOB, classifier=lambda wildcards: svm)(None)["arguments"])
+    checked_call(job, {"table": "a.h5"}, call(JOB, classifier=lambda wildcards: svm)(None).arguments)
     assert received == [("a.h5", svm)]
 
 
@@ -36,9 +37,9 @@ def test_surplus_missing_and_ill_typed_arguments_stop_the_job(groups, message):
         checked_call(job, *groups)
 
 
-def test_fingerprint_follows_settings_and_content_but_not_the_name():
-    def fingerprint(classifier, content=""):
-        return call(JOB, content=content, classifier=classifier)(None)["fingerprint"]
-
-    assert fingerprint(Svm()) == fingerprint(Svm(name="other"))
-    assert len({fingerprint(Svm()), fingerprint(Svm(C=1)), fingerprint(Svm(), content="other")}) == 3
+def test_recipe_follows_settings_libraries_and_the_order_of_a_grid():
+    grid = {"softness": [0.1, 1], "epochs": [1, 2]}
+    classifiers = [Svm(), Svm(C=1), Rslvq(tune=grid), Rslvq(tune=dict(reversed(grid.items())))]
+    recipes = [call(JOB, classifier=classifier)(None).recipe for classifier in classifiers]
+    assert len({*recipes, call(JOB, libraries="other", classifier=Svm())(None).recipe}) == 5
+    assert call(JOB, classifier=Svm())(None).recipe == recipes[0]

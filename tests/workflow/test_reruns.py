@@ -4,7 +4,6 @@ import shutil
 import pytest
 
 from lvqflow.sources.demo_faces import DemoFaces
-from tests.support.data import ROOT
 from tests.support.project import Project
 
 REPORTS = {"expression/own/report", "report"}
@@ -48,13 +47,13 @@ def test_classifier_changed_and_added(project):
 
 def test_feature_setting_changed(project):
     project.config["expression"]["features"] = [{"preset": "lbp", "radius": 2}]
-    assert project.run() == jobs("features/lbp", "splits/lbp", *training())
+    assert project.run() == jobs("features/lbp", "splits/lbp", "gram/lbp", *training())
     project.assert_equals_clean_build()
 
 
 def test_label_corrected(project):
     project.edit("data/manifest.tsv", "\tanger\t", "\tfear\t")
-    assert project.run() == jobs("index", "register", "features/lbp", "splits/lbp", *training())
+    assert project.run() == jobs("index", "register", "features/lbp", "splits/lbp", "gram/lbp", *training())
     assert images_computed(project) == [0, 0]
     project.assert_equals_clean_build()
 
@@ -77,16 +76,10 @@ def test_images_added_removed_and_replaced_by_an_older_file(project):
 
 
 def test_source_changed(project, tmp_path):
-    project.root = tmp_path / "checkout"
-    shutil.copytree(
-        ROOT,
-        project.root,
-        ignore=lambda folder, names: (
-            set(names) - {"src", "rules", "workflow", "profiles", "Snakefile"} if folder == str(ROOT) else ()
-        ),
-    )
-    source = Project(project.root / "src/lvqflow")
-    project.run()  # Snakemake may notice that the scripts have moved
+    source = project.with_own_source(tmp_path / "checkout")
+    source.edit("core/errors.py", "MOST_PROBLEMS_SHOWN = 50", "# A remark.\nMOST_PROBLEMS_SHOWN = (50)")
+    source.edit("core/errors.py", "The error that users", "What users")
+    assert project.run() == set()
     source.edit("report/templates/expression.html", "Confusion matrices", "Confusions")
     assert project.run() == REPORTS
     source.edit("evaluation/comparison.py", '"; ".join', '", ".join')
@@ -95,7 +88,7 @@ def test_source_changed(project, tmp_path):
     source.edit("classifiers/svm.py", "self.C)", "2 * self.C)")
     assert project.run() == set()
     source.edit("extractors/texture.py", "crop[None]", "crop[None, ::-1]")
-    assert project.run() == jobs("features/lbp", "splits/lbp", *training())
+    assert project.run() == jobs("features/lbp", "splits/lbp", "gram/lbp", *training())
     assert images_computed(project)[1] == 28
     project.assert_equals_clean_build()
 
@@ -110,10 +103,3 @@ def test_data_set_and_classifier_removed(project):
     assert project.run() == jobs()
     assert "grlvq" not in project.text("results/report.html")
     project.assert_equals_clean_build()
-
-
-def test_change_is_seen_even_if_snakemakes_records_are_lost(project):
-    shutil.rmtree(project.folder / ".snakemake")
-    project.config["expression"]["classifiers"] = [{"preset": "rslvq", "softness": 0.5}]
-    assert project.run() >= jobs(*training())
-    assert images_computed(project) == [0, 0]

@@ -4,22 +4,18 @@ import time
 import pytest
 
 from tests.support.data import ROOT
+from tests.support.probe import probed, with_probe
 from tests.support.project import TINY, Project
+from tests.support.slurm import SCRIPT, one_node_slurm
 
 pytestmark = pytest.mark.slurm
 PROFILE = ("--profile", str(ROOT / "profiles/slurm"), "--slurm-init-seconds-before-status-checks", "1")
-SCRIPT = ROOT / "scripts/with-slurm"
 
 
 @pytest.fixture(scope="module")
 def cluster():
-    """A prefix that runs a command in the network of a new SLURM."""
-    with subprocess.Popen(
-        [SCRIPT, "sh", "-c", "echo $$; cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as slurm:
-        pid = slurm.stdout.readline().strip()
-        assert pid, "SLURM did not start"
-        yield ("nsenter", "--net", "--target", pid)
+    with one_node_slurm() as prefix:
+        yield prefix
 
 
 def test_script_refuses_where_a_config_exists(cluster):
@@ -31,7 +27,9 @@ def test_all_studies_equal_a_local_run_without_accounting(cluster):
     assert subprocess.run([*cluster, "sacct"], capture_output=True).returncode != 0
     project = Project("project", TINY, prefix=cluster)
     project.run(*PROFILE)
-    assert "submitted with SLURM jobid" in project.output
+    assert (
+        project.output.count("submitted with SLURM jobid") == 6
+    )  # images and training for two studies, theory, results
     assert project.run(*PROFILE) == set()
     project.assert_equals_clean_build()
 
@@ -47,14 +45,27 @@ def test_jobqueue_gives_the_same_crops_and_features(cluster):
     assert same
 
 
+def test_members_of_a_group_share_one_process(cluster):
+    project = Project("project", prefix=cluster).with_faces(folds=4)
+    project.run("expression_features")
+    with_probe(project).run("expression", *PROFILE, "--cores", "1")
+    assert len(probed(project)) == 4
+    assert len({pid for pid, *_ in probed(project)}) <= 2  # the test node's cores
+
+
+def test_refused_dask_worker_stops_the_job_with_the_reason(cluster):
+    options = {"queue": "absent", "scheduler_options": {"host": "127.0.0.1"}}
+    project = Project("project", {"dask": {"scheduler": "jobqueue", "jobqueue": options}}, prefix=cluster)
+    assert "invalid partition specified: absent" in project.with_faces().fail("expression_crops")
+
+
 def test_failed_job_is_retried_with_more_memory_and_then_explained(cluster):
-    project = Project("project", prefix=cluster).with_faces()
-    project.run("results/expression/own/work/samples.h5")
-    (project.folder / "results/expression/own/work/samples.h5").write_text("damaged")
+    project = Project("project", prefix=cluster).with_faces(max_rejected=0)
+    next((project.folder / "data").glob("*.jpg")).write_text("damaged")
     output = project.fail("expression_crops", *PROFILE, "--retries", "1")
-    assert "samples.h5 is damaged" in output
+    assert "1 of 28 images are rejected" in output
     assert "mem_mb=2000" in output
-    assert "mem_mb=4000" in output
+    assert "mem_mb=4001" in output
 
 
 def test_outside_scancel_ends_the_run(cluster):

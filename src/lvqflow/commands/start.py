@@ -3,7 +3,9 @@
 import os
 import re
 import sys
+import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
@@ -31,8 +33,18 @@ def run_snakemake(options: Sequence[str]) -> None:
     for option, value in pairwise(options):
         if option in ("--configfile", "--configfiles"):
             read_config(_packaged(value))  # Snakemake would not say where the YAML is wrong
+    _provide_a_cache_folder()
     snakefile = f"--snakefile={WORKFLOW_ROOT / 'Snakefile'}"
     os.execv(sys.executable, [sys.executable, "-m", "snakemake", snakefile, *map(_packaged, options)])
+
+
+def _provide_a_cache_folder() -> None:
+    """Snakemake does not start without one, and a container's home is often read-only."""
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111 - never raises
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        os.environ["XDG_CACHE_HOME"] = tempfile.mkdtemp(prefix="lvqflow-")
 
 
 def _packaged(option: str) -> str:

@@ -5,6 +5,7 @@ import numpy as np
 MOST_SAMPLES_FOR_GRAM = 14_000  # 1.6 GB in float64
 _BLOCK_COLUMNS = 2048
 _ROUNDING = 1e-14  # of a product, as a share of the samples' squared length
+_LEAST_DISTANCE = 1e-10  # squared, and as the same share
 
 
 def gram_is_smaller(samples: int, features: int) -> bool:
@@ -18,6 +19,13 @@ def gram_matrix(X: np.ndarray) -> np.ndarray:
         block = X[:, first : first + _BLOCK_COLUMNS].astype(float)
         gram += block @ block.T
     return gram
+
+
+def resolves_distances(gram: np.ndarray) -> bool:
+    """False if the typical distance between samples drowns in the rounding of the largest products."""
+    lengths = gram.diagonal()
+    to_the_next_row = lengths[:-1] + lengths[1:] - 2 * gram.diagonal(1)
+    return bool(np.median(to_the_next_row) > _LEAST_DISTANCE * lengths.max())
 
 
 def centred_on(gram: np.ndarray, train: np.ndarray, test: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,7 @@
 """Warm worker processes, which keep their imports and compiled kernels from one job to the next."""
 
 import gc
+import multiprocessing
 import os
 import re
 import signal
@@ -10,6 +11,7 @@ from concurrent.futures import wait
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
+import psutil
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from lvqflow.runtime.lifetime import end_with
@@ -42,10 +44,18 @@ class Worker:
 
     def pid(self) -> int:
         """Asked for each job, since loky replaces a process whose memory has grown."""
-        return self._result(os.getpid, (), pid=None)
+        # A new process inherits this mask, so Ctrl-C cannot hit it while it starts.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            return self._result(os.getpid, (), pid=None)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
     def run(self, pid: int, function: Callable[..., Result], *arguments: object) -> Result:
         return self._result(_abandonable, (function, *arguments), pid)
+
+    def close(self) -> None:
+        self._executor.shutdown()
 
     def kill(self) -> None:
         self._executor.shutdown(kill_workers=True)
@@ -75,39 +85,46 @@ class Pool:
         self._interrupted = threading.Event()
 
     @contextmanager
-    def worker(self) -> Iterator[tuple[Worker, int]]:
-        """A worker and its process's id. After an exception it is not used again."""
+    def worker(self, foreign_code: bool) -> Iterator[tuple[Worker, int]]:
+        """A worker and its process's id. After an exception it is not used again.
+
+        Nor if foreign code leaves child processes behind, as joblib does. They end only at an orderly exit.
+        """
         worker, pid = self._living_worker()
         try:
             yield worker, pid
         except BaseException:
             worker.kill()
             raise
-        with self._lock:
-            self._idle.append(worker)
+        if foreign_code and _has_children(pid):
+            worker.close()
+        else:
+            with self._lock:
+                self._idle.append(worker)
 
     def interrupt(self) -> None:
         self._interrupted.set()
 
     def _living_worker(self) -> tuple[Worker, int]:
-        while True:
+        while not self._interrupted.is_set():
             with self._lock:
                 warm = self._idle.pop() if self._idle else None
             worker = warm or Worker(self._interrupted)
             try:
                 return worker, worker.pid()
-            except WorkerLost:  # one that died while idle fails no job
-                if not warm:
-                    raise
-            except Interrupted:
+            except BaseException as error:
                 worker.kill()
-                raise
+                if not (warm and isinstance(error, WorkerLost)):  # one that died while idle fails no job
+                    raise
+        raise Interrupted
 
 
 def _prepare(parent: int) -> None:
     end_with(parent)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Snakemake passes Ctrl-C on, also where only it was sent one
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
     signal.signal(_ABANDON, signal.SIG_IGN)
+    multiprocessing.set_start_method(None, force=True)  # loky's own would fail in a job's child processes
     # Collecting among the objects that imports make would take a third of the start-up.
     gc.set_threshold(100_000)
 
@@ -119,6 +136,12 @@ def _abandonable(function: Callable[..., Result], *arguments: object) -> Result:
         return function(*arguments)
     finally:
         signal.signal(_ABANDON, signal.SIG_IGN)
+
+
+def _has_children(pid: int) -> bool:
+    with suppress(psutil.NoSuchProcess):
+        return bool(psutil.Process(pid).children())
+    return False
 
 
 def _ending(message: str) -> str:

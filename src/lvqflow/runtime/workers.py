@@ -70,20 +70,14 @@ class Workers(ExitStack):
     def _client(self) -> "Client":
         from distributed import Client, LocalCluster
 
-        cluster = self._scheduler
+        cluster: object = self._scheduler
         if self._scheduler == "local":
             loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": None}
             cluster = self.enter_context(LocalCluster(n_workers=self._threads, threads_per_worker=1, **loopback))
         elif self._scheduler == "jobqueue":
-            from dask_jobqueue import SLURMCluster
+            from lvqflow.runtime.jobqueue import slurm_workers
 
-            options = {"cores": 1, "memory": "2GB", "log_directory": "logs/dask"} | self._settings.jobqueue
-            scheduler_options = options.setdefault("scheduler_options", {})
-            if isinstance(scheduler_options, dict):  # else dask-jobqueue says what it expects
-                no_dashboard = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-                options["scheduler_options"] = no_dashboard | scheduler_options
-            cluster = self.enter_context(SLURMCluster(**options))  # type: ignore[arg-type]  # the user's own arguments
-            cluster.scale(self._settings.workers)
+            cluster = self.enter_context(slurm_workers(self._settings))
         return self.enter_context(Client(cluster, timeout=min(30, self._settings.timeout)))
 
     def _compute_on_cluster(self, tasks: list["Delayed"]) -> list[object]:

@@ -1,0 +1,104 @@
+"""The places and ways in which lvqflow gets installed and started."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.support.data import ROOT
+from tests.support.project import TINY, Project
+
+THEORY = {"theory": TINY["theory"] | {"rules": ["lvq21"]}}
+
+
+def test_spaces_in_the_paths_of_python_and_lvqflow():
+    project = Project("my study", THEORY)
+    project.with_own_source("my tools/lvqflow")
+    Path("my tools/env").symlink_to(sys.prefix)
+    project.python = Path("my tools/env/bin/python").absolute()
+    assert "theory/aggregate" in project.run("theory", "--workflow-profile=none")
+
+
+@pytest.mark.slow
+def test_neither_the_package_nor_home_is_writable():
+    """Files stand where folders would be made, which stops root too."""
+    project = Project("project", THEORY)
+    package = project.with_own_source("checkout").folder
+    for folder in [file.parent for file in package.rglob("__init__.py")]:
+        shutil.rmtree(folder / "__pycache__", ignore_errors=True)
+        (folder / "__pycache__").touch()
+    Path("home").touch()
+    (project.folder / "config.yaml").write_text(yaml.safe_dump(THEORY))
+    environment = {"HOME": str(Path("home").absolute()), "PYTHONPATH": str(package.parent)}
+    for code in ("import lvqflow; lvqflow.RSLVQ().fit([[0], [1]], [0, 1])", "from lvqflow.cli import main; main()"):
+        subprocess.run([sys.executable, "-c", code, "run"], cwd=project.folder, env=environment, check=True)
+    assert "Learning dynamics" in project.text("results/report.html")
+
+
+def test_without_dlib_all_runs_but_detection():
+    project = Project("project").with_faces()
+    Path("absent").mkdir()
+    Path("absent/dlib.py").write_text("raise ModuleNotFoundError('No module named dlib')")
+    project.environment = {"PYTHONPATH": str(Path("absent").absolute())}
+    assert "expression/own/register" in project.run("expression_crops")
+
+    table = project.folder / "data/manifest.tsv"
+    table.write_text("".join("\t".join(line.split("\t")[:3]) + "\n" for line in table.read_text().splitlines()))
+    assert "Finding faces needs dlib" in project.fail()
+    check = [sys.executable, "-c", "from lvqflow.cli import main; main()", "check"]
+    checked = subprocess.run(check, cwd=project.folder, env=project.environment, capture_output=True, text=True)
+    assert "pip install dlib-bin" in checked.stderr
+
+
+def test_cores_come_from_the_users_profile_or_else_are_all():
+    project = Project("project").with_faces()
+    project.run("results/expression/own/work/samples.h5")
+    assert f"Provided cores: {len(os.sched_getaffinity(0))}" in project.output
+    (project.folder / "mine").mkdir()
+    (project.folder / "mine/config.yaml").write_text("cores: 1")
+    project.run("expression_crops", "--profile", "mine")
+    assert "on 1 thread(s)" in project.text("logs/expression/own/register.log")
+
+
+@pytest.mark.parametrize(
+    "directive",
+    ["shell: 'cp {input} {output}'", pytest.param("run: shell('cp {input} {output}')", marks=pytest.mark.slow)],
+)
+def test_as_a_module_with_a_prefix(directive):
+    project = Project("project").with_faces()
+    study, project.config = project.config, {"a key of the host": 1}
+    project.snakefile = project.folder / "Snakefile"
+    project.snakefile.write_text(f"""
+module lvq:
+    snakefile: {str(ROOT / "Snakefile")!r}
+    config: {study!r}
+    prefix: "faces"
+
+use rule * from lvq as lvq_*
+
+rule mine:
+    input: "faces/results/expression/own/summary.tsv"
+    output: "mine.tsv"
+    {directive}
+""")
+    project.run("mine", "lvq_all", "--cores=2")
+    assert project.text("mine.tsv").startswith("features\tclassifier")
+    assert "rslvq" in project.text("faces/results/report.html")
+    assert not (project.folder / "results").exists()
+    project.run("mine", "lvq_all", "--cores=2")
+    assert "Nothing to be done" in project.output
+    (project.folder / "faces/results/expression/own/predictions.tsv").unlink()
+    project.run("mine", "--dry-run")
+    assert "rule lvq_aggregate_expression:" in project.output and "rule mine:" in project.output
+
+
+def test_a_snakemake_without_lvqflow_says_so():
+    Path("site").mkdir()
+    Path("site/sitecustomize.py").write_text("import sys; sys.modules['lvqflow'] = None")
+    project = Project("project")
+    project.environment = {"PYTHONPATH": str(Path("site").absolute())}
+    assert "where lvqflow is not installed" in project.fail()
