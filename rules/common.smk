@@ -1,3 +1,5 @@
+from importlib.metadata import version
+
 from lvqflow.core.cost import Cost
 from lvqflow.runtime.dag import adapt
 from lvqflow.runtime.dispatch import pass_ctrl_c_on, run_job
@@ -8,6 +10,7 @@ pass_ctrl_c_on()
 settings = load_config(workflow)
 SEED = settings.seed
 IMAGE_THREADS = 8  # Snakemake lowers this to the cores that it has
+PLOTTING = version("matplotlib")
 SECTIONS = []  # of the report; each study adds its own
 
 

@@ -232,6 +232,7 @@ use rule job as report_expression with:
     params:
         call=call(
             "expression.section:write_section",
+            libraries=PLOTTING,
             name=faces.name,
             dataset=faces.dataset,
             extractors=EXPRESSION.features,

@@ -171,6 +171,7 @@ use rule job as report_lifelong with:
     params:
         call=call(
             "lifelong.section:write_section",
+            libraries=PLOTTING,
             name=objects.name,
             dataset=objects.dataset,
             learners=LIFELONG.learners,

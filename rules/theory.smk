@@ -56,4 +56,6 @@ use rule job as report_theory with:
     pathvars:
         job="theory/report",
     params:
-        call=call("theory.section:write_section", names=list(THEORY.scenarios), survey=THEORY.survey()),
+        call=call(
+            "theory.section:write_section", libraries=PLOTTING, names=list(THEORY.scenarios), survey=THEORY.survey()
+        ),

@@ -47,10 +47,11 @@ def test_jobqueue_gives_the_same_crops_and_features(cluster):
 
 def test_members_of_a_group_share_one_process(cluster):
     project = Project("project", prefix=cluster).with_faces(folds=4)
-    project.run("expression_features")
-    with_probe(project).run("expression", *PROFILE, "--cores", "1")
+    with_probe(project).run("results/expression/own/work/splits/lbp.h5")
+    folds = [f"results/expression/own/work/folds/lbp/calm/{fold}.h5" for fold in range(4)]
+    project.run(*folds, *PROFILE, "--cores", "1")
     assert len(probed(project)) == 4
-    assert len({pid for pid, *_ in probed(project)}) <= 2  # the test node's cores
+    assert len({pid for pid, *_ in probed(project)}) == 1
 
 
 def test_refused_dask_worker_stops_the_job_with_the_reason(cluster):
@@ -65,7 +66,7 @@ def test_failed_job_is_retried_with_more_memory_and_then_explained(cluster):
     output = project.fail("expression_crops", *PROFILE, "--retries", "1")
     assert "1 of 28 images are rejected" in output
     assert "mem_mb=2000" in output
-    assert "mem_mb=4001" in output
+    assert "mem_mb=4000" in output
 
 
 def test_outside_scancel_ends_the_run(cluster):

@@ -4,6 +4,7 @@ Snakemake goes by time stamps and by its own records, which copying or restoring
 another judge, so its DAG class is replaced. The jobs of a workflow that uses lvqflow as a module are left to it.
 """
 
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -22,10 +23,13 @@ from lvqflow.runtime.receipts import Receipt, result_digests
 
 def adapt(workflow: Any) -> None:
     snakemake.workflow.DAG = ReceiptDAG
-    # In the default profile, `cores: all` would win over the user's own profile.
-    if workflow.resource_settings.cores is None and workflow.modifier.is_main_snakefile():
-        workflow.resource_settings.cores = available_cpu_count()
-        workflow.register_resource("_cores", workflow.resource_settings.cores)
+    cores = workflow.resource_settings.cores
+    if cores is None and workflow.modifier.is_main_snakefile():
+        cores = available_cpu_count()  # in the default profile, `cores: all` would win over the user's own profile
+    if workflow.remote_exec and "SLURM_CPUS_PER_TASK" in os.environ:
+        cores = min(cores, int(os.environ["SLURM_CPUS_PER_TASK"]))  # a job step is told to use all of its node's
+    workflow.resource_settings.cores = cores
+    workflow.register_resource("_cores", cores)
 
 
 def is_ours(job: Job) -> bool:
@@ -60,6 +64,18 @@ class ReceiptDAG(DAG):
         """A job that was cut short has no receipt, so Snakemake need not ask what to do about it."""
         ours = {file for job in self.jobs if is_ours(job) for file in job.output}
         return [file for file in await super().incomplete_files() if file not in ours]
+
+    def update_groups(self) -> None:
+        """SLURM's executor does not tell an allocation of the profile's groups.
+
+        So its members would run one after the other, each as a job step with a Snakemake of its own.
+        """
+        due = list(self.needrun_jobs())
+        if self.workflow.remote_exec and not self.workflow.local_exec and len(due) > 1 and all(map(is_ours, due)):
+            for job in due:
+                job.group = "allocation"
+            self.workflow.group_settings.group_components = {"allocation": len(due)}
+        super().update_groups()
 
     async def postprocess(self, *arguments: bool, check_initial: bool = False, **options: bool) -> None:
         await super().postprocess(*arguments, check_initial=check_initial, **options)

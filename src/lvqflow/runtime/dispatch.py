@@ -56,7 +56,7 @@ def pass_ctrl_c_on() -> None:
 def _run_with_receipt(job: Job, receipt: Receipt) -> bool:
     inputs = receipt.begin()
     usage_file = Path(job.log).with_suffix(".benchmark.tsv")
-    with _pool.worker(foreign_code=bool(job.setup.plugins)) as (worker, pid), usage.recorded(pid, usage_file):
+    with _pool.worker() as (worker, pid), usage.recorded(pid, usage_file):
         succeeded = worker.run(pid, run, job)
     if not succeeded:
         return False

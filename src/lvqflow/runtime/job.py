@@ -2,6 +2,7 @@
 
 import inspect
 import logging
+import multiprocessing
 import os
 import random
 import sys
@@ -107,6 +108,9 @@ def _like_a_new_process() -> Iterator[None]:
             yield
     finally:
         unload_plugins()
+        for child in multiprocessing.active_children():  # joblib keeps its workers for minutes
+            child.terminate()
+            child.join()
         if os.environ != environment:
             os.environ.clear()
             os.environ.update(environment)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from dask_jobqueue import SLURMCluster
+from distributed import Status
 
 from lvqflow.config.dask import Dask
 from lvqflow.core.errors import InputError
@@ -24,6 +25,9 @@ def slurm_workers(settings: Dask) -> Iterator[SLURMCluster]:
         try:
             cluster.sync(_submit, cluster, settings.workers)
         except (RuntimeError, OSError) as error:
+            for job in cluster.workers.values():
+                if job.job_id is None:
+                    job.status = Status.failed  # else closing the cluster fails too
             reason = str(error).rpartition("stderr:")[2].strip()
             raise InputError(f"sbatch did not take a Dask worker: {reason}\nCheck dask.jobqueue.") from error
         yield cluster

@@ -11,7 +11,6 @@ from concurrent.futures import wait
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
-import psutil
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
 from lvqflow.runtime.lifetime import end_with
@@ -54,9 +53,6 @@ class Worker:
     def run(self, pid: int, function: Callable[..., Result], *arguments: object) -> Result:
         return self._result(_abandonable, (function, *arguments), pid)
 
-    def close(self) -> None:
-        self._executor.shutdown()
-
     def kill(self) -> None:
         self._executor.shutdown(kill_workers=True)
 
@@ -85,22 +81,16 @@ class Pool:
         self._interrupted = threading.Event()
 
     @contextmanager
-    def worker(self, foreign_code: bool) -> Iterator[tuple[Worker, int]]:
-        """A worker and its process's id. After an exception it is not used again.
-
-        Nor if foreign code leaves child processes behind, as joblib does. They end only at an orderly exit.
-        """
+    def worker(self) -> Iterator[tuple[Worker, int]]:
+        """A worker and its process's id. After an exception it is not used again."""
         worker, pid = self._living_worker()
         try:
             yield worker, pid
         except BaseException:
             worker.kill()
             raise
-        if foreign_code and _has_children(pid):
-            worker.close()
-        else:
-            with self._lock:
-                self._idle.append(worker)
+        with self._lock:
+            self._idle.append(worker)
 
     def interrupt(self) -> None:
         self._interrupted.set()
@@ -136,12 +126,6 @@ def _abandonable(function: Callable[..., Result], *arguments: object) -> Result:
         return function(*arguments)
     finally:
         signal.signal(_ABANDON, signal.SIG_IGN)
-
-
-def _has_children(pid: int) -> bool:
-    with suppress(psutil.NoSuchProcess):
-        return bool(psutil.Process(pid).children())
-    return False
 
 
 def _ending(message: str) -> str:
