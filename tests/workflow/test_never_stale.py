@@ -119,6 +119,7 @@ def test_data_that_changes_before_it_is_indexed_stops_the_run(project):
     assert "The data set changed after the run began" in project.fail("expression")
 
 
+@pytest.mark.slow
 def test_taught_model_is_kept_beside_the_rebuilt_one():
     project = Project("objects").with_objects()
     project.run("lifelong")

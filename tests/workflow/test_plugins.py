@@ -76,6 +76,7 @@ def test_model_of_outside_features_needs_the_plugin_for_images_only(built):
     assert "Leave out --explain" in CliRunner().invoke(main, [*command, "--explain", "why"]).stderr
 
 
+@pytest.mark.slow
 def test_editing_the_plugin_redoes_its_work_and_no_registration(built):
     project = built.copy("project")
     assert project.run() == set()

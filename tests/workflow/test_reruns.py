@@ -36,6 +36,7 @@ def project(built):
     return built.copy("project")
 
 
+@pytest.mark.slow
 def test_classifier_changed_and_added(project):
     project.config["expression"]["classifiers"] = [{"preset": "rslvq", "softness": 0.5}]
     assert project.run() == jobs(*training())
@@ -45,6 +46,7 @@ def test_classifier_changed_and_added(project):
     project.assert_equals_clean_build()
 
 
+@pytest.mark.slow
 def test_feature_setting_changed(project):
     project.config["expression"]["features"] = [{"preset": "lbp", "radius": 2}]
     assert project.run() == jobs("features/lbp", "splits/lbp", "gram/lbp", *training())
@@ -75,6 +77,7 @@ def test_images_added_removed_and_replaced_by_an_older_file(project):
     project.assert_equals_clean_build()
 
 
+@pytest.mark.slow
 def test_source_changed(project, tmp_path):
     source = project.with_own_source(tmp_path / "checkout")
     source.edit("core/errors.py", "MOST_PROBLEMS_SHOWN = 50", "# A remark.\nMOST_PROBLEMS_SHOWN = (50)")
