@@ -4,6 +4,7 @@ import csv
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -16,6 +17,9 @@ from lvqflow.sources.demo_objects import DemoObjects
 from tests.support.data import ROOT
 
 TINY = yaml.safe_load((ROOT / "config/tiny.yaml").read_text())
+
+# A shell's background job ignores SIGINT. Snakemake would inherit that, and a Ctrl-C that we send would do nothing.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def read_tsv(path):
