@@ -6,13 +6,21 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from lvqflow import theory
     from lvqflow.estimators.clvq import CLVQ
+    from lvqflow.estimators.displays.curves import RejectionDisplay, TrainingCurveDisplay
+    from lvqflow.estimators.displays.discriminant import DiscriminantDisplay
+    from lvqflow.estimators.displays.prototypes import PrototypeDisplay
+    from lvqflow.estimators.displays.relevances import RelevanceDisplay
     from lvqflow.estimators.files import load, save
     from lvqflow.estimators.glvq import GLVQ
     from lvqflow.estimators.gmlvq import GMLVQ
     from lvqflow.estimators.grlvq import GRLVQ
     from lvqflow.estimators.lfm import LFM
+    from lvqflow.estimators.lgmlvq import LGMLVQ
+    from lvqflow.estimators.lmrslvq import LMRSLVQ
     from lvqflow.estimators.lvq1 import LVQ1
     from lvqflow.estimators.lvq21 import LVQ21
+    from lvqflow.estimators.mrslvq import MRSLVQ
+    from lvqflow.estimators.rejection import accuracy_rejection_curve
     from lvqflow.estimators.rslvq import RSLVQ
     from lvqflow.features.lbp import lbp_histograms
 
@@ -22,15 +30,30 @@ __all__ = [
     "GMLVQ",
     "GRLVQ",
     "LFM",
+    "LGMLVQ",
+    "LMRSLVQ",
     "LVQ1",
     "LVQ21",
+    "MRSLVQ",
     "RSLVQ",
+    "DiscriminantDisplay",
+    "PrototypeDisplay",
+    "RejectionDisplay",
+    "RelevanceDisplay",
+    "TrainingCurveDisplay",
+    "accuracy_rejection_curve",
     "lbp_histograms",
     "load",
     "save",
     "theory",
 ]
 _PLACES = {
+    "DiscriminantDisplay": "lvqflow.estimators.displays.discriminant:DiscriminantDisplay",
+    "PrototypeDisplay": "lvqflow.estimators.displays.prototypes:PrototypeDisplay",
+    "RejectionDisplay": "lvqflow.estimators.displays.curves:RejectionDisplay",
+    "RelevanceDisplay": "lvqflow.estimators.displays.relevances:RelevanceDisplay",
+    "TrainingCurveDisplay": "lvqflow.estimators.displays.curves:TrainingCurveDisplay",
+    "accuracy_rejection_curve": "lvqflow.estimators.rejection:accuracy_rejection_curve",
     "lbp_histograms": "lvqflow.features.lbp:lbp_histograms",
     "load": "lvqflow.estimators.files:load",
     "save": "lvqflow.estimators.files:save",

@@ -24,7 +24,9 @@ BASE = {"mem_mb": 700, "runtime": 10}
         # 10,000 x 5,000 in float32 is 200 MB. A pass over it is allowed 0.01 minutes.
         ("rslvq", 10_000, 4 * 200, 40 * 0.01),
         ({"preset": "lvq1", "epochs": 10, "prototypes_per_class": 3}, 10_000, 4 * 200, 30 * 0.01),
-        ({"preset": "gmlvq", "rank": 4}, 10_000, 4 * 200, 20 * 4 * 0.01),
+        ({"preset": "gmlvq", "rank": 4, "solver": "online"}, 10_000, 5 * 200, 20 * 4 * 0.01),
+        # In batch: a scaled copy, L-BFGS on 10 prototypes and 160 rows of matrices, blocks, and the main axes.
+        ("lmrslvq", 10_000, 5 * 200 + 340 + 100 + 390, 150 * 16 * 0.01),
         ({"preset": "rslvq", "tune": True}, 10_000, 5 * 200, (1 + 6 * 3) * 40 * 0.01),
         ("svm", 10_000, 4 * 200 + 1000, 5),
         ("svm", 20_000, 4 * 400 + 1960 + 1600, 200),  # past the Gram matrix's limit of 14,000 rows
@@ -35,11 +37,14 @@ def test_training_on_paper(entry, rows, megabytes, minutes):
     assert (cost.megabytes, cost.minutes) == pytest.approx((megabytes, minutes))
 
 
-@pytest.mark.parametrize("kind", list(CLASSIFIERS))
-def test_a_fit_stays_within_its_memory(kind):
+@pytest.mark.parametrize(
+    ("kind", "setting"),
+    [(kind, name) for kind in CLASSIFIERS for name in ("epochs", "max_iter", "C") if name in kind.model_fields],
+)
+def test_a_fit_stays_within_its_memory(kind, setting):
     rng = np.random.default_rng(0)
-    X, y = rng.random((1500, 2000), np.float32), np.arange(1500) % 3
-    classifier = kind(epochs=1) if "epochs" in kind.model_fields else kind()
+    X, y = rng.random((700, 4000), np.float32), np.arange(700) % 3
+    classifier = kind(solver="batch", max_iter=2) if setting == "max_iter" else kind(**{setting: 1})
     classifier.fit(X[:30], y[:30], 0)  # loads its libraries
     tracemalloc.start()
     classifier.fit(X, y, 0)

@@ -83,7 +83,8 @@ def test_all_problems_come_at_once():
         "Config, expression.classifiers.entry 3.softness: 0 is not allowed. Write a number above 0.",
         "Config, expression.classifiers.entry 3.tune.softness: -1 is not allowed. Write a number above 0.",
         "Config, expression.classifiers.entry 3.tune: rslvq has no setting 'rate'. "
-        "Use one of: prototypes_per_class, epochs, learning_rate, softness.",
+        "Use one of: scale, class_weight, prototypes_per_class, epochs, learning_rate, schedule, patience, solver, "
+        "max_iter, tol, softness.",
         "Config, expression.classifiers.entry 3: rslvq has no setting 'epoks'. Did you mean 'epochs'?",
         "Config, expression.classifiers: two entries are called 'SVM'. Give each its own `name`.",
         "Config, expression.datasets.a.protocol: there is no preset 'fold'. Did you mean 'folds'?",

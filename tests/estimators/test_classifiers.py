@@ -10,20 +10,22 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from lvqflow import CLVQ, GLVQ, GMLVQ, GRLVQ, LFM, LVQ1, LVQ21, RSLVQ
+from lvqflow import CLVQ, GLVQ, GMLVQ, GRLVQ, LFM, LGMLVQ, LMRSLVQ, LVQ1, LVQ21, MRSLVQ, RSLVQ
 from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.config.resolve import resolve
 from lvqflow.core.errors import InputError
 from lvqflow.lifelong import LEARNERS
 
-KINDS = [RSLVQ, LVQ21, LVQ1, LFM, GLVQ, GRLVQ, GMLVQ]
+KINDS = [RSLVQ, LVQ21, LVQ1, LFM, GLVQ, GRLVQ, GMLVQ, LGMLVQ, MRSLVQ, LMRSLVQ]
 every_kind = pytest.mark.parametrize("kind", KINDS)
 X, y = load_iris(return_X_y=True)
 
 
 def expected_failures(estimator):
-    failures = {"check_sample_weight_equivalence_on_dense_data": "on-line, a step of twice the size is not two steps"}
-    if type(estimator) in (LVQ21, GLVQ, GRLVQ, GMLVQ):
+    failures = {}
+    if not estimator._component().in_batch():
+        failures["check_sample_weight_equivalence_on_dense_data"] = "on-line, a step of twice the size is not two steps"
+    if type(estimator) in (LVQ21, GLVQ, GMLVQ):
         failures["check_class_weight_classifiers"] = (
             "it wants one class to take all of pure noise, but these rules learn only from samples near the border"
         )
@@ -31,7 +33,7 @@ def expected_failures(estimator):
 
 
 @parametrize_with_checks([kind() for kind in KINDS], expected_failed_checks=expected_failures)
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning", "ignore:Every value is missing")
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -61,10 +63,12 @@ def test_bounds_are_the_workflows(kind):
     )
     for setting in kind().get_params().keys() & (LEARNERS if kind is CLVQ else CLASSIFIERS)[name].model_fields.keys():
         refused = []
-        for value in (-1, 0, 0.5, 1, 2, np.nan, np.inf, None):
+        for value in (-1, 0, 0.5, 1, 2, np.nan, np.inf, None, True, "batch", "constant", "class"):
+            if value is True and setting != "scale":  # in Python it is also the number 1
+                continue
             config = {study: {key: [{"preset": name, setting: value}]}}
             refused.append(is_refused(partial(resolve, config), InputError, setting))
-            fit = partial(kind(**{setting: value}).fit, X, targets)
+            fit = partial(kind(**{setting: value}).fit, X[::15], targets[::15])
             assert is_refused(fit, ValueError, setting) == refused[-1], (setting, value)
         assert set(refused) == {True, False}
 
@@ -88,15 +92,21 @@ OPTIONS = [
     {"initial_prototypes": X[[0, 60, 110]]},
     {"class_weight": "balanced"},
     {"class_weight": {0: 2}},
-    {"random_state": np.random.RandomState(0)},
+    {"random_state": np.random.RandomState(0), "epochs": 15},
     {"epochs": 0},
     {"epochs": np.int64(3)},
     {"learning_rate": np.float32(0.004)},
     {"rank": 1},
     {"softness": 1},
     {"window": 0.2},
-    {"steepness": 2, "learning_rate": 0.1},
+    {"steepness": 2},
     {"metric_learning_rate": 0.05},
+    {"penalty": 20},
+    {"max_iter": 5, "solver": "batch"},
+    {"tol": 0, "solver": "batch"},
+    {"schedule": "constant", "epochs": 20},
+    {"patience": 1, "epochs": 30},
+    {"matrix_per": "prototype", "prototypes_per_class": 2},
 ]
 
 
@@ -105,16 +115,21 @@ OPTIONS = [
     [(kind, option) for kind in KINDS for option in OPTIONS if option.keys() <= kind().get_params().keys()],
     ids=lambda value: "-".join(value) if isinstance(value, dict) else None,
 )
+@pytest.mark.filterwarnings("ignore:.*had not converged")
 def test_every_documented_option_takes_effect_and_fits_iris(kind, option):
     data, labels = X[5:], y[5:]  # unbalanced, or else "balanced" would change nothing
-    plain, model = kind(random_state=0).fit(data, labels), kind(random_state=0).set_params(**option).fit(data, labels)
+    first, *_ = option  # the one that has to take effect; the others let it
+    plain = (
+        kind(random_state=0).set_params(**{name: option[name] for name in option if name != first}).fit(data, labels)
+    )
+    model = kind(random_state=0).set_params(**option).fit(data, labels)
     assert model.score(X, y) > 0.8
     assert not np.array_equal(model.decision_function(X), plain.decision_function(X))
 
 
 @every_kind
 def test_every_parameter_is_among_the_options(kind):
-    parameters = kind().get_params().keys()
+    parameters = kind().get_params().keys() - {"scale"}  # which test_scales.py covers
     assert parameters == {key for option in OPTIONS if option.keys() <= parameters for key in option}
 
 
@@ -169,7 +184,7 @@ def test_classes_may_arrive_late_and_float32_stays(kind):
     assert model.prototypes_.dtype == model.decision_function(data).dtype == np.float32
 
 
-@pytest.mark.parametrize("kind", [GRLVQ, GMLVQ])
+@pytest.mark.parametrize("kind", [GRLVQ, GMLVQ, MRSLVQ])
 def test_metric_finds_the_informative_feature(kind):
     data = np.random.default_rng(0).normal(size=(400, 6))
     model = kind(random_state=0).fit(data, data[:, 2] > 0)

@@ -35,3 +35,30 @@ def test_bad_targets_are_refused(T, message):
     model = CLVQ().partial_fit([[1, 0]], pd.DataFrame({"a": [1], "b": [-1]}))
     with pytest.raises(ValueError, match=message):
         model.partial_fit([[0, 1]], T)
+
+
+CORNERS = np.repeat(np.eye(3), 2, axis=0)
+TARGETS = pd.DataFrame(2 * CORNERS - 1, columns=["red", "cup", "box"])
+
+
+def test_score_matches_columns_by_name():
+    model = CLVQ().fit(CORNERS, TARGETS, objects=[0, 0, 1, 1, 2, 2])
+    assert model.score(CORNERS, TARGETS[["box", "red", "cup"]]) == model.score(CORNERS, TARGETS[["cup"]]) == 1
+    assert model.score(CORNERS, TARGETS[["box", "red", "cup"]].to_numpy()) == 0.25
+    with pytest.raises(ValueError, match="'Cup'"):
+        model.score(CORNERS, TARGETS.rename(columns={"cup": "Cup"}))
+    with pytest.raises(ValueError, match="each of the 3"):
+        model.score(CORNERS, TARGETS[["cup"]].to_numpy())
+
+
+@pytest.mark.filterwarnings("error")
+def test_targets_of_1_and_0_are_warned_of():
+    with pytest.warns(UserWarning, match="0 means unknown"):
+        model = CLVQ().fit(CORNERS, CORNERS)
+    with pytest.warns(UserWarning, match="0 means unknown"):
+        model.score(CORNERS, CORNERS)
+    with pytest.warns(UserWarning, match="0 means unknown"):
+        CLVQ().partial_fit(CORNERS[:2], CORNERS[:2])
+    with pytest.warns(UserWarning, match=r"columns \['cup'\]"):
+        CLVQ().fit(CORNERS, TARGETS.assign(cup=CORNERS[:, 1]))
+    CLVQ().partial_fit(CORNERS[:2], TARGETS[:2]).partial_fit(CORNERS[2:4], CORNERS[2:4])  # here 0 is meant

@@ -66,7 +66,7 @@ def test_svm_equals_scikit_learns_linear_kernel(classes, gram_limit, monkeypatch
     X, y = blobs(classes, 200)
     scaled = (X - X[:90].mean(axis=0)) / np.sqrt(X[:90].var(axis=0).sum())
     theirs = SVC(kernel="linear", C=3, break_ties=True).fit(scaled[:90], y[:90])
-    ours = svm.fit_svm(X[:90], y[:90], 3)
+    ours = svm.fit_svm(X[:90], y[:90], 3, np.ones(90), False)
     np.testing.assert_array_equal(ours.scores(X).argmax(axis=1), theirs.predict(scaled))
     np.testing.assert_allclose(
         np.abs(ours.weights * np.sqrt(X[:90].var(axis=0).sum())), np.abs(theirs.coef_), atol=0.01
@@ -84,8 +84,6 @@ def test_tuning_picks_the_better_value_on_folds_disjoint_by_subject(monkeypatch)
 
     monkeypatch.setattr(training_data, "fit_classifier", recording)
     X[:, 1] += 60 * y
-    assert tuning.tuned(
-        Svm(tune={"C": [1e-6, 10]}), training_data.Vectors(X), Rows(subjects, subjects, y), 0
-    ).parameters() == {"C": 10}
+    assert tuning.tuned(Svm(tune={"C": [1e-6, 10]}), training_data.Vectors(X), Rows(subjects, subjects, y), 0).C == 10
     assert [counts.sum() for counts in seen] == [60] * 6
     assert all(set(counts) <= {0, 6} for counts in seen)

@@ -13,7 +13,7 @@ SEEDS = st.integers(0, 10**6)
 def step(rule, parameter, W, classes, x, label, rate=1.0):
     moved = np.array(W, float)
     arguments = np.array([x], float), np.array([label]), np.array([0]), np.array([rate])
-    online.present(moved, np.array(classes), rule, parameter, *arguments)
+    online.present(moved, np.array(classes), rule, parameter, *arguments, None)
     return moved - W
 
 
@@ -77,17 +77,24 @@ def test_glvq_step_is_the_scaled_gradient(seed, steepness):
     np.testing.assert_allclose(step(rules.glvq, steepness, W, CLASSES, x, 1), -2 * total / steepness * slope, atol=1e-6)
 
 
-@pytest.mark.parametrize(
-    ("loop", "shape"), [(online_metric.present_relevances, 4), (online_metric.present_matrix, (2, 4))]
-)
-def test_metric_moves_straight_down_the_gradient(loop, shape):
+@pytest.mark.parametrize("gaps", [None, True])
+@pytest.mark.parametrize(("shape", "owners"), [(4, None), ((1, 2, 4), np.zeros(5, int)), ((3, 2, 4), CLASSES)])
+def test_metric_moves_straight_down_the_gradient(shape, owners, gaps):
     rng = np.random.default_rng(0)
     x, W, omega = rng.normal(size=4), rng.normal(size=(5, 4)), rng.normal(size=shape)
 
+    x[1] = np.nan if gaps else x[1]
+
     def cost(omega):
-        return glvq_cost((((x - W) @ (np.diag(omega) if omega.ndim == 1 else omega).T) ** 2).sum(axis=1), 1, 2)[0]
+        maps = [np.diag(omega)] * 5 if owners is None else omega[owners]
+        distances = [np.sum((own @ np.nan_to_num(x - w)) ** 2) for own, w in zip(maps, W, strict=True)]
+        return glvq_cost(np.array(distances), 1, 2)[0]
 
     moved, downhill = omega.copy(), -gradient(cost, omega)
-    loop(W.copy(), CLASSES, rules.glvq, 2.0, x[None], np.array([1]), np.array([0]), np.array([0.1]), moved, 1.0)
+    lesson = W.copy(), CLASSES, rules.glvq, 2.0, x[None], np.array([1]), np.array([0]), np.array([0.1])
+    if owners is None:
+        online_metric.present_relevances(*lesson, moved, 1.0, gaps)
+    else:
+        online_metric.present_matrices(*lesson, moved, owners, 1.0, gaps)
     change = moved - omega
     np.testing.assert_allclose(change / np.linalg.norm(change), downhill / np.linalg.norm(downhill), atol=1e-6)

@@ -18,6 +18,9 @@ def assert_kept(old, new, tolerance=0.0, place=""):
     if isinstance(old, dict):
         assert old.keys() <= new.keys(), place
         for key in old:
+            if key == "version" and "format" in old:  # of a file, whose content is compared all the same
+                assert new[key] >= old[key], place
+                continue
             assert_kept(old[key], new[key], tolerance, f"{place}/{key}")
     elif isinstance(old, list):
         assert len(old) == len(new), place

@@ -22,6 +22,9 @@ from tests.support.project import Project, read_tsv
 
 FORMAT_1 = ROOT / "tests/fixtures/format-1"
 CLASSIFIERS = ("RSLVQ", "LVQ21", "LVQ1", "LFM", "GLVQ", "GRLVQ", "GMLVQ")
+# GRLVQ's and GMLVQ's defaults were corrected. These settings give the release's training again.
+AS_RELEASED = {name: {"solver": "online", "scale": False} for name in ("GRLVQ", "GMLVQ")}
+ONLINE_DEFAULTS = {"epochs": 20, "learning_rate": 0.02, "metric_learning_rate": 0.2}
 EVERY_PRESET = """
 dask: {scheduler: processes, jobqueue: {queue: short}}
 expression:
@@ -130,8 +133,11 @@ def fitted_estimators():
     estimators = {}
     for name in CLASSIFIERS:
         estimator = getattr(lvqflow, name)(prototypes_per_class={"é": 1, "=1": 2, "NA": 1}, random_state=3)
+        if name in AS_RELEASED:
+            estimator.set_params(**AS_RELEASED[name], **ONLINE_DEFAULTS)
         estimators[name] = estimator.fit(X, labels).partial_fit(X[::3], labels[::3])
     given = {"initial_prototypes": X[::50].to_numpy(), "class_weight": {0: 2.0}, "prototypes_per_class": [1, 1, 1]}
+    given |= {"scale": False, "learning_rate": 0.02, "metric_learning_rate": 0.2}
     estimators["GMLVQ-given"] = lvqflow.GMLVQ(rank=2, epochs=3, random_state=0, **given).fit(X.to_numpy(), y)
     estimators["CLVQ"] = lvqflow.CLVQ(window=2, epsilon=0.02, random_state=1)
     for views, targets in object_stream(0):

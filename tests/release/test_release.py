@@ -1,9 +1,14 @@
 """Release 0.1.0 as its users saw it. Later releases may add keys, columns and parameters, and change nothing.
 
+The one exception is the defaults of GRLVQ and GMLVQ, whose relevances were wrong.
+
 The run of the tiny config is compared in workflow/test_whole_run.py, which builds it anyway.
 """
 
+from functools import partial
+
 import pytest
+from sklearn.datasets import load_iris
 
 import lvqflow
 from tests.release import observations
@@ -22,6 +27,10 @@ def test_the_comparison_can_fail(changed):
 def test_config_resolves_to_the_same_settings(name):
     config = recorded("configs")[name]
     settings = observations.resolved(config["given"])
+    for entry in config["resolved"].get("expression", {}).get("classifiers", {}).values():
+        if entry["preset"].upper() in observations.AS_RELEASED:
+            entry |= dict.fromkeys(observations.ONLINE_DEFAULTS)
+            del entry["tune"]["learning_rate"]
     assert_kept(config["resolved"], settings)
     for study in ("expression", "lifelong", "theory"):
         assert (study in settings) == (study in config["resolved"])
@@ -31,6 +40,9 @@ def test_signatures():
     signatures = observations.signatures()
     for name, parameters in recorded("signatures").items():
         now = signatures[name]
+        for parameter in parameters:
+            if name in observations.AS_RELEASED and parameter["name"] in observations.ONLINE_DEFAULTS:
+                parameter["default"] = "None"
         by_position = [parameter for parameter in parameters if parameter["kind"] != "KEYWORD_ONLY"]
         assert now[: len(by_position)] == by_position, name
         assert [parameter for parameter in parameters if parameter not in now] == [], name
@@ -47,6 +59,15 @@ def test_command_output():
 
 def test_estimators_learn_and_store_the_same():
     assert_kept(recorded("estimator_files"), observations.estimator_files(), 1e-6)
+
+
+@pytest.mark.parametrize("name", observations.AS_RELEASED)
+def test_on_line_settings_that_are_left_out_have_their_released_values(name):
+    X, y = load_iris(return_X_y=True)
+    kind = partial(getattr(lvqflow, name), scale=False, random_state=0)
+    expected = kind(solver="online", **observations.ONLINE_DEFAULTS).fit(X, y).prototypes_.tolist()
+    for setting, value in observations.ONLINE_DEFAULTS.items():
+        assert kind(**{setting: value}).fit(X, y).prototypes_.tolist() == expected
 
 
 @pytest.mark.parametrize(

@@ -47,10 +47,8 @@ def test_format_1_outlives_added_and_renamed_attributes():
     assert output.split() == ["(15,)", "7"]
     for name in ("clvq", "gmlvq"):
         before, after = file_content(FORMAT_1 / f"models/{name}.h5", True), file_content(f"edited/{name}.h5", True)
-        assert (after["arrays"], after["metadata"].get("scalars")) == (
-            before["arrays"],
-            before["metadata"].get("scalars"),
-        )
+        assert after["arrays"] == before["arrays"]
+        assert before["metadata"].get("scalars", {}).items() <= after["metadata"].get("scalars", {}).items()
 
 
 @pytest.mark.parametrize("name", ["clvq", "clvq_star", "clvq_plus", "slp", "streaming_lda", "offline"])
@@ -87,6 +85,18 @@ def test_missing_array_is_damage_and_not_a_default():
             del file[array]
         with pytest.raises(InputError, match=r"model\.h5 is damaged"):
             its_format.read("model.h5")
+
+
+@pytest.mark.parametrize("name", ["lvq1", "lmrslvq"])
+def test_no_array_of_format_2_can_go_missing_unnoticed(name):
+    whole = FORMAT_1.with_name("format-2") / f"models/{name}.h5"
+    assert "feature_scales" in arrays_of(whole)
+    for array in arrays_of(whole):
+        shutil.copy(whole, "model.h5")
+        with h5py.File("model.h5", "r+") as file:
+            del file[array]
+        with pytest.raises(InputError, match=r"model\.h5 is damaged"):
+            CLASSIFIER.read("model.h5")
 
 
 @dataclass(frozen=True)

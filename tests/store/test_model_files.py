@@ -22,7 +22,9 @@ X, y = load_iris(return_X_y=True, as_frame=True)
 FIXTURES = ROOT / "tests/fixtures"
 
 
-@pytest.mark.parametrize("name", ["RSLVQ", "LVQ21", "LVQ1", "LFM", "GLVQ", "GRLVQ", "GMLVQ"])
+@pytest.mark.parametrize(
+    "name", ["RSLVQ", "LVQ21", "LVQ1", "LFM", "GLVQ", "GRLVQ", "GMLVQ", "LGMLVQ", "MRSLVQ", "LMRSLVQ"]
+)
 @pytest.mark.parametrize("labels", [y, pd.Series(["é", "=1", "NA"])[y].reset_index(drop=True)])
 def test_loaded_classifier_predicts_and_goes_on_as_before(name, labels):
     counts = dict(zip(labels.unique(), (1, 2, 1), strict=True))
@@ -34,6 +36,30 @@ def test_loaded_classifier_predicts_and_goes_on_as_before(name, labels):
     for each in (model, loaded):
         each.partial_fit(X, labels)
     np.testing.assert_array_equal(loaded.decision_function(X), model.decision_function(X))
+
+
+@pytest.mark.parametrize("name", ["RSLVQ", "GLVQ", "LMRSLVQ"])
+def test_stream_with_gaps_and_scales_reloaded_after_each_batch_equals_one_stream(name):
+    rng = np.random.default_rng(0)
+    data = X.mask(rng.random(X.shape) < 0.1)
+    whole, pieces = (getattr(lvqflow, name)(prototypes_per_class=2, scale=True, random_state=0) for _ in range(2))
+    for rows in np.split(rng.permutation(150)[:36], 12):
+        whole.partial_fit(data.iloc[rows], y[rows])
+        lvqflow.save(pieces.partial_fit(data.iloc[rows], y[rows]), "model.h5")
+        pieces = lvqflow.load("model.h5")
+    np.testing.assert_array_equal(pieces.predict_proba(data), whole.predict_proba(data))
+
+
+def test_format_1_model_goes_on_unscaled_and_on_line():
+    model = lvqflow.load(FIXTURES / "format-1/models/gmlvq.h5")
+    assert (model.scale, model.solver, model.epochs) == (
+        False,
+        "online",
+        metadata_of(FIXTURES / "format-1/models/gmlvq.h5")["settings"]["epochs"],
+    )
+    features = FEATURE_TABLE.read(FIXTURES / "format-1/faces.h5").X
+    assert model.classes_[model.predict_proba(features).argmax(axis=1)].tolist() == model.predict(features).tolist()
+    assert model.feature_importances_.sum() == pytest.approx(1)
 
 
 def test_clvq_reloaded_after_each_object_equals_one_stream():
@@ -52,7 +78,7 @@ def test_clvq_reloaded_after_each_object_equals_one_stream():
 def test_released_files_open_and_answer_as_they_did(file):
     model, folder = lvqflow.load(file), file.parents[1]
     name, its_format = ("faces", FEATURE_TABLE) if hasattr(model, "classes_") else ("objects", OBJECT_TABLE)
-    features = its_format.read(folder / f"{name}.h5").X
+    features = its_format.read(FIXTURES / f"format-1/{name}.h5").X
     expected = pd.read_json(folder / "answers.json", typ="series", dtype=False)[file.stem]
     assert model.predict(features).tolist() == expected
     lvqflow.save(model, "again.h5")

@@ -34,7 +34,7 @@ def test_result_files_have_their_published_columns(tiny):
         assert (set(file), file["X"].shape) == ({"X", "label", "subject", "path"}, (42, 2478))
     for path in tiny.folder.rglob("*.h5"):
         with h5py.File(path) as file:
-            assert file.attrs["format_version"] == 1
+            assert file.attrs["format_version"] == (2 if path.stem in ("rslvq", "svm") else 1)
 
 
 def test_summary_follows_from_predictions_on_shared_disjoint_folds(tiny):

@@ -166,7 +166,7 @@ $defs:
         description: each is run on each feature set
         items:
           anyOf:
-          - enum: [rslvq, lvq21, lvq1, lfm, glvq, grlvq, gmlvq, svm]
+          - enum: [rslvq, lvq21, lvq1, lfm, glvq, grlvq, gmlvq, lgmlvq, mrslvq, lmrslvq, svm]
           - additionalProperties: false
             properties:
               preset: {const: rslvq}
@@ -183,11 +183,41 @@ $defs:
                 description: true tries the preset's own grid
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+              scale: {default: false, description: standardise each feature by the training rows; the model keeps the scales,
+                type: boolean}
+              class_weight:
+                anyOf:
+                - {const: balanced, type: string}
+                - additionalProperties: {exclusiveMinimum: 0, type: number}
+                  type: object
+                - {type: 'null'}
+                default: null
+                description: how much a sample of each class counts; balanced gives all classes the same total
+                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
                 minimum: 1, type: integer}
-              epochs: {default: 40, description: the number of shuffled passes; 0 keeps the start, minimum: 0, type: integer}
-              learning_rate: {default: 0.05, description: 'the first pass''s step, as a share of x - w; it falls linearly',
-                exclusiveMinimum: 0, maximum: 1, type: number}
+              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', minimum: 0,
+                type: integer}
+              learning_rate: {default: 0.05, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
+                maximum: 1, type: number}
+              schedule:
+                default: falling
+                description: 'on-line: what the rate does'
+                enum: [falling, constant]
+                type: string
+              patience:
+                anyOf:
+                - {minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: 'on-line: stop once this many passes did no better than as many before them'
+              solver:
+                default: online
+                description: sample by sample, or L-BFGS
+                enum: [online, batch]
+                type: string
+              max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
+              tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0, type: number}
               softness: {default: 0.05, description: 'the Gaussians'' variance, as a share of the data''s total variance',
                 exclusiveMinimum: 0, type: number}
             type: object
@@ -207,11 +237,34 @@ $defs:
                 description: true tries the preset's own grid
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+              scale: {default: false, description: standardise each feature by the training rows; the model keeps the scales,
+                type: boolean}
+              class_weight:
+                anyOf:
+                - {const: balanced, type: string}
+                - additionalProperties: {exclusiveMinimum: 0, type: number}
+                  type: object
+                - {type: 'null'}
+                default: null
+                description: how much a sample of each class counts; balanced gives all classes the same total
+                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
                 minimum: 1, type: integer}
-              epochs: {default: 40, description: the number of shuffled passes; 0 keeps the start, minimum: 0, type: integer}
-              learning_rate: {default: 0.01, description: 'the first pass''s step, as a share of x - w; it falls linearly',
-                exclusiveMinimum: 0, maximum: 1, type: number}
+              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', minimum: 0,
+                type: integer}
+              learning_rate: {default: 0.01, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
+                maximum: 1, type: number}
+              schedule:
+                default: falling
+                description: 'on-line: what the rate does'
+                enum: [falling, constant]
+                type: string
+              patience:
+                anyOf:
+                - {minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: 'on-line: stop once this many passes did no better than as many before them'
               window: {default: 0.05, description: how near the border a sample must be to count; 1 is no window, exclusiveMinimum: 0,
                 maximum: 1, type: number}
             type: object
@@ -231,11 +284,34 @@ $defs:
                 description: true tries the preset's own grid
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+              scale: {default: false, description: standardise each feature by the training rows; the model keeps the scales,
+                type: boolean}
+              class_weight:
+                anyOf:
+                - {const: balanced, type: string}
+                - additionalProperties: {exclusiveMinimum: 0, type: number}
+                  type: object
+                - {type: 'null'}
+                default: null
+                description: how much a sample of each class counts; balanced gives all classes the same total
+                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
                 minimum: 1, type: integer}
-              epochs: {default: 40, description: the number of shuffled passes; 0 keeps the start, minimum: 0, type: integer}
-              learning_rate: {default: 0.002, description: 'the first pass''s step, as a share of x - w; it falls linearly',
-                exclusiveMinimum: 0, maximum: 1, type: number}
+              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', minimum: 0,
+                type: integer}
+              learning_rate: {default: 0.002, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
+                maximum: 1, type: number}
+              schedule:
+                default: falling
+                description: 'on-line: what the rate does'
+                enum: [falling, constant]
+                type: string
+              patience:
+                anyOf:
+                - {minimum: 1, type: integer}
+                - {type: 'null'}
+                default: 20
+                description: 'on-line: stop once this many passes did no better than as many before them'
             type: object
           - additionalProperties: false
             properties:
@@ -253,11 +329,34 @@ $defs:
                 description: true tries the preset's own grid
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+              scale: {default: false, description: standardise each feature by the training rows; the model keeps the scales,
+                type: boolean}
+              class_weight:
+                anyOf:
+                - {const: balanced, type: string}
+                - additionalProperties: {exclusiveMinimum: 0, type: number}
+                  type: object
+                - {type: 'null'}
+                default: null
+                description: how much a sample of each class counts; balanced gives all classes the same total
+                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
                 minimum: 1, type: integer}
-              epochs: {default: 40, description: the number of shuffled passes; 0 keeps the start, minimum: 0, type: integer}
-              learning_rate: {default: 0.02, description: 'the first pass''s step, as a share of x - w; it falls linearly',
-                exclusiveMinimum: 0, maximum: 1, type: number}
+              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', minimum: 0,
+                type: integer}
+              learning_rate: {default: 0.02, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
+                maximum: 1, type: number}
+              schedule:
+                default: falling
+                description: 'on-line: what the rate does'
+                enum: [falling, constant]
+                type: string
+              patience:
+                anyOf:
+                - {minimum: 1, type: integer}
+                - {type: 'null'}
+                default: 20
+                description: 'on-line: stop once this many passes did no better than as many before them'
             type: object
           - additionalProperties: false
             properties:
@@ -275,11 +374,41 @@ $defs:
                 description: true tries the preset's own grid
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+              scale: {default: false, description: standardise each feature by the training rows; the model keeps the scales,
+                type: boolean}
+              class_weight:
+                anyOf:
+                - {const: balanced, type: string}
+                - additionalProperties: {exclusiveMinimum: 0, type: number}
+                  type: object
+                - {type: 'null'}
+                default: null
+                description: how much a sample of each class counts; balanced gives all classes the same total
+                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
                 minimum: 1, type: integer}
-              epochs: {default: 15, description: the number of shuffled passes; 0 keeps the start, minimum: 0, type: integer}
-              learning_rate: {default: 0.05, description: 'the first pass''s step, as a share of x - w; it falls linearly',
-                exclusiveMinimum: 0, maximum: 1, type: number}
+              epochs: {default: 15, description: 'on-line: the number of shuffled passes; 0 keeps the start', minimum: 0,
+                type: integer}
+              learning_rate: {default: 0.05, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
+                maximum: 1, type: number}
+              schedule:
+                default: falling
+                description: 'on-line: what the rate does'
+                enum: [falling, constant]
+                type: string
+              patience:
+                anyOf:
+                - {minimum: 1, type: integer}
+                - {type: 'null'}
+                default: 20
+                description: 'on-line: stop once this many passes did no better than as many before them'
+              solver:
+                default: online
+                description: sample by sample, or L-BFGS
+                enum: [online, batch]
+                type: string
+              max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
+              tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0, type: number}
               steepness: {default: 15.0, description: 'the higher, the more learning keeps to the border', exclusiveMinimum: 0,
                 type: number}
             type: object
@@ -299,15 +428,58 @@ $defs:
                 description: true tries the preset's own grid
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+              scale: {default: true, description: standardise each feature by the training rows; the model keeps the scales,
+                type: boolean}
+              class_weight:
+                anyOf:
+                - {const: balanced, type: string}
+                - additionalProperties: {exclusiveMinimum: 0, type: number}
+                  type: object
+                - {type: 'null'}
+                default: null
+                description: how much a sample of each class counts; balanced gives all classes the same total
+                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
                 minimum: 1, type: integer}
-              epochs: {default: 20, description: the number of shuffled passes; 0 keeps the start, minimum: 0, type: integer}
-              learning_rate: {default: 0.02, description: 'the first pass''s step, as a share of x - w; it falls linearly',
-                exclusiveMinimum: 0, maximum: 1, type: number}
+              epochs:
+                anyOf:
+                - {minimum: 0, type: integer}
+                - {type: 'null'}
+                default: null
+                description: 'with a metric: null is 20'
+              learning_rate:
+                anyOf:
+                - {exclusiveMinimum: 0, maximum: 1, type: number}
+                - {type: 'null'}
+                default: null
+                description: 'with a metric: null is 0.02'
+              schedule:
+                default: falling
+                description: 'on-line: what the rate does'
+                enum: [falling, constant]
+                type: string
+              patience:
+                anyOf:
+                - {minimum: 1, type: integer}
+                - {type: 'null'}
+                default: 20
+                description: 'on-line: stop once this many passes did no better than as many before them'
+              solver:
+                default: auto
+                description: 'with a metric: auto is batch, unless epochs or a learning rate is given'
+                enum: [auto, online, batch]
+                type: string
+              max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
+              tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0, type: number}
               steepness: {default: 15.0, description: 'the higher, the more learning keeps to the border', exclusiveMinimum: 0,
                 type: number}
-              metric_learning_rate: {default: 0.2, description: the metric's first step, exclusiveMinimum: 0, maximum: 1,
-                type: number}
+              metric_learning_rate:
+                anyOf:
+                - {exclusiveMinimum: 0, maximum: 1, type: number}
+                - {type: 'null'}
+                default: null
+                description: 'on-line: the metric''s first step; null is 0.2'
+              penalty: {default: 1.5, description: 'batch: the higher, the less the metric can overfit', minimum: 0, type: number}
             type: object
           - additionalProperties: false
             properties:
@@ -325,16 +497,275 @@ $defs:
                 description: true tries the preset's own grid
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+              scale: {default: true, description: standardise each feature by the training rows; the model keeps the scales,
+                type: boolean}
+              class_weight:
+                anyOf:
+                - {const: balanced, type: string}
+                - additionalProperties: {exclusiveMinimum: 0, type: number}
+                  type: object
+                - {type: 'null'}
+                default: null
+                description: how much a sample of each class counts; balanced gives all classes the same total
+                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
                 minimum: 1, type: integer}
-              epochs: {default: 20, description: the number of shuffled passes; 0 keeps the start, minimum: 0, type: integer}
-              learning_rate: {default: 0.02, description: 'the first pass''s step, as a share of x - w; it falls linearly',
-                exclusiveMinimum: 0, maximum: 1, type: number}
+              epochs:
+                anyOf:
+                - {minimum: 0, type: integer}
+                - {type: 'null'}
+                default: null
+                description: 'with a metric: null is 20'
+              learning_rate:
+                anyOf:
+                - {exclusiveMinimum: 0, maximum: 1, type: number}
+                - {type: 'null'}
+                default: null
+                description: 'with a metric: null is 0.02'
+              schedule:
+                default: falling
+                description: 'on-line: what the rate does'
+                enum: [falling, constant]
+                type: string
+              patience:
+                anyOf:
+                - {minimum: 1, type: integer}
+                - {type: 'null'}
+                default: 20
+                description: 'on-line: stop once this many passes did no better than as many before them'
+              solver:
+                default: auto
+                description: 'with a metric: auto is batch, unless epochs or a learning rate is given'
+                enum: [auto, online, batch]
+                type: string
+              max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
+              tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0, type: number}
               steepness: {default: 15.0, description: 'the higher, the more learning keeps to the border', exclusiveMinimum: 0,
                 type: number}
-              metric_learning_rate: {default: 0.2, description: the metric's first step, exclusiveMinimum: 0, maximum: 1,
+              metric_learning_rate:
+                anyOf:
+                - {exclusiveMinimum: 0, maximum: 1, type: number}
+                - {type: 'null'}
+                default: null
+                description: 'on-line: the metric''s first step; null is 0.2'
+              penalty: {default: 1.5, description: 'batch: the higher, the less the metric can overfit', minimum: 0, type: number}
+              rank: {default: 16, description: the rows of a matrix; time and memory grow in proportion, minimum: 1, type: integer}
+            type: object
+          - additionalProperties: false
+            properties:
+              preset: {const: lgmlvq}
+              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+              tune:
+                anyOf:
+                - {type: boolean}
+                - additionalProperties:
+                    items: {}
+                    minItems: 1
+                    type: array
+                  type: object
+                default: false
+                description: true tries the preset's own grid
+                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+              scale: {default: true, description: standardise each feature by the training rows; the model keeps the scales,
+                type: boolean}
+              class_weight:
+                anyOf:
+                - {const: balanced, type: string}
+                - additionalProperties: {exclusiveMinimum: 0, type: number}
+                  type: object
+                - {type: 'null'}
+                default: null
+                description: how much a sample of each class counts; balanced gives all classes the same total
+                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+              prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
+                minimum: 1, type: integer}
+              epochs:
+                anyOf:
+                - {minimum: 0, type: integer}
+                - {type: 'null'}
+                default: null
+                description: 'with a metric: null is 20'
+              learning_rate:
+                anyOf:
+                - {exclusiveMinimum: 0, maximum: 1, type: number}
+                - {type: 'null'}
+                default: null
+                description: 'with a metric: null is 0.02'
+              schedule:
+                default: falling
+                description: 'on-line: what the rate does'
+                enum: [falling, constant]
+                type: string
+              patience:
+                anyOf:
+                - {minimum: 1, type: integer}
+                - {type: 'null'}
+                default: 20
+                description: 'on-line: stop once this many passes did no better than as many before them'
+              solver:
+                default: auto
+                description: 'with a metric: auto is batch, unless epochs or a learning rate is given'
+                enum: [auto, online, batch]
+                type: string
+              max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
+              tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0, type: number}
+              steepness: {default: 5.0, description: 'the higher, the more learning keeps to the border', exclusiveMinimum: 0,
                 type: number}
-              rank: {default: 16, description: the rows of the map; time and memory grow in proportion, minimum: 1, type: integer}
+              metric_learning_rate:
+                anyOf:
+                - {exclusiveMinimum: 0, maximum: 1, type: number}
+                - {type: 'null'}
+                default: null
+                description: 'on-line: the metric''s first step; null is 0.2'
+              penalty: {default: 5.0, description: 'batch: the higher, the less the metric can overfit', minimum: 0, type: number}
+              rank: {default: 16, description: the rows of a matrix; time and memory grow in proportion, minimum: 1, type: integer}
+              matrix_per:
+                default: class
+                description: who has a matrix
+                enum: [class, prototype]
+                type: string
+            type: object
+          - additionalProperties: false
+            properties:
+              preset: {const: mrslvq}
+              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+              tune:
+                anyOf:
+                - {type: boolean}
+                - additionalProperties:
+                    items: {}
+                    minItems: 1
+                    type: array
+                  type: object
+                default: false
+                description: true tries the preset's own grid
+                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+              scale: {default: true, description: standardise each feature by the training rows; the model keeps the scales,
+                type: boolean}
+              class_weight:
+                anyOf:
+                - {const: balanced, type: string}
+                - additionalProperties: {exclusiveMinimum: 0, type: number}
+                  type: object
+                - {type: 'null'}
+                default: null
+                description: how much a sample of each class counts; balanced gives all classes the same total
+                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+              prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
+                minimum: 1, type: integer}
+              epochs:
+                anyOf:
+                - {minimum: 0, type: integer}
+                - {type: 'null'}
+                default: null
+                description: 'with a metric: null is 20'
+              learning_rate:
+                anyOf:
+                - {exclusiveMinimum: 0, maximum: 1, type: number}
+                - {type: 'null'}
+                default: null
+                description: 'with a metric: null is 0.02'
+              schedule:
+                default: falling
+                description: 'on-line: what the rate does'
+                enum: [falling, constant]
+                type: string
+              patience:
+                anyOf:
+                - {minimum: 1, type: integer}
+                - {type: 'null'}
+                default: 20
+                description: 'on-line: stop once this many passes did no better than as many before them'
+              solver:
+                default: auto
+                description: 'with a metric: auto is batch, unless epochs or a learning rate is given'
+                enum: [auto, online, batch]
+                type: string
+              max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
+              tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0, type: number}
+              metric_learning_rate:
+                anyOf:
+                - {exclusiveMinimum: 0, maximum: 1, type: number}
+                - {type: 'null'}
+                default: null
+                description: 'on-line: the metric''s first step; null is 0.2'
+              penalty: {default: 5.0, description: 'batch: the higher, the less the metric can overfit', minimum: 0, type: number}
+              rank: {default: 16, description: the rows of a matrix; time and memory grow in proportion, minimum: 1, type: integer}
+            type: object
+          - additionalProperties: false
+            properties:
+              preset: {const: lmrslvq}
+              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+              tune:
+                anyOf:
+                - {type: boolean}
+                - additionalProperties:
+                    items: {}
+                    minItems: 1
+                    type: array
+                  type: object
+                default: false
+                description: true tries the preset's own grid
+                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+              scale: {default: true, description: standardise each feature by the training rows; the model keeps the scales,
+                type: boolean}
+              class_weight:
+                anyOf:
+                - {const: balanced, type: string}
+                - additionalProperties: {exclusiveMinimum: 0, type: number}
+                  type: object
+                - {type: 'null'}
+                default: null
+                description: how much a sample of each class counts; balanced gives all classes the same total
+                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+              prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
+                minimum: 1, type: integer}
+              epochs:
+                anyOf:
+                - {minimum: 0, type: integer}
+                - {type: 'null'}
+                default: null
+                description: 'with a metric: null is 20'
+              learning_rate:
+                anyOf:
+                - {exclusiveMinimum: 0, maximum: 1, type: number}
+                - {type: 'null'}
+                default: null
+                description: 'with a metric: null is 0.02'
+              schedule:
+                default: falling
+                description: 'on-line: what the rate does'
+                enum: [falling, constant]
+                type: string
+              patience:
+                anyOf:
+                - {minimum: 1, type: integer}
+                - {type: 'null'}
+                default: 20
+                description: 'on-line: stop once this many passes did no better than as many before them'
+              solver:
+                default: auto
+                description: 'with a metric: auto is batch, unless epochs or a learning rate is given'
+                enum: [auto, online, batch]
+                type: string
+              max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
+              tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0, type: number}
+              metric_learning_rate:
+                anyOf:
+                - {exclusiveMinimum: 0, maximum: 1, type: number}
+                - {type: 'null'}
+                default: null
+                description: 'on-line: the metric''s first step; null is 0.2'
+              penalty: {default: 5.0, description: 'batch: the higher, the less the metric can overfit', minimum: 0, type: number}
+              rank: {default: 16, description: the rows of a matrix; time and memory grow in proportion, minimum: 1, type: integer}
+              matrix_per:
+                default: class
+                description: who has a matrix
+                enum: [class, prototype]
+                type: string
             type: object
           - additionalProperties: false
             properties:
@@ -352,6 +783,17 @@ $defs:
                 description: true tries the preset's own grid
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+              scale: {default: false, description: standardise each feature by the training rows; the model keeps the scales,
+                type: boolean}
+              class_weight:
+                anyOf:
+                - {const: balanced, type: string}
+                - additionalProperties: {exclusiveMinimum: 0, type: number}
+                  type: object
+                - {type: 'null'}
+                default: null
+                description: how much a sample of each class counts; balanced gives all classes the same total
+                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               C: {default: 10.0, description: 'the penalty on errors, for features of total variance 1', exclusiveMinimum: 0,
                 type: number}
             type: object

@@ -15,6 +15,9 @@ CLASSIFIERS = Registry(
         "lvqflow.classifiers.glvq:Glvq",
         "lvqflow.classifiers.grlvq:Grlvq",
         "lvqflow.classifiers.gmlvq:Gmlvq",
+        "lvqflow.classifiers.lgmlvq:Lgmlvq",
+        "lvqflow.classifiers.mrslvq:Mrslvq",
+        "lvqflow.classifiers.lmrslvq:Lmrslvq",
         "lvqflow.classifiers.svm:Svm",
     ],
 )

@@ -114,13 +114,3 @@ class Classifier(NamedComponent):
         if problems:
             raise invalid(*problems)
         return grid
-
-
-class GramClassifier(Classifier):
-    """One that can also train on the samples' inner products alone."""
-
-    uses_gram: ClassVar[bool] = True
-
-    @abstractmethod
-    def fit_on_gram(self, gram: np.ndarray, y: np.ndarray, seed: int) -> Model:
-        """As `fit`, on a centred Gram matrix. The model takes samples as `learners.gram.centred_on` gives them."""

@@ -4,23 +4,30 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from lvqflow.classifiers.online import Epochs, LearningRate, OnlineClassifier
+from lvqflow.classifiers.online import Epochs, LearningRate
+from lvqflow.classifiers.with_cost import CostClassifier
 from lvqflow.core.bounds import Positive
 
 if TYPE_CHECKING:
-    from lvqflow.learners.training import Training
+    from lvqflow.learners.method import Rule
+
+Steepness = Annotated[Positive, Field(description="the higher, the more learning keeps to the border")]
 
 
-class Glvq(OnlineClassifier):
+class GlvqFamily(CostClassifier):
+    steepness: Steepness = 15.0
+
+    def rule(self) -> "Rule":
+        from lvqflow.learners import costs, rules
+        from lvqflow.learners.method import Rule
+
+        strengths = rules.glvq_tracking if self.schedule == "constant" else rules.glvq
+        return Rule(strengths, self.steepness, costs.glvq)
+
+
+class Glvq(GlvqFamily):
     preset = "glvq"
     tuning_grid = {"steepness": [5, 15, 40], "learning_rate": [0.01, 0.05]}
 
     epochs: Epochs = 15
     learning_rate: LearningRate = 0.05
-    steepness: Annotated[Positive, Field(description="the higher, the more learning keeps to the border")] = 15.0
-
-    def training(self) -> "Training":
-        from lvqflow.learners import rules
-        from lvqflow.learners.training import Rule, Training
-
-        return Training(Rule(rules.glvq, self.steepness), self.epochs, self.learning_rate)

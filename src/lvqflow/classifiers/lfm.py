@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from lvqflow.classifiers.online import LearningRate, OnlineClassifier
 
 if TYPE_CHECKING:
-    from lvqflow.learners.training import Training
+    from lvqflow.learners.method import Rule
 
 
 class Lfm(OnlineClassifier):
@@ -13,8 +13,8 @@ class Lfm(OnlineClassifier):
 
     learning_rate: LearningRate = 0.02
 
-    def training(self) -> "Training":
+    def rule(self) -> "Rule":
         from lvqflow.learners import rules
-        from lvqflow.learners.training import Rule, Training
+        from lvqflow.learners.method import Rule
 
-        return Training(Rule(rules.lfm), self.epochs, self.learning_rate)
+        return Rule(rules.lfm)

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from lvqflow.classifiers.online import LearningRate, OnlineClassifier
+from lvqflow.classifiers.online import LearningRate, OnlineClassifier, Patience
 from lvqflow.core.bounds import Share
 
 if TYPE_CHECKING:
-    from lvqflow.learners.training import Training
+    from lvqflow.learners.method import Rule
 
 
 class Lvq21(OnlineClassifier):
@@ -16,10 +16,11 @@ class Lvq21(OnlineClassifier):
     tuning_grid = {"window": [0.02, 0.05, 0.2], "learning_rate": [0.002, 0.02]}
 
     learning_rate: LearningRate = 0.01
+    patience: Patience = None  # as in the paper
     window: Annotated[Share, Field(description="how near the border a sample must be to count; 1 is no window")] = 0.05
 
-    def training(self) -> "Training":
+    def rule(self) -> "Rule":
         from lvqflow.learners import rules
-        from lvqflow.learners.training import Rule, Training
+        from lvqflow.learners.method import Rule
 
-        return Training(Rule(rules.lvq21, self.window), self.epochs, self.learning_rate)
+        return Rule(rules.lvq21, self.window)

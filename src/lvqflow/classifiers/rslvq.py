@@ -4,16 +4,17 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from lvqflow.classifiers.online import LearningRate, OnlineClassifier
+from lvqflow.classifiers.online import LearningRate, Patience
+from lvqflow.classifiers.with_cost import CostClassifier
 from lvqflow.core.bounds import Positive
 
 if TYPE_CHECKING:
-    from lvqflow.learners.training import Training
+    from lvqflow.learners.method import Rule
 
 Softness = Annotated[Positive, Field(description="the Gaussians' variance, as a share of the data's total variance")]
 
 
-class Rslvq(OnlineClassifier):
+class Rslvq(CostClassifier):
     preset = "rslvq"
     tuning_grid = {"softness": [0.01, 0.05, 0.25], "learning_rate": [0.03, 0.15]}
     confidence = "uncalibrated probability"
@@ -21,10 +22,11 @@ class Rslvq(OnlineClassifier):
     prominence = 2
 
     learning_rate: LearningRate = 0.05
+    patience: Patience = None  # as in the paper
     softness: Softness = 0.05
 
-    def training(self) -> "Training":
-        from lvqflow.learners import rules
-        from lvqflow.learners.training import SoftRule, Training
+    def rule(self) -> "Rule":
+        from lvqflow.learners import costs, rules
+        from lvqflow.learners.method import SoftRule
 
-        return Training(SoftRule(rules.rslvq, self.softness), self.epochs, self.learning_rate)
+        return SoftRule(rules.rslvq, self.softness, costs.rslvq)

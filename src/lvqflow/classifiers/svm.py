@@ -5,24 +5,23 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from lvqflow.classifiers.base import GramClassifier
+from lvqflow.classifiers.built_in import BuiltInClassifier
 from lvqflow.core.bounds import Positive
 from lvqflow.core.cost import Cost
 from lvqflow.learners.gram import MOST_SAMPLES_FOR_GRAM
 from lvqflow.learners.svm import SvmModel, fit_svm, fit_svm_on_gram
 
 
-class Svm(GramClassifier):
+class Svm(BuiltInClassifier):
     preset = "svm"
     tuning_grid = {"C": [0.3, 1, 3, 10, 30, 100]}
     confidence = "margin"
-    leaves_features_alone = True
     stored_model = SvmModel
 
     C: Annotated[Positive, Field(description="the penalty on errors, for features of total variance 1")] = 10.0
 
-    def fit(self, X: np.ndarray, y: np.ndarray, seed: int) -> SvmModel:
-        return fit_svm(X, y, self.C)
+    def fit_weighted(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, seed: int) -> SvmModel:
+        return fit_svm(X, y, self.C, weights, self.scale)
 
     def fit_on_gram(self, gram: np.ndarray, y: np.ndarray, seed: int) -> SvmModel:
         return fit_svm_on_gram(gram, y, self.C)
@@ -36,7 +35,8 @@ class Svm(GramClassifier):
 
     def remark(self) -> str:
         penalty = "" if "C" in self.grid else f", with C = {self.C}"
+        first = "standardised" if self.scale else "centred"
         return (
             f"{self.name} is a linear SVM, one against one{penalty}. "
-            "Each fold's training features are centred, and scaled by one factor to a total variance of 1."
+            f"Each fold's training features are {first}, and scaled by one factor to a total variance of 1."
         )

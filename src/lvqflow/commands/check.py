@@ -23,6 +23,7 @@ from lvqflow.sources.guards import listed, rare_class_notes
 class _Findings:
     summary: list[str]
     problems: list[str] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)  # of faces
 
 
 def check_config(file: str | None, say: Callable[[str], None]) -> None:
@@ -39,7 +40,7 @@ def check_config(file: str | None, say: Callable[[str], None]) -> None:
         for name, objects in config.lifelong.datasets.items():
             checks[f"lifelong {name}"] = partial(_check_objects, objects, config.seed)
 
-    problems = []
+    problems, labels = [], set[str]()
     for title, check in checks.items():
         try:
             findings = check()
@@ -47,6 +48,9 @@ def check_config(file: str | None, say: Callable[[str], None]) -> None:
             findings = _Findings(["cannot be read"], str(error).splitlines())
         say(f"{title}: " + "\n  ".join(findings.summary))
         problems += findings.problems
+        labels.update(findings.labels)
+    if config.expression and not problems:  # else some labels may be unknown
+        problems += config.expression.problems_with(labels)
     if config.theory:
         say(f"theory: {len(config.theory.scenarios)} scenario(s)")
     if problems:
@@ -59,7 +63,8 @@ def check_config(file: str | None, say: Callable[[str], None]) -> None:
 
 def _check_faces(name: str, dataset: FaceDataset, max_rejected: float, seed: int) -> _Findings:
     if not isinstance(dataset.source, FileSource):
-        return _Findings(["synthetic"], _split_problems(name, dataset.protocol, dataset.source.preview().rows, seed))
+        rows = dataset.source.preview().rows
+        return _Findings(["synthetic"], _split_problems(name, dataset.protocol, rows, seed), rows.label.tolist())
     listing = dataset.source.read()
     rows = listing.rows()
     outside, unusable = header_problems([entry for entry in listing.entries if entry.digest])
@@ -79,7 +84,7 @@ def _check_faces(name: str, dataset: FaceDataset, max_rejected: float, seed: int
     people = Counter(label for label, _ in set(zip(rows.label.tolist(), rows.subject.tolist(), strict=True)))
     summary += [f"{label}: {images[label]} images of {people[label]} subjects" for label in classes]
     summary += listing.notes + rare_class_notes(rows) + listed("To be rejected", unusable)
-    return _Findings(summary, problems)
+    return _Findings(summary, problems, rows.label.tolist())
 
 
 def _split_problems(name: str, protocol: Protocol, rows: Rows, seed: int) -> list[str]:

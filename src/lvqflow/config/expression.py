@@ -6,8 +6,10 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from lvqflow.classifiers import AnyClassifier
+from lvqflow.classifiers.built_in import BuiltInClassifier
 from lvqflow.config.entries import ByName, Dataset, Entries
 from lvqflow.core.bounds import Fraction
+from lvqflow.core.errors import suggest
 from lvqflow.core.preprocessing import Registration
 from lvqflow.core.problems import Problem
 from lvqflow.core.settings import Settings
@@ -73,3 +75,13 @@ class ExpressionStudy(Settings):
         for extractor in self.features:
             for text in extractor.problems_with(self.registration.size):
                 yield Problem(text, ("features", extractor.name))
+
+    def problems_with(self, labels: set[str]) -> list[str]:
+        """Given the labels of all data sets. A weighted class may be absent from some, but not from all."""
+        problems = []
+        for classifier in self.classifiers:
+            if isinstance(classifier, BuiltInClassifier):
+                for label in sorted(classifier.weighted_labels() - labels):
+                    advice = suggest(label, sorted(labels))
+                    problems.append(f"{classifier.name}: class_weight names {label!r}, which no data set has. {advice}")
+        return problems

@@ -10,6 +10,7 @@ class Model(ABC):
     """Works on arrays alone. Classes are the numbers from 0."""
 
     diverged: bool = False
+    unfinished: bool = False  # its solver ran out of iterations
 
     @abstractmethod
     def scores(self, X: np.ndarray) -> np.ndarray:

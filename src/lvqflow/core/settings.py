@@ -7,6 +7,7 @@ from functools import cache
 from numbers import Integral, Real
 from typing import Self, TypeVar, cast
 
+import numpy as np
 from pydantic import (
     BaseModel,
     ConfigDict,
@@ -69,7 +70,9 @@ class Settings(BaseModel):
     def check_argument(cls, name: str, value: Value) -> Value:
         """Check a Python caller's value against the setting of that name. NumPy's numbers become Python's."""
         number: object = value
-        if isinstance(value, Integral):
+        if isinstance(value, bool | np.bool_) and cls.model_fields[name].annotation is bool:
+            number = bool(value)
+        elif isinstance(value, Integral):
             number = int(value)
         elif isinstance(value, Real):
             number = float(value)

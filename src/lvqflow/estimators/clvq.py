@@ -1,5 +1,6 @@
 """The CLVQ estimator."""
 
+import warnings
 from typing import Self, cast
 
 import numpy as np
@@ -17,6 +18,7 @@ from lvqflow.lifelong.clvq import Clvq
 from lvqflow.models.categoriser import Categoriser
 
 _DEFAULTS, _SCHEDULE = Clvq(), Schedule()
+_ZERO_IS_UNKNOWN = "0 means unknown, not no. For targets of 1 and 0, give 2 * T - 1."
 
 
 class LifelongModel(BaseEstimator):
@@ -48,8 +50,21 @@ class LifelongModel(BaseEstimator):
         return np.where(self._model.scores(views) > 0, 1, -1)
 
     def score(self, X: ArrayLike, T: ArrayLike) -> float:
-        """The mean balanced accuracy of the categories that have both positive and negative views in T."""
-        return float(mean_of_scored(category_accuracies(_targets(X, T), self.predict(X) > 0)))
+        """The mean balanced accuracy of the categories that have both positive and negative views in T.
+
+        Where both the model and T have names, T's columns are matched by them, and may be any of the categories.
+        """
+        targets, yes = _targets(X, T), self.predict(X) > 0
+        names, known = _names(T), self._model.categories
+        if names and known:
+            if unknown := [name for name in names if name not in known]:
+                raise ValueError(f"T has the columns {unknown}, but the model's categories are {known}.")
+            yes = yes[:, [known.index(name) for name in names]]
+        if targets.shape != yes.shape:
+            raise ValueError(f"T needs a column for each of the {yes.shape[1]} categories, not {targets.shape[1]}.")
+        if not (targets < 0).any():
+            warnings.warn(f"T has no -1, so nothing can be scored. {_ZERO_IS_UNKNOWN}", stacklevel=2)
+        return float(mean_of_scored(category_accuracies(targets, yes)))
 
     @property
     def categories_(self) -> list[str]:
@@ -115,6 +130,8 @@ class CLVQ(LifelongModel):
     [[1, -1]]
     """
 
+    _awaits_a_no = False  # no -1 has come since the stream began
+
     def __init__(
         self,
         *,
@@ -136,14 +153,24 @@ class CLVQ(LifelongModel):
         check_consistent_length(X, T, owners)
         if self.__sklearn_is_fitted__():
             del self._model
+        _warn_if_never_denied(_targets(X, T), _names(T))
+        self._awaits_a_no = False
         views, targets = _indexable(X), _indexable(T)
         for first in np.sort(np.unique(owners, return_index=True)[1]):
             own = owners == owners[first]
-            self.partial_fit(views[own], targets[own])
+            self._learn(views[own], targets[own])
         return self
 
     def partial_fit(self, X: ArrayLike, T: ArrayLike) -> Self:
         """Learn one new object's views. T is (views, categories) in -1, 0 and +1; new categories go on its right."""
+        first, targets = not self.__sklearn_is_fitted__(), _targets(X, T)
+        self._learn(X, T)
+        self._awaits_a_no = (first or self._awaits_a_no) and not (targets < 0).any()
+        if self._awaits_a_no:
+            _warn_if_never_denied(targets, _names(T))
+        return self
+
+    def _learn(self, X: ArrayLike, T: ArrayLike) -> None:
         window = Schedule.check_argument("window", self.window)
         names = ("epsilon", "learning_rate", "rate_halved_after")
         settings = {name: Clvq.check_argument(name, getattr(self, name)) for name in names}
@@ -159,7 +186,7 @@ class CLVQ(LifelongModel):
         learner, self._model.method = self._learner(), method
         learner.window, learner.epsilon = window, method.epsilon
         learner.learning_rate, learner.rate_halved_after = method.learning_rate, method.rate_halved_after
-        return super().partial_fit(X, T)
+        super().partial_fit(X, T)
 
     @property
     def prototypes_(self) -> np.ndarray:
@@ -181,6 +208,15 @@ def _targets(X: ArrayLike, T: ArrayLike) -> np.ndarray:
     if targets.dtype == bool or not np.isin(targets, (-1, 0, 1)).all():
         raise ValueError("T must hold +1 for yes, -1 for no and 0 for unknown.")
     return targets
+
+
+def _warn_if_never_denied(targets: np.ndarray, names: list[str]) -> None:
+    """A category that has yes and unknown, but never no, is granted to every view."""
+    columns = np.flatnonzero((targets > 0).any(axis=0) & ~(targets < 0).any(axis=0)).tolist()
+    if columns and (targets == 0).any():
+        shown = [names[column] for column in columns] if names else columns
+        message = f"T has no -1 in the columns {shown}, so the model will say yes to everything there."
+        warnings.warn(f"{message} {_ZERO_IS_UNKNOWN}", stacklevel=3)
 
 
 def _names(T: ArrayLike) -> list[str]:

@@ -16,8 +16,11 @@ from lvqflow.estimators.glvq import GLVQ
 from lvqflow.estimators.gmlvq import GMLVQ
 from lvqflow.estimators.grlvq import GRLVQ
 from lvqflow.estimators.lfm import LFM
+from lvqflow.estimators.lgmlvq import LGMLVQ
+from lvqflow.estimators.lmrslvq import LMRSLVQ
 from lvqflow.estimators.lvq1 import LVQ1
 from lvqflow.estimators.lvq21 import LVQ21
+from lvqflow.estimators.mrslvq import MRSLVQ
 from lvqflow.estimators.rslvq import RSLVQ
 from lvqflow.formats.categoriser import CATEGORISER
 from lvqflow.formats.classifier import CLASSIFIER
@@ -37,7 +40,19 @@ class LinearSVM(NearestClass):
         raise TypeError("A stored SVM cannot be fitted again. Use sklearn.svm.SVC, or rerun the workflow.")
 
 
-_CLASSIFIERS: list[type[NearestClass]] = [RSLVQ, LVQ21, LVQ1, LFM, GLVQ, GRLVQ, GMLVQ, LinearSVM]
+_CLASSIFIERS: list[type[NearestClass]] = [
+    RSLVQ,
+    LVQ21,
+    LVQ1,
+    LFM,
+    GLVQ,
+    GRLVQ,
+    GMLVQ,
+    LGMLVQ,
+    MRSLVQ,
+    LMRSLVQ,
+    LinearSVM,
+]
 _BY_METHOD = {estimator._method: estimator for estimator in _CLASSIFIERS}
 
 

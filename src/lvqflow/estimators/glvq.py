@@ -1,46 +1,21 @@
 """The GLVQ estimator."""
 
-from numpy.typing import ArrayLike
+from dataclasses import dataclass
 
 from lvqflow.classifiers.glvq import Glvq
-from lvqflow.estimators.base import PrototypeClassifier
-from lvqflow.estimators.parameters import ClassWeight, PrototypeCounts, RandomState
+from lvqflow.estimators.docstrings import documented
+from lvqflow.estimators.with_cost import GlvqFamily
 
 _DEFAULTS = Glvq()
 
 
-class GLVQ(PrototypeClassifier):
+@documented
+@dataclass(kw_only=True, eq=False, repr=False)
+class GLVQ(GlvqFamily):
     """Generalised LVQ (Sato & Yamada).
 
     Learning descends sigmoid(steepness * (d+ - d-) / (d+ + d-)), where d+ and d- are the squared distances to the
     nearest right and the nearest wrong prototype.
-
-    Parameters
-    ----------
-    prototypes_per_class : int, list or dict
-        A count, a list in the order of `classes_`, or a dict by label.
-    epochs : int
-        The number of shuffled passes.
-    learning_rate : float
-        The first pass's step, as a share of x - w. It falls linearly.
-    steepness : float
-        The higher, the more learning keeps to samples near the border.
-    initial_prototypes : array-like of shape (prototypes, features), optional
-        Class by class. By default they start at the class means, or by k-means within each class.
-    class_weight : dict or "balanced", optional
-        It multiplies the step, up to 1.
-    random_state : int or RandomState, optional
-        For the start, and for the order of the samples.
-
-    Attributes
-    ----------
-    prototypes_ : ndarray of shape (prototypes, features)
-    prototype_labels_ : ndarray of shape (prototypes,)
-    classes_ : ndarray of shape (classes,)
-    learning_curve_ : ndarray of shape (passes,)
-        The share of samples whose nearest prototype was wrong just before their update.
-    diverged_ : bool
-        Whether training stopped early, at its last stable pass.
 
     Examples
     --------
@@ -52,21 +27,5 @@ class GLVQ(PrototypeClassifier):
 
     _method = Glvq
 
-    def __init__(
-        self,
-        *,
-        prototypes_per_class: PrototypeCounts = _DEFAULTS.prototypes_per_class,
-        epochs: int = _DEFAULTS.epochs,
-        learning_rate: float = _DEFAULTS.learning_rate,
-        steepness: float = _DEFAULTS.steepness,
-        initial_prototypes: ArrayLike | None = None,
-        class_weight: ClassWeight = None,
-        random_state: RandomState = None,
-    ) -> None:
-        self.prototypes_per_class = prototypes_per_class
-        self.epochs = epochs
-        self.learning_rate = learning_rate
-        self.steepness = steepness
-        self.initial_prototypes = initial_prototypes
-        self.class_weight = class_weight
-        self.random_state = random_state
+    epochs: int | None = _DEFAULTS.epochs
+    learning_rate: float = _DEFAULTS.learning_rate

@@ -42,12 +42,17 @@ def prototype_counts(given: PrototypeCounts, classes: np.ndarray, more_may_come:
 
 
 def sample_weights(
-    sample_weight: ArrayLike | None, class_weight: ClassWeight, y: np.ndarray, more_may_come: bool
+    sample_weight: ArrayLike | None,
+    class_weight: ClassWeight,
+    y: np.ndarray,
+    relative: bool,
+    more_may_come: bool = False,
 ) -> np.ndarray:
+    """If only their ratios count, the sample weights are scaled to a mean of 1."""
     weights = np.ones(len(y)) if sample_weight is None else check_array(sample_weight, ensure_2d=False, dtype=float)
     if weights.shape != y.shape:
         raise ValueError(f"sample_weight must have shape {y.shape}, not {weights.shape}.")
-    if not more_may_come and weights.mean() > 0:  # only their ratios count; in a stream, later batches are unknown
+    if relative and weights.mean() > 0:
         weights = weights / weights.mean()
     if isinstance(class_weight, Mapping):
         absent = set(class_weight) - set(y.tolist())

@@ -1,5 +1,8 @@
 """Model files of classifiers."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -7,7 +10,7 @@ from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.core.model import Model
 from lvqflow.formats.feature_table import decode_preprocessing_1, encode_preprocessing
 from lvqflow.learners.decisions import Mixture
-from lvqflow.learners.metrics import Diagonal, LearnedMetric, Matrix
+from lvqflow.learners.metrics import Diagonal, Euclidean, LearnedMetric, LocalMatrices, Matrix, Metric
 from lvqflow.learners.prototypes import PrototypeModel
 from lvqflow.learners.svm import SvmModel
 from lvqflow.models.classifier import TrainedClassifier
@@ -17,6 +20,8 @@ from lvqflow.store.codec import Content, Format
 TYPE = "classifier"
 _ARRAY_SETTING = "setting_"  # begins the name of a setting that is an array
 _METRIC_BY_AXES_1 = {1: Diagonal, 2: Matrix}  # version 1 tells them apart by omega's shape
+_METRIC_NAMES = {Euclidean: "euclidean", Diagonal: "diagonal", Matrix: "matrix", LocalMatrices: "local"}
+_AS_VERSION_1_TRAINED = {"scale": False, "solver": "online", "patience": None}  # it did not have these settings
 
 
 def _encode(trained: TrainedClassifier) -> Content:
@@ -53,6 +58,7 @@ def _encode_model(model: Model) -> Content:
 
 
 def _encode_prototypes(model: PrototypeModel) -> Content:
+    metric = model.metric
     arrays: dict[str, ArrayLike] = {
         "prototypes": model.prototypes,
         "prototype_classes": model.prototype_classes,
@@ -60,20 +66,44 @@ def _encode_prototypes(model: PrototypeModel) -> Content:
         "variances": model.variances,
         "learning_curve": model.learning_curve,
     }
-    scalars = {
+    scalars: dict[str, object] = {
         "n_classes": model.n_classes,
         "weight_seen": model.weight_seen,
         "samples_presented": model.samples_presented,
         "diverged": model.diverged,
+        "unfinished": model.unfinished,
+        "sharpness": model.sharpness,
+        "metric": _METRIC_NAMES[type(metric)],
     }
-    if isinstance(model.metric, LearnedMetric):
-        arrays |= {"omega": model.metric.omega, "feature_scales": model.metric.feature_scales}
+    optional = {
+        "feature_scales": metric.feature_scales,
+        "weight_present": model.weight_present,
+        "founders": model.founders,
+    }
+    arrays |= {name: values for name, values in optional.items() if values is not None}
+    scalars["optional_arrays"] = [name for name in optional if name in arrays]  # so that a lost one shows as damage
+    if isinstance(metric, LearnedMetric):
+        arrays["omega"] = metric.omega
+    if isinstance(metric, LocalMatrices):
+        arrays["owners"], scalars["matrix_per_class"] = metric.owners, metric.per_class
     if isinstance(model.decision, Mixture):
         scalars["softness"] = model.decision.variance
     return Content(arrays, scalars)
 
 
 def _decode_1(file: hdf5.Reader) -> TrainedClassifier:
+    trained = _decode(file, _decode_prototypes_1)
+    implied = {name: value for name, value in _AS_VERSION_1_TRAINED.items() if name in trained.method.model_fields}
+    return replace(trained, settings=trained.settings | implied)
+
+
+def _decode_2(file: hdf5.Reader) -> TrainedClassifier:
+    return _decode(file, _decode_prototypes_2)
+
+
+def _decode(
+    file: hdf5.Reader, decode_prototypes: Callable[[hdf5.Reader, hdf5.Metadata], PrototypeModel]
+) -> TrainedClassifier:
     metadata = file.metadata()
     method, settings = CLASSIFIERS[metadata["method"]], {}
     for name, value in metadata["settings"].items():
@@ -81,7 +111,7 @@ def _decode_1(file: hdf5.Reader) -> TrainedClassifier:
     for name in file.names():
         if name.startswith(_ARRAY_SETTING):
             settings[name.removeprefix(_ARRAY_SETTING)] = file.array(name)
-    decode_model = _decode_svm_1 if method.stored_model is SvmModel else _decode_prototypes_1
+    decode_model = _decode_svm_1 if method.stored_model is SvmModel else decode_prototypes
     return TrainedClassifier(
         method,
         settings,
@@ -103,6 +133,35 @@ def _decode_svm_1(file: hdf5.Reader, scalars: hdf5.Metadata) -> SvmModel:
 
 
 def _decode_prototypes_1(file: hdf5.Reader, scalars: hdf5.Metadata) -> PrototypeModel:
+    model = _decode_without_metric(file, scalars)
+    if {"omega", "feature_scales"} & set(file.names()):
+        omega = file.array("omega")
+        model.metric = _METRIC_BY_AXES_1[len(omega.shape)](omega, file.array("feature_scales"))
+    return model
+
+
+def _decode_prototypes_2(file: hdf5.Reader, scalars: hdf5.Metadata) -> PrototypeModel:
+    optional = {name: file.array(name) for name in scalars["optional_arrays"]}
+    return replace(
+        _decode_without_metric(file, scalars),
+        metric=_decode_metric_2(file, scalars, optional),
+        weight_present=optional.get("weight_present"),
+        founders=optional.get("founders"),
+        sharpness=scalars["sharpness"],
+        unfinished=scalars["unfinished"],
+    )
+
+
+def _decode_metric_2(file: hdf5.Reader, scalars: hdf5.Metadata, optional: dict[str, np.ndarray]) -> Metric:
+    if scalars["metric"] == "euclidean":
+        return Euclidean(optional.get("feature_scales"))
+    omega, scales = file.array("omega"), optional["feature_scales"]
+    if scalars["metric"] == "local":
+        return LocalMatrices(omega, scales, file.array("owners"), scalars["matrix_per_class"])
+    return {"diagonal": Diagonal, "matrix": Matrix}[scalars["metric"]](omega, scales)
+
+
+def _decode_without_metric(file: hdf5.Reader, scalars: hdf5.Metadata) -> PrototypeModel:
     model = PrototypeModel(
         n_classes=scalars["n_classes"],
         prototypes=file.array("prototypes"),
@@ -114,12 +173,9 @@ def _decode_prototypes_1(file: hdf5.Reader, scalars: hdf5.Metadata) -> Prototype
         learning_curve=file.array("learning_curve").tolist(),
         diverged=scalars["diverged"],
     )
-    if {"omega", "feature_scales"} & set(file.names()):
-        omega = file.array("omega")
-        model.metric = _METRIC_BY_AXES_1[len(omega.shape)](omega, file.array("feature_scales"))
     if "softness" in scalars:
         model.decision = Mixture(scalars["softness"])
     return model
 
 
-CLASSIFIER = Format("model", _encode, {1: _decode_1})
+CLASSIFIER = Format("model", _encode, {1: _decode_1, 2: _decode_2})

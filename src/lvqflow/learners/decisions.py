@@ -1,7 +1,6 @@
 """From the distances to the prototypes to a score for each class."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +8,8 @@ import numpy as np
 
 class Decision(ABC):
     @abstractmethod
-    def scores(self, by_class: Sequence[np.ndarray]) -> np.ndarray:
-        """Shape (samples, classes), from each class's squared distances of shape (samples, its prototypes)."""
+    def scores(self, distances: np.ndarray, prototype_classes: np.ndarray, n_classes: int) -> np.ndarray:
+        """Shape (samples, classes), from squared distances of shape (samples, prototypes)."""
 
     def confidences(self, scores: np.ndarray) -> np.ndarray:
         return scores
@@ -20,9 +19,9 @@ class Decision(ABC):
 class NearestPrototype(Decision):
     """The margin (d_other - d_class) / (d_other + d_class), from the nearest prototypes of the class and another."""
 
-    def scores(self, by_class: Sequence[np.ndarray]) -> np.ndarray:
-        own = np.column_stack([distances.min(axis=1, initial=np.inf) for distances in by_class])
-        ranked = np.sort(np.column_stack([own, np.full(len(own), np.inf)]), axis=1)
+    def scores(self, distances: np.ndarray, prototype_classes: np.ndarray, n_classes: int) -> np.ndarray:
+        own = _by_class(np.minimum, distances, prototype_classes, n_classes, np.inf)
+        ranked = np.partition(np.column_stack([own, np.full(len(own), np.inf)]), 1, axis=1)
         nearest, second_nearest = ranked[:, :1], ranked[:, 1:2]
         other = np.where(own == nearest, second_nearest, nearest)
         with np.errstate(invalid="ignore"):
@@ -38,10 +37,20 @@ class Mixture(Decision):
 
     variance: float  # the paper's v_soft
 
-    def scores(self, by_class: Sequence[np.ndarray]) -> np.ndarray:
-        logs = np.column_stack([np.logaddexp.reduce(d / (-2 * self.variance), axis=1) for d in by_class])
+    def scores(self, distances: np.ndarray, prototype_classes: np.ndarray, n_classes: int) -> np.ndarray:
+        logs = _by_class(np.logaddexp, distances / (-2 * self.variance), prototype_classes, n_classes, -np.inf)
         logs -= logs.max(axis=1, keepdims=True)
         return logs - np.logaddexp.reduce(logs, axis=1, keepdims=True)
 
     def confidences(self, scores: np.ndarray) -> np.ndarray:
         return np.exp(scores)
+
+
+def _by_class(
+    join: np.ufunc, values: np.ndarray, prototype_classes: np.ndarray, n_classes: int, without_prototypes: float
+) -> np.ndarray:
+    """Join the columns of each class, which stand together."""
+    firsts = np.flatnonzero(np.diff(prototype_classes, prepend=-1))
+    joined = np.full((len(values), n_classes), without_prototypes)
+    joined[:, prototype_classes[firsts]] = join.reduceat(values, firsts, axis=1)
+    return joined

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lvqflow.core.model import Model
-from lvqflow.learners import start
+from lvqflow.learners.clustering import centres_on_gram
 from lvqflow.learners.decisions import Decision
 from lvqflow.learners.gram import gram_is_smaller
-from lvqflow.learners.metrics import Euclidean
+from lvqflow.learners.moments import has_gaps
 from lvqflow.learners.online_gram import centred, present_on_gram
 from lvqflow.learners.prototypes import PrototypeModel
 from lvqflow.learners.training import Training, has_diverged
@@ -30,8 +30,7 @@ class GramPrototypes(Model):
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         distances = np.maximum(X[:, -1:] - 2 * X[:, :-1] @ self.coefficients.T + self.lengths, 0)
-        classes = range(self.prototype_classes.max() + 1)
-        return self.decision.scores([distances[:, self.prototype_classes == c] for c in classes])
+        return self.decision.scores(distances, self.prototype_classes, self.prototype_classes.max() + 1)
 
     def scores_and_confidences(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         scores = self.scores(X)
@@ -48,9 +47,9 @@ def fit_prototypes(
     initial: np.ndarray | None = None,
 ) -> PrototypeModel:
     """`training.fit`, by way of the Gram matrix where that is quicker."""
-    repaid = len(X) <= _SAMPLES_PER_PASS_AND_PROTOTYPE * training.epochs * counts.sum()
-    in_span = initial is None and training.start_metric == Euclidean.start
-    if not (in_span and repaid and gram_is_smaller(*X.shape) and len(np.unique(y)) > 1):
+    repaid = len(X) <= _SAMPLES_PER_PASS_AND_PROTOTYPE * training.schedule.epochs * counts.sum()
+    in_span = initial is None and not training.method.learns_metric() and not training.method.standardise
+    if not (in_span and repaid and gram_is_smaller(*X.shape) and len(np.unique(y)) > 1) or has_gaps(X):
         return training.fit(X, y, counts, rng, weights, initial)
     offsets, mean, variances = centred(X, weights)
     gram = offsets @ offsets.T
@@ -85,21 +84,21 @@ def fit_on_gram(
     coefficients = np.zeros((len(classes), len(gram)))
     for c in present:
         own = np.flatnonzero(y == c)
-        coefficients[np.ix_(classes == c, own)] = start.centres_on_gram(gram, own, weights[own], counts[c], rng)
+        coefficients[np.ix_(classes == c, own)] = centres_on_gram(gram, own, weights[own], counts[c], rng)
     products = coefficients.astype(gram.dtype) @ gram
     lengths = (coefficients * products).sum(axis=1)
 
     total_variance = float(weights @ gram.diagonal() / weights.sum())
-    rule, reach = training.rule.at_scale(total_variance), max(total_variance, lengths.max())
+    rule, reach = training.method.rule.at_scale(total_variance), max(total_variance, lengths.max())
     model = GramPrototypes(coefficients.copy(), lengths.copy(), classes, rule.decision())
-    for decay in training.decays():
+    for decay in training.schedule.decays(model.learning_curve):
         lesson = training.lesson(rule, classes, gram, y, rng, weights, decay)
         mistakes = present_on_gram(coefficients, products, lengths, *lesson)
         if has_diverged(lengths.max(), model.lengths.max(), reach):
             model.diverged = True
             break
         model.coefficients, model.lengths = coefficients.copy(), lengths.copy()
-        model.learning_curve.append(mistakes / len(gram))
+        model.learning_curve.append(mistakes / len(lesson.order))
     return model
 
 

@@ -1,4 +1,8 @@
-"""The distances that prototypes can have. Each is Euclidean after a linear map, Omega."""
+"""The distances that prototypes can have. Each is Euclidean after a linear map, Omega.
+
+Training works on features that are divided by their scales. The on-line loops are imported on first use, so that a
+model can answer without loading Numba.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -7,152 +11,233 @@ from typing import Self
 
 import numpy as np
 
-from lvqflow.learners import start
+from lvqflow.learners.distances import Block, Distances, Mapped, Plain, Projected, Weighted
 from lvqflow.learners.lesson import Lesson
 
-_BLOCK_VALUES = 1 << 22
+
+@dataclass(frozen=True)
+class Outset:
+    """What a solver offers a metric to start from."""
+
+    feature_scales: np.ndarray
+    standardise: bool  # else only a learned metric uses the scales
+    prototype_classes: np.ndarray
+    projection: Callable[[int], np.ndarray]  # from a rank to a first map
 
 
 class Metric(ABC):
-    """Its training loop is imported on first use, so that a model can answer without loading Numba."""
+    omega: np.ndarray  # what is learned; it acts on the scaled features
+    feature_scales: np.ndarray | None
 
     @abstractmethod
-    def project(self, X: np.ndarray) -> np.ndarray:
-        """Omega x."""
+    def measure(self, block: Block, W: np.ndarray) -> Distances:
+        """In scaled units, and in the precision of W."""
 
     @abstractmethod
-    def weigh(self, direction: np.ndarray) -> np.ndarray:
-        """Omega^T Omega times one vector."""
+    def weigh(self, direction: np.ndarray, prototype: int) -> np.ndarray:
+        """That prototype's Omega^T Omega times one vector, in the data's own units."""
 
     @abstractmethod
-    def scaled(self, X: np.ndarray) -> np.ndarray:
-        """X in the units in which training works."""
-
-    @abstractmethod
-    def unscaled(self, W: np.ndarray) -> np.ndarray:
-        """A copy of W in the data's own units."""
-
-    @abstractmethod
-    def learn(self, W: np.ndarray, lesson: Lesson, metric_share: float) -> tuple[Self, int]:
+    def learn(self, W: np.ndarray, lesson: Lesson, metric_share: float, has_gaps: bool) -> tuple[Self, int]:
         """Move the scaled prototypes W in place. Returns the metric after the lesson, and the number of mistakes.
 
         The metric learns at `metric_share` times the prototypes' rate.
         """
 
-    def distances(self, X: np.ndarray, prototypes: np.ndarray, centre: np.ndarray) -> np.ndarray:
-        """Squared distances of shape (samples, prototypes)."""
-        # Centred and in float64, since the expansion of |x - w|^2 cancels badly far from the origin.
-        W = self.project(prototypes - centre)
-        distances = np.empty((len(X), len(W)))
-        rows = max(1, _BLOCK_VALUES // X.shape[1])
-        for first in range(0, len(X), rows):
-            block = self.project(X[first : first + rows] - centre)
-            lengths = np.einsum("ij,ij->i", block, block)[:, None]
-            distances[first : first + rows] = lengths - 2 * block @ W.T + (W**2).sum(axis=1)
-        return np.maximum(distances, 0)
+    def evidence(self, x: np.ndarray, W: np.ndarray, near: int, far: int) -> np.ndarray:
+        """Each feature's share of the distance to prototype `far` minus that to prototype `near`."""
+        return self.weigh(W[near] - W[far], near) * (2 * x - W[near] - W[far])
+
+    def with_omega(self, omega: np.ndarray) -> Self:
+        return self
+
+    def normalised(self) -> Self:
+        return self.with_omega(self.omega / np.linalg.norm(self.omega))
+
+    @abstractmethod
+    def with_scales(self, feature_scales: np.ndarray) -> Self: ...
+
+    def extended_to(self, prototype_classes: np.ndarray) -> Self:
+        """After prototypes were appended."""
+        return self
+
+    def gain(self) -> float:
+        """The distances of `measure` are this many times those that users see."""
+        return 1
+
+    def values_per_distance(self) -> int:
+        """How many numbers `measure` may hold for one sample and prototype."""
+        return 1
+
+    def scaled(self, X: np.ndarray) -> np.ndarray:
+        return X if self.feature_scales is None else X / self.feature_scales
+
+    def unscaled(self, W: np.ndarray) -> np.ndarray:
+        """A copy of W in the data's own units."""
+        return W.copy() if self.feature_scales is None else W * self.feature_scales
+
+    def scaled_variances(self, variances: np.ndarray) -> np.ndarray:
+        return self.scaled(self.scaled(variances))
 
 
-# From the samples, the prototypes and each feature's variance to the metric that training begins with.
-MetricStart = Callable[[np.ndarray, np.ndarray, np.ndarray, np.random.Generator], Metric]
+MetricStart = Callable[[Outset], Metric]
 
 
 @dataclass(frozen=True)
 class Euclidean(Metric):
+    feature_scales: np.ndarray | None = None
+    omega = np.empty(0)
+
     @classmethod
-    def start(cls, X: np.ndarray, prototypes: np.ndarray, variances: np.ndarray, rng: np.random.Generator) -> Self:
-        return cls()
+    def start(cls, outset: Outset) -> Self:
+        return cls(outset.feature_scales if outset.standardise else None)
 
-    def project(self, X: np.ndarray) -> np.ndarray:
-        return X
+    def measure(self, block: Block, W: np.ndarray) -> Distances:
+        return Plain(block, W)
 
-    def weigh(self, direction: np.ndarray) -> np.ndarray:
-        return direction
+    def weigh(self, direction: np.ndarray, prototype: int) -> np.ndarray:
+        return self.scaled(self.scaled(direction))
 
-    def scaled(self, X: np.ndarray) -> np.ndarray:
-        return X
-
-    def unscaled(self, W: np.ndarray) -> np.ndarray:
-        return W.copy()
-
-    def learn(self, W: np.ndarray, lesson: Lesson, metric_share: float) -> tuple[Self, int]:
+    def learn(self, W: np.ndarray, lesson: Lesson, metric_share: float, has_gaps: bool) -> tuple[Self, int]:
         from lvqflow.learners.online import present
 
-        return self, present(W, *lesson)
+        return self, present(W, *lesson, has_gaps or None)
+
+    def with_scales(self, feature_scales: np.ndarray) -> Self:
+        return replace(self, feature_scales=feature_scales)
 
 
 @dataclass(frozen=True)
 class LearnedMetric(Metric):
-    omega: np.ndarray  # acts on features that are divided by their scales
+    omega: np.ndarray
     feature_scales: np.ndarray
 
     def unscaled_omega(self) -> np.ndarray:
         """Omega for features in their own units, with a sum of squares of 1."""
-        omega = self.omega / self.feature_scales
-        return omega / np.linalg.norm(omega)
+        return self.omega / self.feature_scales / self.gain() ** 0.5
 
-    @abstractmethod
     def relevances(self) -> np.ndarray:
-        """The diagonal of Omega^T Omega."""
+        """The diagonal of Omega^T Omega, in the features' own units."""
+        return (np.atleast_2d(self.pooled_omega()) ** 2).sum(axis=0)
+
+    def pooled_omega(self) -> np.ndarray:
+        """One unscaled map for the whole model."""
+        return self.unscaled_omega()
 
     @abstractmethod
-    def _present(self, W: np.ndarray, lesson: Lesson, omega: np.ndarray, metric_share: float) -> int:
+    def _present(self, W: np.ndarray, lesson: Lesson, omega: np.ndarray, metric_share: float, gaps: bool | None) -> int:
         """Move W and omega in place."""
 
-    def scaled(self, X: np.ndarray) -> np.ndarray:
-        return X / self.feature_scales
-
-    def unscaled(self, W: np.ndarray) -> np.ndarray:
-        return W * self.feature_scales
-
-    def learn(self, W: np.ndarray, lesson: Lesson, metric_share: float) -> tuple[Self, int]:
+    def learn(self, W: np.ndarray, lesson: Lesson, metric_share: float, has_gaps: bool) -> tuple[Self, int]:
         omega = self.omega.copy()
-        mistakes = self._present(W, lesson, omega, metric_share)
-        return replace(self, omega=omega / np.linalg.norm(omega)), mistakes
+        mistakes = self._present(W, lesson, omega, metric_share, has_gaps or None)
+        return self.with_omega(omega), mistakes
+
+    def with_omega(self, omega: np.ndarray) -> Self:
+        return replace(self, omega=omega)
+
+    def with_scales(self, feature_scales: np.ndarray) -> Self:
+        return replace(self, feature_scales=feature_scales)
+
+    def gain(self) -> float:
+        return float(((self.omega / self.feature_scales.astype(float)) ** 2).sum())
 
 
 class Diagonal(LearnedMetric):
     """A weight for each feature. `omega` is the diagonal, of shape (features,)."""
 
     @classmethod
-    def start(cls, X: np.ndarray, prototypes: np.ndarray, variances: np.ndarray, rng: np.random.Generator) -> Self:
-        return cls(np.ones(X.shape[1], X.dtype), start.feature_scales(variances).astype(X.dtype))
+    def start(cls, outset: Outset) -> Self:
+        return cls(np.ones_like(outset.feature_scales), outset.feature_scales)
 
-    def project(self, X: np.ndarray) -> np.ndarray:
-        return X * self.unscaled_omega()
+    def measure(self, block: Block, W: np.ndarray) -> Distances:
+        return Weighted(block, W, self.omega.astype(W.dtype, copy=False))
 
-    def weigh(self, direction: np.ndarray) -> np.ndarray:
+    def weigh(self, direction: np.ndarray, prototype: int) -> np.ndarray:
         return self.relevances() * direction
 
-    def relevances(self) -> np.ndarray:
-        return self.unscaled_omega() ** 2
-
-    def _present(self, W: np.ndarray, lesson: Lesson, omega: np.ndarray, metric_share: float) -> int:
+    def _present(self, W: np.ndarray, lesson: Lesson, omega: np.ndarray, metric_share: float, gaps: bool | None) -> int:
         from lvqflow.learners.online_metric import present_relevances
 
-        return present_relevances(W, *lesson, omega, metric_share)
+        return present_relevances(W, *lesson, omega, metric_share, gaps)
 
 
 class Matrix(LearnedMetric):
     """One linear map for all prototypes. `omega` has shape (rank, features)."""
 
     @classmethod
-    def start(
-        cls, X: np.ndarray, prototypes: np.ndarray, variances: np.ndarray, rng: np.random.Generator, *, rank: int
-    ) -> Self:
-        scales = start.feature_scales(variances).astype(X.dtype)
-        return cls(start.projection(X / scales, prototypes / scales, rank, rng), scales)
+    def start(cls, outset: Outset, *, rank: int) -> Self:
+        return cls(outset.projection(rank), outset.feature_scales)
 
-    def project(self, X: np.ndarray) -> np.ndarray:
-        return X @ self.unscaled_omega().T
+    def measure(self, block: Block, W: np.ndarray) -> Distances:
+        omega = self.omega.astype(W.dtype, copy=False)
+        if block.present is None:
+            return Projected(block.X, W, omega)
+        return Mapped(block, W, omega[None], np.zeros(len(W), np.int64))
 
-    def weigh(self, direction: np.ndarray) -> np.ndarray:
+    def weigh(self, direction: np.ndarray, prototype: int) -> np.ndarray:
         omega = self.unscaled_omega()
         return omega.T @ (omega @ direction)
 
-    def relevances(self) -> np.ndarray:
-        return (self.unscaled_omega() ** 2).sum(axis=0)
+    def values_per_distance(self) -> int:
+        return len(self.omega)
 
-    def _present(self, W: np.ndarray, lesson: Lesson, omega: np.ndarray, metric_share: float) -> int:
-        from lvqflow.learners.online_metric import present_matrix
+    def _present(self, W: np.ndarray, lesson: Lesson, omega: np.ndarray, metric_share: float, gaps: bool | None) -> int:
+        from lvqflow.learners.online_metric import present_matrices
 
-        return present_matrix(W, *lesson, omega, metric_share)
+        return present_matrices(W, *lesson, omega[None], np.zeros(len(W), np.int64), metric_share, gaps)
+
+
+@dataclass(frozen=True)
+class LocalMatrices(LearnedMetric):
+    """A linear map for each class, or for each prototype. `omega` has shape (maps, rank, features)."""
+
+    owners: np.ndarray  # each prototype's map
+    per_class: bool
+
+    @classmethod
+    def start(cls, outset: Outset, *, rank: int, per_class: bool) -> Self:
+        first = cls(outset.projection(rank)[None], outset.feature_scales, np.zeros(1, np.int64), per_class)
+        return first.extended_to(outset.prototype_classes)
+
+    def extended_to(self, prototype_classes: np.ndarray) -> Self:
+        """A new map starts as the mean of those so far. They began alike, so their rows correspond."""
+        owners, count = self.owners.tolist(), len(self.omega)
+        for k in range(len(owners), len(prototype_classes)):
+            if self.per_class and prototype_classes[k] == prototype_classes[k - 1]:
+                owners.append(owners[-1])
+            else:
+                owners.append(count)
+                count += 1
+        if count == len(self.omega):
+            return replace(self, owners=np.array(owners))
+        added = np.repeat(self.omega.mean(axis=0, keepdims=True), count - len(self.omega), axis=0)
+        return replace(self, omega=np.concatenate([self.omega, added]), owners=np.array(owners))
+
+    def measure(self, block: Block, W: np.ndarray) -> Distances:
+        return Mapped(block, W, self.omega.astype(W.dtype, copy=False), self.owners)
+
+    def weigh(self, direction: np.ndarray, prototype: int) -> np.ndarray:
+        omega = self.unscaled_omega()[self.owners[prototype]]
+        return omega.T @ (omega @ direction)
+
+    def evidence(self, x: np.ndarray, W: np.ndarray, near: int, far: int) -> np.ndarray:
+        """As for one map, plus what the far prototype's own map makes of its distance."""
+        to_far = x - W[far]
+        return super().evidence(x, W, near, far) + to_far * (self.weigh(to_far, far) - self.weigh(to_far, near))
+
+    def gain(self) -> float:
+        """So the maps keep their sizes relative to each other, and have a sum of squares of 1 on average."""
+        return super().gain() / len(self.omega)
+
+    def pooled_omega(self) -> np.ndarray:
+        """Its Omega^T Omega is the mean of the maps'."""
+        return np.concatenate(self.unscaled_omega()) / len(self.omega) ** 0.5
+
+    def values_per_distance(self) -> int:
+        return self.omega.shape[1]
+
+    def _present(self, W: np.ndarray, lesson: Lesson, omega: np.ndarray, metric_share: float, gaps: bool | None) -> int:
+        from lvqflow.learners.online_metric import present_matrices
+
+        return present_matrices(W, *lesson, omega, self.owners, metric_share, gaps)

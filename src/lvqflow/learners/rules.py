@@ -15,6 +15,7 @@ from lvqflow.core.compiled import callback, kernel
 
 rule = callback("void(float64[::1], boolean[::1], float64, float64[::1])")
 PHI_SLOPE = 4 / math.sqrt(2 * math.pi)  # the paper's c
+_TRACKING_PULL = 0.05
 
 
 @kernel
@@ -83,13 +84,8 @@ def lfm(distances: np.ndarray, correct: np.ndarray, _: float, strengths: np.ndar
         strengths[right], strengths[wrong] = 1.0, -1.0
 
 
-@rule
-def glvq(distances: np.ndarray, correct: np.ndarray, steepness: float, strengths: np.ndarray) -> None:
-    """Generalised LVQ: descend sigmoid(steepness * mu), where mu = (d+ - d-) / (d+ + d-).
-
-    The gradient is multiplied by 2 (d+ + d-) / steepness, so that the step is at most 2 on any scale.
-    """
-    right, wrong = nearest_pair(distances, correct)
+@kernel
+def _descend_mu(distances: np.ndarray, right: int, wrong: int, steepness: float, strengths: np.ndarray) -> None:
     total = distances[right] + distances[wrong]
     if total > 0:
         mu = (distances[right] - distances[wrong]) / total
@@ -97,3 +93,24 @@ def glvq(distances: np.ndarray, correct: np.ndarray, steepness: float, strengths
         slope = 4 * odds / (1 + odds) ** 2
         strengths[right] = 2 * slope * distances[wrong] / total
         strengths[wrong] = -2 * slope * distances[right] / total
+
+
+@rule
+def glvq(distances: np.ndarray, correct: np.ndarray, steepness: float, strengths: np.ndarray) -> None:
+    """Generalised LVQ: descend sigmoid(steepness * mu), where mu = (d+ - d-) / (d+ + d-).
+
+    The gradient is multiplied by 2 (d+ + d-) / steepness, so that the step is at most 2 on any scale.
+    """
+    right, wrong = nearest_pair(distances, correct)
+    _descend_mu(distances, right, wrong, steepness, strengths)
+
+
+@rule
+def glvq_tracking(distances: np.ndarray, correct: np.ndarray, steepness: float, strengths: np.ndarray) -> None:
+    """GLVQ for a constant rate. The nearest right prototype is also drawn a little to every sample.
+
+    The sigmoid gives up on samples far past the border, so without that it would never follow a class that has moved.
+    """
+    right, wrong = nearest_pair(distances, correct)
+    _descend_mu(distances, right, wrong, steepness, strengths)
+    strengths[right] += _TRACKING_PULL

@@ -1,63 +1,55 @@
-"""Where prototypes and metrics start."""
+"""Where a model starts, for either solver: its moments, its prototypes and its features' scales."""
 
 import numpy as np
 
-_KMEANS_ROUNDS = 10
-_POWER_ROUNDS = 3
-_MOST_SAMPLES_FOR_AXES = 2000
+from lvqflow.learners.clustering import centres
+from lvqflow.learners.moments import filled, update_moments
+from lvqflow.learners.prototypes import PrototypeModel
+from lvqflow.learners.scaling import deviations, softened_deviations
 
 
-def centres(X: np.ndarray, weights: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    """The weighted mean of X, or `count` k-means centres.
-
-    A random partition starts k-means, because in many dimensions centres that start on samples stay there.
-    """
-    mean = weights.astype(X.dtype) @ X / X.dtype.type(weights.sum())
-    if count == 1:
-        return mean[None]
-    X = X - mean
-    offsets = np.zeros((count, X.shape[1]), X.dtype)
-    nearest = rng.permutation(len(X)) % count
-    for _ in range(_KMEANS_ROUNDS):
-        members = ((nearest == np.arange(count)[:, None]) * weights).astype(X.dtype)
-        used = members.any(axis=1)
-        offsets[used] = members[used] @ X / members[used].sum(axis=1, keepdims=True)
-        nearest = np.argmin((offsets**2).sum(axis=1) - 2 * X @ offsets.T, axis=1)
-    return mean + offsets
+def begin(X: np.ndarray, counts: np.ndarray, initial: np.ndarray | None) -> PrototypeModel:
+    """A model that has seen nothing. It has prototypes only if `initial` gives them, class by class."""
+    n_features = X.shape[1]
+    if initial is None:
+        prototypes, classes = np.empty((0, n_features), X.dtype), np.empty(0, np.int64)
+    else:
+        prototypes, classes = np.array(initial, X.dtype, order="C"), np.repeat(np.arange(len(counts)), counts)
+    return PrototypeModel(
+        len(counts), prototypes, classes, weight_seen=0.0, mean=np.zeros(n_features), variances=np.zeros(n_features)
+    )
 
 
-def centres_on_gram(
-    gram: np.ndarray, rows: np.ndarray, weights: np.ndarray, count: int, rng: np.random.Generator
-) -> np.ndarray:
-    """The same centres for these rows of a Gram matrix, as weights on the rows."""
-    coefficients = np.tile(weights / weights.sum(), (count, 1))
-    if count == 1:
-        return coefficients
-    own = gram[np.ix_(rows, rows)].astype(float)
-    nearest = rng.permutation(len(rows)) % count
-    for _ in range(_KMEANS_ROUNDS):
-        members = (nearest == np.arange(count)[:, None]) * weights
-        used = members.any(axis=1)
-        coefficients[used] = members[used] / members[used].sum(axis=1, keepdims=True)
-        products = own @ coefficients.T
-        nearest = np.argmin((coefficients.T * products).sum(axis=0) - 2 * products, axis=1)
-    return coefficients
+def take_in(
+    model: PrototypeModel,
+    X: np.ndarray,
+    y: np.ndarray,
+    counts: np.ndarray,
+    rng: np.random.Generator,
+    weights: np.ndarray,
+    standardise: bool,
+) -> None:
+    """Update the moments, and give each new class c its counts[c] prototypes."""
+    unseen = _never_present(model)
+    update_moments(model, X, weights)
+    if unseen.any():  # the prototypes have only had a placeholder there
+        model.prototypes = np.where(unseen, model.mean.astype(X.dtype), model.prototypes)
+    for c in np.setdiff1d(y, model.prototype_classes):
+        own, own_weights = filled(X[y == c], weights[y == c], model.mean), weights[y == c]
+        scales = feature_scales(model, standardise) if standardise else X.dtype.type(1)
+        own /= scales
+        added = centres(own, own_weights, counts[c], rng, also_spread=len(X) >= X.shape[1]) * scales
+        model.prototypes = np.vstack([model.prototypes, added])
+        model.prototype_classes = np.append(model.prototype_classes, np.full(counts[c], c))
 
 
-def feature_scales(variances: np.ndarray) -> np.ndarray:
-    """Standard deviations, softened by the median so that almost constant features are not blown up."""
-    varying = variances[variances > 0]
-    return np.sqrt(variances + np.median(varying)) if len(varying) else np.ones_like(variances)
+def feature_scales(model: PrototypeModel, standardise: bool) -> np.ndarray:
+    """A learned metric needs scales of some kind, so without standardising it gets softened ones."""
+    scales = deviations(model.mean, model.variances) if standardise else softened_deviations(model.variances)
+    return scales.astype(model.prototypes.dtype)
 
 
-def projection(X: np.ndarray, prototypes: np.ndarray, rank: int, rng: np.random.Generator) -> np.ndarray:
-    """Orthonormal rows that span the differences between prototypes first, then the data's main axes."""
-    if rank >= X.shape[1]:
-        return np.eye(X.shape[1], dtype=X.dtype)
-    sample = X[rng.permutation(len(X))[:_MOST_SAMPLES_FOR_AXES]]
-    sample -= sample.mean(axis=0)
-    axes = rng.standard_normal((X.shape[1], rank)).astype(X.dtype)
-    for _ in range(_POWER_ROUNDS):
-        axes = np.linalg.qr(sample.T @ (sample @ axes))[0]
-    between = np.linalg.svd(prototypes - prototypes.mean(axis=0), full_matrices=False)[2][: len(prototypes) - 1]
-    return np.ascontiguousarray(np.linalg.qr(np.hstack([between.T, axes]))[0][:, :rank].T)
+def _never_present(model: PrototypeModel) -> np.ndarray:
+    if model.weight_present is None:
+        return np.zeros(len(model.mean), bool)
+    return model.weight_present == 0

@@ -8,6 +8,7 @@ import numpy as np
 
 from lvqflow.core.model import StorableModel
 from lvqflow.learners.gram import MOST_SAMPLES_FOR_GRAM
+from lvqflow.learners.scaling import deviations
 
 if TYPE_CHECKING:
     from sklearn.svm import SVC
@@ -47,20 +48,23 @@ class SvmModel(StorableModel):
         return duels - duels.transpose(0, 2, 1)
 
 
-def fit_svm(X: np.ndarray, y: np.ndarray, C: float) -> SvmModel:
-    """Fit on features that are centred, and scaled by one common factor to a total variance of 1."""
+def fit_svm(X: np.ndarray, y: np.ndarray, C: float, weights: np.ndarray, standardise: bool) -> SvmModel:
+    """Fit on features that are centred, standardised if asked, and scaled by one factor to a total variance of 1."""
     from sklearn.svm import SVC
 
     mean = X.mean(axis=0, dtype=float)
-    X = X - mean.astype(X.dtype)
+    X, scales = X - mean.astype(X.dtype), np.ones(X.shape[1])
+    if standardise:
+        scales = deviations(mean, np.einsum("ij,ij->j", X, X, dtype=float) / len(X))
+        X /= scales.astype(X.dtype)
     variance = _total_variance(np.einsum("ij,ij->i", X, X))
     if len(X) <= MOST_SAMPLES_FOR_GRAM:
-        svc = SVC(kernel="precomputed", C=C).fit(_gram(X, variance), y)
+        svc = SVC(kernel="precomputed", C=C).fit(_gram(X, variance), y, weights)
     else:  # libsvm computes the products as it needs them, far more slowly
-        svc = SVC(kernel="linear", C=C, cache_size=1000).fit(X / np.sqrt(variance), y)
+        svc = SVC(kernel="linear", C=C, cache_size=1000).fit(X / np.sqrt(variance), y, weights)
     duals, intercepts = _planes(svc, y)
-    weights = (duals.astype(X.dtype) @ X).astype(float) / variance
-    return SvmModel(len(svc.classes_), weights, intercepts - weights @ mean, mean)
+    planes = (duals.astype(X.dtype) @ X).astype(float) / variance / scales
+    return SvmModel(len(svc.classes_), planes, intercepts - planes @ mean, mean)
 
 
 def fit_svm_on_gram(gram: np.ndarray, y: np.ndarray, C: float) -> SvmModel:

@@ -1,64 +1,32 @@
-"""Training a PrototypeModel: the start, rates that follow the data's scale, and the check for divergence."""
+"""The on-line solver: shuffled passes, with rates that follow the data's scale, and the check for divergence."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 
-from lvqflow.core.compiled import Compiled
 from lvqflow.learners import start
-from lvqflow.learners.decisions import Decision, Mixture, NearestPrototype
+from lvqflow.learners.axes import quick_projection
+from lvqflow.learners.clustering import tightening
+from lvqflow.learners.founding import found_prototypes
 from lvqflow.learners.lesson import Lesson
-from lvqflow.learners.metrics import Euclidean, MetricStart
+from lvqflow.learners.method import Method, Rule
+from lvqflow.learners.metrics import Outset
+from lvqflow.learners.moments import filled, has_gaps
 from lvqflow.learners.prototypes import PrototypeModel
+from lvqflow.learners.schedule import Schedule
 
 DIVERGED_AT = 10  # a prototype this many times further from the data's mean than the typical sample
-_HALF_RATE_AFTER = 3000  # samples, in a stream
-_BLOCK_ROWS = 256
-
-
-@dataclass(frozen=True)
-class Rule:
-    """A function of rules.py, with a parameter that has no unit."""
-
-    strengths: Compiled
-    parameter: float = 0
-
-    def at_scale(self, total_variance: float) -> Self:
-        """The rule for data of this total variance."""
-        return self
-
-    def rate_factor(self) -> float:
-        return 1
-
-    def decision(self) -> Decision:
-        return NearestPrototype()
-
-
-class SoftRule(Rule):
-    """One whose parameter is the variance of Gaussians. It is given as a share of the data's total variance."""
-
-    def at_scale(self, total_variance: float) -> Self:
-        if total_variance == 0:  # all samples are alike
-            return self
-        return replace(self, parameter=self.parameter * total_variance)
-
-    def rate_factor(self) -> float:
-        """The strengths carry 1 / variance, which the rate cancels."""
-        return self.parameter
-
-    def decision(self) -> Decision:
-        return Mixture(float(self.parameter))
+_WEIGHT_PER_TURN = 4  # times the mean weight
 
 
 @dataclass(frozen=True)
 class Training:
-    """On-line learning. Class c gets counts[c] prototypes, and a sample's weight multiplies its step."""
+    """Class c gets counts[c] prototypes, and a sample's weight multiplies its step."""
 
-    rule: Rule
-    epochs: int
+    method: Method
+    schedule: Schedule
     learning_rate: float
-    start_metric: MetricStart = Euclidean.start
     metric_learning_rate: float = 0
 
     def fit(
@@ -70,10 +38,9 @@ class Training:
         weights: np.ndarray,
         initial: np.ndarray | None = None,
     ) -> PrototypeModel:
-        """Make `epochs` shuffled passes, with a rate that falls linearly."""
-        model = begin(X, counts, initial)
-        rule = self._take_in(model, X, y, counts, rng, weights)
-        self._train(model, rule, X, y, rng, weights, self.decays())
+        model = start.begin(X, counts, initial)
+        start.take_in(model, X, y, counts, rng, weights, self.method.standardise)
+        self._train(model, X, y, rng, weights, self.schedule.decays(model.learning_curve))
         return model
 
     def partial_fit(
@@ -85,14 +52,14 @@ class Training:
         rng: np.random.Generator,
         weights: np.ndarray,
     ) -> None:
-        """Make one shuffled pass, at a rate that falls with the number of samples presented so far."""
-        rule = self._take_in(model, X, y, counts, rng, weights)
-        decay = (1 + 3 * model.samples_presented / _HALF_RATE_AFTER) ** -0.5
-        self._train(model, rule, X, y, rng, weights, [decay])
-
-    def decays(self) -> list[float]:
-        """Per pass, its share of the learning rate."""
-        return [1 - epoch / self.epochs for epoch in range(self.epochs)]
+        """Make one shuffled pass."""
+        known, standardise = len(model.prototypes), self.method.standardise
+        model.unfinished = False
+        start.take_in(model, X, y, counts, rng, weights, standardise)
+        if model.founders is not None or len(model.prototypes) > known:
+            scales = start.feature_scales(model, standardise) if standardise else np.ones(X.shape[1])
+            found_prototypes(model, X, y, known, scales)
+        self._train(model, X, y, rng, weights, [self.schedule.stream_decay(model.samples_presented)])
 
     def lesson(
         self,
@@ -105,88 +72,79 @@ class Training:
         decay: float,
     ) -> Lesson:
         """One shuffled pass."""
-        steps = np.minimum(self.learning_rate * decay * weights, 1)  # no step may pass its sample
-        order, rates = rng.permutation(len(X)), steps * rule.rate_factor()
+        turns = self._turns(weights)
+        steps = np.minimum(self.learning_rate * decay * weights / turns, 1)  # no step may pass its sample
+        order, rates = rng.permutation(np.repeat(np.arange(len(X)), turns)), steps * rule.rate_factor()
         return Lesson(prototype_classes, rule.strengths, float(rule.parameter), X, y, order, rates)
 
-    def _take_in(
-        self,
-        model: PrototypeModel,
-        X: np.ndarray,
-        y: np.ndarray,
-        counts: np.ndarray,
-        rng: np.random.Generator,
-        weights: np.ndarray,
-    ) -> Rule:
-        """Update the data's scale, and start the prototypes of new classes and the metric. Returns the scaled rule."""
-        for first in range(0, len(X), _BLOCK_ROWS):
-            _update_moments(model, X[first : first + _BLOCK_ROWS], weights[first : first + _BLOCK_ROWS])
-        for c in np.setdiff1d(y, model.prototype_classes):
-            model.prototypes = np.vstack([model.prototypes, start.centres(X[y == c], weights[y == c], counts[c], rng)])
-            model.prototype_classes = np.append(model.prototype_classes, np.full(counts[c], c))
+    def _turns(self, weights: np.ndarray) -> np.ndarray:
+        """How often each sample is presented. A rare class's weight in one step would throw the model about."""
+        too_heavy = max(self.learning_rate, self.metric_learning_rate) * weights > 1
+        return np.where(too_heavy, np.ceil(weights / (_WEIGHT_PER_TURN * weights.mean())), 1).astype(np.int64)
+
+    def _update_metric(self, model: PrototypeModel, X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> None:
+        """Start it, or let it follow the stream's new classes and scales."""
+        standardise = self.method.standardise
         if model.samples_presented == 0:
-            model.metric = self.start_metric(X, model.prototypes, model.variances, rng)
-        rule = self.rule.at_scale(float(model.variances.sum()))
-        model.decision = rule.decision()
-        return rule
+            scales = start.feature_scales(model, standardise)
+
+            def projection(rank: int) -> np.ndarray:
+                complete = filled(X, np.ones(len(X)), model.mean)
+                Z, W = complete / scales, model.prototypes / scales
+                rows = quick_projection(Z, W, rank, rng)
+                if self.method.rule.ignores_size:
+                    return rows
+                return rows * tightening(Z @ rows.T, y, np.ones(len(y)), W @ rows.T, model.prototype_classes)
+
+            model.metric = self.method.start_metric(Outset(scales, standardise, model.prototype_classes, projection))
+        elif standardise:
+            model.metric = model.metric.with_scales(start.feature_scales(model, standardise))
+        model.metric = model.metric.extended_to(model.prototype_classes)
 
     def _train(
         self,
         model: PrototypeModel,
-        rule: Rule,
         X: np.ndarray,
         y: np.ndarray,
         rng: np.random.Generator,
         weights: np.ndarray,
-        decays: list[float],
+        decays: Iterable[float],
     ) -> None:
         """Make one pass per decay. If one diverges, undo it and stop."""
+        self._update_metric(model, X, y, rng)
+        rule = self.method.rule.at_scale(float(model.metric.scaled_variances(model.variances).sum()))
+        model.decision = rule.decision(model.metric.gain())
         if len(np.unique(model.prototype_classes)) < 2:
             return
-        X, W = model.metric.scaled(X), model.metric.scaled(model.prototypes).copy()
-        remoteness, reach = _remoteness(model, model.prototypes), model.variances.sum()
+        X, W, gaps = model.metric.scaled(X), model.metric.scaled(model.prototypes).copy(), has_gaps(X)
+        remoteness, reach = self._remoteness(model, model.prototypes), self._length(model, model.variances)
         if model.samples_presented == 0:  # given prototypes may start far outside the data
             reach = max(reach, remoteness)
         for decay in decays:
             lesson = self.lesson(rule, model.prototype_classes, X, y, rng, weights, decay)
-            metric, mistakes = model.metric.learn(W, lesson, self.metric_learning_rate / self.learning_rate)
+            metric, mistakes = model.metric.learn(W, lesson, self.metric_learning_rate / self.learning_rate, gaps)
             moved, before = metric.unscaled(W), remoteness
-            remoteness = _remoteness(model, moved)
-            if has_diverged(remoteness, before, reach):
+            remoteness = self._remoteness(model, moved)
+            if has_diverged(remoteness, before, reach) or not np.isfinite(metric.omega).all():
                 model.diverged = True
                 return
-            model.prototypes, model.metric = moved, metric
+            model.prototypes, model.metric = moved, metric.normalised() if rule.ignores_size else metric
+            model.decision = rule.decision(model.metric.gain())
             model.samples_presented += len(X)
-            model.learning_curve.append(mistakes / len(X))
+            model.learning_curve.append(mistakes / len(lesson.order))
+
+    def _remoteness(self, model: PrototypeModel, prototypes: np.ndarray) -> float:
+        """The largest squared distance of a prototype from the data's mean; NaN after an overflow."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            return self._length(model, (prototypes - model.mean) ** 2)
+
+    def _length(self, model: PrototypeModel, squares: np.ndarray) -> float:
+        """The largest sum of a row of squares, in standardised units if the method has them."""
+        if self.method.standardise:
+            squares = model.metric.scaled_variances(squares)
+        return float(squares.sum(axis=-1).max())
 
 
 def has_diverged(remoteness: float, before: float, reach: float) -> bool:
     """From squared distances to the data's mean: the furthest prototype's after a pass and before, and a sample's."""
     return not remoteness <= max(DIVERGED_AT**2 * reach, before)  # also if it is NaN
-
-
-def begin(X: np.ndarray, counts: np.ndarray, initial: np.ndarray | None) -> PrototypeModel:
-    """A model that has seen nothing. It has prototypes only if `initial` gives them, class by class."""
-    n_features = X.shape[1]
-    if initial is None:
-        prototypes, classes = np.empty((0, n_features), X.dtype), np.empty(0, np.int64)
-    else:
-        prototypes, classes = np.array(initial, X.dtype, order="C"), np.repeat(np.arange(len(counts)), counts)
-    return PrototypeModel(
-        len(counts), prototypes, classes, weight_seen=0.0, mean=np.zeros(n_features), variances=np.zeros(n_features)
-    )
-
-
-def _update_moments(model: PrototypeModel, X: np.ndarray, weights: np.ndarray) -> None:
-    mean = weights @ X / weights.sum()
-    variances = weights @ (X - mean) ** 2 / weights.sum()
-    model.weight_seen += float(weights.sum())
-    share, shift = weights.sum() / model.weight_seen, mean - model.mean
-    model.variances = (1 - share) * model.variances + share * variances + share * (1 - share) * shift**2
-    model.mean = model.mean + share * shift
-
-
-def _remoteness(model: PrototypeModel, prototypes: np.ndarray) -> float:
-    """The largest squared distance of a prototype from the data's mean; NaN after an overflow."""
-    with np.errstate(over="ignore", invalid="ignore"):
-        return float(((prototypes - model.mean) ** 2).sum(axis=1).max())

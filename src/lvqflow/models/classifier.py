@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.built_in import BuiltInClassifier
 from lvqflow.core.errors import InputError
 from lvqflow.core.model import Model
 from lvqflow.core.preprocessing import Preprocessing
@@ -44,7 +45,10 @@ class TrainedClassifier:
 def fit_classifier(classifier: Classifier, X: np.ndarray, labels: np.ndarray, seed: int) -> TrainedClassifier:
     """One fit, without tuning."""
     classes, y = np.unique(labels, return_inverse=True)
-    model = classifier.fit(X if classifier.leaves_features_alone else X.copy(), y, seed)
+    if isinstance(classifier, BuiltInClassifier):  # its class weights go by label
+        model = classifier.fit_weighted(X, y, classifier.weights(labels), seed)
+    else:
+        model = classifier.fit(X if classifier.leaves_features_alone else X.copy(), y, seed)
     if not isinstance(model, Model):
         raise InputError(
             f"The `fit` of {classifier.preset} returned a {type(model).__name__}. Let it return Scorer(function)."

@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from lvqflow.classifiers.base import Classifier, GramClassifier
+from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.built_in import BuiltInClassifier
 from lvqflow.learners.gram import centred_on
 from lvqflow.models.classifier import TrainedClassifier, fit_classifier
 
@@ -43,7 +44,7 @@ class Products(TrainingData):
         return type(self)(own), queries
 
     def fit(self, classifier: Classifier, labels: np.ndarray, seed: int) -> TrainedClassifier:
-        assert isinstance(classifier, GramClassifier)
+        assert isinstance(classifier, BuiltInClassifier)
         classes, y = np.unique(labels, return_inverse=True)
         model = classifier.fit_on_gram(self.gram, y, seed)
         return TrainedClassifier(type(classifier), dict(classifier.parameters()), classes, model, seed)

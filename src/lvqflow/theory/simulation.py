@@ -35,7 +35,7 @@ def _learn(W: np.ndarray, learning: Learning, X: np.ndarray, y: np.ndarray) -> N
     rule = getattr(rules, learning.rule.name)
     parameter = float(learning.softness) if learning.rule.soft else _NO_WINDOW
     rates = np.full(len(X), learning.eta / X.shape[1])
-    online.present(W, np.arange(2), rule, parameter, X, y, np.arange(len(X)), rates)
+    online.present(W, np.arange(2), rule, parameter, X, y, np.arange(len(X)), rates, None)
 
 
 def _examples(

@@ -83,4 +83,6 @@ def _fit(classifier: Classifier, data: TrainingData, rows: Rows, seed: int) -> T
     trained = data.fit(classifier, rows.label, seed)
     if trained.model.diverged:
         log.warning("%s diverged, and stopped at its last stable epoch.", classifier.name)
+    if trained.model.unfinished:
+        log.warning("%s had not converged when it stopped. Raise its max_iter or tol.", classifier.name)
     return trained

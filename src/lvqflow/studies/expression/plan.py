@@ -1,8 +1,10 @@
 """What the rules of the expression study need to know of each job, from its wildcards."""
 
-from lvqflow.classifiers.base import Classifier, GramClassifier
+from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.built_in import BuiltInClassifier
 from lvqflow.config.expression import ExpressionStudy, FaceDataset
 from lvqflow.core.cost import Cost
+from lvqflow.core.errors import refuse
 from lvqflow.core.names import folder_name
 from lvqflow.core.preprocessing import Registration
 from lvqflow.evaluation.sweeps import Sweeps
@@ -28,8 +30,9 @@ class ExpressionPlan:
 
     def check_data(self) -> None:
         """Stop before any job, if a data set has problems."""
-        for folder in self.names:
-            self._preview(folder)
+        labels = {label for folder in self.names for label in self._preview(folder).rows.label.tolist()}
+        with shown_without_traceback():
+            refuse(self._study.problems_with(labels))
 
     def name(self, wildcards: Wildcards) -> str:
         return self.names[wildcards.dataset]
@@ -76,7 +79,7 @@ class ExpressionPlan:
 
     def shares_gram(self, wildcards: Wildcards) -> bool:
         classifier = self.classifier(wildcards)
-        return isinstance(classifier, GramClassifier) and classifier.uses_gram and self._may_have_gram(wildcards)
+        return isinstance(classifier, BuiltInClassifier) and classifier.uses_gram() and self._may_have_gram(wildcards)
 
     def gram_cost(self, wildcards: Wildcards) -> Cost:
         """The table as stored and in float32, and the matrix twice."""

@@ -1,0 +1,96 @@
+"""What the LVQ classifiers share that learn their metric."""
+
+from abc import abstractmethod
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field
+
+from lvqflow.classifiers.built_in import Scale
+from lvqflow.classifiers.with_cost import USUAL_CLASSES, CostClassifier
+from lvqflow.core.bounds import Count, NotNegative, Share, one_of
+from lvqflow.core.cost import Cost
+from lvqflow.learners.metrics import LocalMatrices, Matrix, MetricStart
+from lvqflow.learners.schedule import Schedule
+
+if TYPE_CHECKING:
+    from lvqflow.learners.batch import BatchTraining
+    from lvqflow.learners.method import Method
+    from lvqflow.learners.training import Training
+
+Penalty = Annotated[NotNegative, Field(description="batch: the higher, the less the metric can overfit")]
+_EPOCHS, _LEARNING_RATE, _METRIC_LEARNING_RATE = 20, 0.02, 0.2
+_Epochs = Annotated[Annotated[int, Field(ge=0)] | None, Field(description=f"with a metric: null is {_EPOCHS}")]
+_LearningRate = Annotated[Share | None, Field(description=f"with a metric: null is {_LEARNING_RATE}")]
+_AUTO = "auto is batch, unless epochs or a learning rate is given"
+_AXES_MEGABYTES = 150  # a Gram or covariance matrix of 2,000 rows, and its eigenvectors
+_AXES_BYTES_PER_FEATURE = 3 * 8 * 2000
+
+
+class MetricLearner(CostClassifier):
+    """Its on-line settings are None until they are given, so that giving one never goes unheeded."""
+
+    tuning_grid = {"penalty": [0.15, 0.5, 1.5, 5, 15, 50]}
+
+    scale: Scale = True
+    epochs: _Epochs = None  # type: ignore[assignment]
+    learning_rate: _LearningRate = None  # type: ignore[assignment]
+    metric_learning_rate: Annotated[
+        Share | None, Field(description=f"on-line: the metric's first step; null is {_METRIC_LEARNING_RATE}")
+    ] = None
+    solver: Annotated[str, one_of(["auto", "online", "batch"]), Field(description=f"with a metric: {_AUTO}")] = "auto"
+    penalty: Penalty = 1.5
+
+    @abstractmethod
+    def start_metric(self) -> MetricStart: ...
+
+    def method(self) -> "Method":
+        return replace(super().method(), start_metric=self.start_metric())
+
+    def in_batch(self) -> bool:
+        if self.solver == "auto":
+            return self.epochs is None and self.learning_rate is None and self.metric_learning_rate is None
+        return super().in_batch()
+
+    def training(self) -> "Training":
+        from lvqflow.learners.training import Training
+
+        schedule = Schedule(self._epochs(), self.schedule == "constant", self.patience)
+        rates = self.learning_rate or _LEARNING_RATE, self.metric_learning_rate or _METRIC_LEARNING_RATE
+        return Training(self.method(), schedule, *rates)
+
+    def batch_training(self) -> "BatchTraining":
+        return replace(super().batch_training(), penalty=self.penalty)
+
+    def uses_gram(self) -> bool:
+        return False
+
+    def _epochs(self) -> int:
+        return _EPOCHS if self.epochs is None else self.epochs
+
+
+class MatrixLearner(MetricLearner):
+    rank: Annotated[Count, Field(description="the rows of a matrix; time and memory grow in proportion")] = 16
+
+    def start_metric(self) -> MetricStart:
+        return partial(Matrix.start, rank=self.rank)
+
+    def fit_cost(self, rows: int, features: int) -> Cost:
+        cost = super().fit_cost(rows, features)
+        axes = _AXES_MEGABYTES + _AXES_BYTES_PER_FEATURE * features / 1e6 if self.in_batch() else 0
+        return Cost(cost.megabytes + axes, self.rank * cost.minutes)
+
+    def _vectors(self) -> int:
+        return super()._vectors() + self.rank
+
+
+class LocalLearner(MatrixLearner):
+    matrix_per: Annotated[str, one_of(["class", "prototype"]), Field(description="who has a matrix")] = "class"
+
+    def start_metric(self) -> MetricStart:
+        return partial(LocalMatrices.start, rank=self.rank, per_class=self.matrix_per == "class")
+
+    def _vectors(self) -> int:
+        matrices = 1 if self.matrix_per == "class" else self.prototypes_per_class
+        return USUAL_CLASSES * (self.prototypes_per_class + matrices * self.rank)

@@ -1,0 +1,1 @@
+"""Pictures of fitted classifiers, in the style of scikit-learn's displays."""
