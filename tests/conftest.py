@@ -2,7 +2,9 @@ import os
 import sys
 
 import pytest
+import scipy.linalg  # noqa: F401 (loads its BLAS, for the limit below)
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.core import plugins
@@ -13,6 +15,7 @@ from tests.support.data import REAL_DATA, landmark_file
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 os.environ["LVQFLOW_LANDMARK_MODEL"] = str(landmark_file())
+threadpool_limits(1)  # the tests run side by side
 
 
 def pytest_runtest_setup(item):

@@ -17,8 +17,8 @@ X, y = load_digits(return_X_y=True)
 
 @pytest.mark.parametrize("kind", [GLVQ, GRLVQ, GMLVQ, LGMLVQ])
 def test_probabilities_are_a_logistic_regression_on_the_margin(kind):
-    labels = np.arange(400) % 2
-    data = np.random.default_rng(0).normal(size=(400, 3)) + [2, 0, 0] * labels[:, None]
+    labels = np.arange(300) % 2
+    data = np.random.default_rng(0).normal(size=(300, 3)) + [2, 0, 0] * labels[:, None]
     model = kind(random_state=0).fit(data, labels)
     margins = model.decision_function(data)[:, None]
     expected = LogisticRegression(C=1e6, fit_intercept=False).fit(margins, labels).predict_proba(margins)

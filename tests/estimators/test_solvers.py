@@ -42,6 +42,11 @@ def test_only_local_matrices_learn_a_curved_border(local, shared):
     assert scores[0] > 0.95 > 0.75 > scores[1]
 
 
+def test_weights_that_sum_to_1_do_not_strengthen_the_penalty():
+    shares = GMLVQ().fit(X, y, sample_weight=np.full(150, 1 / 150))
+    np.testing.assert_allclose(shares.relevance_matrix_, GMLVQ().fit(X, y).relevance_matrix_, atol=1e-3)
+
+
 def test_a_stream_goes_on_from_a_batch_fit_without_a_jump():
     model = LMRSLVQ().fit(X, y)
     before = model.predict_proba(X)

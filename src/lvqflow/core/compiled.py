@@ -9,6 +9,7 @@ import numba
 from lvqflow.core.fingerprint import source_digest
 
 Compiled = Any  # a kernel or callback, whose types Numba checks
+_SIMD = {"reassoc", "contract", "nsz"}
 
 
 def kernel(function: Callable[..., Any]) -> Compiled:
@@ -18,8 +19,16 @@ def kernel(function: Callable[..., Any]) -> Compiled:
 
 def simd_kernel(function: Callable[..., Any]) -> Compiled:
     """Compile with sums free to be reordered, which lets them use vector instructions."""
-    flags = {"reassoc", "contract", "nsz"}
-    return _cached(numba.njit, function, nogil=True, fastmath=flags)
+    return _cached(numba.njit, function, nogil=True, fastmath=_SIMD)
+
+
+def inlined(function: Callable[..., Any]) -> Compiled:
+    """As `kernel`, for a helper that runs once per sample. A call would count references to each of its arrays."""
+    return _cached(numba.njit, function, nogil=True, forceinline=True)
+
+
+def simd_inlined(function: Callable[..., Any]) -> Compiled:
+    return _cached(numba.njit, function, nogil=True, fastmath=_SIMD, forceinline=True)
 
 
 def callback(signature: str) -> Callable[[Callable[..., Any]], Compiled]:

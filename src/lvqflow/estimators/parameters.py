@@ -17,10 +17,9 @@ RandomState = int | np.random.RandomState | None
 
 def seed_from(random_state: RandomState) -> int:
     """One number, from which a saved model can go on with the same random stream."""
-    generator = check_random_state(random_state)
-    if isinstance(random_state, Integral):
+    if isinstance(random_state, Integral) and int(random_state) >= 0:
         return int(random_state)
-    return int(generator.randint(2**31))
+    return int(check_random_state(random_state).randint(2**31))
 
 
 def prototype_counts(given: PrototypeCounts, classes: np.ndarray, more_may_come: bool) -> np.ndarray:
@@ -48,12 +47,14 @@ def sample_weights(
     relative: bool,
     more_may_come: bool = False,
 ) -> np.ndarray:
-    """If only their ratios count, the sample weights are scaled to a mean of 1."""
+    """`relative` scales the sample weights to a mean of 1. Else they are counts, unless they are too small for that."""
     weights = np.ones(len(y)) if sample_weight is None else check_array(sample_weight, ensure_2d=False, dtype=float)
     if weights.shape != y.shape:
         raise ValueError(f"sample_weight must have shape {y.shape}, not {weights.shape}.")
     if relative and weights.mean() > 0:
         weights = weights / weights.mean()
+    elif not more_may_come and weights.max() > 0:  # shares, as boosting gives them, would drown in the penalties
+        weights = weights / min(1, weights[weights > 0].mean())
     if isinstance(class_weight, Mapping):
         absent = set(class_weight) - set(y.tolist())
         if absent and not more_may_come:

@@ -5,13 +5,13 @@
 
 import numpy as np
 
-from lvqflow.core.compiled import Compiled, simd_kernel
+from lvqflow.core.compiled import Compiled, simd_inlined, simd_kernel
 
 # Far below rounding error. Skipping such steps saves most of RSLVQ's work once it has learned.
 _NEGLIGIBLE_STEP = 1e-18
 
 
-@simd_kernel
+@simd_inlined
 def difference(x: float, w: float, gaps: bool | None) -> float:
     """x - w, or 0 if x is missing."""
     if gaps is not None and np.isnan(x):
@@ -19,7 +19,7 @@ def difference(x: float, w: float, gaps: bool | None) -> float:
     return x - w
 
 
-@simd_kernel
+@simd_inlined
 def squared_distance(x: np.ndarray, w: np.ndarray, gaps: bool | None) -> float:
     total = x.dtype.type(0)
     for i in range(len(x)):
@@ -28,7 +28,7 @@ def squared_distance(x: np.ndarray, w: np.ndarray, gaps: bool | None) -> float:
     return total
 
 
-@simd_kernel
+@simd_inlined
 def move(prototypes: np.ndarray, x: np.ndarray, strengths: np.ndarray, rate: float, gaps: bool | None) -> None:
     """Eq. 1."""
     for k in range(len(prototypes)):
@@ -36,6 +36,22 @@ def move(prototypes: np.ndarray, x: np.ndarray, strengths: np.ndarray, rate: flo
             step = x.dtype.type(rate * strengths[k])
             for i in range(len(x)):
                 prototypes[k, i] += step * difference(x[i], prototypes[k, i], gaps)
+
+
+@simd_inlined
+def _measure(prototypes: np.ndarray, x: np.ndarray, distances: np.ndarray, gaps: bool | None) -> None:
+    """Four prototypes at a time. With few features, starting and ending a sum costs more than its terms."""
+    in_fours = len(prototypes) // 4 * 4
+    for k in range(0, in_fours, 4):
+        a = b = c = d = x.dtype.type(0)
+        for f in range(len(x)):
+            a += difference(x[f], prototypes[k, f], gaps) ** 2
+            b += difference(x[f], prototypes[k + 1, f], gaps) ** 2
+            c += difference(x[f], prototypes[k + 2, f], gaps) ** 2
+            d += difference(x[f], prototypes[k + 3, f], gaps) ** 2
+        distances[k], distances[k + 1], distances[k + 2], distances[k + 3] = a, b, c, d
+    for k in range(in_fours, len(prototypes)):
+        distances[k] = squared_distance(x, prototypes[k], gaps)
 
 
 @simd_kernel
@@ -58,14 +74,11 @@ def present(
     distances, strengths, correct = np.empty(count), np.empty(count), np.empty(count, np.bool_)
     mistakes = 0
     for i in order:
-        winner = 0
+        _measure(prototypes, X[i], distances, gaps)
+        winner, least, label = 0, np.inf, y[i]
         for k in range(count):
-            total = X.dtype.type(0)
-            for f in range(X.shape[1]):  # written out: with few features, a call would cost more than the sum
-                offset = difference(X[i, f], prototypes[k, f], gaps)
-                total += offset * offset
-            distances[k], correct[k], strengths[k] = total, prototype_classes[k] == y[i], 0.0
-            winner = k if total < distances[winner] else winner
+            correct[k], strengths[k] = prototype_classes[k] == label, 0.0
+            winner, least = k if distances[k] < least else winner, min(least, distances[k])
         rule(distances, correct, parameter, strengths)
         move(prototypes, X[i], strengths, rates[i], gaps)
         mistakes += not correct[winner]

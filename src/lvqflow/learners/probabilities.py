@@ -5,7 +5,7 @@ from scipy.optimize import brentq
 
 from lvqflow.learners.prototypes import PrototypeModel
 
-_MOST_SAMPLES = 500
+_MOST_SAMPLES = 300
 _LOG_RANGE = (-3.0, 14.0)  # among thousands of features, margins are tiny
 
 
@@ -19,7 +19,7 @@ def fitted_sharpness(
 ) -> float:
     """The most likely for the training labels. Platt's doubt in each label keeps it finite where all are right."""
     rows = rng.permutation(len(X))[:_MOST_SAMPLES]
-    margins, weights = model.scores(X[rows]), weights[rows]
+    margins, weights = np.asfortranarray(model.scores(X[rows])), weights[rows]  # so that rows sum quickly
     own, others = margins[np.arange(len(rows)), y[rows]], model.n_classes - 1
     doubt = 1 / (weights.sum() + 2)
     labels_margin = weights @ ((1 - doubt) * own + doubt * (margins.sum(axis=1) - own) / others)
@@ -32,4 +32,4 @@ def fitted_sharpness(
         return float(np.exp(low))
     if slope(high) <= 0:
         return float(np.exp(high))
-    return float(np.exp(brentq(slope, low, high, xtol=1e-9)))
+    return float(np.exp(brentq(slope, low, high, xtol=1e-3)))

@@ -11,22 +11,23 @@ import math
 
 import numpy as np
 
-from lvqflow.core.compiled import callback, kernel
+from lvqflow.core.compiled import callback, inlined
 
 rule = callback("void(float64[::1], boolean[::1], float64, float64[::1])")
 PHI_SLOPE = 4 / math.sqrt(2 * math.pi)  # the paper's c
 _TRACKING_PULL = 0.05
 
 
-@kernel
+@inlined
 def nearest_pair(distances: np.ndarray, correct: np.ndarray) -> tuple[int, int]:
     """The nearest prototype with the sample's label, and the nearest with another."""
-    right = wrong = -1
-    for k in range(len(distances)):
-        if correct[k] and (right < 0 or distances[k] < distances[right]):
-            right = k
-        if not correct[k] and (wrong < 0 or distances[k] < distances[wrong]):
-            wrong = k
+    right = wrong = 0
+    to_right = to_wrong = math.inf
+    for k in range(len(distances)):  # without branches, which the processor could not predict
+        if_right = distances[k] if correct[k] else math.inf
+        if_wrong = math.inf if correct[k] else distances[k]
+        right, to_right = k if if_right < to_right else right, min(to_right, if_right)
+        wrong, to_wrong = k if if_wrong < to_wrong else wrong, min(to_wrong, if_wrong)
     return right, wrong
 
 
@@ -84,7 +85,7 @@ def lfm(distances: np.ndarray, correct: np.ndarray, _: float, strengths: np.ndar
         strengths[right], strengths[wrong] = 1.0, -1.0
 
 
-@kernel
+@inlined
 def _descend_mu(distances: np.ndarray, right: int, wrong: int, steepness: float, strengths: np.ndarray) -> None:
     total = distances[right] + distances[wrong]
     if total > 0:

@@ -72,15 +72,13 @@ class Training:
         decay: float,
     ) -> Lesson:
         """One shuffled pass."""
-        turns = self._turns(weights)
-        steps = np.minimum(self.learning_rate * decay * weights / turns, 1)  # no step may pass its sample
-        order, rates = rng.permutation(np.repeat(np.arange(len(X)), turns)), steps * rule.rate_factor()
+        rows, heaviest = np.arange(len(X)), 1 / max(self.learning_rate, self.metric_learning_rate)
+        if weights.max() > heaviest:  # in one step, a rare class's weight would throw the model about
+            turns = np.where(weights > heaviest, np.ceil(weights / (_WEIGHT_PER_TURN * weights.mean())), 1)
+            rows, weights = np.repeat(rows, turns.astype(np.int64)), weights / turns
+        steps = np.minimum(self.learning_rate * decay * weights, 1)  # no step may pass its sample
+        order, rates = rng.permutation(rows), steps * rule.rate_factor()
         return Lesson(prototype_classes, rule.strengths, float(rule.parameter), X, y, order, rates)
-
-    def _turns(self, weights: np.ndarray) -> np.ndarray:
-        """How often each sample is presented. A rare class's weight in one step would throw the model about."""
-        too_heavy = max(self.learning_rate, self.metric_learning_rate) * weights > 1
-        return np.where(too_heavy, np.ceil(weights / (_WEIGHT_PER_TURN * weights.mean())), 1).astype(np.int64)
 
     def _update_metric(self, model: PrototypeModel, X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> None:
         """Start it, or let it follow the stream's new classes and scales."""
@@ -92,7 +90,7 @@ class Training:
                 complete = filled(X, np.ones(len(X)), model.mean)
                 Z, W = complete / scales, model.prototypes / scales
                 rows = quick_projection(Z, W, rank, rng)
-                if self.method.rule.ignores_size:
+                if self.method.rule.ignores_size or model.founders is not None:  # founders sit on single samples
                     return rows
                 return rows * tightening(Z @ rows.T, y, np.ones(len(y)), W @ rows.T, model.prototype_classes)
 
