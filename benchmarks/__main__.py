@@ -5,12 +5,15 @@ import sys
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # before NumPy loads
 
-from benchmarks import extraction, faces, kernels, objects, peers, release, scale, sequences, stream, study
+from benchmarks import extraction, faces, kernels, objects, peers, release, scale, sequences, stream, study, tables
 from tests.support.data import landmark_file
 
 BENCHMARKS = {
     "kernels": kernels.main,
     "peers": peers.main,
+    "peers-tables": peers.on_tables,
+    "tables": tables.main,
+    "large-fit": tables.large_fit,
     "stream": stream.main,
     "extraction": extraction.main,
     "study": study.main,

@@ -62,7 +62,13 @@ def main():
             row(name, classifier, [0])
     for name in ("lbp_overlap", "hog", *(entry["name"] for entry in ABLATION), "best"):
         row(name, "rslvq", [0, 1, 2])
-    for classifier in ("svm", "grlvq", {"preset": "rslvq", "tune": True}, {"preset": "svm", "tune": True}):
+    for classifier in (
+        "svm",
+        "grlvq",
+        "gmlvq",
+        {"preset": "rslvq", "tune": True},
+        {"preset": "svm", "tune": True},
+    ):
         row("best", classifier, [0, 1, 2])
     for name, table in zip(SETS, tables("lbp"), strict=True):
         mean = float(np.mean([accuracy(shuffled(table, seed), "rslvq", seed) for seed in range(20)]))

@@ -9,10 +9,11 @@ import numpy as np
 from sklearn.datasets import load_digits
 from sklearn.model_selection import StratifiedShuffleSplit
 
-from benchmarks.common import WORK, compare, rendered_faces
+from benchmarks.common import WORK, compare, has_real_data, rendered_faces
 from lvqflow.protocols.folds import subject_folds
 from tests.support.files import arrays_of
 from tests.support.project import Project
+from tests.support.tables import read_table, splitter
 
 PINS = ["scikit-learn==1.5.2", "numpy==1.23.5", "scipy==1.10.1", "sklvq==0.1.2", "sklearn-lvq==1.1.1"]
 PEER_PYTHON = WORK / "peers/bin/python"
@@ -33,10 +34,13 @@ def race(file, name, *peers):
         )
 
 
-def main():
+def install_peers():
     subprocess.run(["uv", "venv", "--quiet", "--allow-existing", "--python", "3.11", WORK / "peers"], check=True)
     subprocess.run(["uv", "pip", "install", "--quiet", "--python", PEER_PYTHON, *PINS], check=True)
 
+
+def main():
+    install_peers()
     project = Project(
         WORK / "peer-faces", {"expression": {"datasets": {"set": {"path": str(rendered_faces())}}, "features": ["lbp"]}}
     )
@@ -47,8 +51,18 @@ def main():
     # With our softness, as a share of the total variance. Left to its 2,500 iterations, the peer takes minutes.
     race(WORK / "faces.npz", "RSLVQ", ("sklearn_lvq", "RslvqModel", {"sigma": 0.05, "max_iter": 10}))
 
+
+def on_tables():
+    install_peers()
     X, y = load_digits(return_X_y=True)
     splits = StratifiedShuffleSplit(3, test_size=0.25, random_state=0).split(X, y)
     np.savez(WORK / "digits.npz", X=X, y=y, tested=[np.isin(np.arange(len(y)), test) for _, test in splits])
     race(WORK / "digits.npz", "GLVQ", ("sklvq", "GLVQ", {}), ("sklearn_lvq", "GlvqModel", {}))
     race(WORK / "digits.npz", "GMLVQ", ("sklvq", "GMLVQ", {}), ("sklearn_lvq", "GmlvqModel", {"max_iter": 100}))
+
+    if has_real_data():
+        X, y = read_table("segmentation")
+        tested = [np.isin(np.arange(len(y)), test) for _, test in splitter(len(y)).split(X, y)]
+        np.savez(WORK / "segmentation.npz", X=X, y=y, tested=tested, standardise=True)
+        race(WORK / "segmentation.npz", "LGMLVQ", ("sklearn_lvq", "LgmlvqModel", {}))
+        race(WORK / "segmentation.npz", "LMRSLVQ", ("sklearn_lvq", "LmrslvqModel", {"max_iter": 30}))
