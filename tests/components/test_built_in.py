@@ -60,8 +60,8 @@ def test_check_names_a_mistyped_label(tmp_path):
 def test_new_presets_and_settings_in_a_whole_run():
     project = Project("project").with_faces()
     weighted = {"preset": "rslvq", "class_weight": {"Fear": 2}, "scale": True}
-    tuned = {"preset": "mrslvq", "rank": 2, "tune": {"penalty": [1, 10]}, "inner_folds": 2}
-    project.config["expression"] |= {"classifiers": [weighted, tuned, {"preset": "lmrslvq", "rank": 2}, "lgmlvq"]}
+    tuned = {"preset": "mrslvq", "tune": {"penalty": [1, 10]}, "inner_folds": 2}
+    project.config["expression"] |= {"classifiers": [weighted, tuned, {"preset": "lmrslvq", "rank": 8}, "lgmlvq"]}
     assert "Did you mean 'fear'" in project.fail()
     weighted["class_weight"] = {"fear": 2}
     project.run()
@@ -71,4 +71,4 @@ def test_new_presets_and_settings_in_a_whole_run():
     assert min(summary.values()) > 1 / 7
     model = lvqflow.load(results / "models/lbp/rslvq.h5")
     assert (model.scale, model.class_weight) == (True, {"fear": 2})
-    assert lvqflow.load(results / "models/lbp/lmrslvq.h5").omega_.shape == (7, 2, 2478)
+    assert lvqflow.load(results / "models/lbp/lmrslvq.h5").omega_.shape == (7, 8, 2478)
