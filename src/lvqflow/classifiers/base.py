@@ -51,7 +51,6 @@ class Classifier(NamedComponent):
 
     tuning_grid: ClassVar[Grid] = {}
     confidence: ClassVar[str] = "score"  # what its confidences are, in the report's words
-    leaves_features_alone: ClassVar[bool] = False  # else `fit` gets a copy
     stored_model: ClassVar[type[StorableModel] | None] = None  # what `fit` returns, if that has a codec
     swept: ClassVar[bool] = False  # it is the subject of the study's sweeps
     prominence: ClassVar[int] = 0  # the report shows the errors and prototypes of the first with the highest

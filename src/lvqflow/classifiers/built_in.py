@@ -31,7 +31,6 @@ ClassWeight = Annotated[
 
 
 class BuiltInClassifier(Classifier):
-    leaves_features_alone = True
     needs_vectors_if_tuned: ClassVar[frozenset[str]] = frozenset({"scale", "class_weight", "solver"})
 
     scale: Scale = False

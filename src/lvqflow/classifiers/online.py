@@ -52,8 +52,7 @@ class OnlineClassifier(BuiltInClassifier):
         """The on-line solver."""
         from lvqflow.learners.training import Training
 
-        schedule = Schedule(self._epochs(), self.schedule == "constant", self.patience)
-        return Training(self.method(), schedule, self.learning_rate)
+        return Training(self.method(), self._schedule(), self.learning_rate)
 
     def in_batch(self) -> bool:
         return False
@@ -86,6 +85,9 @@ class OnlineClassifier(BuiltInClassifier):
         """Allows ten times what a current core needs."""
         scaled_copy = 4 * rows * features / 1e6 if self.scale else 0
         return Cost(scaled_copy, self._passes() * self.prototypes_per_class * rows * features / 5e9)
+
+    def _schedule(self) -> Schedule:
+        return Schedule(self._epochs(), self.schedule == "constant", self.patience)
 
     def _epochs(self) -> int:
         return self.epochs

@@ -12,7 +12,6 @@ from lvqflow.classifiers.with_cost import USUAL_CLASSES, CostClassifier
 from lvqflow.core.bounds import Count, NotNegative, Share, one_of
 from lvqflow.core.cost import Cost
 from lvqflow.learners.metrics import LocalMatrices, Matrix, MetricStart
-from lvqflow.learners.schedule import Schedule
 
 if TYPE_CHECKING:
     from lvqflow.learners.batch import BatchTraining
@@ -56,9 +55,8 @@ class MetricLearner(CostClassifier):
     def training(self) -> "Training":
         from lvqflow.learners.training import Training
 
-        schedule = Schedule(self._epochs(), self.schedule == "constant", self.patience)
         rates = self.learning_rate or _LEARNING_RATE, self.metric_learning_rate or _METRIC_LEARNING_RATE
-        return Training(self.method(), schedule, *rates)
+        return Training(self.method(), self._schedule(), *rates)
 
     def batch_training(self) -> "BatchTraining":
         return replace(super().batch_training(), penalty=self.penalty)

@@ -12,6 +12,7 @@ from lvqflow.classifiers.gmlvq import Gmlvq
 from lvqflow.classifiers.lgmlvq import Lgmlvq
 from lvqflow.estimators.with_cost import CostClassifier
 from lvqflow.learners.metrics import LearnedMetric, LocalMatrices
+from lvqflow.learners.moments import has_gaps
 from lvqflow.learners.relevances import Relevances
 
 _DEFAULTS, _LOCAL_DEFAULTS = Gmlvq(), Lgmlvq()
@@ -30,7 +31,7 @@ class MetricClassifier(ClassNamePrefixFeaturesOutMixin, TransformerMixin, CostCl
         """Omega x: the space in which the learned distance is Euclidean. A missing value counts as the mean."""
         samples = self._samples(X)
         omega, complete = self._metric().unscaled_omega(), samples
-        if np.isnan(samples.min()):
+        if has_gaps(samples):
             complete = np.where(np.isnan(samples), self._model.mean, samples)
         return (complete * omega if omega.ndim == 1 else complete @ omega.T).astype(samples.dtype)
 

@@ -56,6 +56,10 @@ class PrototypeModel(StorableModel):
     def confidences(self, X: np.ndarray) -> np.ndarray:
         return self.decision.confidences(self.scores(X))
 
+    def scores_and_confidences(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        scores = self.scores(X)
+        return scores, self.decision.confidences(scores)
+
     def class_centres(self) -> np.ndarray:
         return np.array([self.prototypes[self.prototype_classes == c].mean(axis=0) for c in range(self.n_classes)])
 

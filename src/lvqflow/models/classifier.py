@@ -48,7 +48,7 @@ def fit_classifier(classifier: Classifier, X: np.ndarray, labels: np.ndarray, se
     if isinstance(classifier, BuiltInClassifier):  # its class weights go by label
         model = classifier.fit_weighted(X, y, classifier.weights(labels), seed)
     else:
-        model = classifier.fit(X if classifier.leaves_features_alone else X.copy(), y, seed)
+        model = classifier.fit(X.copy(), y, seed)  # a plugin may change its features in place
     if not isinstance(model, Model):
         raise InputError(
             f"The `fit` of {classifier.preset} returned a {type(model).__name__}. Let it return Scorer(function)."
