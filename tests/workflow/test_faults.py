@@ -12,6 +12,7 @@ def project():
     return Project("project").with_faces()
 
 
+@pytest.mark.slow
 def test_bad_config_and_too_few_subjects_stop_before_any_job(project):
     project.config["expression"]["fodls"] = 10
     assert "Did you mean 'folds'" in project.fail()

@@ -39,6 +39,7 @@ def test_neither_the_package_nor_home_is_writable():
     assert "Learning dynamics" in project.text("results/report.html")
 
 
+@pytest.mark.slow
 def test_without_dlib_all_runs_but_detection():
     project = Project("project").with_faces()
     Path("absent").mkdir()
@@ -54,6 +55,7 @@ def test_without_dlib_all_runs_but_detection():
     assert "pip install dlib-bin" in checked.stderr
 
 
+@pytest.mark.slow
 def test_cores_come_from_the_users_profile_or_else_are_all():
     project = Project("project").with_faces()
     project.run("results/expression/own/work/samples.h5")
@@ -64,10 +66,8 @@ def test_cores_come_from_the_users_profile_or_else_are_all():
     assert "on 1 thread(s)" in project.text("logs/expression/own/register.log")
 
 
-@pytest.mark.parametrize(
-    "directive",
-    ["shell: 'cp {input} {output}'", pytest.param("run: shell('cp {input} {output}')", marks=pytest.mark.slow)],
-)
+@pytest.mark.parametrize("directive", ["shell: 'cp {input} {output}'", "run: shell('cp {input} {output}')"])
+@pytest.mark.slow
 def test_as_a_module_with_a_prefix(directive):
     project = Project("project").with_faces()
     study, project.config = project.config, {"a key of the host": 1}

@@ -3,6 +3,8 @@ from PIL import Image
 
 from tests.support.project import Project, read_tsv
 
+pytestmark = pytest.mark.slow
+
 RESULTS = "results/lifelong/own"
 
 
@@ -38,7 +40,6 @@ def test_test_objects_change_no_detector_and_no_model(built):
     )
 
 
-@pytest.mark.slow
 def test_learners_added(built):
     project, added = built.copy("project"), ["clvq_star", "clvq_plus", "slp", "streaming_lda", "offline"]
     project.config["lifelong"]["learners"] += added

@@ -41,6 +41,7 @@ def test_time_stamps_and_records_alone_rerun_nothing(project):
     assert (project.folder / "results/report.html").exists()
 
 
+@pytest.mark.slow
 def test_relabelled_half_built_and_copied_under_a_profile_that_trusts_time_stamps(project):
     project.edit("data/manifest.tsv", "\tanger\t", "\tcontempt\t")
     project.run("expression_features", "--rerun-triggers=mtime")
@@ -81,6 +82,7 @@ def test_deleted_and_damaged_results_are_rebuilt(project, built):
     assert equals(project, built)
 
 
+@pytest.mark.slow
 def test_forced_job_takes_all_that_follows_along(project):
     assert project.run("--forcerun", "final_model") == {
         "expression/own/models/lbp/rslvq",
@@ -102,6 +104,7 @@ def test_change_that_was_interrupted_and_taken_back(project, built):
     assert equals(project, built)
 
 
+@pytest.mark.slow
 def test_job_whose_code_is_edited_while_it_runs_is_repeated(project):
     with_probe(project, editing="open('probe_helper.py', 'w').write('fits = [0]')")
     fold = f"{OWN}/work/folds/lbp/editing/0.h5"

@@ -6,6 +6,8 @@ import pytest
 from lvqflow.sources.demo_faces import DemoFaces
 from tests.support.project import Project
 
+pytestmark = pytest.mark.slow
+
 REPORTS = {"expression/own/report", "report"}
 
 
@@ -36,7 +38,6 @@ def project(built):
     return built.copy("project")
 
 
-@pytest.mark.slow
 def test_classifier_changed_and_added(project):
     project.config["expression"]["classifiers"] = [{"preset": "rslvq", "softness": 0.5}]
     assert project.run() == jobs(*training())
@@ -46,7 +47,6 @@ def test_classifier_changed_and_added(project):
     project.assert_equals_clean_build()
 
 
-@pytest.mark.slow
 def test_feature_setting_changed(project):
     project.config["expression"]["features"] = [{"preset": "lbp", "radius": 2}]
     assert project.run() == jobs("features/lbp", "splits/lbp", "gram/lbp", *training())
@@ -60,7 +60,6 @@ def test_label_corrected(project):
     project.assert_equals_clean_build()
 
 
-@pytest.mark.slow
 def test_images_added_removed_and_replaced_by_an_older_file(project):
     DemoFaces(subjects=5, images=35, size=[160, 120]).render("more", 0, 1)
     shutil.copytree("more", project.folder / "data", dirs_exist_ok=True)
@@ -77,7 +76,6 @@ def test_images_added_removed_and_replaced_by_an_older_file(project):
     project.assert_equals_clean_build()
 
 
-@pytest.mark.slow
 def test_source_changed(project, tmp_path):
     source = project.with_own_source(tmp_path / "checkout")
     source.edit("core/errors.py", "MOST_PROBLEMS_SHOWN = 50", "# A remark.\nMOST_PROBLEMS_SHOWN = (50)")
@@ -96,7 +94,6 @@ def test_source_changed(project, tmp_path):
     project.assert_equals_clean_build()
 
 
-@pytest.mark.slow
 def test_data_set_and_classifier_removed(project):
     study = project.config["expression"]
     study["datasets"]["second"], study["classifiers"] = study["datasets"]["own"], ["rslvq", "grlvq"]

@@ -110,6 +110,7 @@ def test_report_opens_without_console_errors(tiny, tmp_path):
     assert "CONSOLE" not in shown.stderr
 
 
+@pytest.mark.slow
 def test_snakemakes_own_report_graph_and_targets(tiny):
     tiny.run("--report", "provenance.html")
     assert "summary.tsv" in tiny.text("provenance.html")
