@@ -24,7 +24,12 @@ rule all:
         "results/report.html",
 
 
-for study in ("expression", "lifelong", "theory"):
+if settings.comparisons():
+
+    include: "rules/classification.smk"
+
+
+for study in ("lifelong", "theory"):
     if getattr(settings, study):
 
         include: f"rules/{study}.smk"

@@ -5,7 +5,21 @@ import sys
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # before NumPy loads
 
-from benchmarks import extraction, faces, kernels, objects, peers, release, scale, sequences, stream, study, tables
+from benchmarks import (
+    extraction,
+    faces,
+    fer,
+    kernels,
+    objects,
+    peers,
+    protocols,
+    release,
+    scale,
+    sequences,
+    stream,
+    study,
+    tables,
+)
 from tests.support.data import landmark_file
 
 BENCHMARKS = {
@@ -24,6 +38,11 @@ BENCHMARKS = {
     "scale": scale.main,
     "sequences": sequences.main,
     "faces": faces.main,
+    "transfer": protocols.transfer,
+    "loso": protocols.loso,
+    "robustness": protocols.robustness,
+    "fer-study": fer.main,
+    "fer-choices": fer.choices,
     "objects": objects.main,
     "objects-ablation": objects.ablation,
 }

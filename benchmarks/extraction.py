@@ -8,15 +8,15 @@ from lvqflow.core.preprocessing import Registration
 from lvqflow.extractors.texture import LbpOverlap
 from lvqflow.runtime.workers import Workers
 from lvqflow.sources.manifest import Manifest
-from lvqflow.studies.expression.face_record import FaceTask, face_record
+from lvqflow.studies.classification.crop_record import CropTask, crop_record
 from tests.support.data import REAL_DATA, landmark_file
 
 REGISTRATION, EXTRACTOR = Registration(), LbpOverlap()
 
 
 def extract(sample):
-    task = FaceTask(sample.file, sample.digest, sample.eyes, str(landmark_file()))
-    return EXTRACTOR.checked_features(face_record(REGISTRATION, task)["crop"])
+    task = CropTask(sample.file, sample.digest, sample.eyes, str(landmark_file()))
+    return EXTRACTOR.checked_features(crop_record(REGISTRATION, task)["crop"])
 
 
 def timed(samples, scheduler, cores):

@@ -16,9 +16,13 @@ groups:
   - index_faces=faces
   - register=faces
   - face_features=faces
+  - read_table=faces
+  - disturb=faces
+  - disturbed_features=faces
   - folds=faces
   - gram=faces
   - classify=training
+  - transfer=training
   - final_model=training
   - render_objects=objects
   - index_objects=objects
@@ -28,9 +32,11 @@ groups:
   - first_stream=streams
   - scenario=scenarios
   - aggregate_expression=results
+  - aggregate_transfer=results
   - aggregate_lifelong=results
   - aggregate_theory=results
   - report_expression=results
+  - report_transfer=results
   - report_lifelong=results
   - report_theory=results
   - report=results

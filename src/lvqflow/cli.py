@@ -8,7 +8,7 @@ import click
 from lvqflow.core.errors import InputError
 
 EXIT_UNUSABLE_IMAGES = 3
-_EXAMPLES = ("starter", "ckplus", "jaffe", "kdef", "folders", "coil100")
+_EXAMPLES = ("starter", "ckplus", "jaffe", "kdef", "fer2013", "rafdb", "folders", "classification", "coil100")
 
 
 class _Commands(click.Group):
@@ -109,7 +109,7 @@ def predict(
     explain: Path | None,
     plugin: tuple[str, ...],
 ) -> None:
-    """Classify images with a face or object model that the workflow made.
+    """Classify images with a model that the workflow made.
 
     \b
     Examples:

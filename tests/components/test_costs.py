@@ -53,10 +53,15 @@ def test_a_fit_stays_within_its_memory(kind, setting):
     assert (X.nbytes + peak) / 1e6 <= classifier.cost(*X.shape).megabytes
 
 
-@given(st.sampled_from(list(EXTRACTORS)), st.integers(24, 120), st.integers(24, 120), st.integers(1, 8))
+@given(
+    st.sampled_from([kind for kind in EXTRACTORS if "grid" in kind.model_fields]),
+    st.integers(24, 120),
+    st.integers(24, 120),
+    st.integers(1, 8),
+)
 def test_planned_length_is_enough(kind, width, height, regions):
     extractor = kind(grid=[regions, 3])
-    assert extractor.length([width, height]) >= len(extractor.extract(np.zeros((height, width), np.uint8)))
+    assert extractor.length([width, height]) >= len(extractor.checked_features(np.zeros((height, width, 3), np.uint8)))
 
 
 def test_each_retry_gets_as_much_again():

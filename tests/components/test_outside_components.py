@@ -15,7 +15,7 @@ from lvqflow.core.preprocessing import Preprocessing, Registration
 from lvqflow.formats.feature_table import FEATURE_TABLE
 from lvqflow.models.classifier import fit_classifier
 from lvqflow.runtime.cache import stack
-from lvqflow.studies.expression.split import make_splits
+from lvqflow.studies.classification.split import make_splits
 
 ROWS = Rows(np.array(list("abcd")), np.array(["ann", "ann", "bo", "bo"]), np.array(list("xyxy")))
 START = "from pathlib import Path\nfrom pydantic import Field\nfrom lvqflow.components import *\n@register\n"
@@ -65,6 +65,7 @@ def test_its_settings_get_the_same_messages():
     assert read(penalty="1e-3", tune={"penalty": ["1e-2", 2]}).settings() == {
         "tune": {"penalty": [0.01, 2]},
         "inner_folds": 3,
+        "reduce": None,
         "kernel": None,
         "penalty": 0.001,
     }
@@ -103,7 +104,7 @@ def test_bad_splits_are_refused_before_any_job(splits, message):
         Given().plan("set", ROWS, 0)
 
 
-def test_a_split_that_rejected_images_took_away_stops_the_run():
+def test_more_splits_than_were_planned_stop_the_run():
     class EachSubject(Protocol):
         preset = "each"
 
@@ -111,8 +112,8 @@ def test_a_split_that_rejected_images_took_away_stops_the_run():
             return [Split.testing(rows.subject == subject) for subject in np.unique(rows.subject)]
 
     FEATURE_TABLE.write("table.h5", FeatureTable(np.eye(4), ROWS, Preprocessing(Registration(), False, None, {})))
-    with pytest.raises(InputError, match=r"has 2 splits .* but 3 were planned"):
-        make_splits("table.h5", "splits.h5", EachSubject(), planned=3, seed=0)
+    with pytest.raises(InputError, match=r"has 2 splits .* but 1 were planned"):
+        make_splits("table.h5", "splits.h5", EachSubject(), planned=1, seed=0)
 
 
 @pytest.mark.parametrize(
@@ -199,6 +200,6 @@ def test_a_classifier_may_work_in_place_and_is_asked_once():
             return Scorer(scores)
 
     X = np.eye(4)
-    predicted, confidence = fit_classifier(InPlace(), X, ROWS.label, 0).answer(X[:2])
+    predicted, confidence, _ = fit_classifier(InPlace(), X, ROWS.label, 0).answer(X[:2])
     assert (predicted.tolist(), confidence.tolist(), len(calls)) == (["x", "y"], [2, 2], 1)
     np.testing.assert_array_equal(X, np.eye(4))

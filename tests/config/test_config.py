@@ -27,7 +27,7 @@ def test_shipped_configs_are_valid(file):
 
 
 def test_only_what_is_named_runs():
-    assert resolved("").as_config().keys() >= set(STUDIES)
+    assert resolved("").as_config().keys() & set(STUDIES) == {"expression", "lifelong", "theory"}
     config = resolved("expression:\n  datasets:\n    2024: {path: faces.csv}\n")
     assert (config.as_config().keys() & set(STUDIES), list(config.expression.datasets)) == ({"expression"}, ["2024"])
 
@@ -38,7 +38,7 @@ def test_entry_overrides_its_preset():
     assert (soft.name, soft.softness, soft.epochs) == ("soft", 0.001, CLASSIFIERS.read("rslvq").epochs)
 
 
-@pytest.mark.parametrize("kind", list(CLASSIFIERS))
+@pytest.mark.parametrize("kind", [kind for kind in CLASSIFIERS if kind.stored_model])
 def test_every_classifier_gets_the_same_tuning_budget(kind):
     assert math.prod(map(len, kind(tune=True).grid.values())) == 6
 
@@ -83,7 +83,8 @@ def test_all_problems_come_at_once():
         "Config, expression.classifiers.entry 3.softness: 0 is not allowed. Write a number above 0.",
         "Config, expression.classifiers.entry 3.tune.softness: -1 is not allowed. Write a number above 0.",
         "Config, expression.classifiers.entry 3.tune: rslvq has no setting 'rate'. "
-        "Use one of: scale, class_weight, prototypes_per_class, epochs, learning_rate, schedule, patience, solver, "
+        "Use one of: "
+        "reduce, scale, class_weight, prototypes_per_class, epochs, learning_rate, schedule, patience, solver, "
         "max_iter, tol, softness.",
         "Config, expression.classifiers.entry 3: rslvq has no setting 'epoks'. Did you mean 'epochs'?",
         "Config, expression.classifiers: two entries are called 'SVM'. Give each its own `name`.",
@@ -143,7 +144,7 @@ def test_any_value_anywhere_is_taken_or_explained_in_our_words(place, value):
         ("expression: {classifiers: rslvq; svm}", "Write a list"),
         ("expression: {classifiers: [{preset: svm, tune: {epochs: [1]}}]}", "no setting 'epochs'"),
         ("expression: {datasets: {a: {layout: kdef}}}", "needs the key 'path'"),
-        ("expression: {folds: 2.0, max_rejected: .nan}", "(?s)max_rejected.*folds"),
+        ("expression: {folds: 2.0, max_rejected: .nan}", "(?s)folds.*max_rejected"),
         ("expression:\n  max_rejected: 0,2", "'0,2' is not of type 'number'"),
         ("expression: {registration: {size: [48, 48]}}", "left_eye must lie"),
         ("theory: {scenarios: {a: {eta: 0}}}", "LFM has no small-eta limit"),

@@ -42,7 +42,7 @@ def test_scikit_learn_checks(estimator, check):
 def test_defaults_are_the_workflows(kind):
     name, ours = kind.__name__.lower(), kind().get_params()
     preset = (LEARNERS if kind is CLVQ else CLASSIFIERS).read(name).settings()
-    assert all(ours[key] == preset[key] for key in preset.keys() - {"tune", "inner_folds", "transform"})
+    assert all(ours[key] == preset[key] for key in preset.keys() - {"tune", "inner_folds", "reduce", "transform"})
 
 
 def is_refused(attempt, error, key):

@@ -20,7 +20,7 @@ from lvqflow.extractors.object_table import Detectors, ObjectTable
 from lvqflow.formats.feature_table import FEATURE_TABLE
 from lvqflow.formats.object_table import OBJECT_TABLE
 from lvqflow.store import work_files
-from lvqflow.studies.expression.aggregate import aggregate_splits
+from lvqflow.studies.classification.aggregate import aggregate_splits
 from lvqflow.studies.lifelong.aggregate import aggregate_streams
 from tests.support.project import read_tsv
 
@@ -36,8 +36,8 @@ def split_results(features="one"):
         predicted = np.where(right, ROWS.label, "a")  # so a failed subject has 3 of 5 right
         for split in range(2):
             rows = np.flatnonzero(split == SUBJECT % 2)
-            answers = np.full(len(rows), split), rows, predicted[rows], rows / 1000
-            results.append(SplitResult(split, Predictions("set", features, classifier, *answers), False, {}, []))
+            answers = np.full(len(rows), split), rows, predicted[rows], rows / 1000, np.zeros((len(rows), 2)), rows < 0
+            results.append(SplitResult(split, Predictions("set", features, classifier, *answers), False, {}, [], []))
     return results
 
 
@@ -54,7 +54,7 @@ def expression_tables(results):
         table = FeatureTable(np.zeros((500, 1)), ROWS, Preprocessing(Registration(), False, None, {}))
         FEATURE_TABLE.write(f"{name}.h5", table)
     names = {"feature_names": ["one", "two"], "classifier_names": list(RIGHT)}
-    outputs = ("summary", "predictions", "differences", "sweeps")
+    outputs = ("summary", "predictions", "differences", "classes", "calibration", "breakdown", "sweeps", "robustness")
     return aggregated(aggregate_splits, results, outputs, tables=["two.h5", "one.h5"], **names)
 
 

@@ -69,7 +69,7 @@ def test_unusable_arrays_are_refused(images, message):
         lbp_histograms(images)
 
 
-@pytest.mark.parametrize("kind", list(EXTRACTORS))
+@pytest.mark.parametrize("kind", [kind for kind in EXTRACTORS if "radius" in kind.model_fields])
 def test_every_feature_has_a_place_on_the_face(kind):
     features = kind().extract(noise((147, 108)))
     assert kind().pixel_map(features, [108, 147]).sum() == pytest.approx(features.sum(), rel=1e-5)

@@ -105,6 +105,6 @@ def test_small_faces_are_found_and_the_largest_of_several_is_taken():
         for position, face in enumerate(faces):
             scene.paste(face, (700 * position, 0))
         scene.save(f"{name}.png")
-        crops[name], count = crop_face(f"{name}.png", SETTINGS, None, str(landmark_file()))
+        crops[name], count, _ = crop_face(f"{name}.png", SETTINGS, None, str(landmark_file()))
         assert count == len(faces)
         assert np.corrcoef(crops[name].ravel(), crops["alone"].ravel())[0, 1] > 0.9

@@ -101,6 +101,6 @@ def test_wild_outlier_in_float32_is_left_to_the_vectors():
 @pytest.mark.parametrize("preset", ["rslvq", "glvq", "svm"])
 def test_samples_that_are_all_alike(preset):
     training, queries = Products(gram_matrix(np.full((45, 70), 0.1))).divided(TRAIN, TEST)
-    predicted, confidence = training.fit(CLASSIFIERS.read(preset), TRAIN % 3, 0).answer(queries)
+    predicted, confidence, _ = training.fit(CLASSIFIERS.read(preset), TRAIN % 3, 0).answer(queries)
     assert len(set(predicted)) == 1
     assert np.isfinite(confidence).all()

@@ -64,7 +64,7 @@ def test_codec_holds_every_array_that_a_learner_has(name):
 def test_format_1_feature_file_opens_whole(name, its_format):
     its_format.write("again.h5", its_format.read(FORMAT_1 / f"{name}.h5"))
     np.testing.assert_equal(arrays_of("again.h5"), arrays_of(FORMAT_1 / f"{name}.h5"))
-    assert metadata_of("again.h5") == metadata_of(FORMAT_1 / f"{name}.h5")
+    assert metadata_of("again.h5").items() >= metadata_of(FORMAT_1 / f"{name}.h5").items()
 
 
 def test_each_version_goes_to_its_own_decoder():

@@ -29,3 +29,16 @@ def test_objects():
     for row, least in zip(rows, (0.92, 0.52, 0.95, 0.75), strict=True):
         assert float(row["balanced_accuracy_mean"]) >= least
         assert float(row["features_per_category"]) < 0.05 * 716
+
+
+@pytest.mark.slow
+def test_london_to_yale_and_back():
+    datasets = {
+        "london": {"path": str(REAL_DATA / "london/manifest.csv"), "rename": {"smiling": "happy"}, "test_on": ["yale"]},
+        "yale": {"path": str(REAL_DATA / "yale/manifest.csv"), "rename": {"normal": "neutral"}, "test_on": ["london"]},
+    }
+    project = Project("project", {"expression": {"datasets": datasets, "features": ["best"], "classifiers": ["rslvq"]}})
+    tables = [f"results/expression/{name}/transfer.tsv" for name in datasets]
+    project.run(*tables)
+    centred = [row for table in tables for row in read_tsv(project.folder / table) if row["adaptation"] == "centre"]
+    assert sum(float(row["balanced_accuracy"]) for row in centred) / 2 >= 0.85

@@ -81,7 +81,7 @@ def test_source_changed(project, tmp_path):
     source.edit("core/errors.py", "MOST_PROBLEMS_SHOWN = 50", "# A remark.\nMOST_PROBLEMS_SHOWN = (50)")
     source.edit("core/errors.py", "The error that users", "What users")
     assert project.run() == set()
-    source.edit("report/templates/expression.html", "Confusion matrices", "Confusions")
+    source.edit("report/templates/classification.html", "Confusion matrices", "Confusions")
     assert project.run() == REPORTS
     source.edit("evaluation/comparison.py", '"; ".join', '", ".join')
     assert project.run("expression") == jobs() - REPORTS

@@ -31,10 +31,12 @@ def test_result_files_have_their_published_columns(tiny):
     }.items():
         assert tiny.text(f"results/{path}").split()[: len(columns.split())] == columns.split()
     with h5py.File(tiny.folder / "results/expression/demo/features/lbp.h5") as file:
-        assert (set(file), file["X"].shape) == ({"X", "label", "subject", "path"}, (42, 2478))
+        assert (set(file), file["X"].shape) == ({"X", "label", "subject", "path", "digest"}, (42, 2478))
     for path in tiny.folder.rglob("*.h5"):
         with h5py.File(path) as file:
-            assert file.attrs["format_version"] == (2 if path.stem in ("rslvq", "svm") else 1)
+            assert file.attrs["format_version"] == (
+                2 if path.stem in ("rslvq", "svm") or path.parent.name == "features" else 1
+            )
 
 
 def test_summary_follows_from_predictions_on_shared_disjoint_folds(tiny):
@@ -121,9 +123,8 @@ def test_snakemakes_own_report_graph_and_targets(tiny):
 
 
 def test_lvq_jobs_do_not_import_scikit_learn():
-    code = (
-        "import sys, lvqflow.studies.expression.classify, lvqflow.learners.training, lvqflow.studies.lifelong.stream;"
-    )
+    code = "import sys, lvqflow.studies.classification.classify, lvqflow.learners.training;"
+    code += "import lvqflow.studies.lifelong.stream;"
     assert subprocess.run([sys.executable, "-c", code + "sys.exit('sklearn' in sys.modules)"]).returncode == 0
 
 
@@ -131,10 +132,11 @@ def test_lvq_jobs_do_not_import_scikit_learn():
     ("code", "heavy"),
     [
         (
-            "import lvqflow.studies.expression.plan, lvqflow.studies.lifelong.plan; lvqflow.config.resolve.resolve({})",
+            "import lvqflow.studies.classification.plan, lvqflow.studies.lifelong.plan; "
+            "lvqflow.config.resolve.resolve({})",
             {"numba", "sklearn", "scipy", "matplotlib", "pandas", "dask", "h5py"},
         ),
-        ("import lvqflow.studies.expression.classify; lvqflow.classifiers.CLASSIFIERS.read('svm')", {"numba"}),
+        ("import lvqflow.studies.classification.classify; lvqflow.classifiers.CLASSIFIERS.read('svm')", {"numba"}),
     ],
     ids=["the plan", "an SVM job"],
 )

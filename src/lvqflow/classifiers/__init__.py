@@ -19,6 +19,7 @@ CLASSIFIERS = Registry(
         "lvqflow.classifiers.mrslvq:Mrslvq",
         "lvqflow.classifiers.lmrslvq:Lmrslvq",
         "lvqflow.classifiers.svm:Svm",
+        "lvqflow.classifiers.scikit_learn:ScikitLearn",
     ],
 )
 AnyClassifier = Annotated[Classifier, CLASSIFIERS]

@@ -2,15 +2,16 @@
 
 import math
 from abc import abstractmethod
-from typing import Annotated, ClassVar
+from collections.abc import Mapping
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 from pydantic import Field, JsonValue, field_validator
 
-from lvqflow.core.bounds import FoldCount
+from lvqflow.core.bounds import Count, FoldCount
 from lvqflow.core.component import NamedComponent
 from lvqflow.core.cost import Cost
-from lvqflow.core.errors import suggest
+from lvqflow.core.errors import InputError, suggest
 from lvqflow.core.model import Model, StorableModel
 from lvqflow.core.problems import Problem, invalid
 from lvqflow.core.wording import in_words
@@ -21,6 +22,7 @@ Tune = Annotated[
     in_words("true, false, or the values to try, such as {softness: [0.01, 0.1]}"),
 ]
 _NOT_TUNABLE = {"name", "tune", "inner_folds"}
+_PROJECTION_MEGABYTES = 500  # blocks and axes, or the exact solver's copies of a small table
 
 
 class Classifier(NamedComponent):
@@ -57,10 +59,38 @@ class Classifier(NamedComponent):
 
     tune: Annotated[Tune, Field(description="true tries the preset's own grid")] = False
     inner_folds: Annotated[FoldCount, Field(description="tuning's folds, within a split's training rows")] = 3
+    reduce: Annotated[
+        Count | None, Field(description="train on so many principal components, fitted on the training rows")
+    ] = None
 
     @abstractmethod
     def fit(self, X: np.ndarray, y: np.ndarray, seed: int) -> Model:
         """Train on float32 features X, and on classes y that are numbered from 0."""
+
+    def fit_labelled(self, X: np.ndarray, labels: np.ndarray, seed: int) -> Model:
+        """As `fit`, with the features as they are stored, and the classes by name."""
+        y = np.unique(labels, return_inverse=True)[1]
+        model = self.fit(X.astype(np.float32), y, seed)  # a copy, which a plugin may change in place
+        if not isinstance(model, Model):
+            raise InputError(
+                f"The `fit` of {self.preset} returned a {type(model).__name__}. Let it return Scorer(function)."
+            )
+        return model
+
+    def standardises(self) -> bool:
+        """Whether it makes the features' scales alike. With `reduce`, the projection does that in its place."""
+        return False
+
+    def on_components(self) -> Self:
+        """Itself as the step after the projection."""
+        return self
+
+    def uses_gram(self) -> bool:
+        return False
+
+    def trial_problems(self, labels: np.ndarray, features: int) -> list[str]:
+        """What `lvqflow check` should say of it, given a data set's labels and number of features."""
+        return []
 
     def fit_cost(self, rows: int, features: int) -> Cost:
         """Of one fit, beyond the copies of the features that every training job holds."""
@@ -75,6 +105,14 @@ class Classifier(NamedComponent):
         """The values to try. It is empty if the classifier is not tuned."""
         return self.tune if isinstance(self.tune, dict) else {}
 
+    def with_values(self, values: Mapping[str, object]) -> Self:
+        """One candidate of its grid."""
+        return self.changed(**values)
+
+    def value_of(self, setting: str) -> object:
+        """Of one that its grid names."""
+        return getattr(self, setting)
+
     def parameters(self) -> dict[str, JsonValue]:
         """The settings that one fit depends on."""
         return self.model_dump(exclude=_NOT_TUNABLE)
@@ -86,6 +124,9 @@ class Classifier(NamedComponent):
             copies += 1
             fits += self.inner_folds * math.prod(map(len, self.grid.values()))
         one_fit = self.fit_cost(rows, features)
+        if self.reduce and "reduce" not in self.grid:
+            on_components, projecting = self.fit_cost(rows, min(self.reduce, features)), rows * features * self.reduce
+            one_fit = Cost(on_components.megabytes + _PROJECTION_MEGABYTES, on_components.minutes + projecting / 2e10)
         float32_megabytes = 4 * rows * features / 1e6
         return Cost(copies * float32_megabytes + one_fit.megabytes, fits * one_fit.minutes)
 
@@ -104,6 +145,10 @@ class Classifier(NamedComponent):
         given = cls.tuning_grid if tune is True else tune
         if not all(isinstance(values, list | tuple | range) for values in given.values()):
             raise invalid(Problem(f"the tuning_grid of {cls.preset} has to give a list for each setting."))
+        return cls._read_grid(given)
+
+    @classmethod
+    def _read_grid(cls, given: Grid) -> Grid:
         grid, problems = Grid(), list[Problem]()
         for name, values in given.items():
             if name in cls.tunable():

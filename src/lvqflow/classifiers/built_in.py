@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field, PlainSerializer
@@ -31,7 +31,7 @@ ClassWeight = Annotated[
 
 
 class BuiltInClassifier(Classifier):
-    needs_vectors_if_tuned: ClassVar[frozenset[str]] = frozenset({"scale", "class_weight", "solver"})
+    needs_vectors_if_tuned: ClassVar[frozenset[str]] = frozenset({"scale", "class_weight", "solver", "reduce"})
 
     scale: Scale = False
     class_weight: ClassWeight = None
@@ -47,9 +47,20 @@ class BuiltInClassifier(Classifier):
     def fit(self, X: np.ndarray, y: np.ndarray, seed: int) -> Model:
         return self.fit_weighted(X, y, self.weights(y), seed)
 
+    def fit_labelled(self, X: np.ndarray, labels: np.ndarray, seed: int) -> Model:
+        return self.fit_weighted(X, np.unique(labels, return_inverse=True)[1], self.weights(labels), seed)
+
+    def standardises(self) -> bool:
+        return self.scale
+
+    def on_components(self) -> Self:
+        """Standardising them too would blow the weakest up to the size of the strongest."""
+        return self.changed(scale=False)
+
     def uses_gram(self) -> bool:
-        """The shared matrix is of unscaled features, and each split centres it without weights."""
-        return not self.scale and self.class_weight is None and self.needs_vectors_if_tuned.isdisjoint(self.grid)
+        """The shared matrix is of all features, unscaled, and each split centres it without weights."""
+        plain = not self.scale and not self.reduce and self.class_weight is None
+        return plain and self.needs_vectors_if_tuned.isdisjoint(self.grid)
 
     def weights(self, labels: np.ndarray) -> np.ndarray:
         classes, y, sizes = np.unique(labels, return_inverse=True, return_counts=True)

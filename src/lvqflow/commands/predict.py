@@ -11,16 +11,16 @@ from threadpoolctl import threadpool_limits
 
 from lvqflow.core.errors import InputError
 from lvqflow.core.model import StorableModel
-from lvqflow.core.preprocessing import Preprocessing
+from lvqflow.core.preprocessing import Preprocessing, Resizing
 from lvqflow.core.progress import progress
-from lvqflow.extractors import EXTRACTORS
 from lvqflow.extractors.base import Extractor
 from lvqflow.extractors.object_table import Detectors
-from lvqflow.extractors.texture import Lbp
+from lvqflow.extractors.restoring import AS_IT_WAS, restored_extractor
 from lvqflow.formats.model import load_model
 from lvqflow.imaging.landmark_model import landmark_model
 from lvqflow.imaging.reading import UnusableImage
 from lvqflow.imaging.registration import crop_face
+from lvqflow.imaging.resizing import read_in_colour
 from lvqflow.imaging.views import square_view
 from lvqflow.models.categoriser import Categoriser
 from lvqflow.models.classifier import TrainedClassifier
@@ -28,7 +28,6 @@ from lvqflow.store.atomic import replacing
 from lvqflow.store.tsv import format_tsv
 
 Row = dict[str, object]
-_AS_IT_WAS = "Use the plugin as it was, or train the model again."
 log = logging.getLogger(__name__)
 
 
@@ -71,7 +70,7 @@ def _answerer(path: str, options: FaceOptions, count: int) -> Callable[[str, int
     """From an image, and its number among the arguments, to its row."""
     model = load_model(path)
     if isinstance(model, TrainedClassifier) and model.preprocessing:
-        return _FaceReader(path, model, model.preprocessing, options, count).classify
+        return _ImageReader(path, model, model.preprocessing, options, count).classify
     if isinstance(model, Categoriser) and model.detectors:
         if options != FaceOptions():
             raise InputError(f"{path} is an object model. Leave out --eyes, --abstain-below and --explain.")
@@ -80,11 +79,11 @@ def _answerer(path: str, options: FaceOptions, count: int) -> Callable[[str, int
     raise InputError(f"{path} was fitted on arrays, so it cannot read images. Use it through lvqflow.load.")
 
 
-class _FaceReader:
+class _ImageReader:
     def __init__(
         self, path: str, trained: TrainedClassifier, preprocessing: Preprocessing, options: FaceOptions, count: int
     ) -> None:
-        self._trained, self._registration, self._options = trained, preprocessing.registration, options
+        self._trained, self._cropping, self._options = trained, preprocessing.cropping, options
         self._path = path
         self._extractor = _extractor(path, preprocessing)
         self._landmarks = _prepare_eyes(preprocessing, options.eyes, count)
@@ -92,12 +91,12 @@ class _FaceReader:
     def classify(self, image: str, number: int) -> Row:
         model, classes, options = self._trained.model, self._trained.classes, self._options
         assert isinstance(model, StorableModel)
-        crop, faces = crop_face(image, self._registration, options.eyes, self._landmarks)
+        crop, found = self._crop(image)
         features = self._extractor.checked_features(crop)
         if len(features) != len(model.mean):
             raise InputError(
                 f"{self._path} takes {len(model.mean)} features, but {self._extractor.preset} now gives "
-                f"{len(features)}. {_AS_IT_WAS}"
+                f"{len(features)}. {AS_IT_WAS}"
             )
         X = features[None].astype(np.float32)
         winner, rival, *_ = np.argsort(-model.scores(X)[0], kind="stable")
@@ -107,7 +106,7 @@ class _FaceReader:
             "predicted": None if abstained else classes[winner].item(),
             self._trained.method.confidence.replace(" ", "_"): float(scores[winner]),
             "abstained": abstained,
-            "faces": faces,
+            **found,
             "scores": dict(zip(map(str, classes), scores.tolist(), strict=True)),
             "features": features,
         }
@@ -117,35 +116,33 @@ class _FaceReader:
             row |= {"runner_up": classes[rival].item(), "explanation": str(picture)}
         return row
 
+    def _crop(self, image: str) -> tuple[np.ndarray, Row]:
+        """With what was found on the way."""
+        if isinstance(self._cropping, Resizing):
+            return read_in_colour(image, self._cropping.size), {}
+        face = crop_face(image, self._cropping, self._options.eyes, self._landmarks)
+        return face.crop, {"faces": face.faces}
+
     def _draw(self, evidence: np.ndarray, crop: np.ndarray, picture: Path) -> None:
         from lvqflow.report.pictures import heat_map
 
-        values = self._extractor.pixel_map(evidence, self._registration.size)
+        values = self._extractor.pixel_map(evidence, self._cropping.size)
         if values is None:
-            raise InputError(f"The features of {self._extractor.preset} have no place on a face. Leave out --explain.")
+            raise InputError(f"The features of {self._extractor.preset} have no place to draw. Leave out --explain.")
         with replacing(picture) as partial:
             heat_map(values, crop).save(partial, "PNG")
 
 
 def _extractor(path: str, preprocessing: Preprocessing) -> Extractor:
-    if preprocessing.extractor is None:
-        return Lbp.restored(preprocessing.extractor_settings)
-    if preprocessing.extractor not in EXTRACTORS:
-        raise InputError(
-            f"{path} needs the extractor {preprocessing.extractor!r}, which is not part of lvqflow. "
-            "Name the file that registers it with --plugin."
-        )
-    kind = EXTRACTORS[preprocessing.extractor]
-    if unknown := sorted(preprocessing.extractor_settings.keys() - kind.model_fields.keys()):
-        raise InputError(
-            f"{path} was made with the setting {unknown[0]!r}, which {kind.preset} no longer has. {_AS_IT_WAS}"
-        )
-    return kind.restored(preprocessing.extractor_settings)
+    try:
+        return restored_extractor(preprocessing.extractor, preprocessing.extractor_settings)
+    except InputError as error:
+        raise InputError(f"{path} {error}") from error
 
 
 def _prepare_eyes(preprocessing: Preprocessing, eyes: Sequence[float] | None, count: int) -> str:
     """Check the given eyes, or else find the landmark model."""
-    cropped = preprocessing.registration.cropped
+    cropped = isinstance(preprocessing.cropping, Resizing) or preprocessing.cropping.cropped
     if eyes and (cropped or count > 1 or not (np.isfinite(eyes).all() and eyes[0] + 1 <= eyes[2])):
         raise InputError(
             "--eyes takes the image's left eye first, for one image, and not for a model of cropped faces."

@@ -35,16 +35,19 @@ def _names(given: object) -> Iterable[object]:
     return []
 
 
+def _clashes(names: Iterable[object]) -> list[Problem]:
+    clashes = clashing(name for name in names if isinstance(name, str))
+    return [Problem(f"two entries are called {name!r}. Give each its own `name`.") for name in clashes]
+
+
 def _with_folders_of_their_own(given: object, validate: ValidatorFunctionWrapHandler) -> object:
-    clashes = clashing(name for name in _names(given) if isinstance(name, str))
-    problems = [Problem(f"two entries are called {name!r}. Give each its own `name`.") for name in clashes]
     try:
         entries = validate(given)
     except ValidationError as error:
         if not all(map(is_explained, error.errors())):
             raise
-        raise invalid(*problems_in(error.errors()), *problems) from None
-    if problems:
+        raise invalid(*problems_in(error.errors()), *_clashes(_names(given))) from None
+    if problems := _clashes(entries if isinstance(entries, dict) else [entry.name for entry in entries]):
         raise invalid(*problems)
     return entries
 

@@ -5,8 +5,10 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 import yaml
 
 from lvqflow.classifiers import CLASSIFIERS
+from lvqflow.config.classification import ClassificationStudy
+from lvqflow.config.comparison import LabelledDataset
 from lvqflow.config.entries import Dataset
-from lvqflow.config.expression import ExpressionStudy, FaceDataset
+from lvqflow.config.expression import ExpressionStudy
 from lvqflow.config.lifelong import LifelongStudy, ObjectDataset
 from lvqflow.config.resolve import STUDIES, Config
 from lvqflow.config.theory import TheoryStudy
@@ -29,8 +31,11 @@ def reference_text() -> str:
         _table(_KEY_COLUMNS, _key_rows(Config, leave_out=STUDIES)),
         "## `expression`",
         _table(_KEY_COLUMNS, _key_rows(ExpressionStudy)),
-        "### Data sets of faces",
-        *_datasets(FaceDataset),
+        "## `classification`",
+        _table(_KEY_COLUMNS, _key_rows(ClassificationStudy)),
+        "## Entries of `expression` and `classification`",
+        "### Data sets",
+        *_datasets(LabelledDataset),
         "### Protocols",
         *_components(list(PROTOCOLS)),
         "### Feature sets",
@@ -59,7 +64,8 @@ def _key_rows(settings: type[Settings], prefix: str = "", leave_out: Collection[
         if isinstance(field.default, Settings):
             yield from _key_rows(type(field.default), f"{prefix}{name}.")
         else:
-            yield f"`{prefix}{name}`", _value(field.default), settings.allows(name), str(field.description)
+            default = "(required)" if field.is_required() else _value(field.default)
+            yield f"`{prefix}{name}`", default, settings.allows(name), str(field.description)
 
 
 def _datasets(dataset: type[Dataset]) -> list[str]:

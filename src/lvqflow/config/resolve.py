@@ -6,6 +6,8 @@ from typing import Annotated
 
 from pydantic import Field, JsonValue, ValidationError, field_validator, model_validator
 
+from lvqflow.config.classification import ClassificationStudy
+from lvqflow.config.comparison import ComparisonStudy
 from lvqflow.config.dask import Dask
 from lvqflow.config.expression import ExpressionStudy
 from lvqflow.config.lifelong import LifelongStudy
@@ -16,7 +18,8 @@ from lvqflow.core.plugins import load_plugins
 from lvqflow.core.problems import Problem, invalid, problems_in
 from lvqflow.core.settings import Settings, empty_if_null
 
-STUDIES = ("expression", "lifelong", "theory")
+STUDIES = ("expression", "classification", "lifelong", "theory")
+DEMO_STUDIES = ("expression", "lifelong", "theory")
 
 
 class Config(Settings):
@@ -28,8 +31,14 @@ class Config(Settings):
     cache_gigabytes: Annotated[NotNegative, Field(description="the most that the image cache may hold")] = 10
     dask: Dask = Dask()
     expression: ExpressionStudy | None = None
+    classification: ClassificationStudy | None = None
     lifelong: LifelongStudy | None = None
     theory: TheoryStudy | None = None
+
+    def comparisons(self) -> dict[str, ComparisonStudy]:
+        """The studies that compare classifiers, by their keys."""
+        studies = {"expression": self.expression, "classification": self.classification}
+        return {key: study for key, study in studies.items() if study}
 
     def as_config(self) -> dict[str, JsonValue]:
         return {key: value for key, value in self.model_dump().items() if value is not None}
@@ -52,7 +61,7 @@ class Config(Settings):
     @classmethod
     def _with_studies(cls, given: dict[str, object]) -> dict[str, object]:
         named = [study for study in STUDIES if study in given]
-        return given | {study: empty_if_null(given.get(study)) for study in named or STUDIES}
+        return given | {study: empty_if_null(given.get(study)) for study in named or DEMO_STUDIES}
 
 
 def resolve(config: Mapping[str, object]) -> Config:

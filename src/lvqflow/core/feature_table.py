@@ -12,4 +12,5 @@ from lvqflow.core.samples import Rows
 class FeatureTable:
     X: np.ndarray  # (rows, features)
     rows: Rows
-    preprocessing: Preprocessing
+    preprocessing: Preprocessing | None  # None for a user's own numbers
+    feature_names: list[str] | None = None

@@ -17,6 +17,8 @@ class Predictions:
     row: np.ndarray
     predicted: np.ndarray
     confidence: np.ndarray
+    scores: np.ndarray  # (answers, the table's sorted classes); NaN for a class that the model never saw
+    is_copy: np.ndarray  # of one of the model's training rows
 
     @property
     def key(self) -> tuple[str, str, str]:
@@ -36,4 +38,6 @@ def pooled(parts: Sequence[Predictions]) -> Predictions:
         row=row[order],
         predicted=np.concatenate([part.predicted for part in parts])[order],
         confidence=np.concatenate([part.confidence for part in parts])[order],
+        scores=np.concatenate([part.scores for part in parts])[order],
+        is_copy=np.concatenate([part.is_copy for part in parts])[order],
     )

@@ -8,6 +8,10 @@ from pydantic import Field, JsonValue
 from lvqflow.core.bounds import ImageSize, NotNegative, Pair
 from lvqflow.core.settings import Settings
 
+Size = Annotated[
+    Pair[Annotated[int, Field(ge=4, le=2048)]], Field(description="the width and height to which every image is scaled")
+]
+
 
 class Registration(Settings):
     """How a face is cropped."""
@@ -22,9 +26,19 @@ class Registration(Settings):
         return left_x < right_x < width and max(left_y, right_y) < height
 
 
+class Resizing(Settings):
+    """How an image that is no face is prepared: stretched to one size, in colour."""
+
+    size: Size = [64, 64]
+
+
+# Their keys tell them apart: a resizing has only a size.
+Cropping = Annotated[Resizing | Registration, Field(union_mode="left_to_right")]
+
+
 @dataclass(frozen=True)
 class Preprocessing:
-    registration: Registration
+    cropping: Cropping
     eyes_given: bool
     # By name, so that a table or model opens even where the extractor's plugin is absent. None is LBP and HOG.
     extractor: str | None

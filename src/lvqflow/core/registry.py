@@ -1,6 +1,6 @@
 """Finding a component by the name that a config gives it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pkgutil import resolve_name
 from typing import Generic, TypeVar
@@ -61,12 +61,16 @@ class Registry(Generic[Kind]):
         if not isinstance(entry, dict):
             raise invalid(Problem(f"{entry!r} is not allowed. Write a name, or {{{key}: ..., setting: value}}."))
         settings = dict(entry)
-        preset = settings.pop(key, settings.get("name"))
+        preset = settings.pop(key, self._preset_among(settings) or settings.get("name"))
         if preset is None:
             raise invalid(Problem(f"it needs the key {key!r}. Use one of: {', '.join(self._classes)}."))
         if not isinstance(preset, str) or preset not in self:
             raise invalid(Problem(f"there is no {key} {preset!r}. {suggest(preset, self._classes)}"))
         return self[preset].model_validate(settings, context={"keys_beside": [key, *keys_beside]})
+
+    def _preset_among(self, keys: Collection[str]) -> str | None:
+        """A component whose preset is also its main setting is chosen by that key alone, as in {join: [...]}."""
+        return next((key for key in keys if key in self and key in self[key].model_fields), None)
 
     def schemas(self) -> list[JsonSchemaValue]:
         """Per component, the JSON schema of a mapping that chooses it."""

@@ -1,8 +1,11 @@
-"""What a source gives: labelled images."""
+"""What a source gives: labelled samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
+
+TRAIN, VALIDATION, TEST = "train", "validation", "test"
 
 
 @dataclass(frozen=True)
@@ -12,7 +15,11 @@ class Rows:
     Attributes
     ----------
     path, subject, label : ndarray of str, shape (rows,)
-        Without subjects, each distinct image is a subject of its own.
+        Without subjects, each distinct image, or each row of a table, is a subject of its own.
+    split : ndarray of str, or None
+        The data set's own split, if it has one: "train", "validation" or "test".
+    groups : dict of ndarrays of str
+        The columns that the data set's `breakdown` names.
 
     Examples
     --------
@@ -25,12 +32,30 @@ class Rows:
     path: np.ndarray
     subject: np.ndarray
     label: np.ndarray
+    split: np.ndarray | None = None
+    groups: dict[str, np.ndarray] = field(default_factory=dict)
+    digest: np.ndarray | None = None  # the same for copies of one picture, or of one row of numbers
+    has_subjects: bool = True
 
     def __len__(self) -> int:
         return len(self.path)
 
     def take(self, rows: np.ndarray) -> "Rows":
-        return Rows(self.path[rows], self.subject[rows], self.label[rows])
+        return Rows(
+            self.path[rows],
+            self.subject[rows],
+            self.label[rows],
+            split=None if self.split is None else self.split[rows],
+            groups={column: values[rows] for column, values in self.groups.items()},
+            digest=None if self.digest is None else self.digest[rows],
+            has_subjects=self.has_subjects,
+        )
+
+    def copied_from(self, others: "Rows") -> np.ndarray:
+        """Per row, whether one of the others has the very same content."""
+        if self.digest is None or others.digest is None:
+            return np.zeros(len(self), bool)
+        return np.isin(self.digest, others.digest)
 
 
 @dataclass(frozen=True)
@@ -40,6 +65,11 @@ class Samples:
     digest: np.ndarray  # of each file's content
     eyes: np.ndarray | None  # (rows, 4): left x, left y, right x, right y
     notes: list[str]
+    pixels: np.ndarray | None = None  # (rows, height, width), where a table holds the images in place of files
+
+    def image(self, row: int) -> str | np.ndarray:
+        """Its pixels, or else a path that any worker finds."""
+        return str(Path(self.file[row]).absolute()) if self.pixels is None else self.pixels[row]
 
 
 @dataclass(frozen=True)
@@ -56,3 +86,4 @@ class Intake:
 
     notes: list[str]
     rejected: list[Rejection]
+    unlike_scales: bool = False  # a few columns of a table would decide every distance

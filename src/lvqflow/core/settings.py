@@ -97,7 +97,7 @@ class Settings(BaseModel):
         try:
             value = validate(given)
         except ValidationError as error:
-            numbers = _read_as_numbers(given)
+            numbers = read_as_numbers(given)
             if numbers is not given and numbers != given:
                 return cls._read(name, numbers, validate)
             raise invalid(*cls._explain_value(name, given, error.errors())) from None
@@ -174,10 +174,10 @@ def _setting(owner: type[Settings], name: str) -> TypeAdapter[JsonValue]:
     return TypeAdapter(annotation, config=None if has_own_config else _CHECKS)
 
 
-def _read_as_numbers(given: object) -> object:
+def read_as_numbers(given: object) -> object:
     """YAML 1.1 takes 1e-3 for text, and Snakemake's --config does so with every nested number."""
     if isinstance(given, list):
-        return [_read_as_numbers(item) for item in given]
+        return [read_as_numbers(item) for item in given]
     if isinstance(given, str) and re.fullmatch(r"-?\d+", given):
         return int(given)
     if isinstance(given, str) and re.fullmatch(r"-?\d+(\.\d*)?([eE][-+]?\d+)?", given):

@@ -21,6 +21,7 @@ from lvqflow.estimators.lmrslvq import LMRSLVQ
 from lvqflow.estimators.lvq1 import LVQ1
 from lvqflow.estimators.lvq21 import LVQ21
 from lvqflow.estimators.mrslvq import MRSLVQ
+from lvqflow.estimators.pipeline import fitted_pipeline
 from lvqflow.estimators.rslvq import RSLVQ
 from lvqflow.formats.categoriser import CATEGORISER
 from lvqflow.formats.classifier import CLASSIFIER
@@ -28,6 +29,7 @@ from lvqflow.formats.model import load_model
 from lvqflow.lifelong.clvq import Clvq
 from lvqflow.models.categoriser import Categoriser
 from lvqflow.models.classifier import TrainedClassifier
+from lvqflow.models.reduced import ReducedModel
 from lvqflow.store.atomic import StrPath
 
 
@@ -92,7 +94,8 @@ def load(path: StrPath) -> Any:
     Returns
     -------
     estimator
-        Of the class that was saved.
+        Of the class that was saved. A model that the workflow trained with `reduce` comes as a Pipeline of a
+        SimpleImputer, a StandardScaler, a PCA and that class.
 
     Examples
     --------
@@ -102,6 +105,8 @@ def load(path: StrPath) -> Any:
     GLVQ(epochs=5)
     """
     stored = load_model(path)
+    if isinstance(stored, TrainedClassifier) and isinstance(stored.model, ReducedModel):
+        return _pipeline(stored, stored.model)
     estimator = _classifier(stored) if isinstance(stored, TrainedClassifier) else _lifelong_model(stored)
     if stored.feature_names is not None:
         estimator.feature_names_in_ = np.array(stored.feature_names, object)
@@ -135,6 +140,12 @@ def _classifier(stored: TrainedClassifier) -> NearestClass:
     estimator.classes_, estimator.n_features_in_ = stored.classes, len(stored.model.mean)
     _set_parameters(estimator, {"random_state": stored.seed} | stored.settings)
     return estimator
+
+
+def _pipeline(stored: TrainedClassifier, model: ReducedModel) -> BaseEstimator:
+    on_components = replace(stored, model=model.inner, settings=stored.settings | {"scale": False}, preprocessing=None)
+    standardises = bool(stored.settings["scale"])
+    return fitted_pipeline(model.projection, standardises, stored.feature_names, _classifier(on_components))
 
 
 def _lifelong_model(stored: Categoriser) -> LifelongModel:

@@ -125,7 +125,7 @@ class PrototypeClassifier(_Parameters, NearestClass):
         """The parameters are checked against the bounds of the workflow's settings."""
         settings = {}
         for name in self._method.tunable():
-            if name not in _CHECKED_WITH_THE_LABELS:
+            if name not in _CHECKED_WITH_THE_LABELS and name != "reduce":  # in Python, that is a Pipeline's job
                 settings[name] = self._method.check_argument(name, getattr(self, name))
         return cast(OnlineClassifier, self._method.model_validate(settings))
 

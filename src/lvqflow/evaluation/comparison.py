@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import NamedTuple
 
@@ -11,12 +11,16 @@ import numpy as np
 from lvqflow.core.errors import InputError
 from lvqflow.core.predictions import Predictions, pooled
 from lvqflow.core.samples import Rows
-from lvqflow.evaluation.metrics import balanced_accuracy, deviation, interval, resampled_means
+from lvqflow.evaluation.breakdown import GroupScore, breakdown
+from lvqflow.evaluation.calibration import CalibrationBin, calibration_bins, calibration_error
+from lvqflow.evaluation.class_scores import ClassScore, class_scores, macro_f1, macro_roc_auc
+from lvqflow.evaluation.metrics import balanced_accuracy, deviation, mean_with_interval
 from lvqflow.evaluation.split_result import SplitResult
+from lvqflow.evaluation.sweeps import SweepPoint
 from lvqflow.protocols.base import DRAW_FROM_THE_SEED
 
 
-# The fields of the next three are the columns of summary.tsv, differences.tsv and sweeps.tsv.
+# The fields of the next three are the columns of summary.tsv, differences.tsv, and sweeps.tsv or robustness.tsv.
 @dataclass(frozen=True)
 class Summary:
     features: str
@@ -26,6 +30,14 @@ class Summary:
     balanced_accuracy: float
     diverged_folds: int
     tuned: str
+    accuracy: float  # of the pooled answers, as are all below
+    low: float
+    high: float
+    macro_f1: float
+    roc_auc: float
+    calibration_error: float
+    copies: int
+    accuracy_without_copies: float
 
 
 @dataclass(frozen=True)
@@ -51,10 +63,14 @@ class SweepSummary:
 @dataclass(frozen=True)
 class Comparison:
     splits: int
-    summary: list[Summary]
-    differences: list[Difference]
-    sweeps: list[SweepSummary]
-    predictions: list[Predictions]  # pooled over the splits
+    summary: list[Summary] = field(default_factory=list)
+    differences: list[Difference] = field(default_factory=list)
+    classes: list[ClassScore] = field(default_factory=list)
+    calibration: list[CalibrationBin] = field(default_factory=list)
+    breakdown: list[GroupScore] = field(default_factory=list)
+    sweeps: list[SweepSummary] = field(default_factory=list)
+    robustness: list[SweepSummary] = field(default_factory=list)
+    predictions: list[Predictions] = field(default_factory=list)  # pooled over the splits
 
 
 class SweepCurve(NamedTuple):
@@ -70,10 +86,11 @@ def compare(
     """`results` may come in any order. The output follows that of `tables`, by feature set, and of `classifiers`."""
     by_key = defaultdict(list)
     for result in sorted(results, key=lambda result: result.split):
-        by_key[result.predictions.features, result.predictions.classifier].append(result)
+        if len(result.predictions.row):
+            by_key[result.predictions.features, result.predictions.classifier].append(result)
     splits = sorted({result.split for own in by_key.values() for result in own})
 
-    comparison = Comparison(len(splits), [], [], [], [])
+    comparison = Comparison(len(splits))
     for features, rows in tables.items():
         rivals = []
         for classifier in classifiers:
@@ -81,8 +98,7 @@ def compare(
             if not own or [result.split for result in own] != splits:
                 raise ValueError(f"{classifier} on {features} does not have one result for each split.")
             rivals.append(pooled([result.predictions for result in own]))
-            comparison.summary.append(_summary(rivals[-1], own, rows))
-            comparison.sweeps.extend(_sweeps(features, classifier, own))
+            _add_scores(comparison, rivals[-1], own, rows, seed)
         comparison.predictions.extend(rivals)
         comparison.differences.extend(difference(a, b, rows, seed) for a, b in combinations(rivals, 2))
     first, *others = comparison.predictions
@@ -103,39 +119,65 @@ def hits(predictions: Predictions, rows: Rows) -> np.ndarray:
     return predictions.predicted == rows.label[predictions.row]
 
 
+def accuracy_without_copies(predictions: Predictions, rows: Rows) -> float:
+    originals = hits(predictions, rows)[~predictions.is_copy]
+    return float(originals.mean()) if len(originals) else np.nan
+
+
 def difference(a: Predictions, b: Predictions, rows: Rows, seed: int) -> Difference:
-    """Paired on the same images. Subjects are resampled, since one person's images are not independent."""
+    """Paired on the same samples."""
     if not _same_tests(a, b):
         raise ValueError(f"{a.classifier} and {b.classifier} were tested on different rows.")
-    _, subject_of, sizes = np.unique(rows.subject[a.row], return_inverse=True, return_counts=True)
-    leads = np.bincount(subject_of, weights=hits(a, rows).astype(int) - hits(b, rows))
-    low, high = interval(resampled_means(leads, sizes, np.random.default_rng(seed)))
-    return Difference(a.features, a.classifier, b.classifier, float(leads.sum() / sizes.sum()), low, high)
+    leads = hits(a, rows).astype(int) - hits(b, rows)
+    return Difference(a.features, a.classifier, b.classifier, *mean_with_interval(leads, rows.subject[a.row], seed))
 
 
-def _summary(predictions: Predictions, results: Sequence[SplitResult], rows: Rows) -> Summary:
+def _add_scores(
+    comparison: Comparison, predictions: Predictions, results: Sequence[SplitResult], rows: Rows, seed: int
+) -> None:
+    right, by_class = hits(predictions, rows), class_scores(predictions, rows)
+    bins = calibration_bins(predictions, right)
     accuracies = [float(np.mean(hits(result.predictions, rows))) for result in results]
-    choices = []
-    for setting in results[0].tuned:
-        choices.append(f"{setting}: " + " ".join(result.tuned[setting] for result in results))
-    return Summary(
+    accuracy, low, high = mean_with_interval(right, rows.subject[predictions.row], seed)
+    summary = Summary(
         predictions.features,
         predictions.classifier,
         accuracy_mean=float(np.mean(accuracies)),
         accuracy_sd=deviation(accuracies),
         balanced_accuracy=balanced_accuracy(rows.label[predictions.row], predictions.predicted),
         diverged_folds=sum(result.diverged for result in results),
-        tuned="; ".join(choices),
+        tuned=_choices(results),
+        accuracy=accuracy,
+        low=low,
+        high=high,
+        macro_f1=macro_f1(by_class),
+        roc_auc=macro_roc_auc(by_class),
+        calibration_error=calibration_error(bins),
+        copies=len(np.unique(predictions.row[predictions.is_copy])),
+        accuracy_without_copies=accuracy_without_copies(predictions, rows),
     )
+    comparison.summary.append(summary)
+    comparison.classes.extend(by_class)
+    comparison.calibration.extend(bins)
+    comparison.breakdown.extend(breakdown(predictions, rows, seed))
+    comparison.sweeps.extend(_over_splits(predictions, [result.sweeps for result in results]))
+    comparison.robustness.extend(_over_splits(predictions, [result.robustness for result in results]))
 
 
-def _sweeps(features: str, classifier: str, results: Sequence[SplitResult]) -> list[SweepSummary]:
+def _choices(results: Sequence[SplitResult]) -> str:
+    choices = []
+    for setting in results[0].tuned:
+        choices.append(f"{setting}: " + " ".join(result.tuned[setting] for result in results))
+    return "; ".join(choices)
+
+
+def _over_splits(of: Predictions, points_by_split: Sequence[list[SweepPoint]]) -> list[SweepSummary]:
     accuracies = defaultdict(list)
-    for result in results:
-        for point in result.sweeps:
+    for points in points_by_split:
+        for point in points:
             accuracies[point.setting, point.value].append(point.accuracy)
     return [
-        SweepSummary(features, classifier, setting, value, float(np.mean(values)), deviation(values))
+        SweepSummary(of.features, of.classifier, setting, value, float(np.mean(values)), deviation(values))
         for (setting, value), values in sorted(accuracies.items())
     ]
 

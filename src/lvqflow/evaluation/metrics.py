@@ -44,3 +44,12 @@ def interval(resampled: np.ndarray) -> tuple[float, float]:
     """The central 95%."""
     low, high = np.quantile(resampled, (0.025, 0.975))
     return float(low), float(high)
+
+
+def mean_with_interval(values: np.ndarray, subjects: np.ndarray, seed: int) -> tuple[float, float, float]:
+    """Subjects are resampled, since one's samples are not independent. A single subject gives no interval."""
+    _, subject_of, sizes = np.unique(subjects, return_inverse=True, return_counts=True)
+    totals = np.bincount(subject_of, weights=values)
+    low, high = interval(resampled_means(totals, sizes, np.random.default_rng(seed)))
+    mean = float(totals.sum() / sizes.sum())
+    return (mean, low, high) if len(sizes) > 1 else (mean, np.nan, np.nan)

@@ -17,7 +17,7 @@ def tuned(classifier: Classifier, data: TrainingData, rows: Rows, seed: int) -> 
         return classifier
     candidates = []
     for values in product(*classifier.grid.values()):
-        candidates.append(classifier.changed(**dict(zip(classifier.grid, values, strict=True))))
+        candidates.append(classifier.with_values(dict(zip(classifier.grid, values, strict=True))))
 
     count = min(classifier.inner_folds, len(set(rows.subject)))
     fold_of, hits = subject_folds(rows.subject, rows.label, count, seed), np.zeros(len(candidates))

@@ -12,6 +12,8 @@ EXTRACTORS = Registry(
         "lvqflow.extractors.texture:LbpOverlap",
         "lvqflow.extractors.texture:Hog",
         "lvqflow.extractors.texture:Best",
+        "lvqflow.extractors.colour:Colour",
+        "lvqflow.extractors.join:Join",
     ],
 )
 AnyExtractor = Annotated[Extractor, EXTRACTORS]

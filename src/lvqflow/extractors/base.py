@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
+from typing import ClassVar
 
 import numpy as np
 
@@ -20,6 +21,8 @@ class Extractor(NamedComponent):
     ----------
     preset : str
         Its name in a config.
+    in_colour : bool
+        Whether `extract` takes RGB pixels. Only the classification study has them.
 
     Examples
     --------
@@ -33,14 +36,16 @@ class Extractor(NamedComponent):
     array([ 5., 30.])
     """
 
+    in_colour: ClassVar[bool] = False
+
     @abstractmethod
     def extract(self, crop: np.ndarray) -> np.ndarray:
-        """The features of a grey uint8 image of shape (height, width). It must learn nothing from other images."""
+        """The features of uint8 pixels of shape (height, width[, 3]). It must learn nothing from other images."""
 
     def length(self, size: Sequence[int]) -> int:
         """At least the number of features of a crop of this width and height. Training's memory follows from it."""
         width, height = size
-        return len(self.checked_features(np.random.default_rng(0).integers(0, 256, (height, width), np.uint8)))
+        return len(self.checked_features(np.random.default_rng(0).integers(0, 256, (height, width, 3), np.uint8)))
 
     def cost(self, images: int) -> Cost:
         return Cost(megabytes=500 + images / 200, minutes=images / 1000)
@@ -53,18 +58,28 @@ class Extractor(NamedComponent):
         """One value per feature as an image of the crop's shape, or None if its features have no place."""
         return None
 
+    def needs_colour(self) -> bool:
+        return self.in_colour
+
     def stored_preset(self) -> str | None:
         """The preset under which a model file finds it again."""
         return self.preset
 
     def checked_features(self, crop: np.ndarray) -> np.ndarray:
-        """`extract`, on a copy that it may change."""
+        """`extract`, on a copy that it may change, in grey unless it asks for colour. Fractions come in float32."""
+        if crop.ndim == 3 and not self.needs_colour():
+            from PIL import Image
+
+            crop = np.asarray(Image.fromarray(crop).convert("L"))
         values = np.asarray(self.extract(crop.copy()))
         if values.ndim != 1 or not values.size or values.dtype.kind not in "biuf":
             raise InputError(
                 f"The extractor {self.preset} gave {values.dtype} of shape {values.shape}. "
                 "Let its `extract` return one vector of numbers."
             )
+        if values.dtype.kind == "f":
+            with np.errstate(over="ignore"):
+                values = values.astype(np.float32, copy=False)
         if not np.isfinite(values).all():
             raise InputError(f"The extractor {self.preset} gave NaN or infinity. Let it return finite numbers.")
         return values

@@ -9,6 +9,7 @@ from pydantic import Field
 from lvqflow.core.bounds import Count, Pair
 from lvqflow.core.problems import Problem
 from lvqflow.extractors.base import Extractor
+from lvqflow.features.joining import at_unit_length
 from lvqflow.features.regions import LBP_BINS, PAPER_GRID, PAPER_RADIUS, region_boxes, regions_fit
 
 _HOG_DIRECTIONS, _HOG_BLOCK = 9, 2
@@ -45,7 +46,7 @@ class Lbp(Extractor):
 
             parts.append(hog(crop, _HOG_DIRECTIONS, (self.hog_cell, self.hog_cell), (_HOG_BLOCK, _HOG_BLOCK)))
         if self.root or self.hog_cell:
-            parts = [_at_unit_length(part) for part in parts]
+            parts = [at_unit_length(part) for part in parts]
         return np.concatenate(parts)
 
     def length(self, size: Sequence[int]) -> int:
@@ -81,7 +82,7 @@ class Lbp(Extractor):
         width, height = size
         fits = regions_fit(width, height, self.grid, max(self.radii, default=0))
         if not fits or (self.hog_cell and min(size) < _HOG_BLOCK * self.hog_cell):
-            yield f"a crop of {width}x{height} is too small. Raise registration.size."
+            yield f"a crop of {width}x{height} is too small."
 
     def stored_preset(self) -> None:
         """A file that names no extractor means this class. Its subclasses differ in their defaults alone."""
@@ -107,10 +108,3 @@ class Best(LbpOverlap):
     radius: Radius = 2
     root: Root = True
     hog_cell: HogCell = 8
-
-
-def _at_unit_length(part: np.ndarray) -> np.ndarray:
-    length = np.linalg.norm(part)
-    if length > 0:
-        part = part / length
-    return part.astype(np.float32)

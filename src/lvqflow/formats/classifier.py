@@ -8,12 +8,14 @@ from numpy.typing import ArrayLike
 
 from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.core.model import Model
-from lvqflow.formats.feature_table import decode_preprocessing_1, encode_preprocessing
+from lvqflow.formats.preprocessing import decode_preprocessing, encode_preprocessing
 from lvqflow.learners.decisions import Mixture
 from lvqflow.learners.metrics import Diagonal, Euclidean, LearnedMetric, LocalMatrices, Matrix, Metric
+from lvqflow.learners.projection import Projection
 from lvqflow.learners.prototypes import PrototypeModel
 from lvqflow.learners.svm import SvmModel
 from lvqflow.models.classifier import TrainedClassifier
+from lvqflow.models.reduced import ReducedModel
 from lvqflow.store import hdf5
 from lvqflow.store.codec import Content, Format
 
@@ -42,13 +44,22 @@ def _encode(trained: TrainedClassifier) -> Content:
         "class_type": trained.classes.dtype.str,
         "scalars": dict(sorted(model.metadata.items())),
         "seed": trained.seed,
-        "preprocessing": encode_preprocessing(trained.preprocessing) if trained.preprocessing else {},
+        "preprocessing": encode_preprocessing(trained.preprocessing),
         "feature_names": trained.feature_names,
     }
     return Content(arrays, metadata)
 
 
 def _encode_model(model: Model) -> Content:
+    if isinstance(model, ReducedModel):
+        inner, projection = _encode_model(model.inner), model.projection
+        arrays = {
+            "input_mean": projection.mean,
+            "input_scales": projection.scales,
+            "components": projection.axes,
+            "component_variances": projection.variances,
+        }
+        return Content({**inner.arrays, **arrays}, {**inner.metadata, "reduced": True})
     if isinstance(model, PrototypeModel):
         return _encode_prototypes(model)
     if isinstance(model, SvmModel):
@@ -98,7 +109,16 @@ def _decode_1(file: hdf5.Reader) -> TrainedClassifier:
 
 
 def _decode_2(file: hdf5.Reader) -> TrainedClassifier:
-    return _decode(file, _decode_prototypes_2)
+    trained = _decode(file, _decode_prototypes_2)
+    if not file.metadata()["scalars"].get("reduced"):
+        return trained
+    projection = Projection(
+        mean=file.array("input_mean"),
+        scales=file.array("input_scales"),
+        axes=file.array("components"),
+        variances=file.array("component_variances"),
+    )
+    return replace(trained, model=ReducedModel(projection, trained.model))
 
 
 def _decode(
@@ -118,7 +138,7 @@ def _decode(
         classes=np.array(metadata["classes"], metadata["class_type"]),
         model=decode_model(file, metadata["scalars"]),
         seed=metadata["seed"],
-        preprocessing=decode_preprocessing_1(metadata["preprocessing"]) if metadata["preprocessing"] else None,
+        preprocessing=decode_preprocessing(metadata["preprocessing"]),
         feature_names=metadata["feature_names"],
     )
 

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 MAX_PIXELS = 64_000_000
-MIN_SIDE = 16
+MIN_SIDE = 16  # of a face or a view of an object
 FORMATS = ("PNG", "JPEG", "TIFF", "PPM", "GIF", "BMP", "WEBP")
 _MOST_HEADERS = 2000
 
@@ -22,18 +22,18 @@ class UnusableImage(ValueError):
     """One image cannot be used. The message is the reason that `rejected.tsv` gives."""
 
 
-def read_image(file: str, mode: str) -> Image.Image:
+def read_image(file: str, mode: str, least_side: int = MIN_SIDE) -> Image.Image:
     """The first frame in mode "L" or "RGB", turned as its EXIF tag says, with transparency shown as black."""
-    with _opened(file) as stored:
+    with _opened(file, least_side) as stored:
         image = _to_eight_bits(ImageOps.exif_transpose(stored))
         if image.has_transparency_data:
             image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
         return image.convert(mode)
 
 
-def upright_size(file: str) -> tuple[int, int]:
+def upright_size(file: str, least_side: int = MIN_SIDE) -> tuple[int, int]:
     """Width and height after EXIF rotation, from the header alone."""
-    with _opened(file) as image:
+    with _opened(file, least_side) as image:
         # The base method, because PNG's own decodes the picture. Pillow has turned a TIFF's size already.
         sideways = Image.Image.getexif(image).get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
         return (image.height, image.width) if sideways and image.format != "TIFF" else image.size
@@ -58,15 +58,15 @@ def header_problem(file: str) -> str:
 
 
 @contextmanager
-def _opened(file: str) -> Iterator[Image.Image]:
+def _opened(file: str, least_side: int = MIN_SIDE) -> Iterator[Image.Image]:
     too_large = f"larger than the limit of {MAX_PIXELS:,} pixels; scale it down"
     try:
         # Given a name, Pillow maps an uncompressed TIFF into memory, and then garbles it if it is turned.
         with Path(file).open("rb") as stream, Image.open(stream, formats=FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise UnusableImage(f"its size of {image.width}x{image.height} is {too_large}")
-            if min(image.size) < MIN_SIDE:
-                raise UnusableImage(f"its size of {image.width}x{image.height} is too small; {MIN_SIDE} is the least")
+            if min(image.size) < least_side:
+                raise UnusableImage(f"its size of {image.width}x{image.height} is too small; {least_side} is the least")
             yield image
     except UnusableImage:
         raise

@@ -1,6 +1,7 @@
 """From a photograph to a grey crop with the eyes at set places."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -10,27 +11,33 @@ from skimage.transform import SimilarityTransform, warp
 from lvqflow.core.preprocessing import Registration
 from lvqflow.imaging.eyes import find_eyes
 from lvqflow.imaging.reading import UnusableImage, read_image
+from lvqflow.imaging.resizing import resized
+
+
+class Face(NamedTuple):
+    crop: np.ndarray
+    faces: int  # found in the image
+    eyes: np.ndarray  # as rows of (x, y) in the image; NaN if it counts as cropped
 
 
 def crop_face(
-    file: str, registration: Registration, eyes: Sequence[float] | None, landmark_model: str = ""
-) -> tuple[np.ndarray, int]:
-    """The registered crop of an image file, and the number of faces in it.
+    source: str | np.ndarray, registration: Registration, eyes: Sequence[float] | None, landmark_model: str = ""
+) -> Face:
+    """Register an image file, or grey pixels.
 
     `eyes` is (left x, left y, right x, right y). Without it they are detected, unless the image counts as cropped.
     """
-    image = read_image(file, "L")
+    image = read_image(source, "L") if isinstance(source, str) else Image.fromarray(source)
     if registration.cropped:
-        width, height = registration.size
-        return np.asarray(image.resize((width, height), Image.Resampling.BILINEAR)), 1
+        return Face(resized(image, registration.size), 1, np.full((2, 2), np.nan))
     if eyes is None:
         positions, faces = find_eyes(image, landmark_model)
     else:
-        positions, faces = np.reshape(eyes, (2, 2)), 1
+        positions, faces = np.reshape(eyes, (2, 2)).astype(float), 1
         if np.any(positions < 0) or np.any(positions > np.subtract(image.size, 1)):
             raise UnusableImage(f"the given eyes lie outside the image of {image.width}x{image.height}")
     targets = np.array([registration.left_eye, registration.right_eye])
-    return register(np.asarray(image), positions, targets, registration.size), faces
+    return Face(register(np.asarray(image), positions, targets, registration.size), faces, positions)
 
 
 def register(pixels: np.ndarray, eyes: np.ndarray, targets: np.ndarray, size: Sequence[int]) -> np.ndarray:

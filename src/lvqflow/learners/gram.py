@@ -45,6 +45,18 @@ def centred_on(gram: np.ndarray, train: np.ndarray, test: np.ndarray) -> tuple[n
     return own, np.column_stack([queries, gram[test, test] - 2 * queries_with_mean + mean_length])
 
 
+def centred_products(X: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """Rows that are not in the Gram matrix, as `centred_on` gives test rows. X holds the training rows."""
+    queries = np.zeros((len(new), len(X) + 1))
+    for first in range(0, X.shape[1], _BLOCK_COLUMNS):
+        columns = slice(first, first + _BLOCK_COLUMNS)
+        mean = X[:, columns].mean(axis=0, dtype=float)
+        offsets = new[:, columns] - mean
+        queries[:, :-1] += offsets @ (X[:, columns] - mean).T
+        queries[:, -1] += (offsets**2).sum(axis=1)
+    return queries
+
+
 def _part(gram: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """Row by row, which is quicker than `np.ix_` and needs no copy in between."""
     part = np.empty((len(rows), len(columns)), gram.dtype)

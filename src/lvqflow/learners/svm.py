@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lvqflow.core.model import StorableModel
+from lvqflow.learners.gaps import with_mean_in_gaps
 from lvqflow.learners.gram import MOST_SAMPLES_FOR_GRAM
 from lvqflow.learners.scaling import deviations
 
@@ -44,7 +45,7 @@ class SvmModel(StorableModel):
         """Shape (samples, classes, classes): the decision value of each class against each other."""
         duels = np.zeros((len(X), self.n_classes, self.n_classes))
         first, second = np.triu_indices(self.n_classes, 1)
-        duels[:, first, second] = X @ self.weights.T + self.intercepts
+        duels[:, first, second] = with_mean_in_gaps(X, self.mean) @ self.weights.T + self.intercepts
         return duels - duels.transpose(0, 2, 1)
 
 
@@ -52,6 +53,7 @@ def fit_svm(X: np.ndarray, y: np.ndarray, C: float, weights: np.ndarray, standar
     """Fit on features that are centred, standardised if asked, and scaled by one factor to a total variance of 1."""
     from sklearn.svm import SVC
 
+    X = with_mean_in_gaps(X)
     mean = X.mean(axis=0, dtype=float)
     X, scales = X - mean.astype(X.dtype), np.ones(X.shape[1])
     if standardise:

@@ -1,14 +1,20 @@
 """A trained classifier with one label per sample."""
 
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from lvqflow.classifiers.base import Classifier
-from lvqflow.classifiers.built_in import BuiltInClassifier
 from lvqflow.core.errors import InputError
 from lvqflow.core.model import Model
 from lvqflow.core.preprocessing import Preprocessing
+
+
+class Answers(NamedTuple):
+    predicted: np.ndarray
+    confidence: np.ndarray  # in the predicted class
+    scores: np.ndarray  # (samples, classes), on the scale of the confidence
 
 
 @dataclass(frozen=True)
@@ -21,14 +27,21 @@ class TrainedClassifier:
     preprocessing: Preprocessing | None = None  # None if it was fitted on arrays
     feature_names: list[str] | None = None
 
+    @classmethod
+    def of(cls, classifier: Classifier, labels: np.ndarray, model: Model, seed: int) -> Self:
+        return cls(type(classifier), dict(classifier.parameters()), np.unique(labels), model, seed)
+
     def predict(self, X: np.ndarray) -> np.ndarray:
         return self.classes[self._winners(self.model.scores(X), len(X))]
 
-    def answer(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each sample's predicted class, and the confidence in it."""
+    def answer(self, X: np.ndarray, classes: np.ndarray | None = None) -> Answers:
+        """`classes` are those to score, sorted. They may include some that it never saw, whose score is NaN."""
+        classes = self.classes if classes is None else classes
         scores, confidences = self.model.scores_and_confidences(X)
         winners = self._winners(scores, len(X))
-        return self.classes[winners], confidences[np.arange(len(X)), winners].astype(float)
+        all_scores = np.full((len(X), len(classes)), np.nan)
+        all_scores[:, np.searchsorted(classes, self.classes)] = confidences
+        return Answers(self.classes[winners], confidences[np.arange(len(X)), winners].astype(float), all_scores)
 
     def _winners(self, scores: np.ndarray, samples: int) -> np.ndarray:
         expected = (samples, len(self.classes))
@@ -43,14 +56,5 @@ class TrainedClassifier:
 
 
 def fit_classifier(classifier: Classifier, X: np.ndarray, labels: np.ndarray, seed: int) -> TrainedClassifier:
-    """One fit, without tuning."""
-    classes, y = np.unique(labels, return_inverse=True)
-    if isinstance(classifier, BuiltInClassifier):  # its class weights go by label
-        model = classifier.fit_weighted(X, y, classifier.weights(labels), seed)
-    else:
-        model = classifier.fit(X.copy(), y, seed)  # a plugin may change its features in place
-    if not isinstance(model, Model):
-        raise InputError(
-            f"The `fit` of {classifier.preset} returned a {type(model).__name__}. Let it return Scorer(function)."
-        )
-    return TrainedClassifier(type(classifier), dict(classifier.parameters()), classes, model, seed)
+    """One fit on the features as they are given: without tuning, and without `reduce`."""
+    return TrainedClassifier.of(classifier, labels, classifier.fit_labelled(X, labels, seed), seed)

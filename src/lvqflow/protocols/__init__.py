@@ -9,6 +9,8 @@ PROTOCOLS = Registry(
     Protocol,
     [
         "lvqflow.protocols.folds:Folds",
+        "lvqflow.protocols.loso:Loso",
+        "lvqflow.protocols.holdout:Holdout",
     ],
 )
 AnyProtocol = Annotated[Protocol, PROTOCOLS]

@@ -3,6 +3,7 @@
 import copy
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
+from typing import ClassVar
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from lvqflow.core.samples import Rows
 from lvqflow.core.split import Split
 
 MAX_CLASSES = 100
+MAX_SPLITS = 1000
 DRAW_FROM_THE_SEED = "Let it draw from np.random.default_rng(seed) alone, and go through no set in its own order."
 
 
@@ -40,6 +42,8 @@ class Protocol(Component):
     [Split(train=array([0]), test=array([1]))]
     """
 
+    follows_given_split: ClassVar[bool] = False
+
     @abstractmethod
     def splits(self, rows: Rows, seed: int) -> Iterable[Split]:
         """The same rows and seed must give the same splits."""
@@ -50,6 +54,10 @@ class Protocol(Component):
         if len(first) != len(second) or not all(map(_are_equal, first, second)):
             raise InputError(f"The protocol {self.preset} gives other splits each time. {DRAW_FROM_THE_SEED}")
         return len(first)
+
+    def final_rows(self, rows: Rows) -> np.ndarray:
+        """Those that the stored model is trained on."""
+        return np.arange(len(rows))
 
     def cost(self, rows: int) -> Cost:
         return Cost(megabytes=rows / 200)
@@ -67,19 +75,33 @@ class Protocol(Component):
     def plan(self, name: str, rows: Rows, seed: int) -> int:
         """The number of splits of the data set `name`. It refuses one that it cannot split."""
         refuse([f"{name} {problem}" for problem in self.problems_with(rows)])
-        return self.count(rows, seed)
+        count = self.count(rows, seed)
+        if count > MAX_SPLITS:
+            raise InputError(
+                f"{name} has {count:,} splits by the protocol {self.preset}, past the limit of {MAX_SPLITS:,}. "
+                "Use folds, and fewer of them or fewer repeats."
+            )
+        return count
 
     def checked_splits(self, rows: Rows, seed: int) -> list[Split]:
         given, splits = self.splits(copy.deepcopy(rows), seed), []  # it may shuffle them in place
         if not isinstance(given, Iterable):
             raise InputError(f"The protocol {self.preset} has to yield its splits, or return a list of them.")
         for number, split in enumerate(given):
-            if fault := _fault(split, rows):
+            if fault := _fault(split, rows) or self._shared_subject(split, rows):
                 raise InputError(f"Split {number} of the protocol {self.preset} {fault}")
             splits.append(Split(np.array(split.train), np.array(split.test)))
         if not splits:
             raise InputError(f"The protocol {self.preset} gives no split. Check its settings.")
         return splits
+
+    def _shared_subject(self, split: Split, rows: Rows) -> str:
+        if self.follows_given_split and not rows.has_subjects:  # these are copies, and the scores count them
+            return ""
+        shared = np.intersect1d(rows.subject[np.asarray(split.train)], rows.subject[np.asarray(split.test)])
+        if shared.size:
+            return f"has the subject {str(shared[0])!r} on both sides, which inflates the scores. Keep subjects whole."
+        return ""
 
 
 def _are_equal(a: Split, b: Split) -> bool:
@@ -96,7 +118,4 @@ def _fault(split: object, rows: Rows) -> str:
             return f"has {side} rows that are not numbers from 0 to {len(rows) - 1}. For a mask, use Split.testing."
     if len(np.unique(split.test)) < len(split.test):
         return "tests a row twice. Name each once."
-    shared = np.intersect1d(rows.subject[np.asarray(split.train)], rows.subject[np.asarray(split.test)])
-    if shared.size:
-        return f"has the subject {str(shared[0])!r} on both sides, which inflates the scores. Keep subjects whole."
     return ""

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from lvqflow.core.bounds import FoldCount
+from lvqflow.core.bounds import Count, FoldCount
 from lvqflow.core.samples import Rows
 from lvqflow.core.split import Split
 from lvqflow.protocols.base import Protocol
@@ -19,26 +19,31 @@ class Folds(Protocol):
     study_wide = frozenset({"folds"})
 
     folds: Number = 10
+    repeats: Annotated[Count, Field(description="how often the subjects are dealt into folds anew")] = 1
 
-    def splits(self, rows: Rows, seed: int) -> list[Split]:
-        fold_of = subject_folds(rows.subject, rows.label, self.folds, seed)
-        return [Split.testing(fold_of == fold) for fold in range(self.folds)]
+    def splits(self, rows: Rows, seed: int) -> Iterator[Split]:
+        for repeat in range(self.repeats):
+            own_seed = [seed, repeat] if repeat else seed  # seed + repeat would share folds with the next seed's run
+            fold_of = subject_folds(rows.subject, rows.label, self.folds, own_seed)
+            for fold in range(self.folds):
+                yield Split.testing(fold_of == fold)
 
     def count(self, rows: Rows, seed: int) -> int:
-        return self.folds
+        return self.folds * self.repeats
 
     def describe(self, count: int, has_subjects: bool) -> str:
-        return f"{count} folds, disjoint by subject" if has_subjects else f"{count} folds"
+        folds = f"{self.folds} folds, disjoint by subject" if has_subjects else f"{self.folds} folds"
+        return folds if self.repeats == 1 else f"{self.repeats} repeats of {folds}"
 
     def problems_with(self, rows: Rows) -> Iterator[str]:
         subjects = len(np.unique(rows.subject))
         if subjects < self.folds:
-            remedy = "Lower expression.folds or the protocol's own, or add subjects."
+            remedy = "Lower the study's `folds` or the protocol's own, or add subjects."
             yield f"has {subjects} subjects, too few for {self.folds} folds. {remedy}"
         yield from super().problems_with(rows)
 
 
-def subject_folds(subjects: np.ndarray, labels: np.ndarray, folds: int, seed: int) -> np.ndarray:
+def subject_folds(subjects: np.ndarray, labels: np.ndarray, folds: int, seed: int | list[int]) -> np.ndarray:
     """Each sample's fold. There must be at least as many subjects as folds.
 
     Subjects, the weightiest first, go to the fold that holds the least of their classes so far.

@@ -19,12 +19,15 @@ def embedded(picture: np.ndarray | Image.Image) -> str:
     return "data:image/png;base64," + base64.b64encode(content.getvalue()).decode()
 
 
-def heat_map(values: np.ndarray, face: np.ndarray | None) -> Image.Image:
-    """Red for positive values and blue for negative ones, over a grey face if there is one."""
+def heat_map(values: np.ndarray, picture: np.ndarray | None) -> Image.Image:
+    """Red for positive values and blue for negative ones, over the picture in grey if there is one."""
     largest = np.abs(values).max()
     if largest == 0:
         largest = 1
     colours = colormaps["bwr"](0.5 + 0.42 * values / largest)[..., :3]
-    shade = 255 if face is None else 70 + 185 * face[..., None].astype(float) / max(face.max(), 1)
+    shade: float | np.ndarray = 255
+    if picture is not None:
+        grey = np.atleast_3d(picture).mean(axis=2, keepdims=True)
+        shade = 70 + 185 * grey / max(grey.max(), 1)
     image = Image.fromarray((colours * shade).astype(np.uint8))
     return image.resize((image.width * _ENLARGEMENT, image.height * _ENLARGEMENT), Image.Resampling.BICUBIC)

@@ -115,7 +115,7 @@ def _plain(value: object) -> object:
 def _components(value: object) -> Iterator[Component]:
     if isinstance(value, Component):
         yield value
-    elif isinstance(value, Settings):
+    if isinstance(value, Settings):
         yield from _components(list(dict(value).values()))
     elif isinstance(value, list):
         for item in value:

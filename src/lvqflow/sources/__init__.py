@@ -10,10 +10,21 @@ SOURCES = Registry(
     [
         "lvqflow.sources.manifest:Manifest",
         "lvqflow.sources.folders:Folders",
+        "lvqflow.sources.number_table:NumberTable",
         "lvqflow.sources.ckplus:CkPlus",
         "lvqflow.sources.coded_names:Jaffe",
         "lvqflow.sources.coded_names:Kdef",
+        "lvqflow.sources.fer2013:Fer2013",
+        "lvqflow.sources.rafdb:RafDb",
         "lvqflow.sources.demo_faces:DemoFaces",
+    ],
+)
+GENERAL_SOURCES = Registry(  # those that need not be faces
+    Source,
+    [
+        "lvqflow.sources.manifest:Manifest",
+        "lvqflow.sources.folders:Folders",
+        "lvqflow.sources.number_table:NumberTable",
     ],
 )
 OBJECT_SOURCES = Registry(

@@ -2,10 +2,11 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Annotated, ClassVar
 
+import numpy as np
 from pydantic import Field
 
 from lvqflow.core.bounds import Text
@@ -14,11 +15,21 @@ from lvqflow.core.cost import Cost
 from lvqflow.core.errors import InputError, refuse
 from lvqflow.core.preprocessing import Registration
 from lvqflow.core.samples import Rows
-from lvqflow.sources.checks import check_listing
+from lvqflow.core.wording import in_words
+from lvqflow.sources.checks import check_images
+from lvqflow.sources.labels import apply_renaming, check_text
 from lvqflow.sources.listing import Listing
 from lvqflow.sources.objects import ObjectSet
+from lvqflow.sources.splits import split_problems
 
 Cropped = Annotated[bool, Field(description="as `registration.cropped`, which is its default")]
+Location = Annotated[Text, Field(description="the table or the folder")]
+NoSubjects = Annotated[bool, Field(description="true if it is unknown who or what is shown; it inflates scores")]
+Renaming = Annotated[
+    dict[str, Annotated[str, Field(pattern=r"\S")] | None],
+    in_words("`old: new` for each label, with numbers in quotes, or `old: null`"),
+    Field(description="gives labels other names; null leaves a label's rows out"),
+]
 
 
 @dataclass(frozen=True)
@@ -27,8 +38,10 @@ class Preview:
 
     rows: Rows
     content: str  # a digest of the table and of every file; empty for a synthetic set
-    most_pixels: Callable[[], int]  # of any image; it takes a look at the files
+    most_pixels: Callable[[], int] = lambda: 0  # of any image; it takes a look at the files
     needs_detection: bool = False
+    split_problems: list[str] = field(default_factory=list)
+    columns: list[str] = field(default_factory=list)  # the features of a table of numbers
 
 
 @dataclass(frozen=True)
@@ -55,53 +68,72 @@ class Layout(Component):
 
 
 class Source(Layout):
-    """Images with one label each."""
+    """Samples with one label each."""
 
-    study_wide = frozenset({"cropped"})
-
-    cropped: Cropped = Registration().cropped
-
-    @property
-    def has_subjects(self) -> bool:
-        return True
+    rename: Renaming = {}
 
     @abstractmethod
     def preview(self) -> Preview:
         """It refuses a data set that has problems."""
+
+
+class ImageSource(Source):
+    study_wide = frozenset({"cropped"})
+
+    cropped: Cropped = Registration().cropped
+
+    def registration(self, of_the_study: Registration) -> Registration:
+        return of_the_study.changed(cropped=self.cropped)
 
     @abstractmethod
     def on_disk(self, rendered: str) -> "FileSource":
         """The source to read, given the folder into which a synthetic set was rendered."""
 
 
-class FileSource(Source):
-    path: Annotated[Text, Field(description="the table or the folder")]
+class FileSource(ImageSource):
+    path: Location
+
+    @property
+    def has_subjects(self) -> bool:
+        return True
 
     @abstractmethod
     def find(self) -> Listing:
         """The images as the layout gives them."""
 
+    def pixels(self, listing: Listing) -> np.ndarray | None:
+        """The entries' images, if they are no files of their own."""
+        return None
+
     def read(self) -> Listing:
-        """Those, with each file's digest and the checks that all layouts share. No image is decoded."""
+        """Those that `find` gives, renamed, with each file's digest and the checks. No image is decoded."""
         listing = self.find()
-        check_listing(listing, self.path, self.has_subjects, self.cropped)
+        listing.has_subjects = self.has_subjects
+        apply_renaming(listing, self.rename, self.path)
+        check_text(listing, self.path)
+        check_images(listing, self.path, self.cropped)
         return listing
 
     def preview(self) -> Preview:
         listing = self.read()
         refuse(listing.problems)
-        files = [entry.file for entry in listing.entries]
-        return Preview(listing.rows(), listing.content(), _most_pixels(files), self.needs_detection(listing))
+        return self.preview_of(listing)
 
-    def needs_detection(self, listing: Listing) -> bool:
-        return not self.cropped and any(entry.eyes is None for entry in listing.entries)
+    def preview_of(self, listing: Listing) -> Preview:
+        return Preview(
+            listing.rows(),
+            listing.content(),
+            _most_pixels([entry.file for entry in listing.entries if entry.file]),
+            needs_detection=not self.cropped and any(entry.eyes is None for entry in listing.entries),
+            split_problems=split_problems(listing),
+        )
 
     def on_disk(self, rendered: str) -> "FileSource":
         return self
 
 
 class SubjectsOptional(FileSource):
-    no_subjects: Annotated[bool, Field(description="true if it is unknown who is shown; it inflates scores")] = False
+    no_subjects: NoSubjects = False
 
     @property
     def has_subjects(self) -> bool:

@@ -2,30 +2,21 @@
 
 from collections.abc import Sequence
 
-from lvqflow.sources.guards import copies, spelling_variants
+from lvqflow.sources.guards import copies
 from lvqflow.sources.listing import Entry, Listing
 from lvqflow.sources.table import is_file
 from lvqflow.store.digests import content_digests
 
-NO_SUBJECTS = (
-    "This set has no subjects, so folds split images, not people. "
-    "One person may be both trained and tested on, which inflates every score."
-)
 
-
-def check_listing(listing: Listing, source: str, has_subjects: bool, cropped: bool) -> None:
-    """Add each file's digest, and the notes and problems that follow from the entries."""
+def check_images(listing: Listing, source: str, cropped: bool) -> None:
+    """Add each file's digest, and the notes and problems that follow from the images."""
     present = [entry for entry in listing.entries if is_file(entry.file)]
     for entry, digest in zip(present, content_digests([entry.file for entry in present], source), strict=True):
         entry.digest = digest
-    if has_subjects:
-        listing.problems += spelling_variants("subject", ((entry.subject, entry.place) for entry in listing.entries))
-    else:
-        listing.notes.append(NO_SUBJECTS)
+    if not listing.has_subjects:
         first_copy: dict[str, str] = {}
         for entry in listing.entries:  # copies at least stay in one fold
             entry.subject = first_copy.setdefault(entry.digest, entry.path)
-    listing.problems += spelling_variants("label", ((entry.label, entry.place) for entry in listing.entries))
     _keep_all_eyes_or_none(listing, cropped)
     _check_eyes(listing)
     _check_copies(listing, present)
@@ -69,14 +60,16 @@ def _check_copies(listing: Listing, entries: list[Entry]) -> None:
     listing.notes += notes
 
 
-def header_problems(entries: Sequence[Entry]) -> tuple[list[str], list[str]]:
+def header_problems(entries: Sequence[Entry], allow_small: bool = False) -> tuple[list[str], list[str]]:
     """From the files' headers: given eyes outside their image, and the images that will be rejected."""
-    from lvqflow.imaging.reading import UnusableImage, upright_size
+    from lvqflow.imaging.reading import MIN_SIDE, UnusableImage, upright_size
 
     outside, unusable = [], []
     for entry in entries:
+        if not entry.file:
+            continue
         try:
-            width, height = upright_size(entry.file)
+            width, height = upright_size(entry.file, 1 if allow_small else MIN_SIDE)
         except UnusableImage as error:
             unusable.append(f"{entry.file}: {error}")
             continue

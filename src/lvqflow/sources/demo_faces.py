@@ -9,8 +9,10 @@ from pydantic import Field
 
 from lvqflow.core.bounds import Count, ImageSize
 from lvqflow.core.cost import Cost
+from lvqflow.core.errors import refuse
 from lvqflow.core.problems import Problem
-from lvqflow.sources.base import Preview, Source
+from lvqflow.sources.base import ImageSource, Preview
+from lvqflow.sources.labels import apply_renaming
 from lvqflow.sources.listing import Entry, Listing
 from lvqflow.sources.manifest import EYE_COLUMNS, Manifest
 from lvqflow.sources.table import MAX_ROWS
@@ -25,7 +27,7 @@ class _Picture(NamedTuple):
     take: int
 
 
-class DemoFaces(Source):
+class DemoFaces(ImageSource):
     preset = "demo"
     synthetic = True
 
@@ -39,10 +41,13 @@ class DemoFaces(Source):
 
     def preview(self) -> Preview:
         entries = [Entry(picture.path, "", picture.subject, picture.label, "") for picture in self._pictures()]
-        return Preview(Listing(entries).rows(), content="", most_pixels=lambda: self.size[0] * self.size[1])
+        listing = Listing(entries)
+        apply_renaming(listing, self.rename, self.preset)
+        refuse(listing.problems)
+        return Preview(listing.rows(), content="", most_pixels=lambda: self.size[0] * self.size[1])
 
     def on_disk(self, rendered: str) -> Manifest:
-        return Manifest(path=f"{rendered}/manifest.tsv", cropped=self.cropped)
+        return Manifest(path=f"{rendered}/manifest.tsv", cropped=self.cropped, rename=self.rename)
 
     def render(self, folder: str, seed: int, threads: int) -> None:
         from lvqflow.core.progress import progress

@@ -4,7 +4,7 @@ import filecmp
 import re
 from collections import defaultdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, Field
 
@@ -14,7 +14,8 @@ from lvqflow.core.problems import Problem, invalid
 from lvqflow.sources.base import SubjectsOptional
 from lvqflow.sources.files import NOT_AN_IMAGE, entry_at, files_under
 from lvqflow.sources.guards import listed
-from lvqflow.sources.listing import Listing
+from lvqflow.sources.listing import Entry, Listing
+from lvqflow.sources.splits import split_named
 
 
 def _regular_expression(pattern: str) -> str:
@@ -26,6 +27,11 @@ def _regular_expression(pattern: str) -> str:
 
 
 Pattern = Annotated[Text, AfterValidator(_regular_expression)]
+
+
+class _Tree(NamedTuple):
+    folder: Path
+    has_splits: bool
 
 
 class Folders(SubjectsOptional):
@@ -40,15 +46,16 @@ class Folders(SubjectsOptional):
         if not self.subject_pattern and not self.no_subjects:
             raise InputError(
                 f"{root}: say how file names show the subject, as in `subject_pattern: '^(S\\d+)_'`. If they do not, "
-                "set `no_subjects: true`; one person may then be both trained and tested on, which inflates the scores."
+                "set `no_subjects: true`; one subject may then be both trained and tested on, which inflates scores."
             )
-        for file in _files_in_class_folders(root, listing.notes):
-            subject = self._subject(file.name)
-            if self.subject_pattern and not subject:
+        listing.entries = class_folder_entries(root, listing.notes)
+        for entry in listing.entries:
+            entry.subject = self._subject(Path(entry.file).name)
+            if self.subject_pattern and not entry.subject:
                 listing.problems.append(
-                    f"{file}: subject_pattern {self.subject_pattern!r} finds no subject in its name. Change either."
+                    f"{entry.file}: subject_pattern {self.subject_pattern!r} finds no subject in its name. "
+                    "Change either."
                 )
-            listing.entries.append(entry_at(file, root, subject, file.parent.name.strip()))
         return listing
 
     def _subject(self, name: str) -> str:
@@ -63,22 +70,39 @@ class Folders(SubjectsOptional):
         return match.groups(default="")[0]
 
 
-def _files_in_class_folders(root: Path, notes: list[str]) -> list[Path]:
+def class_folder_entries(root: Path, notes: list[str]) -> list[Entry]:
+    """The files of <label>/<file>, or of <split>/<label>/<file>, still without subjects."""
     trees, skipped = defaultdict(list), []
     for file in files_under(root):
         if file.parent == root or NOT_AN_IMAGE.fullmatch(file.name):
             skipped.append(str(file))
         else:
-            trees[file.parent.parent].append(file)
+            trees[_tree_of(file, root)].append(file)
     if not trees:
         raise InputError(f"{root} has no images in class folders. Lay them out as <label>/<file>.")
     notes += listed("Files that are left out, as no images in class folders", skipped)
-    tree, *others = sorted(trees, key=lambda folder: len(folder.parts))
+    tree, *others = sorted(trees, key=lambda tree: len(tree.folder.parts))
     for other in others:
         if len(trees[other]) != len(trees[tree]) or not all(map(_same_file, trees[other], trees[tree])):
-            raise InputError(f"Both {tree} and {other} hold class folders. Set `path` to one of them, or merge them.")
-        notes.append(f"{other} is left out, as an exact duplicate of {tree}.")
-    return trees[tree]
+            first, second = trees[tree][0].parent.parent, trees[other][0].parent.parent
+            raise InputError(
+                f"Both {first} and {second} hold class folders. Set `path` to one of them, or merge them. "
+                "If they are a split, put them side by side and name them train and test."
+            )
+        notes.append(f"{other.folder} is left out, as an exact duplicate of {tree.folder}.")
+    entries = []
+    for file in trees[tree]:
+        entries.append(entry_at(file, root, subject="", label=file.parent.name.strip()))
+        if tree.has_splits:
+            entries[-1].split = split_named(file.parent.parent.name)
+    return entries
+
+
+def _tree_of(file: Path, root: Path) -> _Tree:
+    above_class = file.parent.parent
+    if above_class != root and split_named(above_class.name):
+        return _Tree(above_class.parent, has_splits=True)
+    return _Tree(above_class, has_splits=False)
 
 
 def _same_file(a: Path, b: Path) -> bool:

@@ -1,11 +1,12 @@
-"""Faces listed in a table: path, subject, label and perhaps the eyes."""
+"""Images listed in a table: path, subject, label and perhaps the eyes."""
 
 import re
 from pathlib import Path
 
 from lvqflow.core.errors import InputError
 from lvqflow.sources.base import SubjectsOptional
-from lvqflow.sources.listing import Entry, Listing
+from lvqflow.sources.columns import Breakdown, entry_of, named_columns
+from lvqflow.sources.listing import Listing
 from lvqflow.sources.table import Row, empty_cells, missing_image, read_table, unused_columns
 
 EYE_COLUMNS = ("left_eye_x", "left_eye_y", "right_eye_x", "right_eye_y")
@@ -15,17 +16,21 @@ _NOT_GIVEN = ("", "na", "nan", "n/a")
 class Manifest(SubjectsOptional):
     preset = "manifest"
 
+    breakdown: Breakdown = []
+
     def find(self) -> Listing:
         required = ("path", "label") if self.no_subjects else ("path", "subject", "label")
         table = read_table(Path(self.path), required)
-        listing = Listing([], unused_columns(table, (*required, *EYE_COLUMNS)), empty_cells(table.rows, required))
+        breakdown = named_columns(self.breakdown, table.titles, "breakdown", self.path)
+        unused = unused_columns(table.titles, (*required, *EYE_COLUMNS, "split", *breakdown))
+        listing = Listing([], unused, empty_cells(table.rows, required))
         absent = [column for column in EYE_COLUMNS if column not in table.titles]
         if 0 < len(absent) < len(EYE_COLUMNS):
             raise InputError(f"{self.path} has eye columns, but not {', '.join(absent)}. Give all four, or none.")
         decimal_commas = _has_decimal_commas(table.rows)
         for row in table.rows:
             path, file = row.image()
-            entry = Entry(path, str(file), row["subject"], row["label"], row.place)
+            entry = entry_of(row, path, str(file), breakdown)
             listing.entries.append(entry)
             listing.problems += missing_image(row)
             try:

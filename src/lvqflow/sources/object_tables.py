@@ -51,7 +51,7 @@ def _check_copies(objects: ObjectSet, source: Path) -> None:
 
 def _read_views(file: Path, objects: ObjectSet) -> None:
     table = read_table(file, ("path", "object"))
-    objects.notes += unused_columns(table, ("path", "object"))
+    objects.notes += unused_columns(table.titles, ("path", "object"))
     objects.problems += empty_cells(table.rows, ("path", "object"))
     if "split" in table.titles:
         objects.problems.append(f"{file}: objects are split, not views. Move the column 'split' to the labels table.")

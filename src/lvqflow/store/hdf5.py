@@ -9,7 +9,7 @@ from typing import Any
 
 import h5py
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from lvqflow.core.errors import InputError
 from lvqflow.store.atomic import StrPath, replacing
@@ -19,7 +19,6 @@ _STRUCTURE_BYTES = 1 << 13
 _REBUILD = "If the workflow made it, delete it and run the workflow again to rebuild it; else restore a copy."
 
 Metadata = dict[str, Any]  # as JSON gives it; a codec turns it into typed values
-RowChoice = slice | np.ndarray | list[int]  # indices have to increase
 
 
 class Writer:
@@ -62,8 +61,23 @@ class Reader:
     def shape(self, name: str) -> tuple[int, ...]:
         return self._file[name].shape
 
-    def array(self, name: str, rows: RowChoice | None = None) -> np.ndarray:
-        array = self._file[name][()] if rows is None else _rows_of(self._file[name], rows)
+    def dtype(self, name: str) -> np.dtype:
+        return self._file[name].dtype
+
+    def rows(self, name: str, rows: np.ndarray, kind: DTypeLike) -> np.ndarray:
+        """In any order. By one slice for each chunk, since HDF5 is several times slower with a list of rows."""
+        dataset, order = self._file[name], np.argsort(rows, kind="stable")
+        array, rising = np.empty((len(rows), *dataset.shape[1:]), kind), np.asarray(rows)[order]
+        if not len(rows):
+            return array
+        chunk_rows = dataset.chunks[0] if dataset.chunks else len(dataset)
+        for start, end in pairwise([0, *np.flatnonzero(np.diff(rising // chunk_rows)) + 1, len(rows)]):
+            first, last = rising[start], rising[end - 1]
+            array[order[start:end]] = dataset[first : last + 1][rising[start:end] - first]
+        return array
+
+    def array(self, name: str, rows: np.ndarray | list[int] | None = None) -> np.ndarray:
+        array = self._file[name][()] if rows is None else self.rows(name, np.asarray(rows), self.dtype(name))
         if array.dtype.kind != "S":
             return array
         texts = [text.decode("utf-8", "surrogateescape") for text in array.ravel().tolist()]
@@ -109,18 +123,6 @@ def opened(path: StrPath, kind: str, newest: int) -> Iterator[Reader]:
 def most_bytes(arrays: Iterable[np.ndarray]) -> int:
     """The size of a file of these arrays, at most. An array's last chunk is stored whole."""
     return sum(_STRUCTURE_BYTES + int(1.01 * array.nbytes) + min(array.nbytes, _CHUNK_BYTES) for array in arrays)
-
-
-def _rows_of(dataset: h5py.Dataset, rows: RowChoice) -> np.ndarray:
-    """By one slice for each chunk. Given a list of rows, HDF5 is several times slower."""
-    if isinstance(rows, slice) or not len(rows) or not dataset.chunks:
-        return dataset[rows]
-    rows, array = np.asarray(rows), np.empty((len(rows), *dataset.shape[1:]), dataset.dtype)
-    edges = [0, *np.flatnonzero(np.diff(rows // dataset.chunks[0])) + 1, len(rows)]
-    for start, end in pairwise(edges):
-        first, last = rows[start], rows[end - 1]
-        array[start:end] = dataset[first : last + 1][rows[start:end] - first]
-    return array
 
 
 def _text_as_bytes(array: np.ndarray) -> np.ndarray:

@@ -17,8 +17,10 @@ _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 
 def write_tsv(path: StrPath, rows: Iterable[Mapping[str, object]], columns: Sequence[str] | None = None) -> None:
-    rows = list(rows)
-    write_text(path, format_tsv(rows, columns or list(rows[0])))
+    if columns is None:
+        rows = list(rows)
+        columns = list(rows[0])
+    write_text(path, format_tsv(rows, columns))
 
 
 def write_records(path: StrPath, kind: type["DataclassInstance"], records: Iterable[object]) -> None:

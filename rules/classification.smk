@@ -1,0 +1,76 @@
+# The studies `expression` and `classification`. The wildcard `data` is a study and a data set, as in expression/demo.
+from lvqflow.studies.classification.plan import Plan
+
+plan = Plan(settings)
+if workflow.is_main_process:
+    plan.check_data()
+
+DATA = "results/{data}/"
+SAMPLES = DATA + "work/samples.h5"
+CROPS = DATA + "work/crops.h5"
+INTAKE = DATA + "work/intake.h5"
+TABLE = DATA + "features/{features}.h5"
+DISTURBED_CROPS = DATA + "work/disturbed/crops/{disturbance}.h5"
+DISTURBED_TABLE = DATA + "work/disturbed/features/{features}/{disturbance}.h5"
+SPLITS = DATA + "work/splits/{features}.h5"
+GRAM = DATA + "work/gram/{features}.h5"
+SPLIT_RESULT = DATA + "work/folds/{features}/{classifier}/{fold}.h5"
+TRANSFER_RESULT = DATA + "work/transfer/{features}/{classifier}/{test}.h5"
+MODEL = DATA + "models/{features}/{classifier}.h5"
+SCORES = DATA + "work/scores.h5"
+TRANSFER_SCORES = DATA + "work/transfer_scores.h5"
+TRANSFER_SECTION = "results/work/transfer/{comparison}.h5"
+
+
+wildcard_constraints:
+    data="(expression|classification)/[^/]+",
+    comparison="expression|classification",
+    disturbance="[^/]+",
+    test="[^/]+",
+
+
+def files_of(pattern, dataset, **values):
+    return expand(pattern, data=dataset.folder, features=dataset.features, **values)
+
+
+def tables_of(dataset):
+    return files_of(TABLE, dataset)
+
+
+def models_of(dataset):
+    return files_of(MODEL, dataset, classifier=dataset.stored)
+
+
+def results_of(dataset):
+    tables = ["summary.tsv", "transfer.tsv"] if dataset.test_on else ["summary.tsv"]
+    return expand(DATA + "{table}", data=dataset.folder, table=tables) + models_of(dataset)
+
+
+def crops_of(dataset):
+    return expand(CROPS, data=dataset.folder) if dataset.has_images else []
+
+
+for comparison in settings.comparisons():
+    SECTIONS += [f"results/{dataset.folder}/work/section.h5" for dataset in plan.of_study(comparison)]
+    if any(dataset.test_on for dataset in plan.of_study(comparison)):
+        SECTIONS += expand(TRANSFER_SECTION, comparison=comparison)
+
+    for target, files, meaning in (
+        (comparison, results_of, "The study's tables and models, without the report."),
+        (f"{comparison}_crops", crops_of, "Stop after registration or resizing."),
+        (f"{comparison}_features", tables_of, "Stop after extraction."),
+    ):
+
+        rule:
+            name:
+                target
+            input:
+                [files(dataset) for dataset in plan.of_study(comparison)],
+            localrule: True
+
+        workflow.get_rule(target).docstring = meaning
+
+
+include: "features.smk"
+include: "training.smk"
+include: "scores.smk"

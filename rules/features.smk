@@ -1,0 +1,137 @@
+# From a data set to its feature tables.
+
+
+def rendered_faces(wildcards):
+    return {"rendered": DATA + "images"} if plan(wildcards).source.synthetic else {}
+
+
+def extractor(wildcards):
+    return plan(wildcards).extractors[wildcards.features]
+
+
+use rule job as render_faces with:
+    """Draw the synthetic faces."""
+    output:
+        folder=directory(DATA + "images"),
+    pathvars:
+        job="{data}/render",
+    threads: IMAGE_THREADS
+    resources:
+        **needs(lambda w: plan(w).source.render_cost()),
+    params:
+        call=call("render:render_faces", source=lambda w: plan(w).source.changed(cropped=False, rename={}), seed=SEED),
+
+
+use rule job as index_faces with:
+    """Check a data set of images, and list its samples."""
+    input:
+        unpack(rendered_faces),
+    output:
+        samples=SAMPLES,
+    pathvars:
+        job="{data}/index",
+    resources:
+        **needs(lambda w: plan(w).source.cost(plan(w).rows)),
+    params:
+        call=call(
+            "classification.index:index_images",
+            content=lambda w: plan(w).preview.content,
+            source=lambda w: plan(w).source,
+        ),
+
+
+use rule job as register with:
+    """Find the eyes and crop, or only resize."""
+    input:
+        samples=SAMPLES,
+    output:
+        crops=CROPS,
+        intake=INTAKE,
+        rejected=DATA + "rejected.tsv",
+    pathvars:
+        job="{data}/register",
+    wildcard_constraints:
+        data=plan.pattern(has_images=True),
+    threads: IMAGE_THREADS
+    resources:
+        **needs(lambda w: plan(w).registration_cost()),
+    params:
+        call=call(
+            "classification.register:register_images",
+            libraries=lambda w: plan(w).detector(),
+            cropping=lambda w: plan(w).cropping,
+            max_rejected=lambda w: plan(w).study.max_rejected,
+        ),
+
+
+use rule job as face_features with:
+    """Extract one feature set."""
+    input:
+        crops=CROPS,
+    output:
+        table=TABLE,
+    pathvars:
+        job="{data}/features/{features}",
+    wildcard_constraints:
+        data=plan.pattern(has_images=True),
+    threads: IMAGE_THREADS
+    resources:
+        **needs(lambda w: extractor(w).cost(plan(w).rows)),
+    params:
+        call=call("classification.extract:extract_features", extractor=extractor),
+
+
+use rule job as read_table with:
+    """Read the user's own features."""
+    output:
+        table=DATA + "features/table.h5",
+        intake=INTAKE,
+        rejected=DATA + "rejected.tsv",
+    pathvars:
+        job="{data}/features/table",
+    wildcard_constraints:
+        data=plan.pattern(has_images=False),
+    resources:
+        **needs(lambda w: plan(w).table_cost()),
+    params:
+        call=call(
+            "classification.table:read_numbers",
+            content=lambda w: plan(w).preview.content,
+            source=lambda w: plan(w).source,
+        ),
+
+
+use rule job as disturb with:
+    """Crop the test images again, with their eyes moved or at a lower resolution."""
+    input:
+        samples=SAMPLES,
+        crops=CROPS,
+    output:
+        disturbed=DISTURBED_CROPS,
+    pathvars:
+        job="{data}/disturbed/crops/{disturbance}",
+    threads: IMAGE_THREADS
+    resources:
+        **needs(lambda w: plan(w).registration_cost()),
+    params:
+        call=call(
+            "classification.disturb:disturb_crops",
+            disturbance=lambda w: plan(w).disturbances[w.disturbance],
+            protocol=lambda w: plan(w).protocol,
+            seed=SEED,
+        ),
+
+
+use rule job as disturbed_features with:
+    """Extract one feature set from those."""
+    input:
+        crops=DISTURBED_CROPS,
+    output:
+        table=DISTURBED_TABLE,
+    pathvars:
+        job="{data}/disturbed/features/{features}/{disturbance}",
+    threads: IMAGE_THREADS
+    resources:
+        **needs(lambda w: extractor(w).cost(plan(w).rows)),
+    params:
+        call=call("classification.extract:extract_features", extractor=extractor),

@@ -1,0 +1,113 @@
+# From the classifiers' answers to the result tables, and the report's sections.
+
+
+def split_results(wildcards):
+    dataset = plan(wildcards)
+    return files_of(SPLIT_RESULT, dataset, classifier=dataset.classifiers, fold=range(dataset.splits))
+
+
+def transfer_results(wildcards):
+    dataset = plan(wildcards)
+    return files_of(TRANSFER_RESULT, dataset, classifier=dataset.classifiers, test=dataset.test_on)
+
+
+def shown_in_the_report(wildcards):
+    dataset, files = plan(wildcards), {}
+    if dataset.stored:
+        files["models"] = models_of(dataset)
+    if dataset.has_images and settings.photographs:
+        files["photographs"] = CROPS
+    return files
+
+
+use rule job as aggregate_expression with:
+    """Gather the predictions into tables."""
+    input:
+        tables=lambda w: tables_of(plan(w)),
+        results=split_results,
+    output:
+        summary=report(
+            DATA + "summary.tsv",
+            caption="../workflow/report/classification.rst",
+            category=lambda w: plan(w).study_key.capitalize(),
+            subcategory=lambda w: plan(w).folder.partition("/")[2],
+        ),
+        predictions=DATA + "predictions.tsv",
+        differences=DATA + "differences.tsv",
+        classes=DATA + "classes.tsv",
+        calibration=DATA + "calibration.tsv",
+        breakdown=DATA + "breakdown.tsv",
+        sweeps=DATA + "sweeps.tsv",
+        robustness=DATA + "robustness.tsv",
+        scores=SCORES,
+    pathvars:
+        job="{data}/aggregate",
+    resources:
+        **needs(lambda w: plan(w).aggregation_cost(plan(w).answers)),
+    params:
+        call=call(
+            "classification.aggregate:aggregate_splits",
+            feature_names=lambda w: list(plan(w).features.values()),
+            classifier_names=lambda w: [classifier.name for classifier in plan(w).study.classifiers],
+            seed=SEED,
+        ),
+
+
+use rule job as aggregate_transfer with:
+    """The same for the tests on other data sets."""
+    input:
+        results=transfer_results,
+    output:
+        summary=DATA + "transfer.tsv",
+        predictions=DATA + "transfer_predictions.tsv",
+        scores=TRANSFER_SCORES,
+    pathvars:
+        job="{data}/aggregate_transfer",
+    resources:
+        **needs(lambda w: plan(w).aggregation_cost(2 * sum(each.rows for each in plan.test_sets(w).values()))),
+    params:
+        call=call("classification.aggregate:aggregate_transfers", train=lambda w: plan(w).name, seed=SEED),
+
+
+use rule job as report_expression with:
+    """Draw one data set's part of the report."""
+    input:
+        unpack(shown_in_the_report),
+        tables=lambda w: tables_of(plan(w)),
+        intake=INTAKE,
+        scores=SCORES,
+    output:
+        section=DATA + "work/section.h5",
+    pathvars:
+        job="{data}/report",
+    resources:
+        **needs(lambda w: Cost(megabytes=plan(w).answers / 100)),
+    params:
+        call=call(
+            "classification.section:write_section",
+            libraries=PLOTTING,
+            study=lambda w: plan(w).study_key,
+            name=lambda w: plan(w).name,
+            dataset=lambda w: plan(w).dataset,
+            feature_names=lambda w: list(plan(w).features.values()),
+            extractors=lambda w: list(plan(w).extractors.values()),
+            classifiers=lambda w: plan(w).study.classifiers,
+        ),
+
+
+use rule job as report_transfer with:
+    """Set a study's tests across data sets side by side."""
+    input:
+        scores=lambda w: [
+            TRANSFER_SCORES.format(data=each.folder) for each in plan.of_study(w.comparison) if each.test_on
+        ],
+    output:
+        section=TRANSFER_SECTION,
+    pathvars:
+        job="transfer/{comparison}",
+    params:
+        call=call(
+            "classification.section:write_transfer_section",
+            study=lambda w: w.comparison,
+            synthetic=lambda w: [each.name for each in plan.of_study(w.comparison) if each.source.synthetic],
+        ),

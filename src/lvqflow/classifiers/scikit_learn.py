@@ -1,0 +1,136 @@
+"""Any classifier with scikit-learn's interface, by its import path."""
+
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, field_validator, model_validator
+
+from lvqflow.classifiers.base import Classifier, Grid
+from lvqflow.core.bounds import Text
+from lvqflow.core.errors import InputError
+from lvqflow.core.fingerprint import digest
+from lvqflow.core.model import Model
+from lvqflow.core.problems import Problem
+from lvqflow.core.settings import read_as_numbers
+from lvqflow.core.wording import in_words
+
+_OWN_SETTINGS = ("scale", "reduce")  # a grid's other keys are the estimator's parameters
+_TRIAL_SIZES = ((60, 10), (2000, 2000))  # rows and features, at most
+
+
+class ScikitLearn(Classifier):
+    preset = "sklearn"
+
+    sklearn: Annotated[Text, in_words("an import path, such as sklearn.svm.SVC"), Field(description="its class")]
+    params: Annotated[
+        dict[str, object], Field(description="its arguments; one may be an estimator, as {sklearn: ..., params: ...}")
+    ] = {}
+    scale: Annotated[bool, Field(description="standardise each feature by the training rows")] = False
+
+    def fit(self, X: np.ndarray, y: np.ndarray, seed: int) -> Model:
+        return self.fit_labelled(X, y, seed)
+
+    def fit_labelled(self, X: np.ndarray, labels: np.ndarray, seed: int) -> Model:
+        from lvqflow.classifiers.estimator_model import fit_estimator
+        from lvqflow.classifiers.estimator_path import build
+
+        return fit_estimator(self.name, build(self.sklearn, self.params, seed), self.scale, X, labels)
+
+    def standardises(self) -> bool:
+        return self.scale
+
+    def on_components(self) -> Self:
+        return self.changed(scale=False)
+
+    def with_values(self, values: Mapping[str, object]) -> Self:
+        own = {name: value for name, value in values.items() if name in _OWN_SETTINGS}
+        params = self.params | {name: value for name, value in values.items() if name not in own}
+        return self.model_copy(update=own | {"params": params})
+
+    def value_of(self, setting: str) -> object:
+        return getattr(self, setting) if setting in _OWN_SETTINGS else self.params[setting]
+
+    def fingerprint(self) -> str:
+        from lvqflow.classifiers.estimator_path import code_versions
+
+        return digest(super().fingerprint(), [code_versions(self.sklearn, each.params) for each in self._variants()])
+
+    def remark(self) -> str:
+        arguments = ", ".join(f"{name}={value!r}" for name, value in self.params.items() if name not in self.grid)
+        return f"{self.name} is {self.sklearn}({arguments}){', on standardised features' if self.scale else ''}."
+
+    def problems(self) -> Iterator[Problem]:
+        from lvqflow.classifiers.estimator_path import build_classifier
+
+        faults = []
+        for variant in self._variants():
+            try:
+                build_classifier(variant.sklearn, variant.params)
+            except InputError as error:
+                faults.append(str(error))
+        yield from map(Problem, dict.fromkeys(faults))
+
+    def trial_problems(self, labels: np.ndarray, features: int) -> list[str]:
+        """Only a fit shows that two parameters do not go together. One that fails on little data is tried on more."""
+        faults = []
+        for variant in self._variants():
+            for rows, width in _TRIAL_SIZES:
+                fault = variant._trial_fault(_some_of_each(labels, rows), min(width, features, self.reduce or features))
+                if not fault:
+                    break
+            else:
+                faults.append(fault)
+        return list(dict.fromkeys(faults))
+
+    def _trial_fault(self, labels: np.ndarray, features: int) -> str:
+        y = np.unique(labels, return_inverse=True)[1]
+        rng = np.random.default_rng(0)
+        X = rng.random((len(y), features)) + 4 * rng.random((y.max() + 1, features))[y]
+        try:
+            self.fit_labelled(X, labels, seed=0).scores(X[:2])
+        except InputError as error:
+            return str(error)
+        return ""
+
+    def _variants(self) -> list[Self]:
+        """Each value of its grid once, beside the first values of the other settings."""
+        first = {name: values[0] for name, values in self.grid.items()}
+        others = [{name: value} for name, values in self.grid.items() for value in values[1:]]
+        return [self.with_values(first | other) for other in ({}, *others)]
+
+    @classmethod
+    def _read_grid(cls, given: Grid) -> Grid:
+        own = super()._read_grid({name: values for name, values in given.items() if name in _OWN_SETTINGS})
+        return {name: own.get(name) or list(map(_with_numbers, values)) for name, values in given.items()}
+
+    @classmethod
+    def _unknown_key(cls, key: str, advice: str) -> str:
+        return f"there is no key {key!r}. The estimator's own arguments go into `params: {{{key}: ...}}`. {advice}"
+
+    @field_validator("params")
+    @classmethod
+    def _read_params(cls, params: dict[str, object]) -> object:
+        return _with_numbers(params)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _named_after_its_preset(cls, given: object) -> object:
+        """Here, after its class."""
+        if isinstance(given, dict):
+            return {"name": str(given.get("sklearn") or cls.preset).rpartition(".")[2]} | given
+        return given
+
+
+def _with_numbers(given: object) -> object:
+    if isinstance(given, dict):
+        return {key: _with_numbers(value) for key, value in given.items()}
+    if isinstance(given, list):
+        return [_with_numbers(item) for item in given]
+    return read_as_numbers(given)
+
+
+def _some_of_each(labels: np.ndarray, count: int) -> np.ndarray:
+    """About so many, with all classes alike as far as they go."""
+    classes, sizes = np.unique(labels, return_counts=True)
+    return np.repeat(classes, np.minimum(sizes, max(5, count // len(classes))))

@@ -1,0 +1,38 @@
+"""A histogram of an image's colours."""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from lvqflow.core.bounds import Count, Pair
+from lvqflow.extractors.base import Extractor
+from lvqflow.features.regions import region_boxes, regions_fit
+
+
+class Colour(Extractor):
+    preset = "colour"
+    in_colour = True
+
+    bins: Annotated[int, Field(ge=2, le=16, description="the steps of each of red, green and blue")] = 6
+    grid: Annotated[Pair[Count], Field(description="the number of histograms across and down")] = [1, 1]
+
+    def extract(self, crop: np.ndarray) -> np.ndarray:
+        """The root of each bin's share, so that a large plain background does not drown the rest."""
+        from lvqflow.features.objects import colour_histogram
+
+        height, width = crop.shape[:2]
+        histograms = []
+        for left, top, right, bottom in region_boxes(width, height, self.grid, overlap=False):
+            histograms.append(colour_histogram(crop[top:bottom, left:right], self.bins, background=-1))
+        return np.sqrt(np.concatenate(histograms))
+
+    def length(self, size: Sequence[int]) -> int:
+        across, down = self.grid
+        return across * down * self.bins**3
+
+    def problems_with(self, size: Sequence[int]) -> Iterator[str]:
+        width, height = size
+        if not regions_fit(width, height, self.grid, radius=0):
+            yield f"a crop of {width}x{height} is too small."

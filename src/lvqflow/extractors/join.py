@@ -1,0 +1,90 @@
+"""Several feature sets side by side."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, JsonValue, WithJsonSchema, model_validator
+
+from lvqflow.core.cost import Cost
+from lvqflow.core.wording import in_words
+from lvqflow.extractors import AnyExtractor
+from lvqflow.extractors.base import Extractor
+from lvqflow.extractors.restoring import restored_extractor
+from lvqflow.features.joining import at_unit_length
+
+_Part = Annotated[AnyExtractor, WithJsonSchema({"type": ["string", "object"]})]  # its own schema would have no end
+
+
+class Join(Extractor):
+    preset = "join"
+
+    join: Annotated[
+        list[_Part],
+        Field(min_length=2, description="the parts; for each image, each is scaled to length 1"),
+        in_words("a list of at least two presets, names of earlier entries, or {preset: ..., setting: value}"),
+    ]
+
+    def extract(self, crop: np.ndarray) -> np.ndarray:
+        return self.joined([part.checked_features(crop) for part in self.join])
+
+    def joined(self, parts: Sequence[np.ndarray]) -> np.ndarray:
+        """From each part's vector, or its rows of vectors."""
+        return np.concatenate([at_unit_length(part) for part in parts], axis=-1)
+
+    def length(self, size: Sequence[int]) -> int:
+        return sum(part.length(size) for part in self.join)
+
+    def cost(self, images: int) -> Cost:
+        costs = [part.cost(images) for part in self.join]
+        return Cost(sum(cost.megabytes for cost in costs), sum(cost.minutes for cost in costs))
+
+    def problems_with(self, size: Sequence[int]) -> Iterator[str]:
+        for part in self.join:
+            yield from part.problems_with(size)
+
+    def needs_colour(self) -> bool:
+        return any(part.needs_colour() for part in self.join)
+
+    def pixel_map(self, values: np.ndarray, size: Sequence[int]) -> np.ndarray | None:
+        """That of the parts whose features have a place."""
+        width, height = size
+        blank, maps = np.zeros((height, width, 3), np.uint8), []
+        ends = np.cumsum([len(part.checked_features(blank)) for part in self.join])
+        for part, own_values in zip(self.join, np.split(values, ends[:-1]), strict=True):
+            if (own_map := part.pixel_map(own_values, size)) is not None:
+                maps.append(own_map)
+        return np.sum(maps, axis=0) if maps else None
+
+    def settings(self) -> dict[str, JsonValue]:
+        return {"join": [{"extractor": part.stored_preset(), "features": part.settings()} for part in self.join]}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _named_after_its_preset(cls, given: object) -> object:
+        """Here, after its parts."""
+        if not isinstance(given, dict):
+            return given
+        parts = given["join"] if isinstance(given.get("join"), list) else []
+        names = [part.get("name", part.get("preset", "")) if isinstance(part, dict) else part for part in parts]
+        return {"name": "_".join(map(str, names)) or cls.preset} | given
+
+    @classmethod
+    def restored(cls, stored: Mapping[str, object]) -> Self:
+        parts = stored["join"]
+        assert isinstance(parts, list)
+        return super().restored({"join": [restored_extractor(part["extractor"], part["features"]) for part in parts]})
+
+
+def with_named_parts(entries: object) -> object:
+    """A config's list of feature sets, in which a part that names an earlier entry has become that entry."""
+    if not isinstance(entries, list):
+        return entries
+    earlier, completed = dict[str, object](), []
+    for entry in entries:
+        if isinstance(entry, dict):
+            if isinstance(parts := entry.get("join"), list):
+                entry = entry | {"join": [earlier.get(part, part) if isinstance(part, str) else part for part in parts]}
+            earlier[str(entry.get("name", entry.get("preset")))] = entry
+        completed.append(entry)
+    return completed

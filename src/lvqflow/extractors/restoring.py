@@ -1,0 +1,25 @@
+"""Finding the extractor again that a stored file names."""
+
+from collections.abc import Mapping
+
+from lvqflow.core.errors import InputError
+from lvqflow.extractors import EXTRACTORS
+from lvqflow.extractors.base import Extractor
+from lvqflow.extractors.texture import Lbp
+
+AS_IT_WAS = "Use the plugin as it was, or train the model again."
+
+
+def restored_extractor(preset: str | None, settings: Mapping[str, object]) -> Extractor:
+    """An error's message follows the file's name."""
+    if preset is None:
+        return Lbp.restored(settings)
+    if preset not in EXTRACTORS:
+        raise InputError(
+            f"needs the extractor {preset!r}, which is not part of lvqflow. "
+            "Name the file that registers it with --plugin."
+        )
+    kind = EXTRACTORS[preset]
+    if unknown := sorted(settings.keys() - kind.model_fields.keys()):
+        raise InputError(f"was made with the setting {unknown[0]!r}, which {kind.preset} no longer has. {AS_IT_WAS}")
+    return kind.restored(settings)

@@ -1,0 +1,136 @@
+"""The user's own features: the columns of a table, or a NumPy array with a row for each of a table's."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from lvqflow.core.bounds import Distinct, Text
+from lvqflow.core.errors import InputError, refuse
+from lvqflow.core.feature_table import FeatureTable
+from lvqflow.core.fingerprint import bytes_digest, digest
+from lvqflow.sources.base import Location, NoSubjects, Preview, Source
+from lvqflow.sources.columns import Breakdown, entry_of, named_columns
+from lvqflow.sources.labels import apply_renaming, check_text
+from lvqflow.sources.listing import Entry, Listing
+from lvqflow.sources.number_array import array_rows, open_array
+from lvqflow.sources.numbers import NumberReader
+from lvqflow.sources.splits import split_problems
+from lvqflow.sources.table import Header, Record, Row, empty_cells, stream_table, unused_columns
+from lvqflow.store.digests import content_digests
+
+FEATURE_SET = "table"
+MAX_BYTES = 1_000_000_000
+_ID_COLUMNS = ("id", "path", "#1", "unnamed:_0")  # the last two are how pandas and R save their index
+
+
+@dataclass(frozen=True)
+class _Columns:
+    """By their keys."""
+
+    text: dict[str, int]  # the position of each that is no feature
+    features: dict[str, int]
+    id: str  # empty if the rows are only numbered
+    breakdown: list[str]
+
+
+class NumberTable(Source):
+    preset = "table"
+
+    path: Location
+    features: Annotated[
+        Text | None, Field(description="a .npy file with a row for each of the table's, in place of its own columns")
+    ] = None
+    ignore: Annotated[Distinct[Text], Field(description="columns that are no features")] = []
+    breakdown: Breakdown = []
+    no_subjects: NoSubjects = False
+
+    def preview(self) -> Preview:
+        listing = self.read()
+        refuse(listing.problems)
+        return self.preview_of(listing)
+
+    def read(self) -> Listing:
+        """The rows, renamed and checked, without their numbers."""
+        header, columns, records = self._opened()
+        listing = Listing(has_subjects="subject" in columns.text and not self.no_subjects)
+        required = ["label", "subject"] if listing.has_subjects else ["label"]
+        width = 0 if self.features else max(columns.features.values()) + 1
+        for position, (line, cells) in enumerate(records):
+            own_cells = {key: cells[column] for key, column in columns.text.items() if column < len(cells)}
+            row = Row(header.file, line, own_cells)
+            entry = entry_of(row, row[columns.id] or str(position + 1), "", columns.breakdown)
+            entry.position = position
+            if not listing.has_subjects:
+                entry.subject = str(position + 1)
+            listing.entries.append(entry)
+            listing.problems += empty_cells([row], required)
+            if len(cells) < width:
+                remedy = "Give each column a cell, which may be empty."
+                listing.problems.append(f"{row.place}: it has fewer cells than the header. {remedy}")
+        if self.features:
+            listing.problems += self._count_problems(len(listing.entries))
+            listing.notes += unused_columns({key: header.titles[key] for key in columns.features}, list(columns.text))
+        apply_renaming(listing, self.rename, self.path)
+        check_text(listing, self.path)
+        return listing
+
+    def preview_of(self, listing: Listing) -> Preview:
+        files = [self.path, self.features] if self.features else [self.path]
+        if self.features:
+            columns = [f"#{number + 1}" for number in range(open_array(self.features).shape[1])]
+        else:
+            columns = list(self._opened()[1].features)
+        content = digest(content_digests(files, self.path))
+        return Preview(listing.rows(), content, split_problems=split_problems(listing), columns=columns)
+
+    def feature_table(self, listing: Listing) -> FeatureTable:
+        """With the numbers as exact as they are given. NaN stands for a missing value."""
+        if self.features:
+            X, names = array_rows(self.features, [entry.position for entry in listing.entries]), None
+        else:
+            X, names = self._cells_as_numbers(listing.entries)
+        empty = np.flatnonzero(np.isnan(X).all(axis=1))
+        refuse([f"{listing.entries[row].place}: all its features are missing. Remove the row." for row in empty])
+        digests = np.array([bytes_digest(row.tobytes()) for row in X])
+        return FeatureTable(X, replace(listing.rows(), digest=digests), None, names)
+
+    def _cells_as_numbers(self, entries: list[Entry]) -> tuple[np.ndarray, list[str]]:
+        header, columns, records = self._opened()
+        names = [header.titles[key] for key in columns.features]
+        row_of = {entry.position: row for row, entry in enumerate(entries)}
+        X, reader = np.empty((len(entries), len(names))), NumberReader(names)
+        for position, (_, cells) in enumerate(records):
+            if position in row_of:
+                row = row_of[position]
+                X[row] = reader.read([cells[column] for column in columns.features.values()], entries[row].place)
+        reader.finish()
+        return X, names
+
+    def _count_problems(self, rows: int) -> list[str]:
+        vectors = len(open_array(str(self.features)))
+        if vectors == rows:
+            return []
+        return [f"{self.features} has {vectors} rows, but {self.path} has {rows}. Give one for each, in that order."]
+
+    def _opened(self) -> tuple[Header, _Columns, Iterator[Record]]:
+        header, records = stream_table(Path(self.path), ("label",), MAX_BYTES)
+        breakdown = named_columns(self.breakdown, header.titles, "breakdown", self.path)
+        ignored = named_columns(self.ignore, header.titles, "ignore", self.path)
+        no_features = {"label", "subject", "split", *_ID_COLUMNS, *breakdown, *ignored}
+        text, features = {}, {}
+        for position, (key, title) in enumerate(islice(header.titles.items(), header.width)):
+            if key in no_features:
+                text[key] = position
+            elif title:
+                features[key] = position
+            else:
+                raise InputError(f"{self.path}: column {position + 1} has no title. Give it one, or remove it.")
+        if not features and not self.features:
+            raise InputError(f"{self.path} has no columns of features. Add them, or name a .npy file in `features`.")
+        id_column = next((key for key in _ID_COLUMNS if key in text), "")
+        return header, _Columns(text, features, id_column, breakdown), records

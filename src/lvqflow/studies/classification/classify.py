@@ -1,0 +1,103 @@
+"""Training a classifier on a feature table: for one split with its side studies, or as the model to keep."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from lvqflow.classifiers import AnyClassifier
+from lvqflow.core.split import Split
+from lvqflow.evaluation.robustness import UNDISTURBED, Disturbance
+from lvqflow.evaluation.split_result import SplitResult
+from lvqflow.evaluation.sweeps import SweepPoint, Sweeps, sweep
+from lvqflow.evaluation.tuning import tuned
+from lvqflow.formats.classifier import CLASSIFIER
+from lvqflow.formats.feature_table import read_features, read_origin, read_rows
+from lvqflow.learners.gram import centred_products
+from lvqflow.models.classifier import Answers, TrainedClassifier
+from lvqflow.models.training_data import Products, TrainingData, Vectors
+from lvqflow.protocols import AnyProtocol
+from lvqflow.store import work_files
+from lvqflow.studies.classification.fitting import as_predictions, fit, require_two_classes
+from lvqflow.studies.classification.gram import read_gram
+from lvqflow.studies.classification.split import read_split, read_tested_rows
+
+
+def classify_split(
+    table: str,
+    splits: str,
+    result: str,
+    dataset: str,
+    features: str,
+    classifier: AnyClassifier,
+    number: int,
+    sweeps: Sweeps,
+    disturbances: list[Disturbance],
+    seed: int,
+    gram: str = "",
+    disturbed: list[str] | None = None,
+) -> None:
+    """`dataset` and `features` are the names that the predictions carry. `disturbed` has a table per disturbance."""
+    rows, split, key = read_rows(table), read_split(splits, number), (dataset, features, classifier.name)
+    training, test = rows.take(split.train), rows.take(split.test)
+    if not len(test):
+        nothing = as_predictions(key, number, split.test, Answers(*np.empty((3, 0))), np.empty(0, bool))
+        work_files.write(result, SplitResult(number, nothing, False, {}, [], []))
+        return
+    require_two_classes(training)
+    data, queries = _divided(table, gram, split)
+
+    chosen = tuned(classifier, data, training, seed)
+    trained = fit(chosen, data, training, seed)
+    answers = trained.answer(queries, np.unique(rows.label))
+    predictions = as_predictions(key, number, split.test, answers, test.copied_from(training))
+    choices = {setting: str(chosen.value_of(setting)) for setting in classifier.grid}
+    points = sweep(chosen, sweeps, (data, training.label), (queries, test.label), seed)
+
+    robustness = []
+    for kind in dict.fromkeys(disturbance.kind for disturbance in disturbances):
+        robustness.append(SweepPoint(kind, UNDISTURBED[kind], float(np.mean(answers.predicted == test.label))))
+    if disturbed:
+        predict = _on_vectors(trained, data, table, split)
+        positions, files = np.searchsorted(read_tested_rows(splits), split.test), {Path(f).stem: f for f in disturbed}
+        for disturbance in disturbances:
+            hits = predict(read_features(files[disturbance.folder], positions)) == test.label
+            robustness.append(SweepPoint(disturbance.kind, disturbance.level, float(hits.mean())))
+    work_files.write(result, SplitResult(number, predictions, trained.model.diverged, choices, points, robustness))
+
+
+def fit_final(
+    table: str, model: str, classifier: AnyClassifier, protocol: AnyProtocol, seed: int, gram: str = ""
+) -> None:
+    """The model has to read new samples, so it is fitted on the vectors."""
+    all_rows = read_rows(table)
+    train = protocol.final_rows(all_rows)
+    rows, vectors = all_rows.take(train), Vectors(read_features(table, train))
+    require_two_classes(rows)
+    if classifier.grid:
+        matrix = read_gram(gram)
+        data = vectors if matrix is None else Products(matrix[np.ix_(train, train)])
+        classifier = tuned(classifier, data, rows, seed)
+    preprocessing, names = read_origin(table)
+    trained = fit(classifier, vectors, rows, seed)
+    CLASSIFIER.write(model, replace(trained, preprocessing=preprocessing, feature_names=names))
+
+
+def _divided(table: str, gram: str, split: Split) -> tuple[TrainingData, np.ndarray]:
+    """As `TrainingData.divided`, without ever holding a whole table of vectors beside its parts."""
+    matrix = read_gram(gram)
+    if matrix is None:
+        return Vectors(read_features(table, split.train)), read_features(table, split.test)
+    return Products(matrix).divided(split.train, split.test)
+
+
+def _on_vectors(
+    trained: TrainedClassifier, data: TrainingData, table: str, split: Split
+) -> Callable[[np.ndarray], np.ndarray]:
+    """Its `predict`, for rows that the Gram matrix does not have."""
+    if isinstance(data, Vectors):
+        return trained.predict
+    as_products = partial(centred_products, read_features(table, split.train))
+    return lambda X: trained.predict(as_products(X))

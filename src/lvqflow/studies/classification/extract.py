@@ -1,0 +1,38 @@
+"""From the crops to one feature table."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from lvqflow.core.preprocessing import Preprocessing
+from lvqflow.extractors import AnyExtractor
+from lvqflow.extractors.base import Extractor
+from lvqflow.extractors.join import Join
+from lvqflow.formats.feature_table import write_in_blocks
+from lvqflow.runtime.cache import Cache
+from lvqflow.runtime.extraction import cached_blocks
+from lvqflow.runtime.workers import Workers
+from lvqflow.store import work_files
+from lvqflow.studies.classification.crops import Crops, read_pixels
+
+
+def extract_features(crops: str, table: str, extractor: AnyExtractor, workers: Workers, cache: Cache) -> None:
+    images = work_files.read(crops, Crops)
+
+    def load(rows: list[int]) -> list[np.ndarray]:
+        return list(read_pixels(crops, rows))
+
+    def blocks(of: Extractor) -> Iterator[np.ndarray]:
+        """A join's parts share the cache with the feature sets of their own."""
+        if isinstance(of, Join):
+            return map(of.joined, zip(*map(blocks, of.join), strict=True))
+        shelf, keys = cache.shelf("features", of.fingerprint()), images.digest.tolist()
+        return (block["X"] for block in cached_blocks(shelf, workers, partial(_record, of), keys, load))
+
+    preprocessing = Preprocessing(images.cropping, images.eyes_given, extractor.stored_preset(), extractor.settings())
+    write_in_blocks(table, blocks(extractor), images.rows, preprocessing)
+
+
+def _record(extractor: Extractor, crop: np.ndarray) -> dict[str, np.ndarray]:
+    return {"X": extractor.checked_features(crop)}

@@ -1,0 +1,46 @@
+"""What `lvqflow check` and the report both point out about a data set."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lvqflow.classifiers.base import Classifier
+from lvqflow.core.samples import TEST, VALIDATION, Intake, Rows
+from lvqflow.learners.gaps import present_moments
+from lvqflow.learners.scaling import few_features_dominate
+from lvqflow.protocols.base import Protocol
+from lvqflow.sources.guards import listed, rare_class_notes
+
+
+def intake_of_numbers(X: np.ndarray, notes: list[str]) -> Intake:
+    gaps = np.isnan(X).sum(axis=1)
+    if gaps.any():
+        notes = [
+            *notes,
+            f"{gaps.sum()} value(s) are missing, in {np.count_nonzero(gaps)} row(s). LVQ passes over them. "
+            "For `reduce`, and for a classifier that cannot, each counts as the mean of the training rows.",
+        ]
+    return Intake(notes, rejected=[], unlike_scales=few_features_dominate(*present_moments(X)))
+
+
+def scale_notes(intake: Intake, classifiers: Sequence[Classifier]) -> list[str]:
+    unscaled = [each.name for each in classifiers if not each.standardises() and "scale" not in each.grid]
+    if not intake.unlike_scales or not unscaled:
+        return []
+    return [
+        "Warning: the columns' scales differ widely, so a few decide every distance. "
+        f"Unless that is meant, or the classifier is made of trees, set `scale: true` for {', '.join(unscaled)}."
+    ]
+
+
+def split_notes(protocol: Protocol, rows: Rows) -> list[str]:
+    if rows.split is None:
+        return rare_class_notes(rows)
+    if not protocol.follows_given_split:
+        return ["The data set's own split is not used. `protocol: holdout` follows it.", *rare_class_notes(rows)]
+    notes = []
+    if left_out := np.count_nonzero(rows.split == VALIDATION):
+        notes.append(f"The {left_out} validation row(s) are neither trained nor tested on.")
+    trained, tested = set(rows.label[protocol.final_rows(rows)].tolist()), set(rows.label[rows.split == TEST].tolist())
+    notes += listed("Warning: classes that are tested, but have no training rows", sorted(tested - trained))
+    return notes + listed("Classes without test rows", sorted(trained - tested))

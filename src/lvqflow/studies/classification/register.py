@@ -1,0 +1,110 @@
+"""Registering or resizing all images of a data set, and setting aside the images that cannot be used."""
+
+import inspect
+import logging
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache, partial
+
+import numpy as np
+
+from lvqflow.core.errors import refuse
+from lvqflow.core.fingerprint import bytes_digest, digest, source_digest
+from lvqflow.core.preprocessing import Cropping, Registration
+from lvqflow.core.samples import Intake, Rejection, Rows, Samples
+from lvqflow.imaging.landmark_model import detector_version, landmark_model
+from lvqflow.runtime.cache import Arrays, Cache
+from lvqflow.runtime.extraction import cached_blocks
+from lvqflow.runtime.workers import Workers
+from lvqflow.sources.guards import copies, listed
+from lvqflow.store import work_files
+from lvqflow.store.tsv import write_records
+from lvqflow.studies.classification.crop_record import CropTask, crop_record
+from lvqflow.studies.classification.crops import PIXELS, Crops
+
+log = logging.getLogger(__name__)
+
+
+def register_images(
+    samples: str,
+    crops: str,
+    intake: str,
+    rejected: str,
+    cropping: Cropping,
+    max_rejected: float,
+    workers: Workers,
+    cache: Cache,
+) -> None:
+    given = work_files.read(samples, Samples)
+    reasons, face_counts, digests, eyes = list[str](), list[int](), list[str](), list[np.ndarray]()
+    with work_files.create(crops, Crops) as file:
+        for block in _registered(given, cropping, workers, cache):
+            usable = block["crop"][block["reason"] == ""]
+            file.append(PIXELS, usable)
+            digests += [bytes_digest(crop.tobytes()) for crop in usable]
+            reasons += block["reason"].tolist()
+            face_counts += block["faces"].tolist()
+            eyes += list(block["eyes"])
+
+        rejections = _rejections(given.rows, reasons, max_rejected)
+        kept = np.flatnonzero(np.array(reasons) == "")
+        rows = _with_their_copies_known(given.rows.take(kept), digests)
+        notes = _with_copies_noted(given.notes, rows, digests)
+        crowded = given.rows.path[np.array(face_counts) > 1].tolist()
+        notes += listed("Images with several faces, of which the largest is used", crowded)
+        eyes_given = given.eyes is not None
+        work_files.put(file, Crops(rows, np.array(digests), cropping, eyes_given, kept, np.array(eyes)[kept]))
+    work_files.write(intake, Intake(notes, rejections))
+    write_records(rejected, Rejection, rejections)
+
+
+def _registered(samples: Samples, cropping: Cropping, workers: Workers, cache: Cache) -> Iterator[Arrays]:
+    digests = samples.digest.tolist()
+    eyes = [None] * len(digests) if samples.eyes is None else samples.eyes.tolist()
+    detecting = samples.eyes is None and isinstance(cropping, Registration) and not cropping.cropped
+
+    @lru_cache
+    def model() -> str:
+        """Fetched only once an image needs it."""
+        return landmark_model() if detecting else ""
+
+    def tasks(rows: list[int]) -> list[CropTask]:
+        return [CropTask(samples.image(row), digests[row], eyes[row], model()) for row in rows]
+
+    code = source_digest(inspect.getfile(crop_record))
+    shelf = cache.shelf("registration", code, detector_version() if detecting else "", cropping.as_config())
+    keys = [digest(content, positions) for content, positions in zip(digests, eyes, strict=True)]
+    return cached_blocks(shelf, workers, partial(crop_record, cropping), keys, tasks)
+
+
+def _rejections(rows: Rows, reasons: list[str], max_rejected: float) -> list[Rejection]:
+    """Too many stop the run."""
+    rejections = []
+    for row, reason in enumerate(reasons):
+        if reason:
+            rejections.append(Rejection(str(rows.path[row]), reason, str(rows.subject[row]), str(rows.label[row])))
+    lines, count = [f"{rejection.path}: {rejection.reason}" for rejection in rejections], len(rejections)
+    for line in lines:
+        log.info("rejected %s", line)
+    if count > max_rejected * len(rows) or count == len(rows):
+        advice = "Mend or remove them, or raise the study's max_rejected. The job's log lists them all."
+        refuse([f"{count} of {len(rows)} images are rejected, past the limit of {max_rejected:.0%}. {advice}", *lines])
+    if rejections:
+        log.warning("%d of %d images are rejected. See rejected.tsv.", count, len(rows))
+    return rejections
+
+
+def _with_their_copies_known(rows: Rows, digests: list[str]) -> Rows:
+    """Without subjects, all copies of a picture count as one, so that they share a fold."""
+    _, first, copy_of = np.unique(digests, return_index=True, return_inverse=True)
+    subject = rows.subject if rows.has_subjects else rows.subject[first][copy_of]
+    return replace(rows, subject=subject, digest=np.array(digests))
+
+
+def _with_copies_noted(notes: list[str], rows: Rows, digests: list[str]) -> list[str]:
+    """Files that differ, such as a PNG and a BMP, can still hold one picture."""
+    problems, duplicates = copies(digests, rows.subject.tolist(), rows.path.tolist(), "subject")
+    refuse(problems)
+    if not duplicates:
+        return list(notes)
+    return [note for note in notes if not note.startswith("Exact duplicates")] + duplicates

@@ -1,0 +1,52 @@
+"""From a feature table to its splits, which all classifiers share."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lvqflow.core.errors import InputError, refuse
+from lvqflow.core.samples import Rows
+from lvqflow.core.split import Split
+from lvqflow.formats.feature_table import read_rows
+from lvqflow.protocols import AnyProtocol
+from lvqflow.protocols.base import Protocol
+from lvqflow.store import work_files
+
+_KEPT = "Without its rejected images, the data set"
+
+
+def make_splits(table: str, splits: str, protocol: AnyProtocol, planned: int, seed: int) -> None:
+    """If all of a subject's images were rejected, fewer may be left than were planned. The last are then empty."""
+    made = usable_splits(protocol, read_rows(table), seed)
+    if len(made) > planned:
+        raise InputError(
+            f"{_KEPT} has {len(made)} splits by the protocol {protocol.preset}, but {planned} were planned. "
+            "Take the images that rejected.tsv lists out of the data set."
+        )
+    empty = Split(np.empty(0, int), np.empty(0, int))
+    with work_files.create(splits, Split) as file:
+        file.describe({"splits": planned})
+        file.put("tested", tested_rows(made))
+        for number, split in enumerate(made + [empty] * (planned - len(made))):
+            file.put(f"train {number}", split.train)
+            file.put(f"test {number}", split.test)
+
+
+def usable_splits(protocol: Protocol, rows: Rows, seed: int) -> list[Split]:
+    refuse([f"{_KEPT} {problem}" for problem in protocol.problems_with(rows)])
+    return protocol.checked_splits(rows, seed)
+
+
+def tested_rows(splits: Sequence[Split]) -> np.ndarray:
+    """In rising order. A table of disturbed images has these rows alone."""
+    return np.unique(np.concatenate([split.test for split in splits]))
+
+
+def read_split(path: str, number: int) -> Split:
+    with work_files.opened(path, Split) as file:
+        return Split(file.array(f"train {number}"), file.array(f"test {number}"))
+
+
+def read_tested_rows(path: str) -> np.ndarray:
+    with work_files.opened(path, Split) as file:
+        return file.array("tested")

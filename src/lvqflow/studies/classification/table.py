@@ -1,0 +1,30 @@
+"""From the user's table of numbers to a feature table."""
+
+import logging
+
+from lvqflow.core.errors import refuse
+from lvqflow.core.samples import Rejection
+from lvqflow.formats.feature_table import FEATURE_TABLE
+from lvqflow.sources import AnySource
+from lvqflow.sources.base import require_planned
+from lvqflow.sources.number_table import NumberTable
+from lvqflow.store import work_files
+from lvqflow.store.tsv import write_records
+from lvqflow.studies.classification.notes import intake_of_numbers
+
+log = logging.getLogger(__name__)
+
+
+def read_numbers(table: str, intake: str, rejected: str, source: AnySource, content: str) -> None:
+    """`content` is the digest that the plan found. A bad row is an error, so none is rejected."""
+    assert isinstance(source, NumberTable)
+    listing = source.read()
+    refuse(listing.problems)
+    features = source.feature_table(listing)
+    require_planned(source.preview_of(listing).content, content)
+    found = intake_of_numbers(features.X, listing.notes)
+    for note in found.notes:
+        log.warning(note)
+    FEATURE_TABLE.write(table, features)
+    work_files.write(intake, found)
+    write_records(rejected, Rejection, [])

@@ -1,0 +1,48 @@
+"""Training a classifier on all of one data set, and testing it on another."""
+
+import numpy as np
+
+from lvqflow.classifiers import AnyClassifier
+from lvqflow.core.errors import InputError
+from lvqflow.evaluation.split_result import TransferResult
+from lvqflow.evaluation.tuning import tuned
+from lvqflow.formats.feature_table import read_features, read_origin, read_rows
+from lvqflow.learners.gaps import present_moments
+from lvqflow.models.training_data import Vectors
+from lvqflow.sources.table import column_key
+from lvqflow.store import work_files
+from lvqflow.studies.classification.fitting import as_predictions, fit
+
+
+def classify_other(
+    table: str, other: str, result: str, test: str, features: str, classifier: AnyClassifier, seed: int
+) -> None:
+    """`test` is the name of the data set whose table is `other`. Only the classes that both have take part."""
+    own_rows, other_rows = read_rows(table), read_rows(other)
+    classes = np.intersect1d(own_rows.label, other_rows.label)
+    if len(classes) < 2:
+        raise InputError(f"Without the rejected images, fewer than two classes are shared with {test}. Mend them.")
+    train, tested = (np.flatnonzero(np.isin(rows.label, classes)) for rows in (own_rows, other_rows))
+    training, testing = own_rows.take(train), other_rows.take(tested)
+    X, X_test = read_features(table, train), _in_the_order_of(table, other, read_features(other, tested))
+
+    key, is_copy, by_adaptation = (test, features, classifier.name), testing.copied_from(training), {}
+    for adaptation in ("none", "centre"):
+        if adaptation == "centre":
+            for side in (X, X_test):
+                side -= present_moments(side)[0].astype(side.dtype)
+        data = Vectors(X)
+        answers = fit(tuned(classifier, data, training, seed), data, training, seed).answer(X_test)
+        by_adaptation[adaptation] = as_predictions(key, 0, np.arange(len(testing)), answers, is_copy)
+    both_have_subjects = training.has_subjects and testing.has_subjects
+    shared_subjects = len(np.intersect1d(training.subject, testing.subject)) if both_have_subjects else 0
+    work_files.write(result, TransferResult(test, testing, by_adaptation, len(training), shared_subjects))
+
+
+def _in_the_order_of(table: str, other: str, X: np.ndarray) -> np.ndarray:
+    """Named columns are matched by name."""
+    (_, names), (_, other_names) = read_origin(table), read_origin(other)
+    if names is None or other_names is None:
+        return X
+    position = {column_key(name): column for column, name in enumerate(other_names)}
+    return X.take([position[column_key(name)] for name in names], axis=1)

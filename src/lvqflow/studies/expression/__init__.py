@@ -1,1 +1,0 @@
-"""The facial-expression study. Its jobs: index, register, extract, split, gram, classify, aggregate, section."""

@@ -1,0 +1,77 @@
+"""The settings of protocols, tests across data sets, joins and robustness."""
+
+import re
+
+import pytest
+import yaml
+
+from lvqflow.config.resolve import resolve
+from lvqflow.core.errors import InputError
+from tests.config.test_generated import SCHEMA
+from tests.support.data import ROOT
+
+EVERYTHING = """
+classification:
+  datasets:
+    leaves: {layout: folders, path: leaves, no_subjects: true}
+    units: {layout: table, path: units.csv, protocol: loso, breakdown: [sex]}
+  robustness: true
+expression:
+  datasets:
+    fer: {layout: fer2013, path: fer2013, protocol: holdout}
+    london: {path: london/manifest.csv, rename: {smiling: happy, sad: null}, test_on: [yale], repeats: 3}
+    yale: {path: yale/manifest.csv, rename: {normal: neutral}}
+  features: [best, {name: wide, preset: lbp, radius: 3}, {name: both, join: [best, wide]}, {join: [lbp, hog]}]
+  classifiers:
+    - rslvq
+    - {preset: lmrslvq, reduce: 400}
+    - {name: rbf, sklearn: sklearn.svm.SVC, params: {C: 10}}
+    - {sklearn: sklearn.svm.SVC, tune: {C: [1, 2], reduce: [5, null]}}
+  robustness: {jitter: [0.05]}
+"""
+
+
+def test_complete_settings_give_themselves_again():
+    given = yaml.safe_load(EVERYTHING)
+    config = resolve(given)
+    assert resolve(config.as_config()).as_config() == config.as_config()
+    SCHEMA.validate(given)
+    SCHEMA.validate(config.as_config())
+    study = config.expression
+    assert [each.name for each in (*study.features[2:], *study.classifiers[2:])] == ["both", "lbp_hog", "rbf", "SVC"]
+    assert [part.radius for part in study.features[2].join] == [2, 3]
+    assert study.datasets["london"].protocol.repeats == 3
+    assert (config.lifelong, config.classification.robustness.jitter) == (None, [])
+
+
+@pytest.mark.parametrize("file", sorted((ROOT / "config/examples").glob("*.yaml")), ids=lambda file: file.stem)
+def test_examples_fit_the_schema(file):
+    SCHEMA.validate(resolve(yaml.safe_load(file.read_text())).as_config())
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("test_on: [yale]", "test_on: [yael]", "no data set 'yael'. Did you mean 'yale'"),
+        ("test_on: [yale]", "test_on: [london]", "cannot be tested on itself"),
+        ("test_on: [yale]", "test_on: [fer]", "size [108, 147] and fer's [80, 80]"),
+        ("protocol: loso", "test_on: [leaves]", "one is a table and one has images"),
+        ("protocol: loso", "protocol: loso, repeats: 2", "the protocol loso has no repeats"),
+        ("repeats: 3", "repeats: 3, protocol: {preset: folds, repeats: 2}", "Give them once"),
+        ("protocol: holdout", "protocol: hold-out", "Did you mean 'holdout'"),
+        ("sad: null", "sad: 1", "Put the text in quotes"),
+        ("sad: null", "sad: ' '", "`old: null`"),
+        ("[best, wide]", "[best, wid]", "there is no preset 'wid'"),
+        ("[best, wide]", "[best]", "at least two"),
+        ("[best, wide]", "[best, colour]", "faces are registered in grey"),
+        ("name: rbf, ", "", "two entries are called 'SVC'"),
+        ("reduce: 400", "reduce: 0", "a whole number from 1 up"),
+        ("robustness: true", "robustness: {jitter: [0.1]}", "only `expression` has it"),
+        ("jitter: [0.05]", "resolution: [24]", "below 1"),
+        ("layout: folders", "layout: kdef", "there is no layout 'kdef'"),
+        ("  robustness: true", "  size: [8, 8]", "8x8 is too small"),
+    ],
+)
+def test_mistakes_are_told_their_remedy(old, new, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        resolve(yaml.safe_load(EVERYTHING.replace(old, new)))

@@ -1,0 +1,79 @@
+"""The scores beyond accuracy, against scikit-learn on the labels themselves, and against values worked on paper."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import binom
+from sklearn import metrics
+
+from lvqflow.core.predictions import Predictions
+from lvqflow.core.samples import Rows
+from lvqflow.evaluation.comparison import compare
+from lvqflow.evaluation.split_result import SplitResult
+
+CLASSES = np.array(["a", "b", "c"])
+
+
+def compared(labels, scores, is_copy=None, **columns):
+    number, scores = np.arange(len(labels)), np.array(scores, float)
+    rows = replace(Rows(number.astype(str), number.astype(str), np.array(list(labels))), **columns)
+    answers = CLASSES[np.nanargmax(scores, axis=1)], np.nanmax(scores, axis=1), scores
+    predictions = Predictions("set", "f", "c", 0 * number, number, *answers, number < 0 if is_copy is None else is_copy)
+    return compare([SplitResult(0, predictions, False, {}, [], [])], {"f": rows}, ["c"], seed=0)
+
+
+@given(st.integers(0, 10**6))
+def test_summary_and_classes_equal_scikit_learns(seed):
+    rng = np.random.default_rng(seed)
+    labels, scores = np.append(CLASSES, rng.choice(CLASSES, 40, p=[0.6, 0.3, 0.1])), rng.dirichlet([1, 1, 1], 43)
+    comparison, predicted = compared(labels, scores), CLASSES[scores.argmax(axis=1)]
+    [summary] = comparison.summary
+    assert summary.macro_f1 == pytest.approx(metrics.f1_score(labels, predicted, average="macro"))
+    assert summary.roc_auc == pytest.approx(metrics.roc_auc_score(labels, scores, multi_class="ovr"))
+    report = metrics.classification_report(labels, predicted, output_dict=True, zero_division=np.nan)
+    for row in comparison.classes:
+        np.testing.assert_allclose([row.precision, row.recall, row.f1, row.tested], list(report[row.label].values()))
+
+
+def test_calibration_on_paper():
+    # Four answers at 0.95, of which three are right, and two at 0.55, both right.
+    comparison = compared("aaabbb", [[0.95, 0.05]] * 4 + [[0.45, 0.55]] * 2)
+    assert [(each.accuracy, each.tested) for each in comparison.calibration] == [(1, 2), (0.75, 4)]
+    assert comparison.summary[0].calibration_error == pytest.approx((4 * 0.2 + 2 * 0.45) / 6)
+
+
+@pytest.mark.parametrize("scores", [[[0.3, -0.3], [-0.1, 0.1]], [[1, 0], [0, 1]]], ids=["margins", "bare answers"])
+def test_only_probabilities_are_calibrated(scores):
+    [summary] = compared("ab", scores).summary
+    assert (np.isnan(summary.calibration_error), summary.roc_auc) == (True, 1)
+
+
+def test_a_class_that_was_never_learned_counts_against_the_model():
+    comparison = compared("abc", [[0.9, 0.1, np.nan], [0.2, 0.8, np.nan], [0.3, 0.7, np.nan]])
+    unseen = comparison.classes[2]
+    assert (np.isnan(unseen.precision), unseen.recall, unseen.f1, unseen.roc_auc) == (True, 0, 0, 0.5)
+    assert comparison.summary[0].macro_f1 == pytest.approx((1 + 2 / 3 + 0) / 3)
+
+
+def test_accuracy_with_and_without_copies():
+    [summary] = compared("aaab", [[1, 0]] * 4, is_copy=np.array([True, True, False, False])).summary
+    assert (summary.accuracy, summary.copies, summary.accuracy_without_copies) == (0.75, 2, 0.5)
+
+
+def test_breakdown_resamples_each_groups_subjects():
+    subject = np.arange(404) // 4
+    group = np.select([subject < 60, subject < 100], ["f", "m"], "")
+    labels = np.where((subject < 18) | ((subject >= 60) & (subject < 80)), "b", "a")  # all are taken for a
+    rows = compared(labels, [[1, 0]] * 404, subject=subject.astype(str), groups={"sex": group}).breakdown
+    assert [(row.value, row.rows, row.subjects, row.accuracy) for row in rows] == [
+        ("", 4, 1, 1),
+        ("f", 240, 60, 0.7),
+        ("m", 160, 40, 0.5),
+    ]
+    assert np.isnan(rows[0].low)
+    for row in rows[1:]:
+        expected = binom.ppf([0.025, 0.975], row.subjects, row.accuracy) / row.subjects
+        assert [row.low, row.high] == pytest.approx(expected, abs=1.01 / row.subjects)

@@ -1,0 +1,42 @@
+"""Tables of numbers, and labelled pictures, for the studies that compare classifiers."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+
+from lvqflow.config.resolve import resolve
+
+
+def number_frame(rows=72, features=6, seed=0, subjects=12):
+    """Three overlapping classes in columns of unlike scales. A third of the subjects are marked as `test`."""
+    rng, number = np.random.default_rng(seed), np.arange(rows)
+    y, subject = number // subjects % 3, number % subjects
+    centres = np.random.default_rng(0).normal(size=(3, features))
+    X = (centres[y] + rng.normal(size=(rows, features))) * 10.0 ** (np.arange(features) % 3) + 5
+    text = {
+        "id": [f"r{row}" for row in number],
+        "subject": [f"s{each:02}" for each in subject],
+        "split": np.where(subject % 3 == 2, "test", "train"),
+        "label": np.array(["a", "b", "c"])[y],
+    }
+    return pd.DataFrame(text | {f"x{column}": X[:, column] for column in range(features)})
+
+
+def features_of(frame):
+    return frame.filter(regex=r"^x\d+$").to_numpy()
+
+
+def write_swatches(root, per_class=6, side=8, seed=0):
+    """Tiny noisy pictures in three colours that are the same in grey."""
+    rng = np.random.default_rng(seed)
+    for label, colour in {"red": (200, 70, 80), "green": (30, 156, 80), "blue": (90, 95, 235)}.items():
+        Path(root, label).mkdir(parents=True)
+        for number in range(per_class):
+            pixels = colour + rng.integers(-20, 21, (side, side, 3))
+            Image.fromarray(pixels.astype(np.uint8)).save(Path(root, label, f"{number}.png"))
+
+
+def study_of(key="classification", **study):
+    return resolve({key: study}).comparisons()[key]
