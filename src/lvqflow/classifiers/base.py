@@ -92,6 +92,10 @@ class Classifier(NamedComponent):
         """What `lvqflow check` should say of it, given a data set's labels and number of features."""
         return []
 
+    def size_warning(self, rows: int) -> str:
+        """If training on so many rows would take far longer than users expect."""
+        return ""
+
     def fit_cost(self, rows: int, features: int) -> Cost:
         """Of one fit, beyond the copies of the features that every training job holds."""
         return Cost(megabytes=16 * rows * features / 1e6, minutes=rows * features / 1e7)

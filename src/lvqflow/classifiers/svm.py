@@ -33,6 +33,14 @@ class Svm(BuiltInClassifier):
             return Cost(gram_bytes / 1e6, products / 1e11)
         return Cost((gram_bytes + 16 * rows * features) / 1e6, products / 1e10)
 
+    def size_warning(self, rows: int) -> str:
+        if rows <= MOST_SAMPLES_FOR_GRAM:
+            return ""
+        return (
+            f"Warning: {self.name} may take hours on more than {MOST_SAMPLES_FOR_GRAM:,} training rows. A quick linear "
+            "SVM is {sklearn: sklearn.svm.LinearSVC, scale: true, reduce: 400}."
+        )
+
     def remark(self) -> str:
         penalty = "" if "C" in self.grid else f", with C = {self.C}"
         first = "standardised" if self.scale else "centred"

@@ -34,6 +34,8 @@ def check_dataset(study: ComparisonStudy, name: str, seed: int) -> Findings:
         findings.problems += str(error).splitlines()
     if not dataset.source.synthetic:
         findings.summary += split_notes(dataset.protocol, findings.preview.rows)
+    training_rows = len(dataset.protocol.final_rows(findings.preview.rows))
+    findings.summary += filter(None, (classifier.size_warning(training_rows) for classifier in study.classifiers))
     return findings
 
 

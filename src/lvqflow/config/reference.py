@@ -24,7 +24,11 @@ _KEY_COLUMNS = ("key", "default", "allowed", "meaning")
 
 
 def reference_text() -> str:
-    grids = [(f"`{classifier.preset}`", _value(classifier.tuning_grid)) for classifier in CLASSIFIERS]
+    grids = [
+        (f"`{classifier.preset}`", _value(classifier.tuning_grid))
+        for classifier in CLASSIFIERS
+        if classifier.tuning_grid
+    ]
     blocks = [
         MARK,
         "## Top level",

@@ -122,7 +122,9 @@ def _photos(rows: Rows, photographs: Photographs | None) -> list[_Photo]:
 
 def _most_confident_errors(predictions: Predictions, rows: Rows, photographs: Photographs | None) -> list[_Error]:
     wrong = np.flatnonzero(~hits(predictions, rows))
-    worst = wrong[np.lexsort((predictions.row[wrong], -predictions.confidence[wrong]))][:_ERRORS_SHOWN]
+    ranked = wrong[np.lexsort((predictions.row[wrong], -predictions.confidence[wrong]))]
+    _, first_of_each_row = np.unique(predictions.row[ranked], return_index=True)  # repeats answer a row again
+    worst = ranked[np.sort(first_of_each_row)][:_ERRORS_SHOWN]
     photos = _photos(rows.take(predictions.row[worst]), photographs)
     return [
         _Error(photo, predictions.predicted[answer], predictions.confidence[answer])

@@ -51,6 +51,14 @@ class ObjectPreview:
     most_pixels: Callable[[], int]
 
 
+@dataclass(frozen=True)
+class Published:
+    """Others' results on a known data set, for the report."""
+
+    accuracies: dict[str, str]  # in %, by whose they are
+    source: str
+
+
 class Layout(Component):
     chosen_by = "layout"
     synthetic: ClassVar[bool] = False
@@ -69,6 +77,8 @@ class Layout(Component):
 
 class Source(Layout):
     """Samples with one label each."""
+
+    published: ClassVar[Published | None] = None
 
     rename: Renaming = {}
 

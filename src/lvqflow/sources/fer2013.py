@@ -8,6 +8,7 @@ import numpy as np
 from lvqflow.core.errors import InputError, refuse
 from lvqflow.core.fingerprint import bytes_digest
 from lvqflow.core.samples import TEST, TRAIN
+from lvqflow.sources.base import Published
 from lvqflow.sources.folders import class_folder_entries
 from lvqflow.sources.listing import Entry, Listing
 from lvqflow.sources.square_crops import SquareCrops
@@ -22,6 +23,11 @@ _AGAIN = "Use the file as it was published."
 
 class Fer2013(SquareCrops):
     preset = "fer2013"
+    published = Published(
+        {"People": "65 ± 5", "The challenge's winning network": "71.2"},
+        "Accuracy (%) as Goodfellow et al. (2013) report it. The network's is on the private test images, "
+        "with any copies of training images kept.",
+    )
 
     def find(self) -> Listing:
         listing = self._from_table() if self._table() else self._from_folders()

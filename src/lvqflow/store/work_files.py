@@ -16,6 +16,7 @@ from lvqflow.store.atomic import StrPath
 Value = TypeVar("Value")
 _VERSION = 1
 _ARRAY = "$array"
+_MOST_INLINE_VALUES = 500  # so few are read far more quickly from the metadata than from an array of their own
 _adapters: dict[type, TypeAdapter[list[Any]]] = {}
 
 
@@ -56,6 +57,8 @@ def _adapter(kind: Any) -> TypeAdapter[list[Any]]:
 
 
 def _without_arrays(tree: Any, arrays: list[np.ndarray]) -> Any:
+    if isinstance(tree, np.ndarray) and tree.size <= _MOST_INLINE_VALUES:
+        return {_ARRAY: tree.ravel().tolist(), "type": tree.dtype.str, "shape": tree.shape}
     if isinstance(tree, np.ndarray):
         arrays.append(tree)
         return {_ARRAY: len(arrays) - 1}
@@ -67,6 +70,8 @@ def _without_arrays(tree: Any, arrays: list[np.ndarray]) -> Any:
 
 
 def _with_arrays(tree: Any, file: hdf5.Reader) -> Any:
+    if isinstance(tree, dict) and isinstance(tree.get(_ARRAY), list):
+        return np.array(tree[_ARRAY], tree["type"]).reshape(tree["shape"])
     if isinstance(tree, dict) and _ARRAY in tree:
         return file.array(str(tree[_ARRAY]))
     if isinstance(tree, dict):

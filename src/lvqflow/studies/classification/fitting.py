@@ -20,6 +20,8 @@ def require_two_classes(rows: Rows) -> None:
 
 
 def fit(classifier: Classifier, data: TrainingData, rows: Rows, seed: int) -> TrainedClassifier:
+    if warning := classifier.size_warning(len(rows)):
+        log.warning(warning)
     trained = data.fit(classifier, rows.label, seed)
     if trained.model.diverged:
         log.warning("%s diverged, and stopped at its last stable epoch.", classifier.name)
