@@ -1,4 +1,4 @@
-"""Where lvqflow changes Snakemake's behaviour: which jobs are due, where they run, and the default number of cores.
+"""Where lvqflow changes Snakemake's behaviour: which jobs are due, how they are run, and the default number of cores.
 
 Snakemake goes by time stamps and by its own records, which copying or restoring a folder defeats. It has no hook for
 another judge, so its DAG class is replaced. The jobs of a workflow that uses lvqflow as a module are left to it.
@@ -19,6 +19,9 @@ from snakemake.utils import available_cpu_count
 from lvqflow.runtime.cache import Cache
 from lvqflow.runtime.call import Setup
 from lvqflow.runtime.receipts import Receipt, result_digests
+
+_DEFAULT_RATE_LIMIT = (100, 1)  # jobs, and seconds
+_JOBS_WEIGHED_PER_CORE = 16
 
 
 def adapt(workflow: Any) -> None:
@@ -122,9 +125,21 @@ class ReceiptDAG(DAG):
                 f"Error: Snakemake cannot start cluster jobs with the Python at {sys.executable}. "
                 "Install lvqflow under a path without spaces."
             )
+        if workflow.local_exec:
+            self._keep_scheduling_linear()
         # Else each job starts another Snakemake, also within a cluster's group. Other workflows' rules may need that.
         if not any(rule.is_run or rule.shadow_depth for rule in self.rules if not _is_our_rule(rule)):
             workflow.execution_settings.use_threads = True
+
+    def _keep_scheduling_linear(self) -> None:
+        """Snakemake weighs all ready jobs whenever one ends, and under a rate limit once a second ever after."""
+        scheduling = self.workflow.scheduling_settings
+        limit = scheduling.max_jobs_per_timespan
+        if limit and (limit.max_jobs, limit.timespan) == _DEFAULT_RATE_LIMIT:  # it is there to spare a cluster
+            scheduling.max_jobs_per_timespan = None
+        has_priorities = self.priorityfiles or self.priorityrules or any(rule.priority for rule in self.rules)
+        if scheduling.subsample is None and not has_priorities:
+            scheduling.subsample = _JOBS_WEIGHED_PER_CORE * self.workflow.cores
 
 
 class _Objection(Reason):
