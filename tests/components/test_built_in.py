@@ -72,3 +72,11 @@ def test_new_presets_and_settings_in_a_whole_run():
     model = lvqflow.load(results / "models/lbp/rslvq.h5")
     assert (model.scale, model.class_weight) == (True, {"fear": 2})
     assert lvqflow.load(results / "models/lbp/lmrslvq.h5").omega_.shape == (7, 8, 2478)
+
+
+def test_check_warns_of_an_svm_that_would_take_hours(tmp_path):
+    said = []
+    for images in (14_000, 14_001):
+        (tmp_path / "config.yaml").write_text(f"expression: {{datasets: {{a: {{layout: demo, images: {images}}}}}}}")
+        check_config("config.yaml", said.append)
+    assert ["svm may take hours" in text for text in said if "synthetic" in text] == [False, True]

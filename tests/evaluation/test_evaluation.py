@@ -52,10 +52,11 @@ def test_balanced_accuracies():
     )
 
 
-def test_interval_has_the_width_of_the_groups_not_of_their_samples():
-    totals = 100 * np.random.default_rng(0).integers(0, 2, 400)
-    low, high = metrics.interval(metrics.resampled_means(totals, np.full(400, 100), np.random.default_rng(0)))
-    assert high - low == pytest.approx(2 * 1.96 * 0.5 / 20, rel=0.1)
+@pytest.mark.parametrize("groups", [400, 90_000])
+def test_interval_has_the_width_of_the_groups_not_of_their_samples(groups):
+    totals = 100 * np.random.default_rng(0).integers(0, 2, groups)
+    low, high = metrics.interval(metrics.resampled_means(totals, np.full(groups, 100), np.random.default_rng(0)))
+    assert high - low == pytest.approx(2 * 1.96 * 0.5 / groups**0.5, rel=0.1)
 
 
 @pytest.mark.parametrize("classes", [2, 5])

@@ -129,6 +129,16 @@ def test_holdouts_stored_model_never_sees_a_test_row(entry, fits):
     assert fits(final, changed(TABLE, [0])) != fits(final, TABLE)
 
 
+def test_without_subjects_removing_test_rows_changes_no_inner_fold(fits):
+    def numbered(kept):
+        names = np.arange(kept.sum()).astype(str)
+        return FeatureTable(TABLE.X[kept], replace(ROWS.take(kept), subject=names, has_subjects=False), None)
+
+    arguments = PROTOCOLS.read("holdout"), CLASSIFIERS.read(ENTRIES["scikit-learn"]), 0
+    whole, fewer = numbered(ROWS.split != ""), numbered(ROWS.subject != "s02")
+    assert fits(classified, fewer, *arguments) == fits(classified, whole, *arguments)
+
+
 def transferred(train, test, classifier):
     FEATURE_TABLE.write("train.h5", train)
     FEATURE_TABLE.write("test.h5", test)

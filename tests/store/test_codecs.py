@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 import subprocess
@@ -8,8 +9,10 @@ import h5py
 import numpy as np
 import pytest
 
+import lvqflow
 from lvqflow.core.errors import InputError
 from lvqflow.core.samples import Intake, Rejection, Rows
+from lvqflow.extractors.restoring import restored_extractor
 from lvqflow.formats.categoriser import CATEGORISER
 from lvqflow.formats.classifier import CLASSIFIER
 from lvqflow.formats.feature_table import FEATURE_TABLE
@@ -65,6 +68,21 @@ def test_format_1_feature_file_opens_whole(name, its_format):
     its_format.write("again.h5", its_format.read(FORMAT_1 / f"{name}.h5"))
     np.testing.assert_equal(arrays_of("again.h5"), arrays_of(FORMAT_1 / f"{name}.h5"))
     assert metadata_of("again.h5").items() >= metadata_of(FORMAT_1 / f"{name}.h5").items()
+
+
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
+@pytest.mark.parametrize("name", ["units", "swatches"])
+def test_format_2_tables_and_reduced_models_open_whole(name):
+    folder = FORMAT_1.with_name("format-2") / "classification"
+    for file, its_format in ((f"{name}.h5", FEATURE_TABLE), (f"{name}-model.h5", CLASSIFIER)):
+        its_format.write("again.h5", its_format.read(folder / file))
+        np.testing.assert_equal(arrays_of("again.h5"), arrays_of(folder / file))
+        assert metadata_of("again.h5").items() >= metadata_of(folder / file).items()
+    table, answers = FEATURE_TABLE.read(folder / f"{name}.h5"), json.loads((folder / "answers.json").read_text())
+    assert lvqflow.load(folder / f"{name}-model.h5").predict(table.X).tolist() == answers[name]
+    if made := table.preprocessing:
+        extractor = restored_extractor(made.extractor, made.extractor_settings)
+        assert len(extractor.checked_features(np.zeros((*made.cropping.size, 3), np.uint8))) == table.X.shape[1]
 
 
 def test_each_version_goes_to_its_own_decoder():

@@ -3,6 +3,7 @@
 import numpy as np
 
 _RESAMPLES = 2000
+_MOST_GROUPS_DRAWN_SINGLY = 5000
 
 
 def deviation(values: np.ndarray | list[float]) -> float:
@@ -36,6 +37,10 @@ def forgetting(accuracies: np.ndarray) -> float:
 
 def resampled_means(totals: np.ndarray, sizes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Bootstrap means per sample, drawing groups that have the given totals and sizes."""
+    if len(sizes) > _MOST_GROUPS_DRAWN_SINGLY:  # many are alike, so it is enough to draw how often each kind comes up
+        kinds, counts = np.unique(np.column_stack([totals, sizes]), axis=0, return_counts=True)
+        sums = rng.multinomial(len(sizes), counts / len(sizes), _RESAMPLES) @ kinds
+        return sums[:, 0] / sums[:, 1]
     draws = (rng.integers(len(sizes), size=len(sizes)) for _ in range(_RESAMPLES))
     return np.array([totals[draw].sum() / sizes[draw].sum() for draw in draws])
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from lvqflow.classifiers.base import Classifier
 from lvqflow.core.errors import InputError
-from lvqflow.core.samples import Rows
+from lvqflow.core.samples import TRAIN, Rows
 from lvqflow.models.training_data import TrainingData
 from lvqflow.protocols.folds import subject_folds
 
@@ -20,7 +20,7 @@ def tuned(classifier: Classifier, data: TrainingData, rows: Rows, seed: int) -> 
         candidates.append(classifier.with_values(dict(zip(classifier.grid, values, strict=True))))
 
     count = min(classifier.inner_folds, len(set(rows.subject)))
-    fold_of, hits = subject_folds(rows.subject, rows.label, count, seed), np.zeros(len(candidates))
+    fold_of, hits = subject_folds(_subjects(rows), rows.label, count, seed), np.zeros(len(candidates))
     for fold in range(count):
         held_out = fold_of == fold
         labels = rows.label[~held_out]
@@ -32,3 +32,11 @@ def tuned(classifier: Classifier, data: TrainingData, rows: Rows, seed: int) -> 
             hits[number] += np.sum(predicted == rows.label[held_out])
         del training  # a large table would be held once more
     return candidates[int(np.argmax(hits))]
+
+
+def _subjects(rows: Rows) -> np.ndarray:
+    """In a set without subjects, a stand-in's name may be that of a copy among the test rows, or count those too."""
+    if rows.has_subjects or rows.split is None or (rows.split != TRAIN).any():
+        return rows.subject
+    _, first_rows, subject_of = np.unique(rows.subject, return_index=True, return_inverse=True)
+    return first_rows[subject_of]
