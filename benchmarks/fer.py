@@ -77,6 +77,12 @@ def main():
         show(row["classifier"], row["copies"], *(f"{float(row[column]):.3f}" for column in COLUMNS))
     for row in read_tsv(project.folder / "results/expression/fer2013/differences.tsv"):
         show(row["classifier"], row["other"], *(f"{float(row[key]):+.3f}" for key in ("difference", "low", "high")))
+    for seed in (1, 2):
+        project.config["seed"] = seed
+        del project.config["expression"]["classifiers"][1:]
+        project.run("results/expression/fer2013/summary.tsv")
+        [row] = read_tsv(project.folder / "results/expression/fer2013/summary.tsv")
+        show(row["classifier"], f"seed {seed}", f"{float(row['accuracy']):.3f}")
 
 
 def choices():

@@ -79,6 +79,23 @@ def test_gaps_are_filled_from_the_training_rows_unless_the_estimator_takes_them(
     np.testing.assert_allclose(fitted("svm", train).answer(new).scores, complete.scores, atol=1e-6)
 
 
+def test_a_pipelines_own_imputer_gets_the_gaps():
+    train, new = np.where(X > 20, np.nan, X), np.where(NEW > 20, np.nan, NEW)
+    steps = STEPS.replace("preprocessing.Normalizer", "impute.SimpleImputer, params: {strategy: constant}")
+    ours = fitted(f"{{sklearn: sklearn.pipeline.Pipeline, params: {{steps: {steps}}}}}", train).answer(new)
+    theirs = make_pipeline(SimpleImputer(strategy="constant"), SVC()).fit(train, LABELS)
+    np.testing.assert_array_equal(ours.scores, theirs.decision_function(new))
+
+
+def test_whole_numbers_are_numbers_to_the_estimator_and_scores_keep_their_classes():
+    numbers = np.array([2, 10, 1])[np.unique(LABELS, return_inverse=True)[1]]
+    params = "{class_weight: {'10': 5}, decision_function_shape: ovo}"
+    ours = fitted(f"{{sklearn: sklearn.svm.SVC, params: {params}}}", X, numbers.astype(str)).answer(NEW)
+    theirs = SVC(class_weight={10: 5}).fit(X, numbers)
+    assert ours.predicted.tolist() == theirs.predict(NEW).astype(str).tolist()
+    np.testing.assert_array_equal(ours.scores, theirs.decision_function(NEW)[:, [0, 2, 1]])  # "1", "10", "2"
+
+
 def test_tuning_picks_what_a_grid_search_picks():
     rows, grid = Rows(LABELS, FRAME.subject.to_numpy(str), LABELS), [1e-7, 1e-5, 1e-3, 1e-1]
     entry = {"sklearn": "sklearn.linear_model.LogisticRegression", "params": {"max_iter": 999}, "tune": {"C": grid}}
@@ -91,7 +108,7 @@ def test_tuning_picks_what_a_grid_search_picks():
 def checked(entry):
     FRAME.to_csv("t.csv", index=False)
     Path("c.yaml").write_text(
-        f"classification: {{datasets: {{t: {{layout: table, path: t.csv}}}}, classifiers: [{entry}]}}"
+        f"classification: {{datasets: {{t: {{layout: table, path: t.csv, protocol: loso}}}}, classifiers: [{entry}]}}"
     )
     said = []
     check_config("c.yaml", said.append)
@@ -115,6 +132,9 @@ def checked(entry):
         ("sklearn: sklearn.svm.SVC, tune: true", "no grid of its own"),
         ("sklearn: sklearn.svm.SVC, params: {class_weight: {z: 2}}", "SVC failed with ValueError"),
         ("sklearn: sklearn.svm.LinearSVC, params: {penalty: l1, loss: hinge}", "combination"),
+        ("sklearn: sklearn.svm.LinearSVC, tune: {penalty: [l2, l1], loss: [squared_hinge, hinge]}", "combination"),
+        ("sklearn: sklearn.naive_bayes.MultinomialNB", "Negative values"),
+        ("sklearn: sklearn.neighbors.KNeighborsClassifier, params: {n_neighbors: 70}", "n_neighbors <= n_samples"),
         ("sklearn: sklearn.multiclass.OneVsRestClassifier", "'estimator'"),
     ],
 )

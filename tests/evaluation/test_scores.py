@@ -45,10 +45,9 @@ def test_calibration_on_paper():
     assert comparison.summary[0].calibration_error == pytest.approx((4 * 0.2 + 2 * 0.45) / 6)
 
 
-@pytest.mark.parametrize("scores", [[[0.3, -0.3], [-0.1, 0.1]], [[1, 0], [0, 1]]], ids=["margins", "bare answers"])
-def test_only_probabilities_are_calibrated(scores):
-    [summary] = compared("ab", scores).summary
-    assert (np.isnan(summary.calibration_error), summary.roc_auc) == (True, 1)
+@pytest.mark.parametrize(("scores", "error"), [([[0.3, -0.3], [-0.1, 0.1]], np.nan), ([[1, 0], [1, 0]], 0.5)])
+def test_probabilities_of_0_and_1_are_calibrated_but_no_margins(scores, error):
+    np.testing.assert_equal(compared("ab", scores).summary[0].calibration_error, error)
 
 
 def test_a_class_that_was_never_learned_counts_against_the_model():

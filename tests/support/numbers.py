@@ -25,7 +25,7 @@ def number_frame(rows=72, features=6, seed=0, subjects=12):
 
 
 def features_of(frame):
-    return frame.filter(regex=r"^x\d+$").to_numpy()
+    return np.ascontiguousarray(frame.filter(regex=r"^x\d+$"))  # as the workflow has them; sums round by the order
 
 
 def write_swatches(root, per_class=6, side=8, seed=0):

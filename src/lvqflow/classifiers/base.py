@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Mapping
+from itertools import product
 from typing import Annotated, ClassVar, Self
 
 import numpy as np
@@ -55,6 +56,7 @@ class Classifier(NamedComponent):
     confidence: ClassVar[str] = "score"  # what its confidences are, in the report's words
     stored_model: ClassVar[type[StorableModel] | None] = None  # what `fit` returns, if that has a codec
     swept: ClassVar[bool] = False  # it is the subject of the study's sweeps
+    needs_trial: ClassVar[bool] = False  # only a fit shows whether its settings go together
     prominence: ClassVar[int] = 0  # the report shows the errors and prototypes of the first with the highest
 
     tune: Annotated[Tune, Field(description="true tries the preset's own grid")] = False
@@ -88,10 +90,6 @@ class Classifier(NamedComponent):
     def uses_gram(self) -> bool:
         return False
 
-    def trial_problems(self, labels: np.ndarray, features: int) -> list[str]:
-        """What `lvqflow check` should say of it, given a data set's labels and number of features."""
-        return []
-
     def size_warning(self, rows: int) -> str:
         """If training on so many rows would take far longer than users expect."""
         return ""
@@ -109,8 +107,11 @@ class Classifier(NamedComponent):
         """The values to try. It is empty if the classifier is not tuned."""
         return self.tune if isinstance(self.tune, dict) else {}
 
+    def candidates(self) -> list[Self]:
+        """One for each combination in its grid, or else itself."""
+        return [self.with_values(dict(zip(self.grid, values, strict=True))) for values in product(*self.grid.values())]
+
     def with_values(self, values: Mapping[str, object]) -> Self:
-        """One candidate of its grid."""
         return self.changed(**values)
 
     def value_of(self, setting: str) -> object:

@@ -1,22 +1,25 @@
 """A fitted scikit-learn classifier as a model of the workflow."""
 
 import logging
+import re
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils import get_tags
 
 from lvqflow.core.errors import InputError
 from lvqflow.core.model import Model
 from lvqflow.learners.gaps import present_moments, with_mean_in_gaps
 
+Result = TypeVar("Result")
+WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 log = logging.getLogger(__name__)
 
 
@@ -24,42 +27,52 @@ log = logging.getLogger(__name__)
 class EstimatorModel(Model):
     name: str
     estimator: BaseEstimator
-    classes: np.ndarray
-    mean: np.ndarray | None  # of the training rows; None if the estimator takes missing values itself
+    classes: np.ndarray  # as the estimator knows them, in the workflow's order
+    mean: np.ndarray  # of the training rows
     unfinished: bool = False
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         """1 for what `predict` says. That need not be the class of the highest probability, as in an SVC."""
         with _explained(self.name):
-            predicted = np.ravel(self.estimator.predict(self._complete(X)))
+            predicted = np.ravel(self.given(self.estimator.predict, X))
         return (predicted[:, None] == self.classes).astype(float)
 
     def scores_and_confidences(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The confidences are its probabilities, or else its decision values, or else its answers."""
         scores = self.scores(X)
+        method = getattr(self.estimator, "predict_proba", None) or getattr(self.estimator, "decision_function", None)
+        if method is None:
+            return scores, scores
         with _explained(self.name):
-            if hasattr(self.estimator, "predict_proba"):
-                confidences = self.estimator.predict_proba(self._complete(X))
-            elif hasattr(self.estimator, "decision_function"):
-                confidences = self.estimator.decision_function(self._complete(X))
-            else:
-                confidences = scores
+            confidences = self.given(method, X)
         if confidences.ndim == 1:  # of two classes, for the second
             confidences = np.column_stack([-confidences, confidences])
-        return scores, confidences if confidences.shape == scores.shape else scores
+        if confidences.shape != scores.shape:
+            return scores, scores
+        return scores, confidences[:, np.searchsorted(np.sort(self.classes), self.classes)]
 
-    def _complete(self, X: np.ndarray) -> np.ndarray:
-        """A copy, since some estimators can be told to work in place."""
-        return np.array(X if self.mean is None else with_mean_in_gaps(X, self.mean))
+    def given(self, method: Callable[[np.ndarray], Result], X: np.ndarray) -> Result:
+        """On a copy, which it may change. Gaps are filled only if it refuses them: a Pipeline's tags do not tell."""
+        if np.isnan(X.min()):
+            with suppress(ValueError):
+                return method(X.copy())
+            return method(with_mean_in_gaps(X, self.mean))
+        return method(X.copy())
 
 
 def fit_estimator(name: str, estimator: BaseEstimator, scale: bool, X: np.ndarray, labels: np.ndarray) -> Model:
-    mean = None if get_tags(estimator).input_tags.allow_nan else present_moments(X)[0]
+    """Labels that are all whole numbers reach it as numbers, as they would from pandas."""
+    classes, y = np.unique(labels, return_inverse=True)
+    if all(WHOLE_NUMBER.fullmatch(str(label)) for label in classes):
+        classes = classes.astype(int)
+    # An SVM's values for pairs of classes are no scores of classes. Its predictions are the same either way.
+    shapes = [key for key in estimator.get_params() if key.endswith("decision_function_shape")]
+    estimator.set_params(**dict.fromkeys(shapes, "ovr"))
     if scale:
         estimator = make_pipeline(StandardScaler(copy=False), estimator)
-    model = EstimatorModel(name, estimator, np.unique(labels), mean)
+    model = EstimatorModel(name, estimator, classes, mean=present_moments(X)[0])
     with _explained(name) as caught:
-        estimator.fit(model._complete(X), labels)
+        model.given(lambda samples: estimator.fit(samples, classes[y]), X)
     model.unfinished = any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
     return model
 

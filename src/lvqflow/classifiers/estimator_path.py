@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sklearn.base import BaseEstimator, is_classifier
 
+from lvqflow.classifiers.estimator_model import WHOLE_NUMBER
 from lvqflow.core.errors import InputError, nearest, suggest
 from lvqflow.core.fingerprint import source_digest
 
@@ -27,7 +28,7 @@ def build(path: str, params: Mapping[str, object], seed: int) -> BaseEstimator:
     kind = _class_at(path)
     accepted = inspect.signature(kind).parameters
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in accepted.values())
-    arguments = {name: _argument(value, seed) for name, value in params.items() if "__" not in name}
+    arguments = {name: _argument(name, value, seed) for name, value in params.items() if "__" not in name}
     for name in arguments:
         if name not in accepted and not takes_any:
             raise InputError(f"{kind.__name__} has no parameter {name!r}. {suggest(name, accepted)}")
@@ -35,7 +36,7 @@ def build(path: str, params: Mapping[str, object], seed: int) -> BaseEstimator:
         estimator = kind(**arguments)
         if "random_state" in estimator.get_params(deep=False) and "random_state" not in params:
             estimator.set_params(random_state=seed)
-        estimator.set_params(**{name: _argument(value, seed) for name, value in params.items() if "__" in name})
+        estimator.set_params(**{name: _argument(name, value, seed) for name, value in params.items() if "__" in name})
         if hasattr(estimator, "_parameter_constraints"):  # scikit-learn itself checks them only in `fit`
             estimator._validate_params()
     except (TypeError, ValueError, AttributeError) as error:
@@ -43,7 +44,7 @@ def build(path: str, params: Mapping[str, object], seed: int) -> BaseEstimator:
     return estimator
 
 
-def code_versions(path: str, params: Mapping[str, object]) -> list[str]:
+def code_versions(path: str, params: object) -> list[str]:
     """Per estimator, its package's version. Without one, as for a file of the user's, a digest of its code."""
     versions = []
     for each in (path, *_inner_paths(params)):
@@ -54,13 +55,15 @@ def code_versions(path: str, params: Mapping[str, object]) -> list[str]:
     return versions
 
 
-def _argument(value: object, seed: int) -> object:
+def _argument(name: str, value: object, seed: int) -> object:
+    if isinstance(value, dict) and name.endswith("class_weight"):  # a config's keys are all text
+        return {int(label) if WHOLE_NUMBER.fullmatch(label) else label: weight for label, weight in value.items()}
     if isinstance(value, dict) and _PATH in value:
         if not value.keys() <= {_PATH, _PARAMS} or not isinstance(value.get(_PARAMS, {}), dict):
             raise InputError(f"{value} is no estimator. Write {{{_PATH}: ..., {_PARAMS}: {{name: value}}}}.")
         return build(str(value[_PATH]), value.get(_PARAMS, {}), seed)
     if isinstance(value, list):
-        return [_argument(item, seed) for item in value]
+        return [_argument(name, item, seed) for item in value]
     return value
 
 

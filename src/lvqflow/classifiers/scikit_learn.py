@@ -16,11 +16,11 @@ from lvqflow.core.settings import read_as_numbers
 from lvqflow.core.wording import in_words
 
 _OWN_SETTINGS = ("scale", "reduce")  # a grid's other keys are the estimator's parameters
-_TRIAL_SIZES = ((60, 10), (2000, 2000))  # rows and features, at most
 
 
 class ScikitLearn(Classifier):
     preset = "sklearn"
+    needs_trial = True
 
     sklearn: Annotated[Text, in_words("an import path, such as sklearn.svm.SVC"), Field(description="its class")]
     params: Annotated[
@@ -54,7 +54,7 @@ class ScikitLearn(Classifier):
     def fingerprint(self) -> str:
         from lvqflow.classifiers.estimator_path import code_versions
 
-        return digest(super().fingerprint(), [code_versions(self.sklearn, each.params) for each in self._variants()])
+        return digest(super().fingerprint(), code_versions(self.sklearn, [self.params, self.grid]))
 
     def remark(self) -> str:
         arguments = ", ".join(f"{name}={value!r}" for name, value in self.params.items() if name not in self.grid)
@@ -64,40 +64,12 @@ class ScikitLearn(Classifier):
         from lvqflow.classifiers.estimator_path import build_classifier
 
         faults = []
-        for variant in self._variants():
+        for candidate in self.candidates():
             try:
-                build_classifier(variant.sklearn, variant.params)
+                build_classifier(candidate.sklearn, candidate.params)
             except InputError as error:
                 faults.append(str(error))
         yield from map(Problem, dict.fromkeys(faults))
-
-    def trial_problems(self, labels: np.ndarray, features: int) -> list[str]:
-        """Only a fit shows that two parameters do not go together. One that fails on little data is tried on more."""
-        faults = []
-        for variant in self._variants():
-            for rows, width in _TRIAL_SIZES:
-                fault = variant._trial_fault(_some_of_each(labels, rows), min(width, features, self.reduce or features))
-                if not fault:
-                    break
-            else:
-                faults.append(fault)
-        return list(dict.fromkeys(faults))
-
-    def _trial_fault(self, labels: np.ndarray, features: int) -> str:
-        y = np.unique(labels, return_inverse=True)[1]
-        rng = np.random.default_rng(0)
-        X = rng.random((len(y), features)) + 4 * rng.random((y.max() + 1, features))[y]
-        try:
-            self.fit_labelled(X, labels, seed=0).scores(X[:2])
-        except InputError as error:
-            return str(error)
-        return ""
-
-    def _variants(self) -> list[Self]:
-        """Each value of its grid once, beside the first values of the other settings."""
-        first = {name: values[0] for name, values in self.grid.items()}
-        others = [{name: value} for name, values in self.grid.items() for value in values[1:]]
-        return [self.with_values(first | other) for other in ({}, *others)]
 
     @classmethod
     def _read_grid(cls, given: Grid) -> Grid:
@@ -128,9 +100,3 @@ def _with_numbers(given: object) -> object:
     if isinstance(given, list):
         return [_with_numbers(item) for item in given]
     return read_as_numbers(given)
-
-
-def _some_of_each(labels: np.ndarray, count: int) -> np.ndarray:
-    """About so many, with all classes alike as far as they go."""
-    classes, sizes = np.unique(labels, return_counts=True)
-    return np.repeat(classes, np.minimum(sizes, max(5, count // len(classes))))

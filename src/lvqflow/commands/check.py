@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import partial
 
-from lvqflow.commands.check_labelled import check_dataset, check_study
+from lvqflow.commands.check_labelled import check_dataset
 from lvqflow.commands.findings import Findings
 from lvqflow.config.files import default_config_files, read_config
 from lvqflow.config.lifelong import ObjectDataset
@@ -12,6 +12,7 @@ from lvqflow.config.resolve import resolve
 from lvqflow.core.errors import InputError
 from lvqflow.imaging.reading import header_problem
 from lvqflow.sources.base import ObjectFileSource, Preview
+from lvqflow.studies.classification.checks import study_problems
 
 
 def check_config(file: str | None, say: Callable[[str], None]) -> None:
@@ -38,7 +39,7 @@ def check_config(file: str | None, say: Callable[[str], None]) -> None:
             previews[key][name] = findings.preview
     if not problems:  # else some labels may be unknown
         for key, study in config.comparisons().items():
-            problems += check_study(study, previews[key])
+            problems += study_problems(study, previews[key])
     if config.theory:
         say(f"theory: {len(config.theory.scenarios)} scenario(s)")
     if problems:

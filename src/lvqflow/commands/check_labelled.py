@@ -1,30 +1,31 @@
 """`lvqflow check` for the studies `expression` and `classification`."""
 
 from collections import Counter
-from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 
 from lvqflow.commands.findings import Findings
+from lvqflow.commands.trial import Features, made_up_features, trial_problems
 from lvqflow.config.comparison import ComparisonStudy
 from lvqflow.core.errors import InputError
 from lvqflow.core.preprocessing import Resizing
 from lvqflow.core.samples import Rows
 from lvqflow.imaging.landmark_model import detector_version
-from lvqflow.sources.base import FileSource, ImageSource, Preview
+from lvqflow.sources.base import FileSource, ImageSource
 from lvqflow.sources.checks import header_problems
 from lvqflow.sources.guards import listed
 from lvqflow.sources.number_table import NumberTable
-from lvqflow.studies.classification.checks import split_count, study_problems
+from lvqflow.studies.classification.checks import split_count
 from lvqflow.studies.classification.notes import intake_of_numbers, scale_notes, split_notes
 
 
 def check_dataset(study: ComparisonStudy, name: str, seed: int) -> Findings:
-    dataset = study.datasets[name]
+    dataset, X = study.datasets[name], None
     if isinstance(dataset.source, FileSource):
         findings = _check_images(study, name, dataset.source)
     elif isinstance(dataset.source, NumberTable):
-        findings = _check_numbers(study, dataset.source)
+        findings, X = _check_numbers(study, dataset.source)
     else:
         findings = Findings(["synthetic"], preview=dataset.source.preview())
     assert findings.preview
@@ -32,6 +33,8 @@ def check_dataset(study: ComparisonStudy, name: str, seed: int) -> Findings:
         split_count(name, dataset.protocol, findings.preview, seed)
     except InputError as error:
         findings.problems += str(error).splitlines()
+    if not findings.problems:
+        findings.problems += _trials(study, name, findings.preview.rows, X, seed)
     if not dataset.source.synthetic:
         findings.summary += split_notes(dataset.protocol, findings.preview.rows)
     training_rows = len(dataset.protocol.final_rows(findings.preview.rows))
@@ -39,17 +42,24 @@ def check_dataset(study: ComparisonStudy, name: str, seed: int) -> Findings:
     return findings
 
 
-def check_study(study: ComparisonStudy, previews: Mapping[str, Preview]) -> list[str]:
-    """Once all its data sets are sound."""
-    problems = study_problems(study, previews)
-    for name, preview in previews.items():
-        source = study.datasets[name].source
-        features = len(preview.columns)
-        if isinstance(source, ImageSource):
-            features = min(extractor.length(study.cropping(source).size) for extractor in study.features)
-        for classifier in study.classifiers:
-            problems += classifier.trial_problems(preview.rows.label, features)
-    return list(dict.fromkeys(problems))
+def _trials(study: ComparisonStudy, name: str, rows: Rows, X: np.ndarray | None, seed: int) -> list[str]:
+    """X holds a table's features."""
+    dataset, tried = study.datasets[name], [each for each in study.classifiers if each.needs_trial]
+    if not tried:
+        return []
+    features: Features
+    if isinstance(dataset.source, ImageSource):
+        size = study.cropping(dataset.source).size
+        features = made_up_features(rows.label, min(extractor.length(size) for extractor in study.features))
+    else:
+        features = partial(_part_of, np.asarray(X))
+    smallest = min(len(split.train) for split in dataset.protocol.checked_splits(rows, seed))
+    faults = [fault for each in tried for fault in trial_problems(each, rows.label, features, smallest)]
+    return [f"{name}: {fault}" for fault in dict.fromkeys(faults)]
+
+
+def _part_of(X: np.ndarray, rows: np.ndarray, most_features: int) -> np.ndarray:
+    return X[rows, :most_features]
 
 
 def _check_images(study: ComparisonStudy, name: str, source: FileSource) -> Findings:
@@ -69,17 +79,22 @@ def _check_images(study: ComparisonStudy, name: str, source: FileSource) -> Find
     return Findings(summary, problems, preview)
 
 
-def _check_numbers(study: ComparisonStudy, source: NumberTable) -> Findings:
-    listing = source.read()
+def _check_numbers(study: ComparisonStudy, source: NumberTable) -> tuple[Findings, np.ndarray | None]:
+    """With its features, if they can be read."""
+    listing, X = source.read(), None
     preview, notes, problems = source.preview_of(listing), listing.notes, listing.problems
     if not problems:
         try:
-            intake = intake_of_numbers(source.feature_table(listing).X, notes)
-            notes = intake.notes + scale_notes(intake, study.classifiers)
+            table = source.feature_table(listing)
         except InputError as error:
             problems = str(error).splitlines()
+        else:
+            X, intake = table.X, intake_of_numbers(table, notes)
+            notes = (
+                listed("Features", table.feature_names or []) + intake.notes + scale_notes(intake, study.classifiers)
+            )
     first, *by_class = _counts(preview.rows, "rows")
-    return Findings([f"{first}, {len(preview.columns)} features", *by_class, *notes], problems, preview)
+    return Findings([f"{first}, {len(preview.columns)} features", *by_class, *notes], problems, preview), X
 
 
 def _counts(rows: Rows, unit: str) -> list[str]:

@@ -23,10 +23,8 @@ class CalibrationBin:
 
 
 def gives_probabilities(predictions: Predictions) -> bool:
-    """Bare answers, scored 1 and 0, are none."""
     scores = np.nan_to_num(predictions.scores)
-    add_up = (scores >= 0).all() and (np.abs(scores.sum(axis=1) - 1) < _ROUNDING).all()
-    return bool(add_up and not np.isin(scores, (0, 1)).all())
+    return bool((scores >= 0).all() and (np.abs(scores.sum(axis=1) - 1) < _ROUNDING).all())
 
 
 def calibration_bins(predictions: Predictions, hits: np.ndarray) -> list[CalibrationBin]:

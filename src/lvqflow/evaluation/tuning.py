@@ -1,7 +1,5 @@
 """Choosing a classifier's settings by inner folds of its own training data."""
 
-from itertools import product
-
 import numpy as np
 
 from lvqflow.classifiers.base import Classifier
@@ -15,10 +13,7 @@ def tuned(classifier: Classifier, data: TrainingData, rows: Rows, seed: int) -> 
     """The candidate of its grid with the most hits, or the classifier itself if it has no grid."""
     if not classifier.grid:
         return classifier
-    candidates = []
-    for values in product(*classifier.grid.values()):
-        candidates.append(classifier.with_values(dict(zip(classifier.grid, values, strict=True))))
-
+    candidates = classifier.candidates()
     count = min(classifier.inner_folds, len(set(rows.subject)))
     fold_of, hits = subject_folds(_subjects(rows), rows.label, count, seed), np.zeros(len(candidates))
     for fold in range(count):

@@ -8,6 +8,7 @@ from lvqflow.core.errors import InputError
 from lvqflow.sources.numbers import LARGEST
 from lvqflow.sources.table import require_file
 
+_LARGEST_SINGLE = 1e15  # sums of squares have to fit float32
 _REMEDY = "Save one array of numbers, of shape (rows, features), with numpy.save."
 
 
@@ -28,10 +29,11 @@ def array_rows(file: str, rows: list[int]) -> np.ndarray:
     array = open_array(file)
     is_single = array.dtype.kind == "f" and array.dtype.itemsize <= 4
     X = np.ascontiguousarray(array[rows], np.float32 if is_single else float)
-    too_large = np.flatnonzero((X > LARGEST).any(axis=1) | (X < -LARGEST).any(axis=1))
+    limit = _LARGEST_SINGLE if is_single else LARGEST
+    too_large = np.flatnonzero((limit < X).any(axis=1) | (-limit > X).any(axis=1))
     if too_large.size:
         raise InputError(
-            f"{file}, row {rows[too_large[0]]} (counted from 0): a value is infinite or past the limit of {LARGEST:g}. "
+            f"{file}, row {rows[too_large[0]]} (counted from 0): a value is infinite or past the limit of {limit:g}. "
             "Scale it down, or write NaN for a missing value."
         )
     return X

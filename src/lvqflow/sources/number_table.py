@@ -1,5 +1,7 @@
 """The user's own features: the columns of a table, or a NumPy array with a row for each of a table's."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -15,17 +17,19 @@ from lvqflow.core.feature_table import FeatureTable
 from lvqflow.core.fingerprint import bytes_digest, digest
 from lvqflow.sources.base import Location, NoSubjects, Preview, Source
 from lvqflow.sources.columns import Breakdown, entry_of, named_columns
+from lvqflow.sources.guards import listed
 from lvqflow.sources.labels import apply_renaming, check_text
 from lvqflow.sources.listing import Entry, Listing
 from lvqflow.sources.number_array import array_rows, open_array
 from lvqflow.sources.numbers import NumberReader
 from lvqflow.sources.splits import split_problems
-from lvqflow.sources.table import Header, Record, Row, empty_cells, stream_table, unused_columns
+from lvqflow.sources.table import Header, Record, Row, column_key, empty_cells, stream_table, unused_columns
 from lvqflow.store.digests import content_digests
 
 FEATURE_SET = "table"
 MAX_BYTES = 1_000_000_000
-_ID_COLUMNS = ("id", "path", "#1", "unnamed:_0")  # the last two are how pandas and R save their index
+_ID_COLUMNS = ("id", "path")
+_INDEX_COLUMN = re.compile(r"#1|index|level_0|unnamed:_\d+(\.\d+)*|\.\.\.\d+")  # as pandas and R leave them behind
 
 
 @dataclass(frozen=True)
@@ -77,6 +81,7 @@ class NumberTable(Source):
             listing.notes += unused_columns({key: header.titles[key] for key in columns.features}, list(columns.text))
         apply_renaming(listing, self.rename, self.path)
         check_text(listing, self.path)
+        _check_names(listing)
         return listing
 
     def preview_of(self, listing: Listing) -> Preview:
@@ -96,7 +101,10 @@ class NumberTable(Source):
             X, names = self._cells_as_numbers(listing.entries)
         empty = np.flatnonzero(np.isnan(X).all(axis=1))
         refuse([f"{listing.entries[row].place}: all its features are missing. Remove the row." for row in empty])
-        digests = np.array([bytes_digest(row.tobytes()) for row in X])
+        by_name = (
+            np.argsort(list(map(column_key, names))) if names else slice(None)
+        )  # another table may differ in order
+        digests = np.array([bytes_digest(row[by_name].tobytes()) for row in X])
         return FeatureTable(X, replace(listing.rows(), digest=digests), None, names)
 
     def _cells_as_numbers(self, entries: list[Entry]) -> tuple[np.ndarray, list[str]]:
@@ -121,7 +129,8 @@ class NumberTable(Source):
         header, records = stream_table(Path(self.path), ("label",), MAX_BYTES)
         breakdown = named_columns(self.breakdown, header.titles, "breakdown", self.path)
         ignored = named_columns(self.ignore, header.titles, "ignore", self.path)
-        no_features = {"label", "subject", "split", *_ID_COLUMNS, *breakdown, *ignored}
+        identifiers = [*_ID_COLUMNS, *filter(_INDEX_COLUMN.fullmatch, header.titles)]
+        no_features = {"label", "subject", "split", *identifiers, *breakdown, *ignored}
         text, features = {}, {}
         for position, (key, title) in enumerate(islice(header.titles.items(), header.width)):
             if key in no_features:
@@ -132,5 +141,18 @@ class NumberTable(Source):
                 raise InputError(f"{self.path}: column {position + 1} has no title. Give it one, or remove it.")
         if not features and not self.features:
             raise InputError(f"{self.path} has no columns of features. Add them, or name a .npy file in `features`.")
-        id_column = next((key for key in _ID_COLUMNS if key in text), "")
+        id_column = next((key for key in identifiers if key in text), "")
         return header, _Columns(text, features, id_column, breakdown), records
+
+
+def _check_names(listing: Listing) -> None:
+    """What joining or exporting tables of numbers does to their labels and ids."""
+    places = {entry.label: entry.place for entry in reversed(listing.entries)}
+    for label, place in places.items():
+        whole = re.sub(r"^(-?\d+)[.,]0+$", r"\1", label)
+        if whole != label and whole in places:
+            listing.problems.append(f"{place}: the label {label!r} is also written {whole!r}. Write it one way.")
+        if label in ("NA", "NaN", "nan", "?"):
+            listing.notes.append(f"Warning: {label!r} is taken for a class. If it means unknown, `rename` it to null.")
+    ids = Counter(entry.path for entry in listing.entries)
+    listing.notes += listed("Warning: ids that several rows share", [name for name in ids if ids[name] > 1])

@@ -5,15 +5,20 @@ from collections.abc import Sequence
 import numpy as np
 
 from lvqflow.classifiers.base import Classifier
+from lvqflow.core.feature_table import FeatureTable
 from lvqflow.core.samples import TEST, VALIDATION, Intake, Rows
 from lvqflow.learners.gaps import present_moments
 from lvqflow.learners.scaling import few_features_dominate
 from lvqflow.protocols.base import Protocol
 from lvqflow.sources.guards import listed, rare_class_notes
 
+_LEAST_ROWS_TO_TELL = 10
 
-def intake_of_numbers(X: np.ndarray, notes: list[str]) -> Intake:
-    gaps = np.isnan(X).sum(axis=1)
+
+def intake_of_numbers(table: FeatureTable, notes: list[str]) -> Intake:
+    X, gaps = table.X, np.isnan(table.X).sum(axis=1)
+    counters = [name for name, column in zip(table.feature_names or (), X.T, strict=False) if _numbers_rows(column)]
+    notes = notes + listed("Warning: features that only number the rows, and belong in `ignore`", counters)
     if gaps.any():
         notes = [
             *notes,
@@ -21,6 +26,11 @@ def intake_of_numbers(X: np.ndarray, notes: list[str]) -> Intake:
             "For `reduce`, and for a classifier that cannot, each counts as the mean of the training rows.",
         ]
     return Intake(notes, rejected=[], unlike_scales=few_features_dominate(*present_moments(X)))
+
+
+def _numbers_rows(column: np.ndarray) -> bool:
+    """In a table that was once sorted by label, such a column gives the label away."""
+    return len(column) >= _LEAST_ROWS_TO_TELL and bool((np.diff(np.sort(column)) == 1).all())
 
 
 def scale_notes(intake: Intake, classifiers: Sequence[Classifier]) -> list[str]:

@@ -22,7 +22,7 @@ def read_numbers(table: str, intake: str, rejected: str, source: AnySource, cont
     refuse(listing.problems)
     features = source.feature_table(listing)
     require_planned(source.preview_of(listing).content, content)
-    found = intake_of_numbers(features.X, listing.notes)
+    found = intake_of_numbers(features, listing.notes)
     for note in found.notes:
         log.warning(note)
     FEATURE_TABLE.write(table, features)
