@@ -11,7 +11,7 @@ from lvqflow.learners.scaling import deviations
 
 _BLOCK_VALUES = 1 << 23
 _MOST_WORK_FOR_EXACT = 2e10  # rows x features x the smaller of the two; some seconds
-_POWER_ROUNDS, _SPARE_AXES = 4, 40
+_POWER_ROUNDS, _SPARE_AXES = 8, 100  # standardised features have many axes of nearly the same variance
 
 
 @dataclass(frozen=True)
