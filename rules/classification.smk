@@ -55,20 +55,47 @@ for comparison in settings.comparisons():
     if any(dataset.test_on for dataset in plan.of_study(comparison)):
         SECTIONS += expand(TRANSFER_SECTION, comparison=comparison)
 
-    for target, files, meaning in (
-        (comparison, results_of, "The study's tables and models, without the report."),
-        (f"{comparison}_crops", crops_of, "Stop after registration or resizing."),
-        (f"{comparison}_features", tables_of, "Stop after extraction."),
-    ):
 
-        rule:
-            name:
-                target
-            input:
-                [files(dataset) for dataset in plan.of_study(comparison)],
-            localrule: True
+if settings.expression:
 
-        workflow.get_rule(target).docstring = meaning
+    rule expression:
+        """The expression study, without the report."""
+        input:
+            [results_of(dataset) for dataset in plan.of_study("expression")],
+        localrule: True
+
+    rule expression_crops:
+        """Stop after registration."""
+        input:
+            [crops_of(dataset) for dataset in plan.of_study("expression")],
+        localrule: True
+
+    rule expression_features:
+        """Stop after extraction."""
+        input:
+            [tables_of(dataset) for dataset in plan.of_study("expression")],
+        localrule: True
+
+
+if settings.classification:
+
+    rule classification:
+        """The classification study, without the report."""
+        input:
+            [results_of(dataset) for dataset in plan.of_study("classification")],
+        localrule: True
+
+    rule classification_crops:
+        """Stop after resizing."""
+        input:
+            [crops_of(dataset) for dataset in plan.of_study("classification")],
+        localrule: True
+
+    rule classification_features:
+        """Stop after extraction."""
+        input:
+            [tables_of(dataset) for dataset in plan.of_study("classification")],
+        localrule: True
 
 
 include: "features.smk"

@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 from tests.support.data import ROOT
+from tests.support.numbers import number_frame
 from tests.support.project import TINY, Project
 
 THEORY = {"theory": TINY["theory"] | {"rules": ["lvq21"]}}
@@ -70,6 +71,11 @@ def test_cores_come_from_the_users_profile_or_else_are_all():
 @pytest.mark.slow
 def test_as_a_module_with_a_prefix(directive):
     project = Project("project").with_faces()
+    number_frame().to_csv(project.folder / "t.csv", index=False)
+    table = {"layout": "table", "path": "t.csv", "protocol": "holdout"}
+    if directive.startswith("shell"):  # under the other, each job takes seconds
+        datasets = {"a": table | {"test_on": ["b"]}, "b": table}
+        project.config["classification"] = {"datasets": datasets, "classifiers": ["rslvq"]}
     study, project.config = project.config, {"a key of the host": 1}
     project.snakefile = project.folder / "Snakefile"
     project.snakefile.write_text(f"""
