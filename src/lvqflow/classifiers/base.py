@@ -84,8 +84,8 @@ class Classifier(NamedComponent):
         return False
 
     def on_components(self) -> Self:
-        """Itself as the step after the projection."""
-        return self
+        """Itself after the projection. Standardising again would blow the weakest component up to the strongest."""
+        return self.with_values({"scale": False}) if self.standardises() else self
 
     def uses_gram(self) -> bool:
         return False

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from pydantic import BeforeValidator, Field, PlainSerializer
@@ -52,10 +52,6 @@ class BuiltInClassifier(Classifier):
 
     def standardises(self) -> bool:
         return self.scale
-
-    def on_components(self) -> Self:
-        """Standardising them too would blow the weakest up to the size of the strongest."""
-        return self.changed(scale=False)
 
     def uses_gram(self) -> bool:
         """The shared matrix is of all features, unscaled, and each split centres it without weights."""

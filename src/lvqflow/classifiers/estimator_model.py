@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 
 from lvqflow.core.errors import InputError
 from lvqflow.core.model import Model
-from lvqflow.learners.gaps import present_moments, with_mean_in_gaps
+from lvqflow.learners.gaps import has_gaps, present_mean, with_mean_in_gaps
 
 Result = TypeVar("Result")
 WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
@@ -53,7 +53,7 @@ class EstimatorModel(Model):
 
     def given(self, method: Callable[[np.ndarray], Result], X: np.ndarray) -> Result:
         """On a copy, which it may change. Gaps are filled only if it refuses them: a Pipeline's tags do not tell."""
-        if np.isnan(X.min()):
+        if has_gaps(X):
             with suppress(ValueError):
                 return method(X.copy())
             return method(with_mean_in_gaps(X, self.mean))
@@ -70,7 +70,7 @@ def fit_estimator(name: str, estimator: BaseEstimator, scale: bool, X: np.ndarra
     estimator.set_params(**dict.fromkeys(shapes, "ovr"))
     if scale:
         estimator = make_pipeline(StandardScaler(copy=False), estimator)
-    model = EstimatorModel(name, estimator, classes, mean=present_moments(X)[0])
+    model = EstimatorModel(name, estimator, classes, mean=present_mean(X))
     with _explained(name) as caught:
         model.given(lambda samples: estimator.fit(samples, classes[y]), X)
     model.unfinished = any(issubclass(warning.category, ConvergenceWarning) for warning in caught)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, field_validator
 
 from lvqflow.classifiers.base import Classifier, Grid
 from lvqflow.core.bounds import Text
@@ -39,9 +39,6 @@ class ScikitLearn(Classifier):
 
     def standardises(self) -> bool:
         return self.scale
-
-    def on_components(self) -> Self:
-        return self.changed(scale=False)
 
     def with_values(self, values: Mapping[str, object]) -> Self:
         own = {name: value for name, value in values.items() if name in _OWN_SETTINGS}
@@ -85,13 +82,9 @@ class ScikitLearn(Classifier):
     def _read_params(cls, params: dict[str, object]) -> object:
         return _with_numbers(params)
 
-    @model_validator(mode="before")
     @classmethod
-    def _named_after_its_preset(cls, given: object) -> object:
-        """Here, after its class."""
-        if isinstance(given, dict):
-            return {"name": str(given.get("sklearn") or cls.preset).rpartition(".")[2]} | given
-        return given
+    def _default_name(cls, given: Mapping[str, object]) -> str:
+        return str(given.get("sklearn") or cls.preset).rpartition(".")[2]
 
 
 def _with_numbers(given: object) -> object:

@@ -16,10 +16,10 @@ def trial_problems(classifier: Classifier, labels: np.ndarray, features: Feature
     """`training_rows` is the size of the smallest split. A fit that fails on little data is tried again on more."""
     if classifier.grid:
         training_rows -= training_rows // classifier.inner_folds
-    faults = []
+    order, faults = _evenly_by_class(labels), []
     for candidate in classifier.candidates():
         for most_rows, most_features in _SIZES:
-            rows = _evenly_by_class(labels)[: min(most_rows, training_rows)]
+            rows = order[: min(most_rows, training_rows)]
             fault = _fault(candidate, features(rows, most_features), labels[rows])
             if not fault:
                 break

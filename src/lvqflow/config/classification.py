@@ -29,7 +29,7 @@ class ClassificationStudy(ComparisonStudy):
     classifiers: Entries[AnyClassifier] = Field(
         default=_CLASSIFIERS, validate_default=True, description="each is run on each feature set"
     )
-    robustness: Annotated[Robustness, switched(_LOWER_RESOLUTIONS, Robustness(), Robustness)] = Robustness()
+    robustness: Annotated[Robustness, switched(_LOWER_RESOLUTIONS, Robustness())] = Robustness()
     size: Size = Resizing().size
 
     def cropping(self, source: ImageSource) -> Resizing:

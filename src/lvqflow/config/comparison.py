@@ -122,7 +122,7 @@ class ComparisonStudy(Settings):
         return ""
 
 
-def switched(on: Settings, off: Settings, kind: type[Settings]) -> object:
+def switched(on: Settings, off: Settings) -> object:
     """An annotation that lets true and false stand for two values of a group of settings."""
 
     def read(given: object) -> object:
@@ -130,4 +130,4 @@ def switched(on: Settings, off: Settings, kind: type[Settings]) -> object:
             return on if given else off
         return given
 
-    return BeforeValidator(read, json_schema_input_type=kind | bool)
+    return BeforeValidator(read, json_schema_input_type=type(on) | bool)

@@ -26,9 +26,9 @@ class ExpressionStudy(ComparisonStudy):
     classifiers: Entries[AnyClassifier] = Field(
         default=["rslvq", "lvq21", "svm"], validate_default=True, description="each is run on each feature set"
     )
-    robustness: Annotated[Robustness, switched(Robustness.usual(), Robustness(), Robustness)] = Robustness()
+    robustness: Annotated[Robustness, switched(Robustness.usual(), Robustness())] = Robustness()
     registration: Registration = Registration()
-    sweeps: Annotated[Sweeps, switched(Sweeps(), Sweeps.none(), Sweeps)] = Sweeps()
+    sweeps: Annotated[Sweeps, switched(Sweeps(), Sweeps.none())] = Sweeps()
 
     def cropping(self, source: ImageSource) -> Registration:
         return source.registration(self.registration)

@@ -61,9 +61,14 @@ class NamedComponent(Component):
     def restored(cls, stored: Mapping[str, object]) -> Self:
         return super().restored({"name": cls.preset, **stored})
 
+    @classmethod
+    def _default_name(cls, given: Mapping[str, object]) -> str:
+        """From the entry as it is given, which is not checked yet."""
+        return cls.preset
+
     @model_validator(mode="before")
     @classmethod
-    def _named_after_its_preset(cls, given: object) -> object:
+    def _named(cls, given: object) -> object:
         if isinstance(given, dict):
-            return {"name": cls.preset} | given
+            return {"name": cls._default_name(given)} | given
         return given

@@ -21,7 +21,6 @@ from lvqflow.estimators.lmrslvq import LMRSLVQ
 from lvqflow.estimators.lvq1 import LVQ1
 from lvqflow.estimators.lvq21 import LVQ21
 from lvqflow.estimators.mrslvq import MRSLVQ
-from lvqflow.estimators.pipeline import fitted_pipeline
 from lvqflow.estimators.rslvq import RSLVQ
 from lvqflow.formats.categoriser import CATEGORISER
 from lvqflow.formats.classifier import CLASSIFIER
@@ -143,6 +142,8 @@ def _classifier(stored: TrainedClassifier) -> NearestClass:
 
 
 def _pipeline(stored: TrainedClassifier, model: ReducedModel) -> BaseEstimator:
+    from lvqflow.estimators.pipeline import fitted_pipeline  # its libraries would slow every other load
+
     on_components = replace(stored, model=model.inner, settings=stored.settings | {"scale": False}, preprocessing=None)
     standardises = bool(stored.settings["scale"])
     return fitted_pipeline(model.projection, standardises, stored.feature_names, _classifier(on_components))

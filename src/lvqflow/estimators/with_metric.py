@@ -11,8 +11,8 @@ from sklearn.utils import Tags
 from lvqflow.classifiers.gmlvq import Gmlvq
 from lvqflow.classifiers.lgmlvq import Lgmlvq
 from lvqflow.estimators.with_cost import CostClassifier
+from lvqflow.learners.gaps import has_gaps
 from lvqflow.learners.metrics import LearnedMetric, LocalMatrices
-from lvqflow.learners.moments import has_gaps
 from lvqflow.learners.relevances import Relevances
 
 _DEFAULTS, _LOCAL_DEFAULTS = Gmlvq(), Lgmlvq()

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import Field, JsonValue, WithJsonSchema, model_validator
+from pydantic import Field, JsonValue, WithJsonSchema
 
 from lvqflow.core.cost import Cost
 from lvqflow.core.wording import in_words
@@ -59,15 +59,13 @@ class Join(Extractor):
     def settings(self) -> dict[str, JsonValue]:
         return {"join": [{"extractor": part.stored_preset(), "features": part.settings()} for part in self.join]}
 
-    @model_validator(mode="before")
     @classmethod
-    def _named_after_its_preset(cls, given: object) -> object:
-        """Here, after its parts."""
-        if not isinstance(given, dict):
-            return given
-        parts = given["join"] if isinstance(given.get("join"), list) else []
+    def _default_name(cls, given: Mapping[str, object]) -> str:
+        parts = given.get("join")
+        if not isinstance(parts, list):
+            return cls.preset
         names = [part.get("name", part.get("preset", "")) if isinstance(part, dict) else part for part in parts]
-        return {"name": "_".join(map(str, names)) or cls.preset} | given
+        return "_".join(map(str, names)) or cls.preset
 
     @classmethod
     def restored(cls, stored: Mapping[str, object]) -> Self:

@@ -7,8 +7,8 @@ import numpy as np
 from lvqflow.core.model import Model
 from lvqflow.learners.clustering import centres_on_gram
 from lvqflow.learners.decisions import Decision
+from lvqflow.learners.gaps import has_gaps
 from lvqflow.learners.gram import gram_is_smaller
-from lvqflow.learners.moments import has_gaps
 from lvqflow.learners.online_gram import centred, present_on_gram
 from lvqflow.learners.prototypes import PrototypeModel
 from lvqflow.learners.training import Training, has_diverged

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lvqflow.learners.gaps import has_gaps, with_mean_in_gaps
 from lvqflow.learners.prototypes import PrototypeModel
 
 _BLOCK_ROWS = 256
@@ -13,10 +14,6 @@ def update_moments(model: PrototypeModel, X: np.ndarray, weights: np.ndarray) ->
         _add_block(model, X[rows], weights[rows])
 
 
-def has_gaps(X: np.ndarray) -> bool:
-    return bool(np.isnan(X.min()))
-
-
 def filled(X: np.ndarray, weights: np.ndarray, fallback: np.ndarray) -> np.ndarray:
     """With each feature's mean in its gaps, or the fallback's entry if it has no value. Only starts use this."""
     if not has_gaps(X):
@@ -24,7 +21,7 @@ def filled(X: np.ndarray, weights: np.ndarray, fallback: np.ndarray) -> np.ndarr
     missing = np.isnan(X)
     weight = weights @ ~missing
     mean = np.divide(weights @ np.where(missing, 0, X), weight, out=fallback.copy(), where=weight > 0)
-    return np.where(missing, mean.astype(X.dtype), X)
+    return with_mean_in_gaps(X, mean)
 
 
 def _add_block(model: PrototypeModel, X: np.ndarray, weights: np.ndarray) -> None:

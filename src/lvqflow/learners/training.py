@@ -9,10 +9,11 @@ from lvqflow.learners import start
 from lvqflow.learners.axes import quick_projection
 from lvqflow.learners.clustering import tightening
 from lvqflow.learners.founding import found_prototypes
+from lvqflow.learners.gaps import has_gaps
 from lvqflow.learners.lesson import Lesson
 from lvqflow.learners.method import Method, Rule
 from lvqflow.learners.metrics import Outset
-from lvqflow.learners.moments import filled, has_gaps
+from lvqflow.learners.moments import filled
 from lvqflow.learners.prototypes import PrototypeModel
 from lvqflow.learners.schedule import Schedule
 

@@ -101,9 +101,8 @@ class NumberTable(Source):
             X, names = self._cells_as_numbers(listing.entries)
         empty = np.flatnonzero(np.isnan(X).all(axis=1))
         refuse([f"{listing.entries[row].place}: all its features are missing. Remove the row." for row in empty])
-        by_name = (
-            np.argsort(list(map(column_key, names))) if names else slice(None)
-        )  # another table may differ in order
+        # Another table may have the same columns in another order.
+        by_name = np.argsort(list(map(column_key, names))) if names else slice(None)
         digests = np.array([bytes_digest(row[by_name].tobytes()) for row in X])
         return FeatureTable(X, replace(listing.rows(), digest=digests), None, names)
 

@@ -78,7 +78,9 @@ def fit_final(
     require_two_classes(rows)
     if classifier.grid:
         matrix = read_gram(gram)
-        data = vectors if matrix is None else Products(matrix[np.ix_(train, train)])
+        if matrix is not None and len(train) < len(matrix):
+            matrix = matrix[np.ix_(train, train)]
+        data = vectors if matrix is None else Products(matrix)
         classifier = tuned(classifier, data, rows, seed)
     preprocessing, names = read_origin(table)
     trained = fit(classifier, vectors, rows, seed)

@@ -136,6 +136,9 @@ class Plan:
     def check_data(self) -> None:
         """Stop before any job, if a data set has problems."""
         for key, study in self._studies.items():
-            previews = {dataset.name: dataset.preview for dataset in self.of_study(key) if dataset.splits}
+            previews = {}
+            for dataset in self.of_study(key):
+                _ = dataset.splits  # counting them refuses a data set that cannot be split
+                previews[dataset.name] = dataset.preview
             with shown_without_traceback():
                 refuse(study_problems(study, previews))

@@ -7,7 +7,7 @@ from lvqflow.core.errors import InputError
 from lvqflow.evaluation.split_result import TransferResult
 from lvqflow.evaluation.tuning import tuned
 from lvqflow.formats.feature_table import read_features, read_origin, read_rows
-from lvqflow.learners.gaps import present_moments
+from lvqflow.learners.gaps import present_mean
 from lvqflow.models.training_data import Vectors
 from lvqflow.sources.table import column_key
 from lvqflow.store import work_files
@@ -30,7 +30,7 @@ def classify_other(
     for adaptation in ("none", "centre"):
         if adaptation == "centre":
             for side in (X, X_test):
-                side -= present_moments(side)[0].astype(side.dtype)
+                side -= present_mean(side).astype(side.dtype)
         data = Vectors(X)
         answers = fit(tuned(classifier, data, training, seed), data, training, seed).answer(X_test)
         by_adaptation[adaptation] = as_predictions(key, 0, np.arange(len(testing)), answers, is_copy)
