@@ -11,13 +11,14 @@ def has_gaps(X: np.ndarray) -> bool:
 
 def present_mean(X: np.ndarray) -> np.ndarray:
     """Each feature's mean over the values that are present, or 0 without any. X is not copied."""
-    return sum(np.nansum(block, axis=0, dtype=float) for block in _blocks(X)) / _present_counts(X)
+    return _present_sums(X) / _present_counts(X)
 
 
 def present_moments(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """That mean, and the variance about it."""
-    mean = present_mean(X)
-    return mean, sum(np.nansum((block - mean) ** 2, axis=0) for block in _blocks(X)) / _present_counts(X)
+    counts = _present_counts(X)
+    mean = _present_sums(X) / counts
+    return mean, sum(np.nansum((block - mean) ** 2, axis=0) for block in _blocks(X)) / counts
 
 
 def with_mean_in_gaps(X: np.ndarray, mean: np.ndarray | None = None) -> np.ndarray:
@@ -27,6 +28,10 @@ def with_mean_in_gaps(X: np.ndarray, mean: np.ndarray | None = None) -> np.ndarr
     if mean is None:
         mean = present_mean(X)
     return np.where(np.isnan(X), mean.astype(X.dtype), X)
+
+
+def _present_sums(X: np.ndarray) -> np.ndarray:
+    return np.asarray(sum(np.nansum(block, axis=0, dtype=float) for block in _blocks(X)))
 
 
 def _present_counts(X: np.ndarray) -> np.ndarray:

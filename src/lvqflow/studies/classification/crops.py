@@ -13,8 +13,7 @@ PIXELS = "pixels"
 
 @dataclass(frozen=True)
 class Crops:
-    rows: Rows
-    digest: np.ndarray  # of each crop's pixels
+    rows: Rows  # their digests are those of the crops' pixels
     cropping: Cropping
     eyes_given: bool
     sample: np.ndarray  # each one's row among the samples, which include the rejected

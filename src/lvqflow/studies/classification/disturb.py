@@ -56,8 +56,8 @@ def disturb_crops(
         for block in cached_blocks(cache.shelf("disturbance", *recipe), workers, function, keys, tasks):
             file.append(PIXELS, block["crop"])
             digests += [bytes_digest(crop.tobytes()) for crop in block["crop"]]
-        kept = replace(clean, rows=clean.rows.take(tested), sample=clean.sample[tested], eyes=clean.eyes[tested])
-        work_files.put(file, replace(kept, digest=np.array(digests)))
+        rows = replace(clean.rows.take(tested), digest=np.array(digests))
+        work_files.put(file, replace(clean, rows=rows, sample=clean.sample[tested], eyes=clean.eyes[tested]))
 
 
 def _record(disturbance: Disturbance, cropping: Cropping, seed: int, task: _Task) -> dict[str, np.ndarray]:

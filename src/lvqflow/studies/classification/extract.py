@@ -19,6 +19,8 @@ from lvqflow.studies.classification.crops import Crops, read_pixels
 
 def extract_features(crops: str, table: str, extractor: AnyExtractor, workers: Workers, cache: Cache) -> None:
     images = work_files.read(crops, Crops)
+    assert images.rows.digest is not None
+    keys = images.rows.digest.tolist()
 
     def load(rows: list[int]) -> list[np.ndarray]:
         return list(read_pixels(crops, rows))
@@ -27,7 +29,7 @@ def extract_features(crops: str, table: str, extractor: AnyExtractor, workers: W
         """A join's parts share the cache with the feature sets of their own."""
         if isinstance(of, Join):
             return map(of.joined, zip(*map(blocks, of.join), strict=True))
-        shelf, keys = cache.shelf("features", of.fingerprint()), images.digest.tolist()
+        shelf = cache.shelf("features", of.fingerprint())
         return (block["X"] for block in cached_blocks(shelf, workers, partial(_record, of), keys, load))
 
     preprocessing = Preprocessing(images.cropping, images.eyes_given, extractor.stored_preset(), extractor.settings())

@@ -53,7 +53,7 @@ def register_images(
         crowded = given.rows.path[np.array(face_counts) > 1].tolist()
         notes += listed("Images with several faces, of which the largest is used", crowded)
         eyes_given = given.eyes is not None
-        work_files.put(file, Crops(rows, np.array(digests), cropping, eyes_given, kept, np.array(eyes)[kept]))
+        work_files.put(file, Crops(rows, cropping, eyes_given, kept, np.array(eyes)[kept]))
     work_files.write(intake, Intake(notes, rejections))
     write_records(rejected, Rejection, rejections)
 
