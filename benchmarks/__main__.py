@@ -6,6 +6,7 @@ import sys
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # before NumPy loads
 
 from benchmarks import (
+    deep,
     extraction,
     faces,
     fer,
@@ -19,6 +20,7 @@ from benchmarks import (
     stream,
     study,
     tables,
+    teaching,
 )
 from tests.support.data import landmark_file
 
@@ -45,6 +47,12 @@ BENCHMARKS = {
     "fer-choices": fer.choices,
     "objects": objects.main,
     "objects-ablation": objects.ablation,
+    "deep-objects": teaching.on_grounds,
+    "deep-teaching": teaching.from_empty,
+    "deep-faces": deep.on_faces,
+    "deep-fer": deep.on_fer,
+    "deep-extraction": deep.extraction,
+    "deep-frames": deep.frames,
 }
 
 os.environ["LVQFLOW_LANDMARK_MODEL"] = str(landmark_file())

@@ -3,6 +3,7 @@
 import shutil
 import time
 
+from lvqflow.networks.weights import has_libraries
 from tests.support.data import REAL_DATA, ROOT
 from tests.support.project import Project, read_tsv
 
@@ -50,3 +51,9 @@ def has_real_data():
     if not REAL_DATA.is_dir():
         print("Skipped: the real data sets are not beside the checkout.")
     return REAL_DATA.is_dir()
+
+
+def has_deep_extra():
+    if not has_libraries():
+        print("Skipped: ./run python -m pip install --requirement requirements-deep.txt")
+    return has_libraries()

@@ -6,7 +6,6 @@ import numpy as np
 
 from benchmarks.common import WORK, has_real_data, show
 from lvqflow.evaluation.metrics import category_accuracies
-from lvqflow.features.transforms import TRANSFORMS
 from lvqflow.formats.object_table import OBJECT_TABLE
 from lvqflow.learners.lifelong.base import Stream
 from lvqflow.lifelong import LEARNERS
@@ -17,6 +16,11 @@ from tests.support.data import REAL_DATA
 from tests.support.project import Project, read_tsv
 
 TABLES = {name: str(REAL_DATA / f"coil100/{name}.csv") for name in ("views", "labels")}
+FAIR_LEARNERS = [
+    *(learner.preset for learner in LEARNERS),
+    *({"name": f"{learner.preset}_scaled", "preset": learner.preset, "scale_blocks": True} for learner in LEARNERS),
+    {"name": "streaming_lda_cautious", "preset": "streaming_lda", "caution": ClvqPlus().caution},
+]
 CHANGES = [
     {},
     {"caution": 0},
@@ -30,11 +34,14 @@ CHANGES = [
 
 def main():
     if has_real_data():
-        learners = [learner.preset for learner in LEARNERS]
-        project = Project(WORK / "coil", {"lifelong": {"datasets": {"coil": TABLES}, "learners": learners}})
+        project = Project(WORK / "coil", {"lifelong": {"datasets": {"coil": TABLES}, "learners": FAIR_LEARNERS}})
         project.run()
-        for row in read_tsv(project.folder / "results/lifelong/coil/summary.tsv"):
-            show(*list(row.values())[:2], *(float(value or "nan") for value in list(row.values())[2:]))
+        show_summary(project)
+
+
+def show_summary(project):
+    for row in read_tsv(project.folder / "results/lifelong/coil/summary.tsv"):
+        show(*list(row.values())[:2], *(float(value or "nan") for value in list(row.values())[2:]))
 
 
 def ablation():
@@ -46,7 +53,7 @@ def ablation():
     for change in CHANGES:
         method, answers = ClvqPlus(**change), []
         for table in folds:
-            X, rows = TRANSFORMS[method.transform](table.X, table.detectors.thresholds), table.rows
+            X, rows = method.prepared(table.X, table.detectors.thresholds), table.rows
             learner = method.begin(Stream(X.shape[1], T.shape[1], Schedule().window, seed=0))
             for name in rows.objects(training=True):
                 learner.learn(X[rows.object == name], rows.T[rows.object == name])

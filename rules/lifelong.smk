@@ -65,7 +65,7 @@ use rule job as index_objects with:
 
 
 use rule job as select_parts with:
-    """Choose the parts detectors from the training objects."""
+    """Choose the parts detectors from the training objects, or pin the network that stands in for them."""
     input:
         views=OBJECTS + "work/views.h5",
     output:
@@ -80,7 +80,7 @@ use rule job as select_parts with:
 
 
 use rule job as object_features with:
-    """Extract colour bins and detector responses."""
+    """Extract colour bins, and detector responses or embeddings."""
     input:
         views=OBJECTS + "work/views.h5",
         detectors=OBJECTS + "detectors.h5",
@@ -167,7 +167,7 @@ use rule job as report_lifelong with:
     pathvars:
         job="lifelong/{dataset}/report",
     resources:
-        **needs(objects.summary_cost),
+        **needs(objects.report_cost),
     params:
         call=call(
             "lifelong.section:write_section",

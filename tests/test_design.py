@@ -11,6 +11,7 @@ import lvqflow
 from lvqflow import components
 from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.extractors import EXTRACTORS
+from lvqflow.extractors.view_registry import VIEW_EXTRACTORS
 from lvqflow.lifelong import LEARNERS
 from lvqflow.protocols import PROTOCOLS
 from lvqflow.sources import OBJECT_SOURCES, SOURCES
@@ -19,7 +20,7 @@ from tests.support.data import ROOT
 
 PACKAGE = ROOT / "src/lvqflow"
 SOURCE = {file.relative_to(PACKAGE).as_posix(): file.read_text() for file in PACKAGE.rglob("*.py")}
-REGISTRIES = (SOURCES, OBJECT_SOURCES, EXTRACTORS, PROTOCOLS, CLASSIFIERS, LEARNERS)
+REGISTRIES = (SOURCES, OBJECT_SOURCES, EXTRACTORS, VIEW_EXTRACTORS, PROTOCOLS, CLASSIFIERS, LEARNERS)
 METHODS = {component.preset for registry in REGISTRIES for component in registry} | set(RULES)
 PUBLIC = {name: getattr(lvqflow, name) for name in lvqflow.__all__ if name != "theory"}
 PUBLIC |= {name: getattr(lvqflow.theory, name) for name in lvqflow.theory.__all__}

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from lvqflow.estimators.rejection import accuracy_rejection_curve
     from lvqflow.estimators.rslvq import RSLVQ
     from lvqflow.features.lbp import lbp_histograms
+    from lvqflow.images.model import ImageModel
 
 __all__ = [
     "CLVQ",
@@ -37,6 +38,7 @@ __all__ = [
     "MRSLVQ",
     "RSLVQ",
     "DiscriminantDisplay",
+    "ImageModel",
     "PrototypeDisplay",
     "RejectionDisplay",
     "RelevanceDisplay",
@@ -49,6 +51,7 @@ __all__ = [
 ]
 _PLACES = {
     "DiscriminantDisplay": "lvqflow.estimators.displays.discriminant:DiscriminantDisplay",
+    "ImageModel": "lvqflow.images.model:ImageModel",
     "PrototypeDisplay": "lvqflow.estimators.displays.prototypes:PrototypeDisplay",
     "RejectionDisplay": "lvqflow.estimators.displays.curves:RejectionDisplay",
     "RelevanceDisplay": "lvqflow.estimators.displays.relevances:RelevanceDisplay",

@@ -9,6 +9,9 @@ from lvqflow.core.errors import InputError
 
 EXIT_UNUSABLE_IMAGES = 3
 _EXAMPLES = ("starter", "ckplus", "jaffe", "kdef", "fer2013", "rafdb", "folders", "classification", "coil100")
+_mask_option = click.option(
+    "--mask", "masks", multiple=True, metavar="FILE", help="Objects: white where the object is. One, or one per image."
+)
 
 
 class _Commands(click.Group):
@@ -90,13 +93,12 @@ def check(config: str | None, configfile: str | None) -> None:
 @click.option(
     "--eyes", nargs=4, type=float, metavar="LX LY RX RY", help="Faces: the eyes' pixels, in place of detection."
 )
-@click.option(
-    "--abstain-below", type=float, metavar="SCORE", help="Faces: name no class whose probability or margin is lower."
-)
+@_mask_option
+@click.option("--abstain-below", type=float, metavar="SCORE", help="Name nothing whose probability or margin is lower.")
 @click.option(
     "--explain",
     type=click.Path(file_okay=False, path_type=Path),
-    help="Faces: draw the deciding regions into this folder.",
+    help="Draw the deciding regions and colours into this folder.",
 )
 @click.option("--plugin", multiple=True, metavar="FILE", help="The Python file that registers the model's extractor.")
 def predict(
@@ -105,11 +107,12 @@ def predict(
     as_json: bool,
     features: bool,
     eyes: tuple[float, ...] | None,
+    masks: tuple[str, ...],
     abstain_below: float | None,
     explain: Path | None,
     plugin: tuple[str, ...],
 ) -> None:
-    """Classify images with a model that the workflow made.
+    """Classify images with a model that the workflow made, or that you have taught.
 
     \b
     Examples:
@@ -118,9 +121,10 @@ def predict(
     """
     from lvqflow.commands import predict as command
     from lvqflow.core.plugins import load_plugins
+    from lvqflow.images.inputs import Options
 
     load_plugins(plugin)
-    rows = command.predict_images(model, images, command.FaceOptions(eyes, abstain_below, explain))
+    rows = command.predict_images(model, images, masks, Options(eyes, abstain_below, explain))
     click.echo(command.as_json(rows, features) if as_json or features else command.as_table(rows), nl=False)
     if failed := [row for row in rows if "error" in row]:
         click.echo("\n".join(f"Error: {row['path']}: {row['error']}" for row in failed), err=True)
@@ -129,10 +133,36 @@ def predict(
 
 @main.command()
 @click.argument("model")
+@click.option("--features", metavar="PRESET", help="By default dinov2, or without the extra `deep`, colour_and_parts.")
+@click.option("--learner", metavar="PRESET", help="By default clvq_plus.")
+@click.option("--exclusive", is_flag=True, help="Each object belongs to exactly one category.")
+@click.option("--one-of", multiple=True, metavar="A,B,C", help="Each belongs to exactly one of these. May be repeated.")
+def new(model: str, features: str | None, learner: str | None, exclusive: bool, one_of: tuple[str, ...]) -> None:
+    """Make an empty object model, which learns from the first lesson on.
+
+    A PRESET may have settings, as in a config.
+
+    \b
+    Examples:
+      lvqflow new my-model.h5 --exclusive
+      lvqflow new my-model.h5 --one-of cup,can,box --features '{preset: dinov2, size: 224}'
+    """
+    from lvqflow.commands.teach import new_model
+
+    if exclusive and one_of:
+        raise click.UsageError("--exclusive covers all categories. Give it or --one-of, not both.")
+    click.echo(new_model(model, features, learner, exclusive or [group.split(",") for group in one_of]))
+
+
+@main.command()
+@click.argument("model")
 @click.argument("images", metavar="IMAGE...", nargs=-1, required=True)
 @click.option("--is", "positive", multiple=True, metavar="A,B", help="Categories that the object belongs to.")
 @click.option("--is-not", "negative", multiple=True, metavar="C,D", help="Categories that it does not belong to.")
-def teach(model: str, images: tuple[str, ...], positive: tuple[str, ...], negative: tuple[str, ...]) -> None:
+@_mask_option
+def teach(
+    model: str, images: tuple[str, ...], positive: tuple[str, ...], negative: tuple[str, ...], masks: tuple[str, ...]
+) -> None:
     """Teach an object model one more object, from views of it, and save the model in place.
 
     Categories may be new. Those that you do not name count as unknown.
@@ -145,4 +175,35 @@ def teach(model: str, images: tuple[str, ...], positive: tuple[str, ...], negati
 
     if not positive and not negative:
         raise click.UsageError("Name at least one category, with --is or --is-not.")
-    click.echo(teach_object(model, images, ",".join(positive), ",".join(negative)))
+    click.echo(teach_object(model, images, masks, ",".join(positive), ",".join(negative)))
+
+
+@main.command()
+@click.argument("model")
+def show(model: str) -> None:
+    """List a model's categories, what each still lacks, and its lessons.
+
+    \b
+    Example:
+      lvqflow show my-model.h5
+    """
+    from lvqflow.formats.model import load_model
+    from lvqflow.images.describing import described
+
+    click.echo(described(load_model(model)))
+
+
+@main.command()
+@click.argument("model")
+@click.option("--lesson", type=int, metavar="NUMBER", help="An earlier lesson, by its number in `lvqflow show`.")
+def undo(model: str, lesson: int | None) -> None:
+    """Take back an object model's last lesson exactly, and save the model in place.
+
+    \b
+    Examples:
+      lvqflow undo my-model.h5
+      lvqflow undo my-model.h5 --lesson 3
+    """
+    from lvqflow.commands.teach import undo_lesson
+
+    click.echo(undo_lesson(model, lesson))

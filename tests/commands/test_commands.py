@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from PIL import Image
 
 import lvqflow
@@ -15,17 +14,12 @@ from lvqflow.evaluation.stream import StreamResult
 from lvqflow.formats.model import load_model
 from lvqflow.learners.lifelong.base import Stream
 from lvqflow.store import work_files
+from tests.support.commands import call
 from tests.support.data import write_noise
 from tests.support.files import arrays_of
 from tests.support.project import Project, read_tsv
 
 COMMAND = str(Path(sys.executable).with_name("lvqflow"))
-
-
-def call(*arguments, code=0):
-    result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == code, result.output
-    return result
 
 
 @pytest.fixture(scope="module")

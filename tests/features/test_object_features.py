@@ -3,10 +3,12 @@ import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
 
-from lvqflow.features.objects import colour_histogram, responses
+from lvqflow.extractors.colour_parts import ColourAndParts
+from lvqflow.features.objects import responses
 from lvqflow.features.parts import choose, cluster_centres
 from lvqflow.features.sift import dense_sift, grid
-from lvqflow.features.transforms import TRANSFORMS
+from lvqflow.features.transforms import TRANSFORMS, scaled_alike
+from lvqflow.imaging.views import read_picture
 
 
 @pytest.mark.parametrize(("shape", "step", "cell"), [((128, 128), 8, 8), ((70, 100), 5, 6)])
@@ -34,9 +36,16 @@ def test_colour_histogram_leaves_out_a_dark_background():
     pixels = np.array(
         [[[25, 25, 25], [255, 0, 0], [250, 10, 10], [0, 0, 130], [30, 20, 40], [255, 255, 255]]], np.uint8
     )
-    histogram = colour_histogram(pixels, 6, 45)
+    extractor = ColourAndParts(size=96, isolate=False)
+    whole, dark = (extractor.view(read_picture(part.repeat(16, 0).repeat(16, 1))) for part in (pixels, pixels[:, :1]))
+    histogram, none = extractor.extract([whole, dark], np.empty((0, 128), np.float32))
     assert {int(i): histogram[i] for i in np.flatnonzero(histogram)} == {5 * 36: 0.5, 3: 0.25, 215: 0.25}
-    assert not colour_histogram(pixels[:, :1], 6, 45).any()
+    assert not none.any()
+
+
+def test_blocks_scaled_alike_on_paper():
+    X = np.array([[3.0, 4, 0, 12, 5], [0, 0, 0, 0, 2]])
+    np.testing.assert_allclose(scaled_alike(X, np.zeros(2)), [[0.6, 0.8, 0, 12 / 13, 5 / 13], [0, 0, 0, 0, 1]])
 
 
 def test_clusters_are_found():

@@ -8,7 +8,7 @@ from lvqflow.core.preprocessing import Registration
 from lvqflow.imaging import reading
 from lvqflow.imaging.reading import UnusableImage, read_image, upright_size
 from lvqflow.imaging.registration import crop_face, register
-from lvqflow.imaging.views import square_view
+from lvqflow.imaging.views import read_picture, whole_view
 from tests.support.data import REAL_DATA, landmark_file, write_noise
 
 PIXELS = np.add.outer(np.arange(40) * 3, np.arange(60) * 2).astype(np.uint8)
@@ -51,7 +51,7 @@ def test_transparent_is_black_and_a_view_keeps_its_shape():
     Image.fromarray(pixels).save("view.png")
     expected = np.zeros((40, 40, 3))
     expected[10:30, 20:] = 255
-    np.testing.assert_array_equal(square_view("view.png", 40), expected)
+    np.testing.assert_array_equal(whole_view(read_picture("view.png"), 40, 45).pixels, expected)
 
 
 def test_unusable_files_give_their_reason(monkeypatch, tmp_path):

@@ -31,7 +31,7 @@ def test_streaming_lda_points_as_scikit_learns():
     rng = np.random.default_rng(0)
     y = rng.choice([-1, 1], 200)
     X = (rng.normal(size=(200, 5)) @ rng.normal(size=(5, 5)) + y[:, None]).astype(np.float32)
-    learner = StreamingLDA(Stream(5, 1, 3, 0), shrinkage=1e-9)
+    learner = StreamingLDA(Stream(5, 1, 3, 0), shrinkage=1e-9, caution=0)
     for rows in np.split(np.arange(200), 10):
         learner.learn(X[rows], y[rows, None])
     theirs = LinearDiscriminantAnalysis().fit(X.astype(float), y).coef_
@@ -51,6 +51,19 @@ def test_forward_selection_equals_brute_force(seed):
     for _ in range(5):
         chosen.append(max(set(range(12)) - set(chosen), key=lambda f: length([*chosen, f])))
     assert forward_selection(difference, covariance, 5) == chosen
+
+
+def test_caution_moves_the_border_of_streaming_lda_as_that_of_plus():
+    learner = StreamingLDA(Stream(1, 1, 1, 0), shrinkage=0.5, caution=3)
+    learner.learn_all([(np.array([[0]]), np.array([[-1]])), (np.array([[8]]), np.array([[1]]))])
+    assert learner.thresholds / learner.weights == pytest.approx(1)
+
+
+def test_clvq_margin_on_paper():
+    learner = LEARNERS.read("clvq_star").begin(Stream(1, 1, 2, 0))
+    learner.learn(np.array([[0.0], [4.0]]), np.array([[-1], [1]]))
+    learner.nodes[:, 0] = np.where(learner.node_labels[0] > 0, 4, 0)
+    assert learner.margins(np.array([[3.0], [0.0]])).ravel().tolist() == [(9 - 1) / (9 + 1), -1]
 
 
 def test_plus_draws_a_lone_objects_node_towards_the_others():

@@ -19,6 +19,7 @@ from lvqflow.formats.feature_table import FEATURE_TABLE
 from lvqflow.formats.object_table import OBJECT_TABLE
 from lvqflow.store import work_files
 from lvqflow.store.codec import Content, Format
+from tests.release.comparing import assert_kept
 from tests.release.observations import FORMAT_1, file_content
 from tests.support.data import ROOT
 from tests.support.files import arrays_of, metadata_of
@@ -57,7 +58,8 @@ def test_format_1_outlives_added_and_renamed_attributes():
 @pytest.mark.parametrize("name", ["clvq", "clvq_star", "clvq_plus", "slp", "streaming_lda", "offline"])
 def test_codec_holds_every_array_that_a_learner_has(name):
     learner = CATEGORISER.read(FORMAT_1 / f"models/{name}.h5").learner
-    stored = [array.tobytes() for array in arrays_of(FORMAT_1 / f"models/{name}.h5").values()]
+    CATEGORISER.write("again.h5", CATEGORISER.read(FORMAT_1 / f"models/{name}.h5"))
+    stored = [array.tobytes() for array in arrays_of("again.h5").values()]
     arrays = {name: value for name, value in vars(learner).items() if isinstance(value, np.ndarray)}
     assert len(arrays) == len(stored) - 4  # seed, epoch and the detectors are no arrays of the learner
     assert [name for name, array in arrays.items() if array.tobytes() not in stored] == []
@@ -67,7 +69,7 @@ def test_codec_holds_every_array_that_a_learner_has(name):
 def test_format_1_feature_file_opens_whole(name, its_format):
     its_format.write("again.h5", its_format.read(FORMAT_1 / f"{name}.h5"))
     np.testing.assert_equal(arrays_of("again.h5"), arrays_of(FORMAT_1 / f"{name}.h5"))
-    assert metadata_of("again.h5").items() >= metadata_of(FORMAT_1 / f"{name}.h5").items()
+    assert_kept(metadata_of(FORMAT_1 / f"{name}.h5"), metadata_of("again.h5"))
 
 
 @pytest.mark.filterwarnings("ignore:X does not have valid feature names")

@@ -19,7 +19,7 @@ $defs:
         description: the images' feature sets
         items:
           anyOf:
-          - enum: [lbp, lbp_overlap, hog, best, colour, join]
+          - enum: [lbp, lbp_overlap, hog, best, colour, pretrained, dinov2, join]
           - additionalProperties: false
             properties:
               preset: {const: lbp}
@@ -140,6 +140,92 @@ $defs:
                 maxItems: 2
                 minItems: 2
                 type: array
+            type: object
+          - additionalProperties: false
+            properties:
+              preset: {const: pretrained}
+              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+              model: {description: 'its name on Hugging Face, or a folder', minLength: 1, type: string}
+              layer:
+                anyOf:
+                - {minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: where the network stops, from 1; null is its own output
+              grid:
+                anyOf:
+                - items: {minimum: 1, type: integer}
+                  maxItems: 2
+                  minItems: 2
+                  type: array
+                - {type: 'null'}
+                default: null
+                description: the regions across and down; null embeds the whole image
+              revision:
+                anyOf:
+                - {minLength: 1, type: string}
+                - {type: 'null'}
+                default: null
+                description: a commit of the model on Hugging Face
+              weights:
+                anyOf:
+                - {minLength: 1, type: string}
+                - {type: 'null'}
+                default: null
+                description: the digest that its files must have
+              size:
+                anyOf:
+                - {maximum: 1024, minimum: 32, type: integer}
+                - items: {maximum: 1024, minimum: 32, type: integer}
+                  maxItems: 2
+                  minItems: 2
+                  type: array
+                default: 224
+                description: the side, or the width and height, of the network's input
+            required: [model]
+            type: object
+          - additionalProperties: false
+            properties:
+              preset: {const: dinov2}
+              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+              model: {default: facebook/dinov2-small, description: 'its name on Hugging Face, or a folder', minLength: 1,
+                type: string}
+              layer:
+                anyOf:
+                - {minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: where the network stops, from 1; null is its own output
+              grid:
+                anyOf:
+                - items: {minimum: 1, type: integer}
+                  maxItems: 2
+                  minItems: 2
+                  type: array
+                - {type: 'null'}
+                default: null
+                description: the regions across and down; null embeds the whole image
+              revision:
+                anyOf:
+                - {minLength: 1, type: string}
+                - {type: 'null'}
+                default: null
+                description: a commit of the model on Hugging Face
+              weights:
+                anyOf:
+                - {minLength: 1, type: string}
+                - {type: 'null'}
+                default: null
+                description: the digest that its files must have
+              size:
+                anyOf:
+                - {maximum: 1024, minimum: 32, type: integer}
+                - items: {maximum: 1024, minimum: 32, type: integer}
+                  maxItems: 2
+                  minItems: 2
+                  type: array
+                default: 224
+                description: the side, or the width and height, of the network's input
             type: object
           - additionalProperties: false
             properties:
@@ -907,21 +993,12 @@ $defs:
           resolution: []
       size:
         default: [64, 64]
-        description: the width and height to which every image is scaled
+        description: the width and height to which every image is scaled; with a network, by default its `size`
         items: {maximum: 2048, minimum: 4, type: integer}
         maxItems: 2
         minItems: 2
         type: array
     required: [datasets]
-    type: object
-  ColourAndParts:
-    additionalProperties: false
-    properties:
-      size: {default: 128, description: views are scaled to fit a square of this side, maximum: 1024, minimum: 16, type: integer}
-      background: {default: 45, description: a pixel with no channel above it is background, maximum: 254, minimum: 0, type: integer}
-      colour_bins: {default: 6, description: per channel, maximum: 16, minimum: 1, type: integer}
-      step: {default: 8, description: the spacing of the SIFT grid, minimum: 1, type: integer}
-      cell: {default: 8, description: a quarter of a SIFT patch's side, minimum: 1, type: integer}
     type: object
   Dask:
     additionalProperties: false
@@ -952,7 +1029,7 @@ $defs:
         description: the images' feature sets
         items:
           anyOf:
-          - enum: [lbp, lbp_overlap, hog, best, colour, join]
+          - enum: [lbp, lbp_overlap, hog, best, colour, pretrained, dinov2, join]
           - additionalProperties: false
             properties:
               preset: {const: lbp}
@@ -1073,6 +1150,92 @@ $defs:
                 maxItems: 2
                 minItems: 2
                 type: array
+            type: object
+          - additionalProperties: false
+            properties:
+              preset: {const: pretrained}
+              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+              model: {description: 'its name on Hugging Face, or a folder', minLength: 1, type: string}
+              layer:
+                anyOf:
+                - {minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: where the network stops, from 1; null is its own output
+              grid:
+                anyOf:
+                - items: {minimum: 1, type: integer}
+                  maxItems: 2
+                  minItems: 2
+                  type: array
+                - {type: 'null'}
+                default: null
+                description: the regions across and down; null embeds the whole image
+              revision:
+                anyOf:
+                - {minLength: 1, type: string}
+                - {type: 'null'}
+                default: null
+                description: a commit of the model on Hugging Face
+              weights:
+                anyOf:
+                - {minLength: 1, type: string}
+                - {type: 'null'}
+                default: null
+                description: the digest that its files must have
+              size:
+                anyOf:
+                - {maximum: 1024, minimum: 32, type: integer}
+                - items: {maximum: 1024, minimum: 32, type: integer}
+                  maxItems: 2
+                  minItems: 2
+                  type: array
+                default: 224
+                description: the side, or the width and height, of the network's input
+            required: [model]
+            type: object
+          - additionalProperties: false
+            properties:
+              preset: {const: dinov2}
+              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+              model: {default: facebook/dinov2-small, description: 'its name on Hugging Face, or a folder', minLength: 1,
+                type: string}
+              layer:
+                anyOf:
+                - {minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: where the network stops, from 1; null is its own output
+              grid:
+                anyOf:
+                - items: {minimum: 1, type: integer}
+                  maxItems: 2
+                  minItems: 2
+                  type: array
+                - {type: 'null'}
+                default: null
+                description: the regions across and down; null embeds the whole image
+              revision:
+                anyOf:
+                - {minLength: 1, type: string}
+                - {type: 'null'}
+                default: null
+                description: a commit of the model on Hugging Face
+              weights:
+                anyOf:
+                - {minLength: 1, type: string}
+                - {type: 'null'}
+                default: null
+                description: the digest that its files must have
+              size:
+                anyOf:
+                - {maximum: 1024, minimum: 32, type: integer}
+                - items: {maximum: 1024, minimum: 32, type: integer}
+                  maxItems: 2
+                  minItems: 2
+                  type: array
+                default: 224
+                description: the side, or the width and height, of the network's input
             type: object
           - additionalProperties: false
             properties:
@@ -2514,8 +2677,103 @@ $defs:
         items: {minLength: 1, type: string}
         type: array
       features:
-        $ref: '#/$defs/ColourAndParts'
-        default: {size: 128, background: 45, colour_bins: 6, step: 8, cell: 8}
+        anyOf:
+        - enum: [colour_and_parts, pretrained, dinov2]
+        - additionalProperties: false
+          properties:
+            preset: {const: colour_and_parts}
+            size: {default: 128, description: views are scaled to fit a square of this side, maximum: 1024, minimum: 16, type: integer}
+            background: {default: 45, description: a pixel with no channel above it is background, maximum: 254, minimum: 0,
+              type: integer}
+            isolate: {default: true, description: 'takes the object off a plain ground, and out of a frame', type: boolean}
+            colour_bins: {default: 6, description: per channel, maximum: 16, minimum: 1, type: integer}
+            alike: {default: 0.6, description: a category without counter-examples holds views this like its examples, exclusiveMaximum: 1,
+              exclusiveMinimum: 0, type: number}
+            step: {default: 8, description: the spacing of the SIFT grid, minimum: 1, type: integer}
+            cell: {default: 8, description: a quarter of a SIFT patch's side, minimum: 1, type: integer}
+          type: object
+        - additionalProperties: false
+          properties:
+            preset: {const: pretrained}
+            size: {default: 224, description: views are scaled to fit a square of this side, maximum: 1024, minimum: 16, type: integer}
+            background: {default: 45, description: a pixel with no channel above it is background, maximum: 254, minimum: 0,
+              type: integer}
+            isolate: {default: true, description: 'takes the object off a plain ground, and out of a frame', type: boolean}
+            colour_bins: {default: 6, description: per channel, maximum: 16, minimum: 1, type: integer}
+            alike: {default: 0.8, description: a category without counter-examples holds views this like its examples, exclusiveMaximum: 1,
+              exclusiveMinimum: 0, type: number}
+            model: {description: 'its name on Hugging Face, or a folder', minLength: 1, type: string}
+            layer:
+              anyOf:
+              - {minimum: 1, type: integer}
+              - {type: 'null'}
+              default: null
+              description: where the network stops, from 1; null is its own output
+            grid:
+              anyOf:
+              - items: {minimum: 1, type: integer}
+                maxItems: 2
+                minItems: 2
+                type: array
+              - {type: 'null'}
+              default: null
+              description: the regions across and down; null embeds the whole image
+            revision:
+              anyOf:
+              - {minLength: 1, type: string}
+              - {type: 'null'}
+              default: null
+              description: a commit of the model on Hugging Face
+            weights:
+              anyOf:
+              - {minLength: 1, type: string}
+              - {type: 'null'}
+              default: null
+              description: the digest that its files must have
+          required: [model]
+          type: object
+        - additionalProperties: false
+          properties:
+            preset: {const: dinov2}
+            size: {default: 126, description: views are scaled to fit a square of this side, maximum: 1024, minimum: 16, type: integer}
+            background: {default: 45, description: a pixel with no channel above it is background, maximum: 254, minimum: 0,
+              type: integer}
+            isolate: {default: true, description: 'takes the object off a plain ground, and out of a frame', type: boolean}
+            colour_bins: {default: 6, description: per channel, maximum: 16, minimum: 1, type: integer}
+            alike: {default: 0.6, description: a category without counter-examples holds views this like its examples, exclusiveMaximum: 1,
+              exclusiveMinimum: 0, type: number}
+            model: {default: facebook/dinov2-small, description: 'its name on Hugging Face, or a folder', minLength: 1, type: string}
+            layer:
+              anyOf:
+              - {minimum: 1, type: integer}
+              - {type: 'null'}
+              default: null
+              description: where the network stops, from 1; null is its own output
+            grid:
+              anyOf:
+              - items: {minimum: 1, type: integer}
+                maxItems: 2
+                minItems: 2
+                type: array
+              - {type: 'null'}
+              default: null
+              description: the regions across and down; null embeds the whole image
+            revision:
+              anyOf:
+              - {minLength: 1, type: string}
+              - {type: 'null'}
+              default: null
+              description: a commit of the model on Hugging Face
+            weights:
+              anyOf:
+              - {minLength: 1, type: string}
+              - {type: 'null'}
+              default: null
+              description: the digest that its files must have
+          type: object
+        default: colour_and_parts
+        description: those of each view
+        x-allowed: 'a preset, or {preset: ..., setting: value}'
       parts:
         $ref: '#/$defs/PartSelection'
         default: {detectors: 500, candidates: 4000, views_per_object: 12, clusters: 100}
@@ -2534,6 +2792,8 @@ $defs:
                 description: how it sees the stored features
                 enum: [sparse, dense, raw]
                 type: string
+              scale_blocks: {default: false, description: 'gives a view''s colours length 1, and its other features too',
+                type: boolean}
               epsilon: {default: 0.01, description: a change must put right more than this share of the window, exclusiveMaximum: 1,
                 minimum: 0, type: number}
               learning_rate: {default: 0.01, description: 'a new node''s rate in eq. 2, or the perceptron''s step', maximum: 1,
@@ -2550,6 +2810,8 @@ $defs:
                 description: how it sees the stored features
                 enum: [sparse, dense, raw]
                 type: string
+              scale_blocks: {default: false, description: 'gives a view''s colours length 1, and its other features too',
+                type: boolean}
               epsilon: {default: 0.0, description: a change must put right more than this share of the window, exclusiveMaximum: 1,
                 minimum: 0, type: number}
               learning_rate: {default: 0.01, description: 'a new node''s rate in eq. 2, or the perceptron''s step', maximum: 1,
@@ -2566,6 +2828,8 @@ $defs:
                 description: how it sees the stored features
                 enum: [sparse, dense, raw]
                 type: string
+              scale_blocks: {default: false, description: 'gives a view''s colours length 1, and its other features too',
+                type: boolean}
               feature_share: {default: 0.05, description: the share of the features that each category uses, exclusiveMinimum: 0,
                 maximum: 1, type: number}
               shrinkage: {default: 0.5, description: how far the covariance is drawn towards independent features, exclusiveMinimum: 0,
@@ -2582,6 +2846,8 @@ $defs:
                 description: how it sees the stored features
                 enum: [sparse, dense, raw]
                 type: string
+              scale_blocks: {default: false, description: 'gives a view''s colours length 1, and its other features too',
+                type: boolean}
               learning_rate: {default: 0.1, description: 'a new node''s rate in eq. 2, or the perceptron''s step', maximum: 1,
                 minimum: 0, type: number}
               epochs: {default: 10, description: 'passes over the window, for each object', minimum: 1, type: integer}
@@ -2595,8 +2861,12 @@ $defs:
                 description: how it sees the stored features
                 enum: [sparse, dense, raw]
                 type: string
+              scale_blocks: {default: false, description: 'gives a view''s colours length 1, and its other features too',
+                type: boolean}
               shrinkage: {default: 0.5, description: how far the covariance is drawn towards independent features, exclusiveMinimum: 0,
                 maximum: 1, type: number}
+              caution: {default: 0.0, description: the positive objects after which it half trusts their mean, minimum: 0,
+                type: number}
             type: object
           - additionalProperties: false
             properties:
@@ -2607,6 +2877,8 @@ $defs:
                 description: how it sees the stored features
                 enum: [sparse, dense, raw]
                 type: string
+              scale_blocks: {default: false, description: 'gives a view''s colours length 1, and its other features too',
+                type: boolean}
               C: {default: 300.0, description: the inverse of the penalty on the weights, exclusiveMinimum: 0, type: number}
             type: object
         minItems: 1
@@ -2618,7 +2890,7 @@ $defs:
     - additionalProperties: false
       properties:
         layout: {const: tables}
-        views: {description: 'a table of path and object, or a folder of `<object>__<view>.png`', minLength: 1, type: string}
+        views: {description: 'a table (path, object, mask), or a folder of `<object>__<view>.png`', minLength: 1, type: string}
         labels: {description: 'a table of object, split and a column per category', minLength: 1, type: string}
         note: {description: shown in the report, type: string}
       required: [views, labels]

@@ -1,54 +1,66 @@
-"""`lvqflow teach`: one more object for a life-long model."""
+"""`lvqflow new`, `teach` and `undo`: the commands that write an object model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
-from threadpoolctl import threadpool_limits
+import yaml
 
 from lvqflow.core.errors import InputError
-from lvqflow.core.progress import progress
-from lvqflow.extractors.object_table import Detectors
-from lvqflow.formats.categoriser import CATEGORISER
-from lvqflow.formats.model import load_model
-from lvqflow.imaging.views import read_view
-from lvqflow.models.categoriser import Categoriser
-from lvqflow.sources.objects import category_name
+from lvqflow.extractors.with_network import WithNetwork
+from lvqflow.images.empty import Entry, Exclusive
+from lvqflow.images.model import ImageModel
 from lvqflow.store.atomic import lock_of, remove_partials
 
 
-def teach_object(path: str, images: Sequence[str], positive: str, negative: str) -> str:
-    yes, no = _categories(positive), _categories(negative)
-    if yes & no or not yes | no:
-        raise InputError(
-            f"Name each category under either --is or --is-not. Under both: {', '.join(sorted(yes & no)) or 'none'}."
-        )
-    _object_model(path)  # before a lock file appears beside something that is no model
-    file = Path(path).resolve()
-    # Held from reading to saving, so that a simultaneous lesson builds on this one.
-    with lock_of(file), threadpool_limits(1):
-        model, detectors = _object_model(path)
-        new = sorted((yes | no) - set(model.categories))
-        views = (read_view(image, detectors.extractor.size) for image in progress("reading", len(images), images))
-        X = np.array([detectors.features(view) for view in views])
-        model.teach(X, dict.fromkeys(yes, 1) | dict.fromkeys(no, -1))
-        remove_partials(file)
-        CATEGORISER.write(path, model)
+def new_model(path: str, features: str | None, learner: str | None, exclusive: Exclusive) -> str:
+    _refuse_to_replace(path)
+    model = ImageModel.new(_entry(features), learner=_entry(learner), exclusive=exclusive)
+    with lock_of(path):
+        _refuse_to_replace(path)  # a download may have taken minutes
+        model.save(path)
+    categoriser, detectors = model._object_model()
+    made = f"{categoriser.method.preset} on {detectors.extractor.preset}"
+    lines = [f"Wrote {path}: {made}. Teach it with `lvqflow teach`."]
+    if features is None and not isinstance(detectors.extractor, WithNetwork):
+        lines.append("With the extra `deep` installed, a new model gets dinov2, which tells shapes apart far better.")
+    return "\n".join(lines)
 
-    lines = [f"Learned object {model.learner.epoch} from {len(X)} view(s), and saved {path}."]
-    if new:
-        lines.append(f"New categories: {', '.join(new)}.")
-    if file.parent.name == "models" and file.parent.with_name("work").is_dir():
+
+def teach_object(path: str, images: Sequence[str], masks: Sequence[str], yes: str, no: str) -> str:
+    with _changed_in_place(path) as model:
+        notes = model.teach(images, yes, no, masks=masks or None)
+    number = model._object_model()[0].learner.epoch
+    lines = [f"Learned object {number} from {len(images)} view(s), and saved {path}.", *notes]
+    folder = Path(path).resolve().parent
+    if folder.name == "models" and folder.with_name("work").is_dir():
         lines.append("The next run of the workflow rebuilds this model, and keeps the taught one beside it.")
     return "\n".join(lines)
 
 
-def _categories(names: str) -> set[str]:
-    return {category_name(name) for name in names.split(",")} - {""}
+def undo_lesson(path: str, lesson: int | None) -> str:
+    with _changed_in_place(path) as model:
+        return model.undo(lesson)
 
 
-def _object_model(path: str) -> tuple[Categoriser, Detectors]:
-    model = load_model(path)
-    if not isinstance(model, Categoriser) or not model.detectors:
-        raise InputError(f"{path} is not an object model of the workflow. Use one from results/lifelong/*/models.")
-    return model, model.detectors
+@contextmanager
+def _changed_in_place(path: str) -> Iterator[ImageModel]:
+    ImageModel.load(path)._object_model()  # before a lock file appears beside something that is no model
+    # Held from reading to saving, so that a simultaneous lesson builds on this one.
+    with lock_of(path):
+        model = ImageModel.load(path)
+        yield model
+        remove_partials(Path(path).resolve())
+        model.save(path)
+
+
+def _refuse_to_replace(path: str) -> None:
+    if Path(path).exists():
+        raise InputError(f"{path} exists already. Choose another name, or delete it first.")
+
+
+def _entry(text: str | None) -> Entry:
+    try:
+        return None if text is None else yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        raise InputError(f"Cannot read {text!r}. Write a name, or '{{preset: ..., setting: value}}'.") from error

@@ -41,6 +41,10 @@ class ExpressionStudy(ComparisonStudy):
     def sweeps_of(self, classifier: Classifier) -> Sweeps:
         return self.sweeps if classifier.swept else Sweeps.none()
 
+    def model_post_init(self, context: object) -> None:
+        super().model_post_init(context)
+        self.features[:] = [extractor.as_used_on_faces() for extractor in self.features]
+
     def problems(self) -> Iterator[Problem]:
         width, height = self.registration.size
         needs_eyes = not all(source.cropped for source in self.image_sources())

@@ -15,6 +15,7 @@ from lvqflow.config.theory import TheoryStudy
 from lvqflow.core.component import Component
 from lvqflow.core.settings import Settings
 from lvqflow.extractors import EXTRACTORS
+from lvqflow.extractors.view_registry import VIEW_EXTRACTORS
 from lvqflow.lifelong import LEARNERS
 from lvqflow.protocols import PROTOCOLS
 from lvqflow.theory.settings import Scenario
@@ -51,6 +52,8 @@ def reference_text() -> str:
         _table(_KEY_COLUMNS, _key_rows(LifelongStudy)),
         "### Data sets of objects",
         *_datasets(ObjectDataset),
+        "### Features of views",
+        *_components(list(VIEW_EXTRACTORS)),
         "### Learners",
         *_components(list(LEARNERS)),
         "## `theory`",

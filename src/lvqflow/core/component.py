@@ -26,15 +26,20 @@ class Component(Settings):
     def fingerprint(self) -> str:
         """A digest of all that its results depend on: its settings, its file, and the files that this imports."""
         files = [inspect.getfile(ancestor) for ancestor in type(self).__mro__ if issubclass(ancestor, Component)]
-        return digest(self.preset, self.settings(), [source_digest(file) for file in files])
+        return digest(self.preset, self._identity(), [source_digest(file) for file in files])
+
+    def _identity(self) -> object:
+        return self.settings()
 
     def as_config(self) -> dict[str, JsonValue]:
         return {self.chosen_by: self.preset} | self.model_dump()
 
     def inheriting(self, **values: object) -> Self:
         """With a study's values for those `study_wide` settings that its own entry left open."""
-        left_open = self.study_wide - self.model_fields_set
-        return self.model_copy(update={name: values[name] for name in values.keys() & left_open})
+        return self._with_defaults(**{name: values[name] for name in values.keys() & self.study_wide})
+
+    def _with_defaults(self, **values: object) -> Self:
+        return self.model_copy(update={name: values[name] for name in values.keys() - self.model_fields_set})
 
     @classmethod
     def _unknown_key(cls, key: str, advice: str) -> str:

@@ -16,4 +16,5 @@ class Cost:
     def reading(self, images: int, pixels: int) -> "Cost":
         """With what it takes to decode so many images of this size, one in each thread."""
         megapixels = pixels / 1e6
-        return Cost(self.megabytes, self.minutes + images * megapixels / 1000, _MEGABYTES_PER_MEGAPIXEL * megapixels)
+        per_thread = self.megabytes_per_thread + _MEGABYTES_PER_MEGAPIXEL * megapixels
+        return Cost(self.megabytes, self.minutes + images * megapixels / 1000, per_thread)

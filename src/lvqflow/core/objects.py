@@ -1,10 +1,14 @@
 """The life-long study's samples: views of objects, each of which may be in several categories."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 COLOUR, SHAPE = GROUPS = ("colour", "shape")
+MAX_CATEGORIES = 200
 
 
 @dataclass(frozen=True)
@@ -28,8 +32,37 @@ class ViewRows:
         return np.unique(self.object[self.training == training])
 
 
+class ViewFile(NamedTuple):
+    file: str
+    digest: str
+    mask: str  # empty if it has none
+    mask_digest: str
+
+
 @dataclass(frozen=True)
 class Views:
     rows: ViewRows
     file: np.ndarray  # relative to the working directory
     digest: np.ndarray  # of each file's content
+    mask: np.ndarray
+    mask_digest: np.ndarray
+
+    def key(self, row: int) -> str:
+        """Equal for views whose files have the same content."""
+        return f"{self.digest[row]}{self.mask_digest[row]}"
+
+    def files(self, row: int) -> ViewFile:
+        """By absolute paths, for workers in other folders."""
+        file, mask = (str(Path(path).absolute()) if path else "" for path in (self.file[row], self.mask[row]))
+        return ViewFile(file, str(self.digest[row]), mask, str(self.mask_digest[row]))
+
+
+def category_name(text: str) -> str:
+    """Categories are column headers, so case and extra spaces do not count."""
+    return " ".join(text.split()).lower()
+
+
+def category_names(given: str | Iterable[str]) -> list[str]:
+    """Sorted, from a list or from text with commas."""
+    names = given.split(",") if isinstance(given, str) else given
+    return sorted({category_name(str(name)) for name in names} - {""})

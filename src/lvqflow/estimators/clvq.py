@@ -42,6 +42,7 @@ class LifelongModel(BaseEstimator):
             learner.insert_category(position)
         learner.learn(self._model.prepared(views), targets)
         self._model.categories = names or known
+        self._model.checkpoint = None  # undoing an earlier lesson would lose this object
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:

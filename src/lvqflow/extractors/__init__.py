@@ -13,6 +13,8 @@ EXTRACTORS = Registry(
         "lvqflow.extractors.texture:Hog",
         "lvqflow.extractors.texture:Best",
         "lvqflow.extractors.colour:Colour",
+        "lvqflow.extractors.pretrained:Pretrained",
+        "lvqflow.extractors.pretrained:Dinov2",
         "lvqflow.extractors.join:Join",
     ],
 )

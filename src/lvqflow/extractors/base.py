@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -65,13 +65,29 @@ class Extractor(NamedComponent):
         """The preset under which a model file finds it again."""
         return self.preset
 
+    def network_input_size(self) -> list[int] | None:
+        """The width and height at which a pretrained network sees the crops, if it runs one."""
+        return None
+
+    def as_used_on_faces(self) -> Self:
+        """With the defaults that suit registered faces."""
+        return self
+
+    def with_weights_pinned(self) -> Self:
+        return self
+
+    def checked_batch(self, crops: Sequence[np.ndarray]) -> list[np.ndarray]:
+        return [self.checked_features(crop) for crop in crops]
+
     def checked_features(self, crop: np.ndarray) -> np.ndarray:
         """`extract`, on a copy that it may change, in grey unless it asks for colour. Fractions come in float32."""
         if crop.ndim == 3 and not self.needs_colour():
             from PIL import Image
 
             crop = np.asarray(Image.fromarray(crop).convert("L"))
-        values = np.asarray(self.extract(crop.copy()))
+        return self._checked(np.asarray(self.extract(crop.copy())))
+
+    def _checked(self, values: np.ndarray) -> np.ndarray:
         if values.ndim != 1 or not values.size or values.dtype.kind not in "biuf":
             raise InputError(
                 f"The extractor {self.preset} gave {values.dtype} of shape {values.shape}. "

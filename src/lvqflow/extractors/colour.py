@@ -25,7 +25,7 @@ class Colour(Extractor):
         height, width = crop.shape[:2]
         histograms = []
         for left, top, right, bottom in region_boxes(width, height, self.grid, overlap=False):
-            histograms.append(colour_histogram(crop[top:bottom, left:right], self.bins, background=-1))
+            histograms.append(colour_histogram(crop[top:bottom, left:right], self.bins))
         return np.sqrt(np.concatenate(histograms))
 
     def length(self, size: Sequence[int]) -> int:

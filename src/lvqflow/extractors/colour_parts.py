@@ -1,42 +1,63 @@
 """The features of an object's view: a colour histogram and the responses of parts detectors (Kirstein et al., 2.1)."""
 
-from collections.abc import Iterator
-from typing import Annotated
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Annotated, Self
 
 import numpy as np
-from pydantic import Field, JsonValue
+from pydantic import Field
 
 from lvqflow.core.bounds import Count
-from lvqflow.core.component import Component
 from lvqflow.core.cost import Cost
 from lvqflow.core.problems import Problem
 from lvqflow.core.settings import Settings
+from lvqflow.extractors.view_base import Alike, Size, ViewExtractor
+from lvqflow.features.joining import at_unit_length
+
+if TYPE_CHECKING:
+    from lvqflow.imaging.views import Picture, View
+
+_GENERIC_DETECTORS, _GENERIC_OBJECTS = 384, 40
 
 
-class ColourAndParts(Component):
+class ColourAndParts(ViewExtractor):
     preset = "colour_and_parts"
 
-    size: Annotated[int, Field(ge=16, le=1024, description="views are scaled to fit a square of this side")] = 128
-    background: Annotated[int, Field(ge=0, le=254, description="a pixel with no channel above it is background")] = 45
-    colour_bins: Annotated[Count, Field(le=16, description="per channel")] = 6
+    size: Size = 128
+    alike: Alike = 0.6
     step: Annotated[Count, Field(description="the spacing of the SIFT grid")] = 8
     cell: Annotated[Count, Field(description="a quarter of a SIFT patch's side")] = 8
 
-    @property
-    def colour_count(self) -> int:
-        return self.colour_bins**3
+    def shape_features(self, images: np.ndarray, detectors: np.ndarray) -> np.ndarray:
+        """Each detector's raw response."""
+        from lvqflow.features.objects import responses
 
-    def extract(self, pixels: np.ndarray, detectors: np.ndarray) -> np.ndarray:
-        """The colour bins, then each detector's raw response, for RGB pixels."""
-        from lvqflow.features.objects import colour_histogram, responses
-
-        colours = colour_histogram(pixels, self.colour_bins, self.background)
-        return np.concatenate([colours, responses(self.descriptors(pixels), detectors)])
+        return np.array([responses(self.descriptors(pixels), detectors) for pixels in images])
 
     def descriptors(self, pixels: np.ndarray) -> np.ndarray:
         from lvqflow.features.objects import descriptors
 
         return descriptors(pixels, self.background, self.step, self.cell)
+
+    def ready_detectors(self) -> tuple[np.ndarray, np.ndarray]:
+        from lvqflow.features.generic_parts import generic_detectors
+        from lvqflow.imaging.views import read_picture
+        from lvqflow.synthetic.objects import render_view
+
+        rendered = [render_view(seed=0, split=0, number=number, turn=0.0) for number in range(_GENERIC_OBJECTS)]
+        images = [self.view(read_picture(pixels)).pixels for pixels in rendered]
+        return generic_detectors(images, self.descriptors, _GENERIC_DETECTORS)
+
+    def likeness(self, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
+        """The overlap of the colours, times the correlation of the responses."""
+        (X_colours, X_parts), (Y_colours, Y_parts) = (np.hsplit(rows, [self.colour_count]) for rows in (X, Y))
+        overlap = np.sqrt(X_colours) @ np.sqrt(Y_colours).T
+        if X_parts.shape[1] < 2:
+            return overlap
+        X_parts, Y_parts = (at_unit_length(parts - parts.mean(axis=1, keepdims=True)) for parts in (X_parts, Y_parts))
+        return overlap * (X_parts @ Y_parts.T)
+
+    def most_shape_features(self, detectors: int) -> int:
+        return detectors
 
     def cost(self, views: int) -> Cost:
         return Cost(megabytes=500 + views / 200, minutes=views / 500)
@@ -45,9 +66,15 @@ class ColourAndParts(Component):
         if max(self.step, self.cell) > self.size:
             yield Problem("step and cell must not exceed size.")
 
-    def as_config(self) -> dict[str, JsonValue]:
-        """It is the only extractor of views, so no config names it."""
-        return self.settings()
+    def _isolated_view(self, picture: "Picture") -> "View":
+        from lvqflow.imaging.views import view_on_black
+
+        return view_on_black(picture, self.size, self.background)
+
+    @classmethod
+    def restored(cls, stored: Mapping[str, object]) -> Self:
+        """A file without the setting was made from whole pictures."""
+        return super().restored({"isolate": False, **stored})
 
     @classmethod
     def _unknown_key(cls, key: str, advice: str) -> str:

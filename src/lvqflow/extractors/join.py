@@ -1,5 +1,6 @@
 """Several feature sets side by side."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Self
 
@@ -28,6 +29,10 @@ class Join(Extractor):
     def extract(self, crop: np.ndarray) -> np.ndarray:
         return self.joined([part.checked_features(crop) for part in self.join])
 
+    def checked_features(self, crop: np.ndarray) -> np.ndarray:
+        """Each part takes the crop in its own way, and checks its own features."""
+        return self.extract(crop)
+
     def joined(self, parts: Sequence[np.ndarray]) -> np.ndarray:
         """From each part's vector, or its rows of vectors."""
         return np.concatenate([at_unit_length(part) for part in parts], axis=-1)
@@ -37,7 +42,11 @@ class Join(Extractor):
 
     def cost(self, images: int) -> Cost:
         costs = [part.cost(images) for part in self.join]
-        return Cost(sum(cost.megabytes for cost in costs), sum(cost.minutes for cost in costs))
+        return Cost(
+            megabytes=sum(cost.megabytes for cost in costs),
+            minutes=sum(cost.minutes for cost in costs),
+            megabytes_per_thread=sum(cost.megabytes_per_thread for cost in costs),
+        )
 
     def problems_with(self, size: Sequence[int]) -> Iterator[str]:
         for part in self.join:
@@ -46,15 +55,34 @@ class Join(Extractor):
     def needs_colour(self) -> bool:
         return any(part.needs_colour() for part in self.join)
 
+    def network_input_size(self) -> list[int] | None:
+        return largest_network_input(self.join)
+
+    def as_used_on_faces(self) -> Self:
+        return self.model_copy(update={"join": [part.as_used_on_faces() for part in self.join]})
+
+    def with_weights_pinned(self) -> Self:
+        return self.model_copy(update={"join": [part.with_weights_pinned() for part in self.join]})
+
     def pixel_map(self, values: np.ndarray, size: Sequence[int]) -> np.ndarray | None:
         """That of the parts whose features have a place."""
-        width, height = size
-        blank, maps = np.zeros((height, width, 3), np.uint8), []
-        ends = np.cumsum([len(part.checked_features(blank)) for part in self.join])
+        maps, ends = [], np.cumsum(self._lengths(size, total=len(values)))
         for part, own_values in zip(self.join, np.split(values, ends[:-1]), strict=True):
             if (own_map := part.pixel_map(own_values, size)) is not None:
                 maps.append(own_map)
         return np.sum(maps, axis=0) if maps else None
+
+    def _lengths(self, size: Sequence[int], total: int) -> list[int]:
+        """Of the parts. A network's is what the others leave, so that it need not be loaded just for that."""
+        width, height = size
+        blank = np.zeros((height, width, 3), np.uint8)
+        spared = next((number for number, part in enumerate(self.join) if part.network_input_size()), 0)
+        lengths = [len(part.checked_features(blank)) for number, part in enumerate(self.join) if number != spared]
+        lengths.insert(spared, total - sum(lengths))
+        return lengths
+
+    def _identity(self) -> object:
+        return [part.fingerprint() for part in self.join]
 
     def settings(self) -> dict[str, JsonValue]:
         return {"join": [{"extractor": part.stored_preset(), "features": part.settings()} for part in self.join]}
@@ -72,6 +100,11 @@ class Join(Extractor):
         parts = stored["join"]
         assert isinstance(parts, list)
         return super().restored({"join": [restored_extractor(part["extractor"], part["features"]) for part in parts]})
+
+
+def largest_network_input(extractors: Sequence[Extractor]) -> list[int] | None:
+    sizes = [size for extractor in extractors if (size := extractor.network_input_size())]
+    return max(sizes, key=math.prod, default=None)
 
 
 def with_named_parts(entries: object) -> object:

@@ -1,23 +1,35 @@
 """What the extraction of views gives."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from lvqflow.core.objects import ViewRows
-from lvqflow.extractors.colour_parts import ColourAndParts
+from lvqflow.extractors.view_base import ViewExtractor
+from lvqflow.imaging.views import View
 
 
 @dataclass(frozen=True)
 class Detectors:
     """All that it takes to compute a view's features."""
 
-    extractor: ColourAndParts
-    vectors: np.ndarray  # (detectors, 128)
-    thresholds: np.ndarray  # the response above which each fires
+    extractor: ViewExtractor
+    vectors: np.ndarray  # (detectors, 128); none for a network
+    thresholds: np.ndarray  # per shape feature, the value above which it is active
 
-    def features(self, pixels: np.ndarray) -> np.ndarray:
-        return self.extractor.extract(pixels, self.vectors)
+    @classmethod
+    def ready(cls, extractor: ViewExtractor) -> "Detectors":
+        """Without training objects."""
+        pinned = extractor.with_weights_pinned()
+        return cls(pinned, *pinned.ready_detectors())
+
+    @property
+    def n_features(self) -> int:
+        return self.extractor.colour_count + len(self.thresholds)
+
+    def features(self, views: Sequence[View]) -> np.ndarray:
+        return self.extractor.extract(views, self.vectors)
 
 
 @dataclass(frozen=True)
@@ -30,6 +42,6 @@ class ChosenParts:
 class ObjectTable:
     """The life-long study's feature table."""
 
-    X: np.ndarray  # (views, features): the colour bins, then the raw responses
+    X: np.ndarray  # (views, features): the colour bins, then the raw responses or the embedding
     rows: ViewRows
     detectors: Detectors

@@ -1,4 +1,4 @@
-"""How a life-long learner sees the stored features: colour bins first, then one response per detector."""
+"""How a life-long learner sees the stored features: colour bins first, then the features for shape."""
 
 import numpy as np
 
@@ -18,6 +18,15 @@ def dense(X: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
 
 def raw(X: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
     return X
+
+
+def scaled_alike(X: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
+    """In each view, the colours get length 1, and so does the rest."""
+    blocks = []
+    for block in _halves(X, thresholds):
+        lengths = np.linalg.norm(block, axis=1, keepdims=True)
+        blocks.append(block / np.where(lengths > 0, lengths, 1))
+    return np.hstack(blocks)
 
 
 def _halves(X: np.ndarray, thresholds: np.ndarray) -> list[np.ndarray]:

@@ -3,21 +3,24 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lvqflow.extractors.colour_parts import ColourAndParts
 from lvqflow.extractors.object_table import Detectors
+from lvqflow.formats.view_extractor import decode_view_extractor, encode_view_extractor
 from lvqflow.learners.lifelong.base import Stream, StreamLearner
 from lvqflow.learners.lifelong.clvq import CategoryLVQ
 from lvqflow.learners.lifelong.linear import Linear, Perceptron, Summing
 from lvqflow.learners.lifelong.plus import CategoryLVQPlus
 from lvqflow.lifelong import LEARNERS
-from lvqflow.models.categoriser import Categoriser
+from lvqflow.lifelong.base import Learner
+from lvqflow.models.categoriser import Categoriser, Checkpoint
+from lvqflow.models.lessons import Exclusion, Lesson
 from lvqflow.store import hdf5
 from lvqflow.store.codec import Content, Format
 
+ArrayNames = dict[type[StreamLearner], dict[str, str]]
 TYPE = "categoriser"
-_NO_DETECTORS_1 = {"detectors": np.empty((0, 128), np.float32), "detector_thresholds": np.empty(0, np.float32)}
+_NO_DETECTORS = {"detectors": np.empty((0, 128), np.float32), "detector_thresholds": np.empty(0, np.float32)}
 # Per class of learner, each array's name in the file and its attribute. A learner has those of its base classes too.
-_ARRAYS_1: dict[type[StreamLearner], dict[str, str]] = {
+_ARRAYS_1: ArrayNames = {
     StreamLearner: {
         "window_views": "window_views",
         "window_targets": "window_targets",
@@ -42,10 +45,11 @@ _ARRAYS_1: dict[type[StreamLearner], dict[str, str]] = {
         "omegas": "omegas",
     },
 }
-_NEWEST_ARRAYS = _ARRAYS_1  # what is written. Released files lack a further array, so it needs a new version's table.
+_ARRAYS_2 = _ARRAYS_1 | {Summing: _ARRAYS_1[Summing] | {"positive_objects": "positive_objects"}}
+_BEFORE_LESSONS = "before_lessons_"  # what the names of the checkpoint's arrays begin with
 
 
-def _attributes(learner: StreamLearner, table: dict[type[StreamLearner], dict[str, str]]) -> dict[str, str]:
+def _attributes(learner: StreamLearner, table: ArrayNames) -> dict[str, str]:
     attributes = {}
     for kind, own in table.items():
         if isinstance(learner, kind):
@@ -53,41 +57,80 @@ def _attributes(learner: StreamLearner, table: dict[type[StreamLearner], dict[st
     return attributes
 
 
+def _learner_arrays(learner: StreamLearner, prefix: str = "") -> dict[str, ArrayLike]:
+    arrays: dict[str, ArrayLike] = {f"{prefix}epoch": [learner.epoch]}
+    for name, attribute in _attributes(learner, _ARRAYS_2).items():
+        arrays[prefix + name] = getattr(learner, attribute)
+    return arrays
+
+
 def _encode(model: Categoriser) -> Content:
     learner = model.learner
-    arrays: dict[str, ArrayLike] = {"seed": [learner.seed], "epoch": [learner.epoch], **_NO_DETECTORS_1}
-    for name, attribute in _attributes(learner, _NEWEST_ARRAYS).items():
-        arrays[name] = getattr(learner, attribute)
-    preprocessing = {}
+    arrays: dict[str, ArrayLike] = {"seed": [learner.seed], **_learner_arrays(learner), **_NO_DETECTORS}
+    preprocessing, checkpoint = {}, None
     if model.detectors:
         arrays |= {"detectors": model.detectors.vectors, "detector_thresholds": model.detectors.thresholds}
-        preprocessing["features"] = model.detectors.extractor.settings()
-    metadata = {
+        preprocessing = encode_view_extractor(model.detectors.extractor)
+    if model.lessons:
+        arrays["lesson_views"] = np.vstack([lesson.X for lesson in model.lessons])
+        arrays["lesson_digests"] = np.concatenate([lesson.digests for lesson in model.lessons])
+    if model.checkpoint:
+        arrays |= _learner_arrays(model.checkpoint.learner, _BEFORE_LESSONS)
+        checkpoint = {"categories": model.checkpoint.categories, "lessons": model.checkpoint.lessons}
+    metadata: dict[str, object] = {
         "type": TYPE,
         "method": model.method.preset,
         "settings": model.method.settings() | {"window": learner.window},
         "categories": model.categories,
         "preprocessing": preprocessing,
         "feature_names": model.feature_names,
+        "exclusive": {"all": model.exclusion.of_all, "groups": model.exclusion.named_groups},
+        "lessons": [
+            {"views": len(lesson.X), "yes": lesson.yes, "no": lesson.no, "first_file": lesson.first_file}
+            for lesson in model.lessons
+        ],
+        "before_lessons": checkpoint,
     }
     return Content(arrays, metadata)
 
 
-def _decode_1(file: hdf5.Reader) -> Categoriser:
-    """What version 1 does not hold stays as a new learner has it."""
+def _decode_learner(
+    file: hdf5.Reader, method: Learner, window: int, table: ArrayNames, prefix: str = ""
+) -> StreamLearner:
+    """What the table does not name stays as a new learner has it."""
+    n_features, n_categories = file.shape("window_views")[1], file.shape(f"{prefix}introduced")[0]
+    learner = method.begin(Stream(n_features, n_categories, window, seed=file.array("seed").item()))
+    learner.epoch = file.array(f"{prefix}epoch").item()
+    for name, attribute in _attributes(learner, table).items():
+        setattr(learner, attribute, file.array(prefix + name))
+    return learner
+
+
+def _decode_1(file: hdf5.Reader, table: ArrayNames = _ARRAYS_1) -> Categoriser:
     metadata = file.metadata()
     window = metadata["settings"].pop("window")
     method = LEARNERS[metadata["method"]].restored(metadata["settings"])
-    n_features, n_categories = file.array("window_views").shape[1], len(file.array("introduced"))
-    learner = method.begin(Stream(n_features, n_categories, window, seed=file.array("seed").item()))
-    learner.epoch = file.array("epoch").item()
-    for name, attribute in _attributes(learner, _ARRAYS_1).items():
-        setattr(learner, attribute, file.array(name))
     detectors = None
     if metadata["preprocessing"]:
-        extractor = ColourAndParts.restored(metadata["preprocessing"]["features"])
+        extractor = decode_view_extractor(metadata["preprocessing"])
         detectors = Detectors(extractor, file.array("detectors"), file.array("detector_thresholds"))
+    learner = _decode_learner(file, method, window, table)
     return Categoriser(method, learner, metadata["categories"], detectors, metadata["feature_names"])
 
 
-CATEGORISER = Format("model", _encode, {1: _decode_1})
+def _decode_2(file: hdf5.Reader) -> Categoriser:
+    model, metadata = _decode_1(file, _ARRAYS_2), file.metadata()
+    model.exclusion = Exclusion(metadata["exclusive"]["all"], metadata["exclusive"]["groups"])
+    if metadata["lessons"]:
+        X, digests, start = file.array("lesson_views"), file.array("lesson_digests").tolist(), 0
+        for stored in metadata["lessons"]:
+            own = slice(start, start + stored["views"])
+            model.lessons.append(Lesson(X[own], digests[own], stored["yes"], stored["no"], stored["first_file"]))
+            start = own.stop
+    if stored := metadata["before_lessons"]:
+        learner = _decode_learner(file, model.method, model.learner.window, _ARRAYS_2, _BEFORE_LESSONS)
+        model.checkpoint = Checkpoint(learner, stored["categories"], stored["lessons"])
+    return model
+
+
+CATEGORISER = Format("model", _encode, {1: _decode_1, 2: _decode_2})

@@ -1,4 +1,4 @@
-"""Image files as upright 8-bit pictures."""
+"""Image files, Pillow images and arrays as upright 8-bit pictures."""
 
 import heapq
 import os
@@ -10,10 +10,12 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
+ImageLike = str | os.PathLike[str] | Image.Image | np.ndarray
 MAX_PIXELS = 64_000_000
 MIN_SIDE = 16  # of a face or a view of an object
 FORMATS = ("PNG", "JPEG", "TIFF", "PPM", "GIF", "BMP", "WEBP")
 _MOST_HEADERS = 2000
+_TOO_LARGE = f"larger than the limit of {MAX_PIXELS:,} pixels; scale it down"
 
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # our own limit is lower
 
@@ -22,13 +24,28 @@ class UnusableImage(ValueError):
     """One image cannot be used. The message is the reason that `rejected.tsv` gives."""
 
 
-def read_image(file: str, mode: str, least_side: int = MIN_SIDE) -> Image.Image:
-    """The first frame in mode "L" or "RGB", turned as its EXIF tag says, with transparency shown as black."""
-    with _opened(file, least_side) as stored:
-        image = _to_eight_bits(ImageOps.exif_transpose(stored))
+def read_image(source: ImageLike, mode: str, least_side: int = MIN_SIDE) -> Image.Image:
+    """In mode "L" or "RGB", with transparency shown as black."""
+    return flattened(upright_picture(source, least_side), mode)
+
+
+def upright_picture(source: ImageLike, least_side: int = MIN_SIDE) -> Image.Image:
+    """The first frame, turned as its EXIF tag says."""
+    if isinstance(source, np.ndarray):
+        return _from_array(source, least_side)
+    if isinstance(source, Image.Image):
+        _check_size(*source.size, least_side)
+        with _as_unusable():
+            return _to_eight_bits(ImageOps.exif_transpose(source))
+    with _opened(os.fspath(source), least_side) as stored:
+        return _to_eight_bits(ImageOps.exif_transpose(stored))
+
+
+def flattened(image: Image.Image, mode: str) -> Image.Image:
+    with _as_unusable():
         if image.has_transparency_data:
             image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
-        return image.convert(mode)
+        return image if image.mode == mode else image.convert(mode)
 
 
 def upright_size(file: str, least_side: int = MIN_SIDE) -> tuple[int, int]:
@@ -59,19 +76,40 @@ def header_problem(file: str) -> str:
 
 @contextmanager
 def _opened(file: str, least_side: int = MIN_SIDE) -> Iterator[Image.Image]:
-    too_large = f"larger than the limit of {MAX_PIXELS:,} pixels; scale it down"
+    # Given a name, Pillow maps an uncompressed TIFF into memory, and then garbles it if it is turned.
+    with _as_unusable(), Path(file).open("rb") as stream, Image.open(stream, formats=FORMATS) as image:
+        _check_size(*image.size, least_side)
+        yield image
+
+
+def _check_size(width: int, height: int, least_side: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise UnusableImage(f"its size of {width}x{height} is {_TOO_LARGE}")
+    if min(width, height) < least_side:
+        raise UnusableImage(f"its size of {width}x{height} is too small; {least_side} is the least")
+
+
+def _from_array(values: np.ndarray, least_side: int) -> Image.Image:
+    if values.ndim == 3 and values.shape[2] == 1:
+        values = values[..., 0]
+    if values.ndim < 2 or values.shape[2:] not in ((), (3,), (4,)):
+        raise UnusableImage(f"its shape is {values.shape}; give (height, width), or that with 3 or 4 channels last")
+    _check_size(values.shape[1], values.shape[0], least_side)
+    if values.dtype == np.uint8:
+        return Image.fromarray(values)
+    if values.dtype.kind not in "biuf":
+        raise UnusableImage(f"it holds {values.dtype}; give numbers")
+    return Image.fromarray(_scaled_to_eight_bits(values.astype(np.float32)))
+
+
+@contextmanager
+def _as_unusable() -> Iterator[None]:
     try:
-        # Given a name, Pillow maps an uncompressed TIFF into memory, and then garbles it if it is turned.
-        with Path(file).open("rb") as stream, Image.open(stream, formats=FORMATS) as image:
-            if image.width * image.height > MAX_PIXELS:
-                raise UnusableImage(f"its size of {image.width}x{image.height} is {too_large}")
-            if min(image.size) < least_side:
-                raise UnusableImage(f"its size of {image.width}x{image.height} is too small; {least_side} is the least")
-            yield image
+        yield
     except UnusableImage:
         raise
     except Image.DecompressionBombError as error:
-        raise UnusableImage(f"its size is {too_large}") from error
+        raise UnusableImage(f"its size is {_TOO_LARGE}") from error
     except UnidentifiedImageError as error:
         raise UnusableImage("unreadable: not a PNG, JPEG, TIFF, PGM, GIF, BMP or WebP image") from error
     except (OSError, ValueError, SyntaxError, EOFError) as error:
@@ -82,8 +120,11 @@ def _to_eight_bits(image: Image.Image) -> Image.Image:
     """Pillow's own conversion clips deep grey images at 255."""
     if not image.mode.startswith(("I", "F")):
         return image
-    values = np.asarray(image, dtype=np.float32)
+    return Image.fromarray(_scaled_to_eight_bits(np.asarray(image, dtype=np.float32)))
+
+
+def _scaled_to_eight_bits(values: np.ndarray) -> np.ndarray:
     whites = [white for white in (1, 255, 4095, 65535) if values.max() <= white]
     if not whites or values.min() < 0:
         raise UnusableImage("its grey values are not between 0 and 65535; save it with 8 or 16 bits")
-    return Image.fromarray(np.rint(values * (255 / whites[0])).astype(np.uint8))
+    return np.rint(values * (255 / whites[0])).astype(np.uint8)

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
 from scipy.ndimage import gaussian_filter
 from skimage.transform import SimilarityTransform, warp
 
 from lvqflow.core.preprocessing import Registration
 from lvqflow.imaging.eyes import find_eyes
-from lvqflow.imaging.reading import UnusableImage, read_image
+from lvqflow.imaging.reading import ImageLike, UnusableImage, read_image
 from lvqflow.imaging.resizing import resized
 
 
@@ -21,13 +20,13 @@ class Face(NamedTuple):
 
 
 def crop_face(
-    source: str | np.ndarray, registration: Registration, eyes: Sequence[float] | None, landmark_model: str = ""
+    source: ImageLike, registration: Registration, eyes: Sequence[float] | None, landmark_model: str = ""
 ) -> Face:
-    """Register an image file, or grey pixels.
+    """Register an image.
 
     `eyes` is (left x, left y, right x, right y). Without it they are detected, unless the image counts as cropped.
     """
-    image = read_image(source, "L") if isinstance(source, str) else Image.fromarray(source)
+    image = read_image(source, "L")
     if registration.cropped:
         return Face(resized(image, registration.size), 1, np.full((2, 2), np.nan))
     if eyes is None:

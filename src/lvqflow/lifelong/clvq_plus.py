@@ -1,12 +1,12 @@
 """Our cLVQ+: two nodes and a sparse metric per category, from running sums."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
 from pydantic import Field
 
-from lvqflow.core.bounds import NotNegative, Share
+from lvqflow.core.bounds import Share
 from lvqflow.learners.lifelong.base import Stream, StreamLearner
-from lvqflow.lifelong.base import Learner, Shrinkage
+from lvqflow.lifelong.base import Caution, Learner, Shrinkage
 
 
 class ClvqPlus(Learner):
@@ -16,9 +16,11 @@ class ClvqPlus(Learner):
 
     feature_share: Annotated[Share, Field(description="the share of the features that each category uses")] = 0.05
     shrinkage: Shrinkage = 0.5
-    caution: Annotated[NotNegative, Field(description="the positive objects after which it half trusts their mean")] = (
-        4.0
-    )
+    caution: Caution = 4.0
+
+    def for_few_objects(self) -> Self:
+        """They tell little of correlations or of which few features are best, and give few counter-examples."""
+        return self._with_defaults(feature_share=0.25, shrinkage=0.9, caution=0.5)
 
     def begin(self, stream: Stream) -> StreamLearner:
         from lvqflow.learners.lifelong.plus import CategoryLVQPlus

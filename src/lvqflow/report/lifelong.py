@@ -13,6 +13,8 @@ from lvqflow.evaluation.metrics import mean_of_scored
 from lvqflow.evaluation.stream import StreamResult
 from lvqflow.evaluation.stream_scores import StreamScores
 from lvqflow.extractors.object_table import ChosenParts
+from lvqflow.extractors.with_network import WithNetwork
+from lvqflow.features.objects import bin_colour
 from lvqflow.lifelong.base import Learner
 from lvqflow.report import plots
 from lvqflow.report.html import Section, render, title_of
@@ -31,6 +33,7 @@ class LifelongResults:
     runs: Mapping[str, Sequence[StreamResult]]  # by learner
     scores: StreamScores
     verdicts: Sequence[Verdict]
+    scaling: str  # on which the verdicts rest
     photographs: bool
 
 
@@ -44,12 +47,13 @@ def lifelong_section(results: LifelongResults) -> Section:
     swatches, patches = {}, {}
     for feature in shown:
         if feature < extractor.colour_count:
-            swatches[feature] = _bin_colour(feature, extractor.colour_bins)
-        elif results.photographs:
+            swatches[feature] = bin_colour(feature, extractor.colour_bins)
+        elif results.photographs and len(results.parts.patches):
             patches[feature] = embedded(results.parts.patches[feature - extractor.colour_count])
     html = render(
         "lifelong",
         results=results,
+        network=extractor if isinstance(extractor, WithNetwork) else None,
         runs=len(results.runs[results.learners[0].name]),
         categories={(row.learner, row.category): row for row in results.scores.categories},
         plot_source=_figure_3(results),
@@ -59,11 +63,6 @@ def lifelong_section(results: LifelongResults) -> Section:
         patches=patches,
     )
     return Section(title_of("Life-long learning", results.name, results.dataset.source.synthetic), html)
-
-
-def _bin_colour(feature: int, bins: int) -> str:
-    levels = np.unravel_index(feature, (bins, bins, bins))
-    return "#" + "".join(f"{int((level + 0.5) * 256 / bins):02x}" for level in levels)
 
 
 def _figure_3(results: LifelongResults) -> str:

@@ -19,9 +19,12 @@ def embedded(picture: np.ndarray | Image.Image) -> str:
     return "data:image/png;base64," + base64.b64encode(content.getvalue()).decode()
 
 
-def heat_map(values: np.ndarray, picture: np.ndarray | None) -> Image.Image:
-    """Red for positive values and blue for negative ones, over the picture in grey if there is one."""
-    largest = np.abs(values).max()
+def heat_map(values: np.ndarray, picture: np.ndarray | None, largest: float = 0) -> Image.Image:
+    """Red for positive values and blue for negative ones, over the picture in grey if there is one.
+
+    The strongest colour stands for `largest`, or for the largest value.
+    """
+    largest = max(largest, np.abs(values).max())
     if largest == 0:
         largest = 1
     colours = colormaps["bwr"](0.5 + 0.42 * values / largest)[..., :3]

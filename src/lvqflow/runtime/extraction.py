@@ -15,11 +15,11 @@ log = logging.getLogger(__name__)
 def cached_blocks(
     shelf: Shelf,
     workers: Workers,
-    function: Callable[[Task], Record],
+    function: Callable[[Sequence[Task]], Sequence[Record]],
     keys: Sequence[str],
     load: Callable[[list[int]], Sequence[Task]],
 ) -> Iterator[Arrays]:
-    """Yield `function`'s records for all keys, in order. `load` gives its arguments for increasing rows."""
+    """Yield the records of all keys, in order. `load` gives increasing rows their tasks; `function` does a batch."""
     computed = 0
     with progress(shelf.stage, len(keys)) as bar:
         for start in range(0, len(keys), workers.block_size):
@@ -28,7 +28,7 @@ def cached_blocks(
             row_of = {key: row for row, key in enumerate(block, start) if key not in records}  # copies count once
             missing = sorted(row_of.values())
             if missing:
-                fresh_keys, fresh = [keys[row] for row in missing], workers.map(function, load(missing))
+                fresh_keys, fresh = [keys[row] for row in missing], workers.map_batches(function, load(missing))
                 shelf.add(fresh_keys, stack(fresh))
                 records.update(zip(fresh_keys, fresh, strict=True))
             computed += len(missing)

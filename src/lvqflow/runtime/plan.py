@@ -53,11 +53,13 @@ def call(
         values = {name: _for_job(argument, wildcards) for name, argument in arguments.items()}
         plain = {name: _plain(value) for name, value in values.items()}
         components = list(_components(list(values.values())))
+        with shown_without_traceback():
+            fingerprints = [component.fingerprint() for component in components]
         recipe = digest(
             function,
             json.dumps(plain),  # as text, since the order of keys can matter, as in a tuning grid
             [source_digest(file) for file in modules],
-            [component.fingerprint() for component in components],
+            fingerprints,
             library_versions(),
             _for_job(libraries, wildcards),
         )
@@ -72,7 +74,8 @@ def needs(cost: Cost | Callable[[Wildcards], Cost]) -> dict[str, Callable[..., i
     """A rule's resources: what every job gets, and its own cost. Each retry gets as much again."""
 
     def own(wildcards: Wildcards) -> Cost:
-        return cost if isinstance(cost, Cost) else cost(wildcards)
+        with shown_without_traceback():
+            return cost if isinstance(cost, Cost) else cost(wildcards)
 
     def megabytes(wildcards: Wildcards, attempt: int, threads: int) -> int:
         needed = own(wildcards)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _LEAST_CHUNK_IMAGES, _CHUNKS_PER_CORE = 8, 8
-_BLOCK_IMAGES_PER_CORE = 256
+_BLOCK_IMAGES_PER_CORE, _SLOW_BLOCK_IMAGES_PER_CORE = 256, 64
 _RESUME = "Run the workflow again: finished images are cached."
 
 
@@ -37,7 +37,17 @@ class Workers(ExitStack):
         self._cores = threads if self._scheduler in ("threads", "processes", "local") else settings.workers
         self.block_size = _BLOCK_IMAGES_PER_CORE * max(self._cores, 2)
 
+    def expect_slow_images(self) -> None:
+        """Blocks get smaller, so that the progress bar moves and an interruption loses little."""
+        self.block_size = _SLOW_BLOCK_IMAGES_PER_CORE * max(self._cores, 2)
+
     def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        return self.map_batches(one_by_one(function), items)
+
+    def map_batches(
+        self, function: Callable[[Sequence[Item]], Sequence[Result]], items: Sequence[Item]
+    ) -> list[Result]:
+        """The function gets several items at a time, and gives a result for each."""
         if not items:
             return []
         import dask
@@ -102,6 +112,15 @@ class Workers(ExitStack):
             ) from error
 
 
+def one_by_one(function: Callable[[Item], Result]) -> Callable[[Sequence[Item]], list[Result]]:
+    """A function of one item as a function of a batch."""
+    return partial(_each, function)
+
+
+def _each(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    return [function(item) for item in items]
+
+
 def _with_its_plugins(function: Callable[[Item], Result]) -> Callable[[Item], Result]:
     """Another process cannot import a plugin, and has to run its source before it unpacks the function."""
     return cast(Callable[[Item], Result], partial(_call_packed, tuple(loaded_plugins()), pickle.dumps(function)))
@@ -118,10 +137,12 @@ def _unpacked(plugins: tuple[Plugin, ...], packed: bytes) -> Callable[[object], 
     return pickle.loads(packed)  # part of a task, as Dask packs all of them; never from a file
 
 
-def _map_chunk(function: Callable[[Item], Result], chunk: Sequence[Item]) -> list[Result] | InputError:
+def _map_chunk(
+    function: Callable[[Sequence[Item]], Sequence[Result]], chunk: Sequence[Item]
+) -> Sequence[Result] | InputError:
     _use_one_blas_thread()
     try:
-        return [function(item) for item in chunk]
+        return function(chunk)
     except InputError as error:
         return error  # raised here, Dask would add a traceback to its message
 

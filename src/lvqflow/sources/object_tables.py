@@ -9,21 +9,21 @@ from pydantic import Field
 from lvqflow.core.bounds import Text
 from lvqflow.core.errors import InputError, suggest
 from lvqflow.core.fingerprint import digest
+from lvqflow.core.objects import MAX_CATEGORIES, category_name
 from lvqflow.sources.base import ObjectFileSource
 from lvqflow.sources.files import NOT_AN_IMAGE, files_under
 from lvqflow.sources.guards import copies, listed, spelling_variants
-from lvqflow.sources.objects import ObjectSet, View, category_name
+from lvqflow.sources.objects import ObjectSet, View
 from lvqflow.sources.table import Row, empty_cells, is_file, missing_image, read_table, unused_columns
 from lvqflow.store.digests import content_digests
 
-MAX_CATEGORIES = 200
 _TARGETS = {"+1": 1, "1": 1, "-1": -1, "\N{MINUS SIGN}1": -1, "0": 0, "": 0}
 
 
 class ObjectTables(ObjectFileSource):
     preset = "tables"
 
-    views: Annotated[Text, Field(description="a table of path and object, or a folder of `<object>__<view>.png`")]
+    views: Annotated[Text, Field(description="a table (path, object, mask), or a folder of `<object>__<view>.png`")]
     labels: Annotated[Text, Field(description="a table of object, split and a column per category")]
 
     def read(self, seed: int) -> ObjectSet:
@@ -34,6 +34,7 @@ class ObjectTables(ObjectFileSource):
             _read_views(source, objects)
         _read_labels(Path(self.labels), objects, seed)
         _check_copies(objects, source)
+        _digest_masks(objects, source)
         if not objects.problems and len(set(objects.training.values())) < 2:
             objects.problems.append(f"{self.labels}: the study needs both train and test objects. Check the split.")
         return objects
@@ -49,16 +50,23 @@ def _check_copies(objects: ObjectSet, source: Path) -> None:
     objects.notes += notes
 
 
+def _digest_masks(objects: ObjectSet, source: Path) -> None:
+    masked = [view for view in objects.views if view.mask and is_file(view.mask)]
+    for view, content in zip(masked, content_digests([view.mask for view in masked], f"{source} masks"), strict=True):
+        view.mask_digest = content
+
+
 def _read_views(file: Path, objects: ObjectSet) -> None:
     table = read_table(file, ("path", "object"))
-    objects.notes += unused_columns(table.titles, ("path", "object"))
+    objects.notes += unused_columns(table.titles, ("path", "object", "mask"))
     objects.problems += empty_cells(table.rows, ("path", "object"))
     if "split" in table.titles:
         objects.problems.append(f"{file}: objects are split, not views. Move the column 'split' to the labels table.")
     for row in table.rows:
         path, image = row.image()
-        objects.problems += missing_image(row)
-        objects.views.append(View(path, str(image), row["object"], row.place))
+        objects.problems += missing_image(row) + missing_image(row, "mask")
+        mask = str(row.image("mask")[1]) if row["mask"] else ""
+        objects.views.append(View(path, str(image), row["object"], row.place, mask=mask))
 
 
 def _read_folder(root: Path, objects: ObjectSet) -> None:

@@ -16,6 +16,8 @@ class View:
     object: str
     place: str
     digest: str = ""
+    mask: str = ""
+    mask_digest: str = ""
 
 
 @dataclass
@@ -29,7 +31,7 @@ class ObjectSet:
 
     def content(self) -> str:
         """A digest of the tables and of every file."""
-        views = [(view.path, view.file, view.object, view.digest) for view in self.views]
+        views = [(view.path, view.file, view.object, view.digest, view.mask, view.mask_digest) for view in self.views]
         return digest(views, self.categories, self.targets, self.training, self.notes)
 
     def as_views(self, colours: Collection[str]) -> Views:
@@ -43,10 +45,5 @@ class ObjectSet:
             groups=[COLOUR if category in colours else SHAPE for category in self.categories],
             notes=self.notes,
         )
-        files, digests = [view.file for view in self.views], [view.digest for view in self.views]
-        return Views(rows, np.array(files), np.array(digests))
-
-
-def category_name(text: str) -> str:
-    """Categories are column headers, so case and extra spaces do not count."""
-    return " ".join(text.split()).lower()
+        files = [(view.file, view.digest, view.mask, view.mask_digest) for view in self.views]
+        return Views(rows, *(np.array(column) for column in zip(*files, strict=True)))

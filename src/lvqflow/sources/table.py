@@ -30,11 +30,11 @@ class Row:
     def __getitem__(self, column: str) -> str:
         """The cell, with accents in one form unless it has to match a file's name."""
         text = self.cells.get(column, "")
-        return text if column == "path" else unicodedata.normalize("NFC", text)
+        return text if column in ("path", "mask") else unicodedata.normalize("NFC", text)
 
-    def image(self) -> tuple[str, Path]:
-        """The `path` cell with forward slashes, and the file that it names."""
-        path = self["path"]
+    def image(self, column: str = "path") -> tuple[str, Path]:
+        """The cell with forward slashes, and the file that it names."""
+        path = self[column]
         if "\\" in path and not is_file(self.file.parent / path):
             path = path.replace("\\", "/")
         return path, self.file.parent / path
@@ -182,8 +182,8 @@ def empty_cells(rows: Iterable[Row], columns: Sequence[str]) -> list[str]:
     ]
 
 
-def missing_image(row: Row) -> list[str]:
-    path, file = row.image()
+def missing_image(row: Row, column: str = "path") -> list[str]:
+    path, file = row.image(column)
     if not path or is_file(file):
         return []
     return [f"{row.place}: there is no file {path!r}. Paths are relative to the table's folder, and case matters."]

@@ -32,7 +32,7 @@ class Digests:
         if known and known[0] == stamp:
             return known[1]
         settled = time.time_ns() - Path(file).stat().st_ctime_ns > _SETTLED_NS
-        content = _file_digest(file)
+        content = file_digest(file)
         if settled:
             self._known[file] = [stamp, content]
         return content
@@ -60,12 +60,12 @@ def content_digests(files: Sequence[str], source: str) -> list[str]:
 def require_unchanged(file: str, expected: str) -> None:
     """Stop if a file is not the one that was indexed: its results would be cached under the wrong key."""
     with suppress(OSError):
-        if _file_digest(file) == expected:
+        if file_digest(file) == expected:
             return
     raise InputError(f"{file} changed or vanished after it was indexed. Run the workflow again.")
 
 
-def _file_digest(file: str) -> str:
+def file_digest(file: str) -> str:
     hasher = xxhash.xxh3_128()
     with Path(file).open("rb") as stream:
         while block := stream.read(1 << 20):

@@ -41,7 +41,12 @@ class StreamLearner:
             yield seen
 
     def learn(self, X: np.ndarray, T: np.ndarray) -> None:
-        """One epoch, for one new object's views. Step 0: they enter the window, and the oldest object leaves."""
+        """One epoch, for one new object's views."""
+        views, targets = self._admit(X, T)
+        self._train(views, targets, np.random.default_rng([self.seed, self.epoch]))
+
+    def _admit(self, X: np.ndarray, T: np.ndarray) -> LabelledViews:
+        """Step 0: the views enter the window, and the oldest object leaves."""
         self.epoch += 1
         X, T = X.astype(np.float32), T.astype(np.int8)
         stays = self.window_epochs > self.epoch - self.window
@@ -49,11 +54,24 @@ class StreamLearner:
         self.window_targets = np.hstack([self.window_targets[:, stays], T.T])
         self.window_epochs = np.append(self.window_epochs[stays], np.full(len(X), self.epoch))
         self.introduced |= (T > 0).any(axis=0)
-        self._train(X.astype(float), T, np.random.default_rng([self.seed, self.epoch]))
+        return X.astype(float), T
+
+    def learn_all(self, objects: Sequence[LabelledViews]) -> None:
+        """As `learn` for each in turn, where only the end matters."""
+        for X, T in objects:
+            self.learn(X, T)
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         """Shape (views, categories), positive for "yes". A category not yet learned scores -1."""
         return np.where(self.introduced, self._scores(np.asarray(X, np.float32)), -1.0)
+
+    def margins(self, X: np.ndarray) -> np.ndarray:
+        """The scores, graded from -1 to 1."""
+        return np.where(self.introduced, self._margins(np.asarray(X, np.float32)), -1.0)
+
+    def can_deny(self) -> np.ndarray:
+        """Per category, whether it has learned from a negative view."""
+        raise NotImplementedError
 
     def insert_category(self, position: int) -> None:
         for name in ("window_targets", "introduced", *self.by_category):
@@ -73,3 +91,11 @@ class StreamLearner:
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         raise NotImplementedError
+
+    def _margins(self, X: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+
+def relative_margin(to_no: np.ndarray, to_yes: np.ndarray) -> np.ndarray:
+    """(d_no - d_yes) / (d_no + d_yes)."""
+    return (to_no - to_yes) / np.maximum(to_no + to_yes, 1e-300)

@@ -3,11 +3,11 @@
 Step 0 is `StreamLearner.learn`. docs/clvq.md lists our decisions where the paper leaves a point open.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from lvqflow.learners.lifelong.base import Stream, StreamLearner
+from lvqflow.learners.lifelong.base import Stream, StreamLearner, relative_margin
 from lvqflow.learners.lifelong.distances import adapt, add_distances, winners
 from lvqflow.learners.lifelong.trial import Trial
 
@@ -128,6 +128,9 @@ class CategoryLVQ(StreamLearner):
     def node_count(self) -> int:
         return len(self.nodes)
 
+    def can_deny(self) -> np.ndarray:
+        return np.any(self.node_labels < 0, axis=1)
+
     def _metric_view(self, c: int) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """The category's nodes A_c with their labels, and its features S_c with the weights."""
         members = self.node_labels[c] != 0
@@ -136,14 +139,27 @@ class CategoryLVQ(StreamLearner):
     def _scores(self, X: np.ndarray) -> np.ndarray:
         """The winning node's label."""
         outputs = np.zeros((len(X), len(self.node_labels)))
+        for place, distances, labels in self._distances_in_blocks(X):
+            outputs[place] = winners(distances, labels)[1]
+        return outputs
+
+    def _margins(self, X: np.ndarray) -> np.ndarray:
+        """Between the nearest node of each label."""
+        margins = np.ones((len(X), len(self.node_labels)))
+        for place, distances, labels in self._distances_in_blocks(X):
+            if (labels < 0).any():
+                margins[place] = relative_margin(distances[labels < 0].min(axis=0), distances[labels > 0].min(axis=0))
+        return margins
+
+    def _distances_in_blocks(self, X: np.ndarray) -> Iterator[tuple[tuple[slice, int], np.ndarray, np.ndarray]]:
+        """Some views and a category, eq. 1 for its nodes and those views, and the nodes' labels."""
         for c in np.flatnonzero(self.introduced).tolist():
             nodes, labels, features, weights = self._metric_view(c)
             for start in range(0, len(X), _BLOCK_VIEWS):
                 columns = np.ascontiguousarray(X[start : start + _BLOCK_VIEWS, features].T, float)
                 distances = np.zeros((len(nodes), columns.shape[1]))
                 add_distances(distances, nodes.take(features, 1), columns, np.arange(len(features)), weights[features])
-                outputs[start : start + _BLOCK_VIEWS, c] = winners(distances, labels)[1]
-        return outputs
+                yield (slice(start, start + _BLOCK_VIEWS), c), distances, labels
 
 
 class CategoryLVQStar(CategoryLVQ):

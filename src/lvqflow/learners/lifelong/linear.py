@@ -1,11 +1,12 @@
 """The linear learners that cLVQ is compared with: the paper's perceptron, and streaming LDA."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from lvqflow.core.compiled import simd_kernel
-from lvqflow.learners.lifelong.base import Stream, StreamLearner
+from lvqflow.learners.lifelong.base import LabelledViews, Stream, StreamLearner
 
 
 class Linear(StreamLearner):
@@ -20,6 +21,10 @@ class Linear(StreamLearner):
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
         return X @ self.weights.T - self.thresholds
+
+    def _margins(self, X: np.ndarray) -> np.ndarray:
+        """2 p - 1, if the score is taken for the log of the odds."""
+        return np.tanh(self._scores(X) / 2)
 
 
 class Perceptron(Linear):
@@ -47,6 +52,9 @@ class Perceptron(Linear):
         middle = (self.activation_sums / np.maximum(self.activation_counts, 1)).mean(axis=1)
         self.thresholds = self.biases + np.arctanh(middle.clip(-0.999, 0.999))
 
+    def can_deny(self) -> np.ndarray:
+        return self.activation_counts[:, 0] > 0
+
 
 @simd_kernel
 def descend(
@@ -69,23 +77,49 @@ def descend(
 class Summing(StreamLearner):
     """Keeps the sums from which means and a covariance follow. They do not grow with the stream."""
 
-    by_category: tuple[str, ...] = ("class_sums", "class_counts")
+    by_category: tuple[str, ...] = ("class_sums", "class_counts", "positive_objects")
 
-    def __init__(self, stream: Stream) -> None:
+    def __init__(self, stream: Stream, shrinkage: float, caution: float) -> None:
         super().__init__(stream)
+        self.shrinkage, self.caution = shrinkage, caution
         self.class_sums = np.zeros((stream.n_categories, 2, stream.n_features))
         self.class_counts = np.zeros((stream.n_categories, 2, 1))
+        self.positive_objects = np.zeros(stream.n_categories, np.int64)
         self.moments = np.zeros((stream.n_features + 1, stream.n_features + 1))  # the sum of (1, x) (1, x)^T
 
-    def _add_to_sums(self, X: np.ndarray, T: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Returns the covariance of all views so far, and each category's means of negative and positive views."""
+    def learn(self, X: np.ndarray, T: np.ndarray) -> None:
+        self.learn_all([(X, T)])
+
+    def learn_all(self, objects: Sequence[LabelledViews]) -> None:
+        for X, T in objects:
+            self._add_to_sums(*self._admit(X, T))
+        if objects:
+            means = self.moments / self.moments[0, 0]
+            covariance = means[1:, 1:] - np.outer(means[0, 1:], means[0, 1:])
+            class_means = self.class_sums / np.maximum(self.class_counts, 1)
+            self._solve(covariance, no=class_means[:, 0], yes=class_means[:, 1])
+
+    def can_deny(self) -> np.ndarray:
+        return self.class_counts[:, 0, 0] > 0
+
+    def _add_to_sums(self, X: np.ndarray, T: np.ndarray) -> None:
         padded = np.column_stack([np.ones(len(X)), X])
         self.moments += padded.T @ padded
+        self.positive_objects += (T > 0).any(axis=0)
         for side, members in enumerate((T.T < 0, T.T > 0)):
             self.class_sums[:, side] += members @ X
             self.class_counts[:, side, 0] += members.sum(axis=1)
-        means = self.moments / self.moments[0, 0]
-        return means[1:, 1:] - np.outer(means[0, 1:], means[0, 1:]), self.class_sums / np.maximum(self.class_counts, 1)
+
+    def _cautious(self, no: np.ndarray, yes: np.ndarray) -> np.ndarray:
+        """Few objects overstate what is typical of a category, so their mean is drawn towards the negative one."""
+        if self.caution == 0:
+            return yes
+        trust = self.positive_objects / (self.positive_objects + self.caution)
+        return no + trust[:, None] * (yes - no)
+
+    def _solve(self, covariance: np.ndarray, no: np.ndarray, yes: np.ndarray) -> None:
+        """From the covariance of all views so far, and each category's means of negative and positive views."""
+        raise NotImplementedError
 
 
 class StreamingLDA(Summing, Linear):
@@ -93,13 +127,7 @@ class StreamingLDA(Summing, Linear):
 
     by_category = (*Summing.by_category, *Linear.by_category)
 
-    def __init__(self, stream: Stream, shrinkage: float) -> None:
-        super().__init__(stream)
-        self.shrinkage = shrinkage
-
-    def _train(self, new_views: np.ndarray, new_targets: np.ndarray, rng: np.random.Generator) -> None:
-        covariance, means = self._add_to_sums(new_views, new_targets)
-        sphere = max(covariance.diagonal().mean(), 1e-12) * np.eye(len(covariance))
-        shrinkage, no, yes = self.shrinkage, means[:, 0], means[:, 1]
+    def _solve(self, covariance: np.ndarray, no: np.ndarray, yes: np.ndarray) -> None:
+        sphere, shrinkage = max(covariance.diagonal().mean(), 1e-12) * np.eye(len(covariance)), self.shrinkage
         self.weights = np.linalg.solve((1 - shrinkage) * covariance + shrinkage * sphere, (yes - no).T).T.copy()
-        self.thresholds = (self.weights * (yes + no) / 2).sum(axis=1)
+        self.thresholds = (self.weights * (self._cautious(no, yes) + no) / 2).sum(axis=1)

@@ -36,5 +36,8 @@ class OfflineRegression(Linear):
             self.weights[c] = fitted.fit(X[known], T[known, c]).coef_[0] / scale
             self.thresholds[c] = self.weights[c] @ mean - fitted.intercept_[0]
 
+    def can_deny(self) -> np.ndarray:
+        return np.any(self.weights, axis=1)
+
     def learn(self, X: np.ndarray, T: np.ndarray) -> None:
         raise InputError("The offline model learns from all its data at once. Teach another learner's model.")

@@ -11,42 +11,39 @@ far have a say, through their sums alone:
 
 import numpy as np
 
-from lvqflow.learners.lifelong.base import Stream
+from lvqflow.learners.lifelong.base import Stream, relative_margin
 from lvqflow.learners.lifelong.linear import Summing
 
 
 class CategoryLVQPlus(Summing):
-    by_category = (*Summing.by_category, "positive_objects", "nodes", "features", "omegas")
+    by_category = (*Summing.by_category, "nodes", "features", "omegas")
 
     def __init__(self, stream: Stream, feature_share: float, shrinkage: float, caution: float) -> None:
-        super().__init__(stream)
-        self.shrinkage, self.caution = shrinkage, caution
+        super().__init__(stream, shrinkage, caution)
         n_categories, count = stream.n_categories, max(1, int(feature_share * stream.n_features))
-        self.positive_objects = np.zeros(n_categories, np.int64)
         self.features = np.zeros((n_categories, count), np.int64)
         self.nodes = np.zeros((n_categories, 2, count))  # no and yes, on the chosen features
         self.omegas = np.zeros((n_categories, count, count))  # the distance is |omega (x - w)|^2
 
-    def _train(self, new_views: np.ndarray, new_targets: np.ndarray, rng: np.random.Generator) -> None:
-        covariance, means = self._add_to_sums(new_views, new_targets)
-        self.positive_objects += (new_targets > 0).any(axis=0)
+    def _solve(self, covariance: np.ndarray, no: np.ndarray, yes: np.ndarray) -> None:
         # Shrink towards independent features, whose variances lie halfway to the average one.
         variances, shrinkage = covariance.diagonal(), self.shrinkage
         covariance = (1 - shrinkage) * covariance + shrinkage * np.diag(variances + variances.mean() + 1e-12) / 2
+        cautious = self._cautious(no, yes)
         for c in np.flatnonzero(self.introduced):
-            no, yes = means[c]
-            self.features[c] = chosen = forward_selection(yes - no, covariance, self.features.shape[1])
-            trust = self.positive_objects[c] / (self.positive_objects[c] + self.caution)
-            self.nodes[c] = no[chosen], (no + trust * (yes - no))[chosen]
+            self.features[c] = chosen = forward_selection(yes[c] - no[c], covariance, self.features.shape[1])
+            self.nodes[c] = no[c, chosen], cautious[c, chosen]
             self.omegas[c] = np.linalg.inv(np.linalg.cholesky(covariance[np.ix_(chosen, chosen)]))
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        """The margin (d_no - d_yes) / (d_no + d_yes)."""
+        return self._margins(X)
+
+    def _margins(self, X: np.ndarray) -> np.ndarray:
         margins = np.zeros((len(X), len(self.nodes)))
         for c in np.flatnonzero(self.introduced):
             chosen = X[:, self.features[c]]
             no, yes = (_distances(chosen, node, self.omegas[c]) for node in self.nodes[c])
-            margins[:, c] = (no - yes) / np.maximum(no + yes, 1e-300)
+            margins[:, c] = relative_margin(no, yes)
         return margins
 
     def node_count(self) -> int:

@@ -16,7 +16,7 @@ from lvqflow.imaging.registration import register
 from lvqflow.protocols import AnyProtocol
 from lvqflow.runtime.cache import Cache
 from lvqflow.runtime.extraction import cached_blocks
-from lvqflow.runtime.workers import Workers
+from lvqflow.runtime.workers import Workers, one_by_one
 from lvqflow.store import work_files
 from lvqflow.store.digests import require_unchanged
 from lvqflow.studies.classification.crops import PIXELS, Crops, read_pixels
@@ -51,7 +51,7 @@ def disturb_crops(
 
     recipe = source_digest(__file__), disturbance.as_config(), clean.cropping.as_config(), seed
     keys = [digest(str(given.digest[clean.sample[row]]), clean.eyes[row].tolist()) for row in tested]
-    function, digests = partial(_record, disturbance, clean.cropping, seed), list[str]()
+    function, digests = one_by_one(partial(_record, disturbance, clean.cropping, seed)), list[str]()
     with work_files.create(disturbed, Crops) as file:
         for block in cached_blocks(cache.shelf("disturbance", *recipe), workers, function, keys, tasks):
             file.append(PIXELS, block["crop"])

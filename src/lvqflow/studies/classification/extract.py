@@ -1,6 +1,6 @@
 """From the crops to one feature table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -18,9 +18,11 @@ from lvqflow.studies.classification.crops import Crops, read_pixels
 
 
 def extract_features(crops: str, table: str, extractor: AnyExtractor, workers: Workers, cache: Cache) -> None:
-    images = work_files.read(crops, Crops)
+    images, extractor = work_files.read(crops, Crops), extractor.with_weights_pinned()
     assert images.rows.digest is not None
     keys = images.rows.digest.tolist()
+    if extractor.network_input_size():
+        workers.expect_slow_images()
 
     def load(rows: list[int]) -> list[np.ndarray]:
         return list(read_pixels(crops, rows))
@@ -30,11 +32,11 @@ def extract_features(crops: str, table: str, extractor: AnyExtractor, workers: W
         if isinstance(of, Join):
             return map(of.joined, zip(*map(blocks, of.join), strict=True))
         shelf = cache.shelf("features", of.fingerprint())
-        return (block["X"] for block in cached_blocks(shelf, workers, partial(_record, of), keys, load))
+        return (block["X"] for block in cached_blocks(shelf, workers, partial(_records, of), keys, load))
 
     preprocessing = Preprocessing(images.cropping, images.eyes_given, extractor.stored_preset(), extractor.settings())
     write_in_blocks(table, blocks(extractor), images.rows, preprocessing)
 
 
-def _record(extractor: Extractor, crop: np.ndarray) -> dict[str, np.ndarray]:
-    return {"X": extractor.checked_features(crop)}
+def _records(extractor: Extractor, crops: Sequence[np.ndarray]) -> list[dict[str, np.ndarray]]:
+    return [{"X": features} for features in extractor.checked_batch(crops)]

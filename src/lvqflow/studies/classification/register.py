@@ -15,7 +15,7 @@ from lvqflow.core.samples import Intake, Rejection, Rows, Samples
 from lvqflow.imaging.landmark_model import detector_version, landmark_model
 from lvqflow.runtime.cache import Arrays, Cache
 from lvqflow.runtime.extraction import cached_blocks
-from lvqflow.runtime.workers import Workers
+from lvqflow.runtime.workers import Workers, one_by_one
 from lvqflow.sources.guards import copies, listed
 from lvqflow.store import work_files
 from lvqflow.store.tsv import write_records
@@ -74,7 +74,7 @@ def _registered(samples: Samples, cropping: Cropping, workers: Workers, cache: C
     code = source_digest(inspect.getfile(crop_record))
     shelf = cache.shelf("registration", code, detector_version() if detecting else "", cropping.as_config())
     keys = [digest(content, positions) for content, positions in zip(digests, eyes, strict=True)]
-    return cached_blocks(shelf, workers, partial(crop_record, cropping), keys, tasks)
+    return cached_blocks(shelf, workers, one_by_one(partial(crop_record, cropping)), keys, tasks)
 
 
 def _rejections(rows: Rows, reasons: list[str], max_rejected: float) -> list[Rejection]:

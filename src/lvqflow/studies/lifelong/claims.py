@@ -4,9 +4,12 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from lvqflow.core.objects import COLOUR, SHAPE
 from lvqflow.core.verdict import Verdict
 from lvqflow.evaluation.stream_scores import GroupSummary
+from lvqflow.extractors.object_table import Detectors
 from lvqflow.lifelong.base import Learner
 from lvqflow.lifelong.clvq import Clvq, ClvqStar
 from lvqflow.lifelong.slp import Slp
@@ -30,7 +33,6 @@ class _Claim:
 
 
 def verdicts(summary: Sequence[GroupSummary], learners: Sequence[Learner], n_features: int) -> list[Verdict]:
-    """Each of the paper's learners is stood for by the first entry of its kind."""
     colour = _Figure("Balanced accuracy", lambda row: row.balanced_accuracy_mean, COLOUR)
     shape = _Figure("Balanced accuracy", lambda row: row.balanced_accuracy_mean, SHAPE)
     features = _Figure("Features per category", lambda row: row.features_per_category)
@@ -47,10 +49,38 @@ def verdicts(summary: Sequence[GroupSummary], learners: Sequence[Learner], n_fea
         _Claim("cLVQ is faster than the SLP", time, (Clvq, Slp), lambda a, b: a < b),
         _Claim("The SLP forgets only slightly (at most 0.05 in either group)", forgetting, [Slp], lambda a: a <= 0.05),
     ]
-    names: dict[type[Learner], str] = {}
-    for learner in learners:
-        names.setdefault(type(learner), learner.name)
+    names = {kind: learner.name for kind, learner in _judged(learners).items()}
     return [_judge(claim, summary, names) for claim in claims]
+
+
+def scaling_note(learners: Sequence[Learner], X: np.ndarray, detectors: Detectors) -> str:
+    """How the judged learners weigh colour against the rest, on the training views X."""
+    judged, ratios = _judged(learners), []
+    for kind, learner in judged.items():
+        colours, rest = np.hsplit(learner.prepared(X, detectors.thresholds) ** 2, [detectors.extractor.colour_count])
+        scaling = "scaled alike" if learner.scale_blocks else "not rescaled"
+        ratios.append(f"{rest.sum() / max(colours.sum(), 1e-12):.1f} for {_TITLES[kind]} ({scaling})")
+    if not ratios:
+        return ""
+    note = (
+        "These verdicts rest on the scaling of the features. In squared length, the ratio of the shape features to "
+        f"the colours is {', '.join(ratios)}."
+    )
+    if not all(learner.scale_blocks for learner in judged.values()):
+        note += (
+            " A large ratio hides colour from cLVQ* and the SLP, which use all features. For a comparison without "
+            "that handicap, give the learners scale_blocks: true."
+        )
+    return note
+
+
+def _judged(learners: Sequence[Learner]) -> dict[type[Learner], Learner]:
+    """Each of the paper's learners is stood for by the first entry of its kind."""
+    judged: dict[type[Learner], Learner] = {}
+    for learner in learners:
+        if type(learner) in _TITLES:
+            judged.setdefault(type(learner), learner)
+    return judged
 
 
 def _falling(a: float, b: float, c: float) -> bool:

@@ -1,37 +1,36 @@
 """From the views and the detectors to the feature table."""
 
+from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 from lvqflow.core.fingerprint import bytes_digest, source_digest
-from lvqflow.core.objects import Views
+from lvqflow.core.objects import ViewFile, Views
 from lvqflow.extractors.object_table import Detectors
+from lvqflow.extractors.with_network import WithNetwork
 from lvqflow.formats.object_table import CHOSEN_PARTS, write_in_blocks
-from lvqflow.imaging.views import read_view
 from lvqflow.runtime.cache import Cache
 from lvqflow.runtime.extraction import cached_blocks
 from lvqflow.runtime.workers import Workers
 from lvqflow.store import work_files
-from lvqflow.store.digests import require_unchanged
+from lvqflow.studies.lifelong.views import read_view
 
 
 def extract_views(views: str, detectors: str, table: str, workers: Workers, cache: Cache) -> None:
     given, chosen = work_files.read(views, Views), CHOSEN_PARTS.read(detectors).detectors
-    keys = given.digest.tolist()
+    keys = [given.key(row) for row in range(len(given.file))]
+    if isinstance(chosen.extractor, WithNetwork):
+        workers.expect_slow_images()
 
-    def tasks(rows: list[int]) -> list[tuple[str, str]]:
-        return [(str(Path(given.file[row]).absolute()), keys[row]) for row in rows]
+    def tasks(rows: list[int]) -> list[ViewFile]:
+        return [given.files(row) for row in rows]
 
     vectors = bytes_digest(chosen.vectors.tobytes())
     shelf = cache.shelf("responses", source_digest(__file__), chosen.extractor.fingerprint(), vectors)
-    blocks = cached_blocks(shelf, workers, partial(_record, chosen), keys, tasks)
+    blocks = cached_blocks(shelf, workers, partial(_records, chosen), keys, tasks)
     write_in_blocks(table, (block["X"] for block in blocks), given.rows, chosen)
 
 
-def _record(detectors: Detectors, task: tuple[str, str]) -> dict[str, np.ndarray]:
-    file, content = task
-    pixels = read_view(file, detectors.extractor.size)
-    require_unchanged(file, content)
-    return {"X": detectors.features(pixels)}
+def _records(detectors: Detectors, files: Sequence[ViewFile]) -> list[dict[str, np.ndarray]]:
+    return [{"X": row} for row in detectors.features([read_view(detectors.extractor, file) for file in files])]

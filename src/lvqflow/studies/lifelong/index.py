@@ -3,9 +3,9 @@
 import logging
 
 from lvqflow.core.errors import refuse
+from lvqflow.core.objects import category_name
 from lvqflow.sources import AnyObjectSource
 from lvqflow.sources.base import require_planned
-from lvqflow.sources.objects import category_name
 from lvqflow.store import work_files
 
 log = logging.getLogger(__name__)

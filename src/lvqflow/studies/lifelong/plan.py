@@ -3,6 +3,7 @@
 from lvqflow.config.lifelong import LifelongStudy, ObjectDataset
 from lvqflow.core.cost import Cost
 from lvqflow.core.names import folder_name
+from lvqflow.extractors.colour_parts import ColourAndParts
 from lvqflow.lifelong.base import Learner
 from lvqflow.runtime.plan import Wildcards, shown_without_traceback
 from lvqflow.sources.base import ObjectPreview, ObjectSource
@@ -40,17 +41,26 @@ class LifelongPlan:
         return self._preview(wildcards.dataset).views
 
     def selection_cost(self, wildcards: Wildcards) -> Cost:
+        if not isinstance(self._study.features, ColourAndParts):
+            return self._study.features.cost(views=1)
         return self._with_reading(self._study.parts.cost(self.views(wildcards)), wildcards)
 
     def extraction_cost(self, wildcards: Wildcards) -> Cost:
         return self._with_reading(self._study.features.cost(self.views(wildcards)), wildcards)
 
     def stream_cost(self, wildcards: Wildcards) -> Cost:
-        features = self._study.features.colour_count + self._study.parts.detectors
-        return self.learner(wildcards).cost(self.views(wildcards), features)
+        return self.learner(wildcards).cost(self.views(wildcards), self._most_features())
 
     def summary_cost(self, wildcards: Wildcards) -> Cost:
         return Cost(megabytes=self.views(wildcards) / 100)
+
+    def report_cost(self, wildcards: Wildcards) -> Cost:
+        """It holds a few copies of the features."""
+        return Cost(megabytes=self.views(wildcards) * (0.01 + 5 * 4e-6 * self._most_features()))
+
+    def _most_features(self) -> int:
+        extractor = self._study.features
+        return extractor.colour_count + extractor.most_shape_features(self._study.parts.detectors)
 
     def _with_reading(self, cost: Cost, wildcards: Wildcards) -> Cost:
         return cost.reading(self.views(wildcards), self._preview(wildcards.dataset).most_pixels())

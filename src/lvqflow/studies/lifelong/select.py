@@ -3,22 +3,21 @@
 import logging
 import math
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 from lvqflow.core.fingerprint import digest, source_digest
-from lvqflow.core.objects import SHAPE, ViewRows, Views
+from lvqflow.core.objects import SHAPE, ViewFile, ViewRows, Views
 from lvqflow.core.progress import progress
 from lvqflow.extractors.colour_parts import ColourAndParts, PartSelection
 from lvqflow.extractors.object_table import ChosenParts, Detectors
+from lvqflow.extractors.view_registry import AnyViewExtractor
 from lvqflow.features import objects, parts, sift
 from lvqflow.formats.object_table import CHOSEN_PARTS
-from lvqflow.imaging.views import read_view
 from lvqflow.runtime.cache import Arrays, Cache, stack
 from lvqflow.runtime.workers import Workers
 from lvqflow.store import work_files
-from lvqflow.store.digests import require_unchanged
+from lvqflow.studies.lifelong.views import read_view
 
 log = logging.getLogger(__name__)
 _BLOCK_VIEWS = 256
@@ -27,25 +26,26 @@ _BLOCK_VIEWS = 256
 def select_parts(
     views: str,
     detectors: str,
-    extractor: ColourAndParts,
+    extractor: AnyViewExtractor,
     selection: PartSelection,
     seed: int,
     workers: Workers,
     cache: Cache,
 ) -> None:
+    if not isinstance(extractor, ColourAndParts):
+        CHOSEN_PARTS.write(detectors, ChosenParts(Detectors.ready(extractor), patches=np.empty((0, 0, 0, 3), np.uint8)))
+        return
     given = work_files.read(views, Views)
     rows = _spread_views(given.rows, selection.views_per_object, seed)
-    digests, owners = given.digest[rows].tolist(), given.rows.object[rows]
+    digests, owners = [given.key(row) for row in rows], given.rows.object[rows]
     targets = given.rows.T[rows][:, given.rows.in_group(SHAPE)]
 
     shelf = cache.shelf("parts", source_digest(__file__), extractor.fingerprint(), selection.as_config(), seed)
     key = digest(digests, owners.tolist(), targets.tolist())
     record = shelf.get([key]).get(key)
     if record is None:
-        files = [str(Path(file).absolute()) for file in given.file[rows]]
+        files = [given.files(row) for row in rows]
         record = fresh = choose_detectors(files, owners, targets, extractor, selection, seed, workers)
-        for file, content in zip(files, digests, strict=True):
-            require_unchanged(file, content)
         shelf.add([key], stack([fresh]))
         log.info("parts: chose %d detectors from %d views", len(fresh["detectors"]), len(rows))
     vectors, thresholds, patches = (np.asarray(record[name]) for name in ("detectors", "thresholds", "patches"))
@@ -64,7 +64,7 @@ def _spread_views(rows: ViewRows, most: int, seed: int) -> list[int]:
 
 
 def choose_detectors(
-    files: list[str],
+    files: list[ViewFile],
     owners: np.ndarray,
     targets: np.ndarray,
     extractor: ColourAndParts,
@@ -89,11 +89,11 @@ def choose_detectors(
 
 
 def _candidates(
-    extractor: ColourAndParts, clusters: int, share: int, task: tuple[str, list[int]]
+    extractor: ColourAndParts, clusters: int, share: int, task: tuple[ViewFile, list[int]]
 ) -> tuple[np.ndarray, np.ndarray]:
     """A random share of one view's cluster centres, and the patch that matches each best."""
     file, seed = task
-    pixels, rng = read_view(file, extractor.size), np.random.default_rng(seed)
+    pixels, rng = read_view(extractor, file).pixels, np.random.default_rng(seed)
     descriptors = extractor.descriptors(pixels)
     centres = rng.permutation(parts.cluster_centres(descriptors, clusters, rng))[:share]
     grid, side = sift.grid(extractor.size, extractor.step), sift.CELLS * extractor.cell
@@ -104,5 +104,5 @@ def _candidates(
     return centres, np.array(patches, np.uint8).reshape(-1, side, side, 3)
 
 
-def _responses(extractor: ColourAndParts, candidates: np.ndarray, file: str) -> np.ndarray:
-    return objects.responses(extractor.descriptors(read_view(file, extractor.size)), candidates)
+def _responses(extractor: ColourAndParts, candidates: np.ndarray, file: ViewFile) -> np.ndarray:
+    return objects.responses(extractor.descriptors(read_view(extractor, file).pixels), candidates)

@@ -1,0 +1,71 @@
+"""What every extractor of an object's views has: a colour histogram, followed by features of its own for shape."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Self
+
+import numpy as np
+from pydantic import Field
+
+from lvqflow.core.bounds import Count
+from lvqflow.core.component import Component
+from lvqflow.core.cost import Cost
+
+if TYPE_CHECKING:
+    from lvqflow.imaging.views import Picture, View
+
+Size = Annotated[int, Field(ge=16, le=1024, description="views are scaled to fit a square of this side")]
+Alike = Annotated[
+    float, Field(gt=0, lt=1, description="a category without counter-examples holds views this like its examples")
+]
+
+
+class ViewExtractor(Component):
+    size: Size
+    background: Annotated[int, Field(ge=0, le=254, description="a pixel with no channel above it is background")] = 45
+    isolate: Annotated[bool, Field(description="takes the object off a plain ground, and out of a frame")] = True
+    colour_bins: Annotated[Count, Field(le=16, description="per channel")] = 6
+    alike: Alike
+
+    @property
+    def colour_count(self) -> int:
+        return self.colour_bins**3
+
+    def view(self, picture: "Picture") -> "View":
+        from lvqflow.imaging.views import whole_view
+
+        if self.isolate:
+            return self._isolated_view(picture)
+        return whole_view(picture, self.size, self.background)
+
+    def extract(self, views: Sequence["View"], detectors: np.ndarray) -> np.ndarray:
+        """A row for each view."""
+        from lvqflow.features.objects import colour_histogram
+
+        colours = [colour_histogram(view.pixels[view.own], self.colour_bins) for view in views]
+        return np.hstack([colours, self.shape_features(np.array([view.pixels for view in views]), detectors)])
+
+    @abstractmethod
+    def shape_features(self, images: np.ndarray, detectors: np.ndarray) -> np.ndarray:
+        """A row for each RGB square."""
+
+    @abstractmethod
+    def ready_detectors(self) -> tuple[np.ndarray, np.ndarray]:
+        """Detectors that need no training objects, and for each shape feature the value above which it is active."""
+
+    @abstractmethod
+    def likeness(self, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
+        """Of each row of X to each row of Y: 1 for equal views, and less the more they differ."""
+
+    @abstractmethod
+    def most_shape_features(self, detectors: int) -> int:
+        """If so many detectors may be chosen."""
+
+    @abstractmethod
+    def cost(self, views: int) -> Cost: ...
+
+    @abstractmethod
+    def _isolated_view(self, picture: "Picture") -> "View": ...
+
+    def with_weights_pinned(self) -> Self:
+        return self

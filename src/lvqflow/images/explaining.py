@@ -1,0 +1,68 @@
+"""Which colours and regions decided an object's categories. Each is taken away in turn, and the margins watched."""
+
+from pathlib import Path
+
+import numpy as np
+
+from lvqflow.extractors.object_table import Detectors
+from lvqflow.features.objects import bin_colour, colour_bins
+from lvqflow.features.regions import region_boxes
+from lvqflow.images.inputs import Row
+from lvqflow.imaging.views import View
+from lvqflow.models.categoriser import Categoriser
+from lvqflow.report.evidence import Evidence, evidence_figure
+from lvqflow.store.atomic import replacing
+
+_GRID = (3, 3)  # with those halfway between, 25 regions of a third of the side
+_MOST_CATEGORIES, _MOST_COLOURS = 6, 3
+_LEAST_EFFECT = 0.005
+
+
+def explained(model: Categoriser, detectors: Detectors, view: View, features: np.ndarray, picture: Path) -> Row:
+    """For the categories that are granted, or else the nearest miss."""
+    scores, margins = (each[0] for each in model.answer(features[None]))
+    shown = np.argsort(-margins, kind="stable")[: np.clip(np.sum(scores > 0), 1, _MOST_CATEGORIES)]
+    bins = detectors.extractor.colour_bins
+    by_bin = _colour_effects(model, features, margins, bins**3)
+    by_pixel = _region_effects(model, detectors, view, features, margins)
+
+    panels, colours = [], {}
+    for c in shown:
+        leading = np.argsort(-by_bin[:, c], kind="stable")[:_MOST_COLOURS]
+        name, effects = model.categories[c], by_bin[:, c]
+        colours[name] = [bin_colour(number, bins) for number in leading if effects[number] >= _LEAST_EFFECT]
+        by_colour = effects[colour_bins(view.pixels, bins)] * view.own
+        panels.append(Evidence(name, bool(scores[c] > 0), margins[c], by_colour, by_pixel[..., c]))
+    with replacing(picture) as partial:
+        evidence_figure(view.pixels, panels).savefig(partial, format="png")
+    return {"deciding_colours": colours, "explanation": str(picture)}
+
+
+def _colour_effects(model: Categoriser, features: np.ndarray, margins: np.ndarray, count: int) -> np.ndarray:
+    """(bins, categories): how far each margin falls when a bin is emptied."""
+    present, effects = np.flatnonzero(features[:count]), np.zeros((count, len(margins)))
+    without = np.tile(features, (len(present), 1))
+    without[np.arange(len(present)), present] = 0
+    effects[present] = margins - model.answer(without).margins
+    return effects
+
+
+def _region_effects(
+    model: Categoriser, detectors: Detectors, view: View, features: np.ndarray, margins: np.ndarray
+) -> np.ndarray:
+    """(height, width, categories): how far each margin falls when a region is covered, but the colours are kept."""
+    extractor = detectors.extractor
+    boxes = region_boxes(extractor.size, extractor.size, _GRID, overlap=True)
+    regions = [np.s_[top:bottom, left:right] for left, top, right, bottom in boxes]
+    ground = np.median(view.pixels[~view.own], axis=0) if not view.own.all() else 0
+    covered = np.repeat(view.pixels[None], len(regions), axis=0)
+    for pixels, region in zip(covered, regions, strict=True):
+        pixels[region] = ground
+    without = np.tile(features, (len(regions), 1))
+    without[:, extractor.colour_count :] = extractor.shape_features(covered, detectors.vectors)
+
+    sums, counts = np.zeros((*view.own.shape, len(margins))), np.zeros((*view.own.shape, 1))
+    for region, effects in zip(regions, margins - model.answer(without).margins, strict=True):
+        sums[region] += effects
+        counts[region] += 1
+    return sums / counts

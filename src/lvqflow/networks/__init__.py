@@ -1,0 +1,1 @@
+"""Pretrained image networks from Hugging Face: finding their weights, and running them. Needs the extra `deep`."""
