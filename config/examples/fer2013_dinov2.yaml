@@ -7,7 +7,7 @@ expression:
   features:  # these settings were chosen on a fifth of the training images
     - {name: both, join: [best, {preset: dinov2, size: 112, layer: 10}]}
   classifiers:
-    - {preset: lmrslvq, reduce: 800, rank: 64}
+    - {preset: lmrslvq, reduce: 800, rank: 128}
     - name: logistic
       sklearn: sklearn.linear_model.LogisticRegression
       params: {C: 0.01, max_iter: 1000}

@@ -8,7 +8,18 @@ import click
 from lvqflow.core.errors import InputError
 
 EXIT_UNUSABLE_IMAGES = 3
-_EXAMPLES = ("starter", "ckplus", "jaffe", "kdef", "fer2013", "rafdb", "folders", "classification", "coil100")
+_EXAMPLES = (
+    "starter",
+    "ckplus",
+    "jaffe",
+    "kdef",
+    "fer2013",
+    "fer2013_dinov2",
+    "rafdb",
+    "folders",
+    "classification",
+    "coil100",
+)
 _mask_option = click.option(
     "--mask", "masks", multiple=True, metavar="FILE", help="Objects: white where the object is. One, or one per image."
 )

@@ -16,7 +16,7 @@ PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted((ROOT / "docs").
 UV = Path(sys.executable).with_name("uv")
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/classifiers.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/api.md", "docs/classifiers.md", "docs/teaching.md"])
 def test_python_examples_run(page, capsys):
     exec("\n".join(code_blocks(page, "python")), {})
     assert capsys.readouterr().out

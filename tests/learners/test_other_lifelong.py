@@ -63,7 +63,7 @@ def test_clvq_margin_on_paper():
     learner = LEARNERS.read("clvq_star").begin(Stream(1, 1, 2, 0))
     learner.learn(np.array([[0.0], [4.0]]), np.array([[-1], [1]]))
     learner.nodes[:, 0] = np.where(learner.node_labels[0] > 0, 4, 0)
-    assert learner.margins(np.array([[3.0], [0.0]])).ravel().tolist() == [(9 - 1) / (9 + 1), -1]
+    assert learner.scores_and_margins(np.array([[3.0], [0.0]]))[1].ravel().tolist() == [(9 - 1) / (9 + 1), -1]
 
 
 def test_plus_draws_a_lone_objects_node_towards_the_others():

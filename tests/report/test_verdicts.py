@@ -1,14 +1,17 @@
 import re
 
+import numpy as np
 import pytest
 
 from lvqflow.config.resolve import resolve
 from lvqflow.core.verdict import Outcome
 from lvqflow.evaluation.stream_scores import GroupSummary
+from lvqflow.extractors.colour_parts import ColourAndParts
+from lvqflow.extractors.object_table import Detectors
 from lvqflow.lifelong import LEARNERS
 from lvqflow.report.html import Section
 from lvqflow.store import work_files
-from lvqflow.studies.lifelong.claims import verdicts
+from lvqflow.studies.lifelong.claims import scaling_note, verdicts
 from lvqflow.studies.theory.scenario import run_scenario
 from lvqflow.studies.theory.section import write_section
 
@@ -56,3 +59,12 @@ def test_lifelong_verdicts_follow_the_figures():
     learners = [LEARNERS.read(entry) for entry in ({"name": "mine", "preset": "clvq"}, "clvq_star", "slp")]
     assert [HOLDS[v.outcome] for v in verdicts(summary, learners, 716)] == [True, False, False, True, False, True, True]
     assert [HOLDS[v.outcome] for v in verdicts(summary[:2], learners[:1], 1000)] == [None, None, True, *[None] * 4]
+
+
+def test_the_verdicts_name_their_scaling():
+    detectors = Detectors(ColourAndParts(colour_bins=1), np.empty((2, 128)), thresholds=np.zeros(2))
+    X = np.array([[1.0, 3, 4]])
+    plain, scaled = LEARNERS.read("slp"), LEARNERS.read({"preset": "clvq_star", "scale_blocks": True})
+    note = scaling_note([plain, scaled], X, detectors)
+    assert "25.0 for SLP (not rescaled), 1.0 for cLVQ* (scaled alike)" in note
+    assert ("scale_blocks: true" in note, "scale_blocks: true" in scaling_note([scaled], X, detectors)) == (True, False)

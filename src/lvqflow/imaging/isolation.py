@@ -73,7 +73,7 @@ def _closer_look(picture: Image.Image, area: Box, found: Foreground, dark: int) 
         min(right + margin, area[2]),
         min(bottom + margin, area[3]),
     )
-    if _reduction(near) < _reduction(area):
+    if 2 * _reduction(near) <= _reduction(area):
         again = _search(picture, near, dark)
         if again is not None and again.mask.any():
             return near, again

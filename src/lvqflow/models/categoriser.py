@@ -55,8 +55,7 @@ class Categoriser:
         return self.learner.scores(self.prepared(X))
 
     def answer(self, X: np.ndarray) -> Answer:
-        prepared = self.prepared(X)
-        scores, margins = self.learner.scores(prepared), self.learner.margins(prepared)
+        scores, margins = self.learner.scores_and_margins(self.prepared(X))
         for c, examples in self._examples_of_undenied().items():
             scores[:, c] = margins[:, c] = self.familiarity(X, examples)
         for group in self.exclusion.groups(self.categories):

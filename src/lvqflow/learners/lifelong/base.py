@@ -65,9 +65,10 @@ class StreamLearner:
         """Shape (views, categories), positive for "yes". A category not yet learned scores -1."""
         return np.where(self.introduced, self._scores(np.asarray(X, np.float32)), -1.0)
 
-    def margins(self, X: np.ndarray) -> np.ndarray:
-        """The scores, graded from -1 to 1."""
-        return np.where(self.introduced, self._margins(np.asarray(X, np.float32)), -1.0)
+    def scores_and_margins(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A margin is a score that is graded from -1 to 1."""
+        scores = self.scores(X)
+        return scores, np.where(self.introduced, self._margins(np.asarray(X, np.float32), scores), -1.0)
 
     def can_deny(self) -> np.ndarray:
         """Per category, whether it has learned from a negative view."""
@@ -92,7 +93,7 @@ class StreamLearner:
     def _scores(self, X: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
-    def _margins(self, X: np.ndarray) -> np.ndarray:
+    def _margins(self, X: np.ndarray, scores: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
 

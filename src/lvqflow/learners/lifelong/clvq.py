@@ -143,7 +143,7 @@ class CategoryLVQ(StreamLearner):
             outputs[place] = winners(distances, labels)[1]
         return outputs
 
-    def _margins(self, X: np.ndarray) -> np.ndarray:
+    def _margins(self, X: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """Between the nearest node of each label."""
         margins = np.ones((len(X), len(self.node_labels)))
         for place, distances, labels in self._distances_in_blocks(X):

@@ -22,9 +22,9 @@ class Linear(StreamLearner):
     def _scores(self, X: np.ndarray) -> np.ndarray:
         return X @ self.weights.T - self.thresholds
 
-    def _margins(self, X: np.ndarray) -> np.ndarray:
+    def _margins(self, X: np.ndarray, scores: np.ndarray) -> np.ndarray:
         """2 p - 1, if the score is taken for the log of the odds."""
-        return np.tanh(self._scores(X) / 2)
+        return np.tanh(scores / 2)
 
 
 class Perceptron(Linear):

@@ -36,15 +36,15 @@ class CategoryLVQPlus(Summing):
             self.omegas[c] = np.linalg.inv(np.linalg.cholesky(covariance[np.ix_(chosen, chosen)]))
 
     def _scores(self, X: np.ndarray) -> np.ndarray:
-        return self._margins(X)
-
-    def _margins(self, X: np.ndarray) -> np.ndarray:
         margins = np.zeros((len(X), len(self.nodes)))
         for c in np.flatnonzero(self.introduced):
             chosen = X[:, self.features[c]]
             no, yes = (_distances(chosen, node, self.omegas[c]) for node in self.nodes[c])
             margins[:, c] = relative_margin(no, yes)
         return margins
+
+    def _margins(self, X: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        return scores
 
     def node_count(self) -> int:
         return 2 * int(self.introduced.sum())
