@@ -55,9 +55,11 @@ def extraction():
     """The whole job on synthetic faces, against forward passes on ready tensors in the best of some batch sizes."""
     if not has_deep_extra():
         return
+    started = time.perf_counter()
     import torch
 
     images, network = 1214, bare_network(layers=8)
+    loading = time.perf_counter() - started
     torch.set_num_threads(1)
 
     def bare_seconds(count, batch):
@@ -66,7 +68,7 @@ def extraction():
             list(pool.map(network, [pixels] * (count // batch)))
         return (time.perf_counter() - started) / (count // batch * batch)
 
-    batch = min((1, 2, 4, 16), key=lambda batch: bare_seconds(32, batch))
+    batch = min((2, 8, 16), key=lambda batch: bare_seconds(32, batch))
     faces = {"layout": "demo", "subjects": 95, "images": images, "size": [160, 120]}
     project = fresh("deep-extraction", {"expression": {"datasets": {"set": faces}, "features": ["dinov2"]}})
     project.run("expression_crops")
@@ -74,7 +76,12 @@ def extraction():
     project.run("expression_features", "--cores", "2")
     bare = images * (before + bare_seconds(images // 4, batch)) / 2
     ours, megabytes = job_usage(project, "expression/set/features/dinov2")
-    show(f"bare {bare:.1f} s in batches of {batch}", f"ours {ours:.1f} s", f"{megabytes:.0f} MB", ours / bare)
+    show(
+        f"bare {bare:.1f} s in batches of {batch}",
+        f"its start {loading:.1f} s",
+        f"ours {ours:.1f} s, {megabytes:.0f} MB",
+    )
+    show("ratio", ours / (loading + bare), "without the bare network's start", ours / bare)
 
 
 def frames():

@@ -16,7 +16,7 @@ from torch.nn import functional
 from lvqflow.core.errors import InputError
 from lvqflow.networks.weights import Weights
 
-_BATCH_PIXELS = {"cpu": 8 * 128 * 128, "cuda": 64 * 224 * 224, "mps": 16 * 224 * 224}  # on a CPU, more is no quicker
+_BATCH_PIXELS = 16 * 224 * 224  # it bounds a thread's memory
 _MOST_EXTRA_TOKENS = 8  # the class token, and any for distillation or as registers
 _loading = threading.Lock()
 _running = threading.local()  # its `last_block` is where this thread's pass ends
@@ -50,7 +50,7 @@ class Network:
         if layer is not None and layer > len(self._blocks):
             raise InputError(f"{self._name} has {len(self._blocks)} layers to choose from. Lower `layer`, or use null.")
         _, height, width, _ = images.shape
-        count, rows = max(1, _BATCH_PIXELS[self.device] // (height * width)), []
+        count, rows = max(1, _BATCH_PIXELS // (height * width)), []
         with torch.inference_mode():
             for start in range(0, len(images), count):
                 output = self._output(images[start : start + count], layer)

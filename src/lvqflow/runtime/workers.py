@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _LEAST_CHUNK_IMAGES, _CHUNKS_PER_CORE = 8, 8
-_BLOCK_IMAGES_PER_CORE, _SLOW_BLOCK_IMAGES_PER_CORE = 256, 64
+_BLOCK_IMAGES_PER_CORE, _SLOW_BLOCK_IMAGES_PER_CORE = 256, 128
 _RESUME = "Run the workflow again: finished images are cached."
 
 
