@@ -65,8 +65,11 @@ def test_codec_holds_every_array_that_a_learner_has(name):
     assert [name for name, array in arrays.items() if array.tobytes() not in stored] == []
 
 
-@pytest.mark.parametrize(("name", "its_format"), [("faces", FEATURE_TABLE), ("objects", OBJECT_TABLE)])
-def test_format_1_feature_file_opens_whole(name, its_format):
+@pytest.mark.parametrize(
+    ("name", "its_format"),
+    [("faces", FEATURE_TABLE), ("objects", OBJECT_TABLE), ("../format-2/taught/objects", OBJECT_TABLE)],
+)
+def test_released_feature_file_opens_whole(name, its_format):
     its_format.write("again.h5", its_format.read(FORMAT_1 / f"{name}.h5"))
     np.testing.assert_equal(arrays_of("again.h5"), arrays_of(FORMAT_1 / f"{name}.h5"))
     assert_kept(metadata_of(FORMAT_1 / f"{name}.h5"), metadata_of("again.h5"))

@@ -15,6 +15,7 @@ from lvqflow.lifelong.clvq import Clvq, ClvqStar
 from lvqflow.lifelong.slp import Slp
 
 _TITLES: dict[type[Learner], str] = {Clvq: "cLVQ", ClvqStar: "cLVQ*", Slp: "SLP"}
+_FAIR_RATIO = 2
 
 
 @dataclass(frozen=True)
@@ -55,20 +56,21 @@ def verdicts(summary: Sequence[GroupSummary], learners: Sequence[Learner], n_fea
 
 def scaling_note(learners: Sequence[Learner], X: np.ndarray, detectors: Detectors) -> str:
     """How the judged learners weigh colour against the rest, on the training views X."""
-    judged, ratios = _judged(learners), []
-    for kind, learner in judged.items():
+    ratios, parts = [], []
+    for kind, learner in _judged(learners).items():
         colours, rest = np.hsplit(learner.prepared(X, detectors.thresholds) ** 2, [detectors.extractor.colour_count])
+        ratios.append(rest.sum() / max(colours.sum(), 1e-12))
         scaling = "scaled alike" if learner.scale_blocks else "not rescaled"
-        ratios.append(f"{rest.sum() / max(colours.sum(), 1e-12):.1f} for {_TITLES[kind]} ({scaling})")
+        parts.append(f"{ratios[-1]:.1f} for {_TITLES[kind]} ({scaling})")
     if not ratios:
         return ""
     note = (
         "These verdicts rest on the scaling of the features. In squared length, the ratio of the shape features to "
-        f"the colours is {', '.join(ratios)}."
+        f"the colours is {', '.join(parts)}."
     )
-    if not all(learner.scale_blocks for learner in judged.values()):
+    if max(ratios) > _FAIR_RATIO:
         note += (
-            " A large ratio hides colour from cLVQ* and the SLP, which use all features. For a comparison without "
+            " So large a ratio hides colour from cLVQ* and the SLP, which use all features. For a comparison without "
             "that handicap, give the learners scale_blocks: true."
         )
     return note
