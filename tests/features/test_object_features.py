@@ -8,7 +8,7 @@ from lvqflow.features.objects import responses
 from lvqflow.features.parts import choose, cluster_centres
 from lvqflow.features.sift import dense_sift, grid
 from lvqflow.features.transforms import TRANSFORMS, scaled_alike
-from lvqflow.imaging.views import read_picture
+from lvqflow.imaging.masks import read_picture
 
 
 @pytest.mark.parametrize(("shape", "step", "cell"), [((128, 128), 8, 8), ((70, 100), 5, 6)])

@@ -6,9 +6,10 @@ from PIL import Image
 
 from lvqflow.core.preprocessing import Registration
 from lvqflow.imaging import reading
+from lvqflow.imaging.masks import read_picture
 from lvqflow.imaging.reading import UnusableImage, read_image, upright_size
 from lvqflow.imaging.registration import crop_face, register
-from lvqflow.imaging.views import read_picture, whole_view
+from lvqflow.imaging.views import whole_view
 from tests.support.data import REAL_DATA, landmark_file, write_noise
 
 PIXELS = np.add.outer(np.arange(40) * 3, np.arange(60) * 2).astype(np.uint8)

@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from PIL import Image
+from PIL import Image, ImageDraw
 
+from lvqflow.imaging.masks import read_picture
 from lvqflow.imaging.reading import UnusableImage
-from lvqflow.imaging.views import close_up, read_picture, view_on_black, whole_view
+from lvqflow.imaging.views import close_up, view_on_black, whole_view
 from tests.support.scenes import WHITE, clutter, framed, mask_of, pasted, views_of
 
 RED, BLUE, WHITISH = (views_of(number, 1)[0] for number in (0, 2, 4))
@@ -29,6 +30,13 @@ def unevenly_lit(pixels):
     return pasted(pixels, ground)
 
 
+def rounded(pixels):
+    image, alpha = Image.fromarray(framed(pasted(pixels))), Image.new("L", (640, 480))
+    ImageDraw.Draw(alpha).rounded_rectangle((0, 0, 639, 479), 30, fill=255)
+    image.putalpha(alpha)
+    return image
+
+
 SCENES = {
     "white": pasted,
     "green": lambda pixels: pasted(pixels, (40, 200, 90)),
@@ -38,9 +46,23 @@ SCENES = {
     "dark picture in a white frame": framed,
     "white picture in a yellow frame": lambda pixels: framed(pasted(pixels), (240, 220, 0)),
     "white picture between black bars": lambda pixels: framed(pasted(pixels), 0, (300, 128), (86, 0)),
+    "blue picture in a white frame": lambda pixels: framed(pasted(pixels, (40, 160, 200))),
+    "two frames": lambda pixels: framed(framed(pasted(pixels), (0, 150, 0), (200, 200), (30, 30)), 0),
+    "noisy grey": lambda pixels: pasted(pixels, np.random.default_rng(0).normal(150, 8, (128, 128, 3))),
+    "barely dark": lambda pixels: pasted(pixels, np.random.default_rng(0).normal(42, 3, (128, 128, 3))),
+    "rounded corners": rounded,
     "small in a large photograph": lambda pixels: framed(pasted(pixels), size=(3000, 2000)),
     "alpha over clutter": lambda pixels: np.dstack([pasted(pixels, clutter()), 255 * mask_of(pixels)]).astype(np.uint8),
     "opaque alpha": lambda pixels: Image.fromarray(pasted(pixels)).convert("RGBA"),
+}
+
+
+MASKS = {
+    "true and false": lambda mask: mask,
+    "1 and 0": lambda mask: mask.astype(np.uint8),
+    "jpeg": lambda mask: jpeg(mask.astype(np.uint8) * 255),
+    "labels": lambda mask: (mask * np.where(np.arange(256) % 50, 2, 255)).astype(np.uint8),
+    "alpha": lambda mask: (mask[..., None] * [0, 0, 0, 255]).astype(np.uint8),
 }
 
 
@@ -85,23 +107,34 @@ def test_a_striped_rectangle_is_no_frame():
     assert red > 4 * blue > 0
 
 
-def test_a_black_object_on_white_stays_visible_to_a_network():
-    view = close_up(read_picture(np.where(mask_of(RED), 15, 255)), 128, 45)
-    assert view.pixels[view.own].max() < 100 < view.pixels[0, 0].min()
+@WAYS
+def test_a_black_object_on_white_stays_visible(way):
+    view = way(read_picture(np.where(mask_of(RED), 15, 255)), 128, 45)
+    assert view.pixels[view.own].max() < 100
+    assert np.abs(mean_colour(view) - view.pixels[0, 0]).min() > 50
 
 
 @WAYS
-@pytest.mark.parametrize("white", [True, 1, 255])
-def test_a_mask_of_any_depth_picks_the_object(way, white):
+def test_clutter_is_flagged(way):
+    assert [way(read_picture(pasted(RED, ground)), 128, 45).isolated for ground in (WHITE, clutter())] == [True, False]
+
+
+@WAYS
+@pytest.mark.parametrize("saved", MASKS)
+def test_a_mask_of_any_kind_picks_the_object(way, saved):
     both = np.hstack([pasted(RED, clutter()), pasted(BLUE, clutter(1))])
     mask = np.hstack([np.zeros((128, 128), bool), mask_of(BLUE)])
-    view = way(read_picture(both, mask if white is True else (mask * white).astype(np.uint8)), 128, 45)
+    view = way(read_picture(both, MASKS[saved](mask)), 128, 45)
     np.testing.assert_allclose(mean_colour(view), BLUE[mask_of(BLUE)].mean(axis=0), atol=12)
 
 
-def test_a_mask_has_to_fit():
-    with pytest.raises(UnusableImage, match="128x128 pixels, but its mask has 64x32"):
-        read_picture(RED, np.ones((32, 64), bool))
+@pytest.mark.parametrize(
+    ("mask", "message"),
+    [(np.ones((32, 64), bool), "its mask has 64x32"), (np.zeros((128, 128)), "is empty"), (~mask_of(RED), "inverted")],
+)
+def test_a_wrong_mask_is_refused(mask, message):
+    with pytest.raises(UnusableImage, match=message):
+        read_picture(RED, mask)
 
 
 @WAYS
@@ -109,7 +142,6 @@ def test_a_mask_has_to_fit():
 def test_a_ground_alone_is_blank(way, colour):
     noise = np.random.default_rng(0).normal(0, 2, (90, 120, 3))
     assert way(read_picture(np.clip(np.add(colour, noise), 0, 255).astype(np.uint8)), 64, 45).blank
-    assert way(read_picture(RED, np.zeros((128, 128), bool)), 64, 45).blank
 
 
 @WAYS

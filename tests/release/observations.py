@@ -227,7 +227,7 @@ def command_outputs():
     for command in commands:
         result = CliRunner().invoke(main, command.split(), catch_exceptions=False, prog_name="lvqflow")
         errors = re.sub(r"\r.*\n", "", result.stderr)  # a slow machine shows a progress bar
-        recorded_keys = re.sub(r', "margins": \{.*?\}', "", result.stdout)  # JSON may gain keys
+        recorded_keys = re.sub(r', "margins": \{.*?\}, "isolated": \w+', "", result.stdout)  # JSON may gain keys
         output = _words_and_numbers(recorded_keys + errors)
         found.append({"command": command, "code": result.exit_code, "output": output})
     return found

@@ -41,7 +41,16 @@ def test_every_kind_of_image_gives_the_commands_row(model):
     turned = Image.fromarray(RED).rotate(90)
     turned.getexif()[0x0112] = 6
     with Image.open("red.png") as opened:
-        kinds = [Path("red.png"), opened, turned, RED, RED / 255, RED.astype(np.int64), RED[..., ::-1][..., ::-1]]
+        kinds = [
+            Path("red.png"),
+            opened,
+            turned,
+            RED,
+            RED / 255,
+            RED * 1.0,
+            RED.astype(np.int64),
+            RED[..., ::-1][..., ::-1],
+        ]
         for images in (*kinds, kinds, iter(kinds), np.stack([RED, RED])):
             found = model.predict(images)
             assert list(found) == list(row)
@@ -52,9 +61,13 @@ def test_an_unusable_image_costs_its_own_row(model):
     images = [np.zeros((60, 60, 3), np.uint8), "absent.png", np.zeros((60, 60, 2)), np.full((60, 60), np.nan), RED]
     found = model.predict(images)
     assert found.categories.tolist() == [[], [], [], [], ["red"]]
-    for error, cause in zip(found.error, ("no object", "unreadable", "channels last", "not between"), strict=False):
+    for error, cause in zip(found.error, ("no object", "unreadable", "channels last", "from 0 to 1"), strict=False):
         assert cause in error
-    for images, message in ((np.moveaxis(RED, 2, 0), "channels first"), (RED.tolist(), "not a list")):
+    for images, message in (
+        (np.moveaxis(RED, 2, 0), "channels first"),
+        (RED.tolist(), "of type list"),
+        (None, "NoneType"),
+    ):
         with pytest.raises(InputError, match=message):
             model.predict(images)
 
@@ -82,11 +95,15 @@ def test_colour_is_answered_on_other_grounds_and_through_a_mask(model):
 
 
 def test_abstaining_withholds_what_is_below_the_margin(model):
-    margin = model.predict(RED).margins[0]["red"]
-    for limit, expected in ((margin - 0.01, [["red"], [], False]), (margin + 0.01, [[], ["red"], True])):
-        assert (
-            model.predict(RED, abstain_below=limit).loc[0, ["categories", "unsure", "abstained"]].tolist() == expected
-        )
+    margins = model.predict(RED).margins[0]
+    for limit, granted in ((0, ["red"]), (margins["red"] - 0.01, ["red"]), (margins["red"] + 0.01, [])):
+        close = [name for name, margin in margins.items() if abs(margin) < limit]
+        found = model.predict(RED, abstain_below=limit).loc[0, ["categories", "unsure", "abstained"]]
+        assert found.tolist() == [granted, close, bool(close)]
+
+
+def test_fractions_that_resampling_has_pushed_past_white_are_still_fractions(model):
+    assert model.predict(pasted(RED) / 255 * 1.02 - 0.01).categories[0] == ["red"]
 
 
 def test_explaining_names_a_colour_of_the_category(model):

@@ -49,13 +49,16 @@ def content(model):
 
 @pytest.mark.parametrize("start", [empty, released])
 @pytest.mark.parametrize("name", LEARNERS)
-def test_a_category_without_a_counter_example_is_not_granted_to_everything(start, name):
+def test_a_category_with_few_counter_examples_is_not_granted_to_everything(start, name):
     model = start(name)
     notes = model.teach(DUCK, yes="toy")
     assert ["toy" in found for found in answers(model, [*DUCK, *OTHERS])] == [True] * 4 + [False] * 3
-    assert "Still needed for toy: a counter-example" in notes[-1]
+    assert "Still needed: 2 example(s) and 3 counter-example(s) for toy" in notes[-1]
+    model.teach(DUCK[:1], yes="toy")
+    model.teach(views_of(13), no="toy")
+    assert ["toy" in found for found in answers(model, OTHERS)] == [False] * 3
     [line] = [line for line in model.show().splitlines() if line.startswith("toy ")]
-    assert line.endswith("2 more example(s), a counter-example")
+    assert line.endswith("2 example(s) and 2 counter-example(s)")
 
 
 @pytest.mark.parametrize("start", [empty, released])
@@ -70,13 +73,12 @@ def test_the_opposite_lesson_on_the_same_views_corrects_the_first(start, name):
     assert not any("red" in found for found in answers(model, BLUE_BOX))
 
 
-def test_a_lesson_that_does_not_hold_points_to_the_one_that_it_contradicts():
+def test_the_opposite_lesson_on_other_views_points_to_undo():
     model = empty()
     model.teach(views_of(1, 12), no="red")
     model.teach(views_of(2, 12), yes="red")
-    note = model.teach(views_of(2, 1, start=0.01), no="red")[-1]
-    assert "still says 'red'" in note
-    assert "`undo` lesson 2" in note
+    assert "undo" not in " ".join(model.teach(YELLOW_BRUSH, no="red"))
+    assert "`undo` lesson 2" in model.teach(views_of(2, start=0.01), no="red")[0]
     model.undo(2)
     assert answers(model, BLUE_BOX) == [[]] * 4
 
@@ -160,7 +162,7 @@ def test_a_group_leaves_the_other_categories_free(groups):
     [
         ({"yes": [f"c{number}" for number in range(300)]}, "302 categories, and the limit is 200"),
         ({"yes": "red", "no": "RED"}, "Under both: red"),
-        ({}, "Name each category"),
+        ({}, "at least one category"),
         ({"yes": "red", "images": []}, "at least one image"),
         ({"yes": "red", "images": [DUCK[0], np.zeros((50, 50, 3), np.uint8)]}, "image 2: no object"),
         ({"yes": "red", "masks": OTHERS}, "3 masks for 4 images"),

@@ -1,5 +1,6 @@
 """The life-long study on cluttered views with masks."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +32,12 @@ def test_masks_give_the_colours_of_the_clean_views_and_a_changed_one_counts():
     assert np.abs(colours(project) - expected).sum(axis=1).mean() < 0.05
 
     Image.new("1", (128, 128), 1).save("data/mask 0.png")
+    Image.new("RGB", (128, 128), "red").save(f"data/{rows[2]['path']}")
+    rows[2]["Mask"] = rows[3]["Mask"] = ""
+    write_tsv(Path("data/views.tsv"), rows)
     project.run("lifelong_features")
+    for note, row in (("no object", 2), ("without a plain ground", 3)):
+        assert re.search(f"{note}.*{rows[row]['path']}", project.output)
     assert np.abs(colours(project)[0] - expected[0]).sum() > 1
 
     Image.new("1", (64, 64), 1).save("data/mask 0.png")

@@ -2687,7 +2687,7 @@ $defs:
               type: integer}
             isolate: {default: true, description: 'takes the object off a plain ground, and out of a frame', type: boolean}
             colour_bins: {default: 6, description: per channel, maximum: 16, minimum: 1, type: integer}
-            alike: {default: 0.6, description: a category without counter-examples holds views this like its examples, exclusiveMaximum: 1,
+            alike: {default: 0.6, description: a category with few lessons holds only views this like its examples, exclusiveMaximum: 1,
               exclusiveMinimum: 0, type: number}
             step: {default: 8, description: the spacing of the SIFT grid, minimum: 1, type: integer}
             cell: {default: 8, description: a quarter of a SIFT patch's side, minimum: 1, type: integer}
@@ -2700,7 +2700,7 @@ $defs:
               type: integer}
             isolate: {default: true, description: 'takes the object off a plain ground, and out of a frame', type: boolean}
             colour_bins: {default: 6, description: per channel, maximum: 16, minimum: 1, type: integer}
-            alike: {default: 0.8, description: a category without counter-examples holds views this like its examples, exclusiveMaximum: 1,
+            alike: {default: 0.8, description: a category with few lessons holds only views this like its examples, exclusiveMaximum: 1,
               exclusiveMinimum: 0, type: number}
             model: {description: 'its name on Hugging Face, or a folder', minLength: 1, type: string}
             layer:
@@ -2740,7 +2740,7 @@ $defs:
               type: integer}
             isolate: {default: true, description: 'takes the object off a plain ground, and out of a frame', type: boolean}
             colour_bins: {default: 6, description: per channel, maximum: 16, minimum: 1, type: integer}
-            alike: {default: 0.6, description: a category without counter-examples holds views this like its examples, exclusiveMaximum: 1,
+            alike: {default: 0.6, description: a category with few lessons holds only views this like its examples, exclusiveMaximum: 1,
               exclusiveMinimum: 0, type: number}
             model: {default: facebook/dinov2-small, description: 'its name on Hugging Face, or a folder', minLength: 1, type: string}
             layer:

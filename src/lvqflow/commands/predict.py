@@ -9,7 +9,7 @@ from lvqflow.images.inputs import Options, Row
 from lvqflow.images.model import ImageModel
 from lvqflow.store.tsv import format_tsv
 
-_ONLY_IN_JSON = ("scores", "margins", "deciding_colours", "features")
+_ONLY_IN_JSON = ("scores", "margins", "isolated", "deciding_colours", "features")
 
 
 def predict_images(path: str, images: Sequence[str], masks: Sequence[str], options: Options) -> list[Row]:

@@ -62,7 +62,9 @@ def category_name(text: str) -> str:
     return " ".join(text.split()).lower()
 
 
-def category_names(given: str | Iterable[str]) -> list[str]:
-    """Sorted, from a list or from text with commas."""
-    names = given.split(",") if isinstance(given, str) else given
-    return sorted({category_name(str(name)) for name in names} - {""})
+def category_names(given: str | Iterable[str] | None) -> list[str]:
+    """Sorted, from text with commas, or from a list of such texts."""
+    if given is None:
+        return []
+    text = given if isinstance(given, str) else ",".join(map(str, given))
+    return sorted({category_name(name) for name in text.split(",")} - {""})

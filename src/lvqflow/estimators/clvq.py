@@ -1,6 +1,7 @@
 """The CLVQ estimator."""
 
 import warnings
+from dataclasses import replace
 from typing import Self, cast
 
 import numpy as np
@@ -41,8 +42,8 @@ class LifelongModel(BaseEstimator):
         for position in range(len(learner.introduced), targets.shape[1]):
             learner.insert_category(position)
         learner.learn(self._model.prepared(views), targets)
-        self._model.categories = names or known
-        self._model.checkpoint = None  # undoing an earlier lesson would lose this object
+        # Without a checkpoint, for undoing an earlier lesson would lose this object.
+        self._model = replace(self._model, categories=names or known, checkpoint=None)
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:

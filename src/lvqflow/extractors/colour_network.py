@@ -9,7 +9,8 @@ from lvqflow.extractors.view_base import Alike, Size, ViewExtractor
 from lvqflow.extractors.with_network import DINOV2, Model, WithNetwork
 
 if TYPE_CHECKING:
-    from lvqflow.imaging.views import Picture, View
+    from lvqflow.imaging.masks import Picture
+    from lvqflow.imaging.views import View
 
 
 class ColourAndNetwork(WithNetwork, ViewExtractor):
@@ -26,9 +27,9 @@ class ColourAndNetwork(WithNetwork, ViewExtractor):
         [embedding] = self.embeddings(np.zeros((1, self.size, self.size, 3), np.uint8))
         return np.empty((0, 128), np.float32), np.zeros_like(embedding)
 
-    def likeness(self, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
+    def _shape_likeness(self, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
         """The cosine between the embeddings."""
-        return X[:, self.colour_count :] @ Y[:, self.colour_count :].T
+        return X @ Y.T
 
     def most_shape_features(self, detectors: int) -> int:
         return self._most_features()

@@ -10,11 +10,12 @@ from lvqflow.core.bounds import Count
 from lvqflow.core.cost import Cost
 from lvqflow.core.problems import Problem
 from lvqflow.core.settings import Settings
-from lvqflow.extractors.view_base import Alike, Size, ViewExtractor
+from lvqflow.extractors.view_base import Size, ViewExtractor
 from lvqflow.features.joining import at_unit_length
 
 if TYPE_CHECKING:
-    from lvqflow.imaging.views import Picture, View
+    from lvqflow.imaging.masks import Picture
+    from lvqflow.imaging.views import View
 
 _GENERIC_DETECTORS, _GENERIC_OBJECTS = 384, 40
 
@@ -23,7 +24,6 @@ class ColourAndParts(ViewExtractor):
     preset = "colour_and_parts"
 
     size: Size = 128
-    alike: Alike = 0.6
     step: Annotated[Count, Field(description="the spacing of the SIFT grid")] = 8
     cell: Annotated[Count, Field(description="a quarter of a SIFT patch's side")] = 8
 
@@ -40,21 +40,19 @@ class ColourAndParts(ViewExtractor):
 
     def ready_detectors(self) -> tuple[np.ndarray, np.ndarray]:
         from lvqflow.features.generic_parts import generic_detectors
-        from lvqflow.imaging.views import read_picture
+        from lvqflow.imaging.masks import read_picture
         from lvqflow.synthetic.objects import render_view
 
         rendered = [render_view(seed=0, split=0, number=number, turn=0.0) for number in range(_GENERIC_OBJECTS)]
         images = [self.view(read_picture(pixels)).pixels for pixels in rendered]
         return generic_detectors(images, self.descriptors, _GENERIC_DETECTORS)
 
-    def likeness(self, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
-        """The overlap of the colours, times the correlation of the responses."""
-        (X_colours, X_parts), (Y_colours, Y_parts) = (np.hsplit(rows, [self.colour_count]) for rows in (X, Y))
-        overlap = np.sqrt(X_colours) @ np.sqrt(Y_colours).T
-        if X_parts.shape[1] < 2:
-            return overlap
-        X_parts, Y_parts = (at_unit_length(parts - parts.mean(axis=1, keepdims=True)) for parts in (X_parts, Y_parts))
-        return overlap * (X_parts @ Y_parts.T)
+    def _shape_likeness(self, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
+        """The squared correlation of the responses."""
+        if X.shape[1] < 2:
+            return np.ones((len(X), len(Y)), np.float32)
+        X, Y = (at_unit_length(rows - rows.mean(axis=1, keepdims=True)) for rows in (X, Y))
+        return np.maximum(X @ Y.T, 0) ** 2
 
     def most_shape_features(self, detectors: int) -> int:
         return detectors

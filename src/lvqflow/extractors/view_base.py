@@ -12,11 +12,12 @@ from lvqflow.core.component import Component
 from lvqflow.core.cost import Cost
 
 if TYPE_CHECKING:
-    from lvqflow.imaging.views import Picture, View
+    from lvqflow.imaging.masks import Picture
+    from lvqflow.imaging.views import View
 
 Size = Annotated[int, Field(ge=16, le=1024, description="views are scaled to fit a square of this side")]
 Alike = Annotated[
-    float, Field(gt=0, lt=1, description="a category without counter-examples holds views this like its examples")
+    float, Field(gt=0, lt=1, description="a category with few lessons holds only views this like its examples")
 ]
 
 
@@ -25,7 +26,7 @@ class ViewExtractor(Component):
     background: Annotated[int, Field(ge=0, le=254, description="a pixel with no channel above it is background")] = 45
     isolate: Annotated[bool, Field(description="takes the object off a plain ground, and out of a frame")] = True
     colour_bins: Annotated[Count, Field(le=16, description="per channel")] = 6
-    alike: Alike
+    alike: Alike = 0.6
 
     @property
     def colour_count(self) -> int:
@@ -53,9 +54,15 @@ class ViewExtractor(Component):
     def ready_detectors(self) -> tuple[np.ndarray, np.ndarray]:
         """Detectors that need no training objects, and for each shape feature the value above which it is active."""
 
-    @abstractmethod
     def likeness(self, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
-        """Of each row of X to each row of Y: 1 for equal views, and less the more they differ."""
+        """(2, rows of X, rows of Y), in colour and in shape: 1 for equal views, and below 0 if they are not `alike`."""
+        (X_colours, X_shapes), (Y_colours, Y_shapes) = (np.hsplit(rows, [self.colour_count]) for rows in (X, Y))
+        both = np.array([np.sqrt(X_colours) @ np.sqrt(Y_colours).T, self._shape_likeness(X_shapes, Y_shapes)])
+        return np.clip((both - self.alike) / (1 - self.alike), -1, 1)
+
+    @abstractmethod
+    def _shape_likeness(self, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
+        """Up to 1."""
 
     @abstractmethod
     def most_shape_features(self, detectors: int) -> int:

@@ -7,7 +7,8 @@ from scipy import ndimage
 
 _PLAIN_SHARE = 0.6  # of the border, which the object may touch
 _FIRST_TOLERANCE, _LEAST_TOLERANCE = 40, 10  # grey levels, in the channel that differs most
-_MOST_NOISE = 8
+_MOST_NOISE = 12
+_QUIET_SHARE = 0.8  # of a dark ground's pixels have to be below the limit
 _FITTED_PIXELS = 1000
 _LEAST_PIXELS = 9
 _SPECK_SHARE = 0.02  # of the largest piece
@@ -16,15 +17,15 @@ _SPECK_SHARE = 0.02  # of the largest piece
 class Foreground(NamedTuple):
     mask: np.ndarray
     ground: np.ndarray  # its RGB colour
+    on_dark: bool
 
 
 def foreground(pixels: np.ndarray, dark: int) -> Foreground | None:
     """None if the ground is not plain. On a dark one, the object is all that has a channel above `dark`."""
-    border = np.ones(pixels.shape[:2], bool)
-    border[1:-1, 1:-1] = False
+    border = border_of(pixels)
     colour = np.median(pixels[border], axis=0)
-    if np.mean(brightness(pixels[border]) <= dark) >= _PLAIN_SHARE:
-        return Foreground(_without_specks(brightness(pixels) > dark), colour)
+    if _is_dark(brightness(pixels[border]), dark):
+        return Foreground(_without_specks(brightness(pixels) > dark), colour, on_dark=True)
 
     ground = border & (brightness(np.abs(pixels - colour.astype(np.float32))) <= _FIRST_TOLERANCE)
     for _ in range(2):  # the border alone tells little of the light in the middle
@@ -42,7 +43,14 @@ def foreground(pixels: np.ndarray, dark: int) -> Foreground | None:
     is_ground = np.bincount(patches.ravel(), deviation.ravel(), count + 1) <= sizes * (1 + 1.5 * noise)
     is_ground[patches[border]] = True
     is_ground[0] = False
-    return Foreground(_without_specks(~is_ground[patches]), colour)
+    return Foreground(_without_specks(~is_ground[patches]), colour, on_dark=False)
+
+
+def border_of(pixels: np.ndarray) -> np.ndarray:
+    """A mask of the outermost pixels."""
+    border = np.ones(pixels.shape[:2], bool)
+    border[1:-1, 1:-1] = False
+    return border
 
 
 def brightness(pixels: np.ndarray) -> np.ndarray:
@@ -54,6 +62,12 @@ def without_rim(mask: np.ndarray) -> np.ndarray:
     """The rim's pixels are mixed with the ground's colour. A thin object keeps them."""
     inner = ndimage.binary_erosion(mask, border_value=1)
     return inner if 2 * inner.sum() >= mask.sum() else mask
+
+
+def _is_dark(border: np.ndarray, dark: int) -> bool:
+    """Not if the ground's own noise reaches above the limit."""
+    ground = border[border <= np.median(border) + _LEAST_TOLERANCE]
+    return bool(np.mean(border <= dark) >= _PLAIN_SHARE and np.mean(ground <= dark) >= _QUIET_SHARE)
 
 
 def _deviation_from_smooth(pixels: np.ndarray, ground: np.ndarray) -> np.ndarray:

@@ -9,8 +9,9 @@ from lvqflow.core.fingerprint import bytes_digest
 from lvqflow.core.progress import progress
 from lvqflow.extractors.object_table import Detectors
 from lvqflow.images.inputs import Given, Options, Row
+from lvqflow.imaging.masks import read_picture
 from lvqflow.imaging.reading import UnusableImage
-from lvqflow.imaging.views import View, read_picture
+from lvqflow.imaging.views import View
 from lvqflow.models.categoriser import Categoriser
 from lvqflow.models.lessons import Lesson
 
@@ -28,12 +29,14 @@ def object_rows(model: Categoriser, detectors: Detectors, images: Sequence[Given
                 views[place] = _read_view(detectors, given)
                 rows[place] = {"path": given.path}
             except UnusableImage as error:
-                rows[place] = {"path": given.path, "categories": [], "error": str(error)}
+                nothing = np.full(len(model.categories), -1.0)
+                answer = _answer(model.categories, nothing, nothing, None if options.abstain_below is None else 0)
+                rows[place] = {"path": given.path, **answer, "error": str(error)}
         if views:
             X = detectors.features(list(views.values()))
             for place, features, scores, margins in zip(views, X, *model.answer(X), strict=True):
                 rows[place] |= _answer(model.categories, scores, margins, options.abstain_below)
-                rows[place]["features"] = features
+                rows[place] |= {"isolated": views[place].isolated, "features": features}
                 if options.explain:
                     from lvqflow.images.explaining import explained  # it loads matplotlib
 
@@ -42,11 +45,11 @@ def object_rows(model: Categoriser, detectors: Detectors, images: Sequence[Given
         yield from rows.values()
 
 
-def read_lesson(detectors: Detectors, images: Sequence[Given], yes: list[str], no: list[str]) -> Lesson:
-    """It stops at an image that it cannot use."""
+def read_lesson(detectors: Detectors, images: Sequence[Given], yes: list[str], no: list[str]) -> tuple[Lesson, int]:
+    """With the number of views whose ground was not told from the object. It stops at an image that it cannot use."""
     if not images:
         raise InputError("A lesson needs at least one image.")
-    blocks, digests = [], []
+    blocks, digests, whole = [], [], 0
     with progress("reading", len(images)) as bar:
         for batch in _batches(images):
             views = []
@@ -57,8 +60,9 @@ def read_lesson(detectors: Detectors, images: Sequence[Given], yes: list[str], n
                     raise InputError(f"{given.name}: {error}. Replace the view, or leave it out.") from error
             blocks.append(detectors.features(views))
             digests += [bytes_digest(view.pixels.tobytes()) for view in views]
+            whole += sum(not view.isolated for view in views)
             bar.update(len(batch))
-    return Lesson(np.vstack(blocks), digests, yes, no, first_file=images[0].path or "")
+    return Lesson(np.vstack(blocks), digests, yes, no, first_file=images[0].path or ""), whole
 
 
 def _batches(images: Sequence[Given]) -> Iterator[Sequence[Given]]:
@@ -78,7 +82,7 @@ def _answer(names: list[str], scores: np.ndarray, margins: np.ndarray, abstain_b
     granted = [name for name, score in zip(names, scores, strict=True) if score > 0]
     row: Row = {"categories": granted}
     if abstain_below is not None:
-        unsure = [name for name in granted if margin_of[name] < abstain_below]
+        unsure = [name for name in names if abs(margin_of[name]) < abstain_below]
         sure = [name for name in granted if name not in unsure]
         row = {"categories": sure, "abstained": bool(unsure), "unsure": unsure}
     return row | {"scores": dict(zip(names, scores.tolist(), strict=True)), "margins": margin_of}

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from lvqflow.images.advice import lacks, lesson_counts
+from lvqflow.images.advice import lacks
 from lvqflow.models.categoriser import Categoriser
 from lvqflow.models.classifier import TrainedClassifier
-from lvqflow.models.lessons import Lesson
+from lvqflow.models.lessons import Lesson, object_counts
 from lvqflow.models.teaching import open_lessons
 
 
@@ -41,10 +41,10 @@ def _of_categoriser(model: Categoriser) -> Iterator[str]:
         yield "It has no categories with names yet. Teach it an object."
         return
 
-    counts = lesson_counts(model)
-    rows = [("category", "yes lessons", "no lessons", "still lacks")]
+    counts = object_counts(model.lessons, model.labels)
+    rows = [("category", "taught yes", "taught no", "still lacks")]
     for name, lacking in lacks(model).items():
-        rows.append((name, str(counts[name, 1]), str(counts[name, -1]), ", ".join(lacking)))
+        rows.append((name, str(counts[name, 1]), str(counts[name, -1]), lacking))
     yield ""
     yield from _aligned(rows)
     if lessons:

@@ -9,7 +9,7 @@ from lvqflow.core.errors import InputError, problem_list
 from lvqflow.core.objects import MAX_CATEGORIES, category_names
 from lvqflow.core.problems import problems_in
 from lvqflow.core.settings import Settings
-from lvqflow.extractors.colour_network import ColourAndDinov2
+from lvqflow.extractors.colour_network import ColourAndDinov2, ColourAndNetwork
 from lvqflow.extractors.colour_parts import ColourAndParts
 from lvqflow.extractors.object_table import Detectors
 from lvqflow.extractors.view_registry import AnyViewExtractor
@@ -35,10 +35,14 @@ def empty_model(features: Entry, learner: Entry, exclusive: Exclusive) -> Catego
     exclusion = _exclusion(exclusive)
     if features is None:
         features = ColourAndDinov2.preset if has_libraries() else ColourAndParts.preset
+    if isinstance(features, str) and "/" in features:
+        features = {"preset": ColourAndNetwork.preset, "model": features}
     try:
         chosen = _Choices.model_validate({"features": features, "learner": learner or ClvqPlus.preset})
     except ValidationError as error:
-        raise problem_list([str(problem) for problem in problems_in(error.errors())]) from None
+        raise problem_list(
+            [f"{problem.place[-1]}: {problem.text}" for problem in problems_in(error.errors())]
+        ) from None
     method = chosen.learner.for_few_objects()
     if not method.incremental:
         raise InputError(f"{method.preset} learns from all its data at once. Choose another learner.")

@@ -55,16 +55,16 @@ def _listed(images: Images) -> list[ImageLike]:
     """An array of three axes is one image if its last could be channels, and else a stack of grey images."""
     if isinstance(images, np.ndarray) and images.dtype.kind not in "OU":
         is_stack = images.ndim > 3 or (images.ndim == 3 and images.shape[2] > 4)
-        if is_stack and images.shape[0] == 3 and images.ndim == 3 and images.dtype != bool:
+        if is_stack and images.ndim == 3 and len(images) in (3, 4) and images.dtype != bool:
             raise InputError(
-                f"An array of shape {images.shape} could be three grey images, or one with its channels first. "
-                "Give a list of the three, or move the channels last."
+                f"An array of shape {images.shape} could be grey images, or one with its channels first. "
+                "Give a list of images, or move the channels last."
             )
         return list(images) if is_stack else [images]
     if isinstance(images, str | os.PathLike | Image.Image):
         return [images]
-    listed = list(images)
+    listed = list(images) if isinstance(images, Iterable) and not isinstance(images, bytes) else [images]
     for image in listed:
         if not isinstance(image, str | os.PathLike | Image.Image | np.ndarray):
-            raise InputError(f"An image is a path, a Pillow image or an array, not a {type(image).__name__}.")
+            raise InputError(f"An image is a path, a Pillow image or an array, not of type {type(image).__name__}.")
     return listed

@@ -121,8 +121,8 @@ class ImageModel:
     def teach(
         self,
         images: Images,
-        yes: str | Iterable[str] = (),
-        no: str | Iterable[str] = (),
+        yes: str | Iterable[str] | None = None,
+        no: str | Iterable[str] | None = None,
         *,
         masks: Images | None = None,
     ) -> list[str]:
@@ -133,8 +133,11 @@ class ImageModel:
         (before, detectors), is_, is_not = self._object_model(), category_names(yes), category_names(no)
         check_names(before, is_, is_not)
         with _one_blas_thread():
-            after = with_lesson(before, read_lesson(detectors, numbered(images, masks), is_, is_not))
+            lesson, whole = read_lesson(detectors, numbered(images, masks), is_, is_not)
+            after = with_lesson(before, lesson)
             notes = after_lesson(before, after)
+        if whole and detectors.extractor.isolate:
+            notes.append(f"{whole} view(s) have no plain ground, so its colours count as the object's. Give masks.")
         self._model = after
         return notes
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from enum import Enum, auto
 
 import numpy as np
 from PIL import Image
@@ -11,8 +12,16 @@ from lvqflow.features.foreground import Foreground, foreground
 Box = tuple[int, int, int, int]  # left, top, right, bottom
 _SEARCH_SIDE = 192  # a larger picture is scaled down for the search
 _MARGIN = 0.1  # of the object's size, for the second look
+_MOST_FRAMES = 3  # one within the other
 _RECTANGLE_SHARE = 0.995
 _NEUTRAL_SPREAD = 20  # between a grey's channels
+
+
+class Ground(Enum):
+    DARK = auto()
+    PLAIN = auto()
+    MASKED = auto()
+    UNKNOWN = auto()  # so the whole picture counts as the object
 
 
 @dataclass(frozen=True)
@@ -21,34 +30,43 @@ class Isolated:
 
     box: Box
     mask: Image.Image
-    ground: tuple[int, ...]  # RGB; black if there is no plain one
+    ground: Ground
     frame: Box  # the inside of the picture's frame, or else the whole picture
 
 
 def by_mask(mask: Image.Image) -> Isolated | None:
     """None if the mask is empty."""
     box = mask.getbbox()
-    return Isolated(box, mask.crop(box), (0, 0, 0), (0, 0, *mask.size)) if box else None
+    return Isolated(box, mask.crop(box), Ground.MASKED, (0, 0, *mask.size)) if box else None
 
 
 def against_ground(picture: Image.Image, dark: int) -> Isolated | None:
-    """None if there is nothing but the ground. Without a plain ground, the whole picture counts as the object."""
-    area = frame = (0, 0, *picture.size)
-    found = _search(picture, area, dark)
+    """None if there is nothing but the ground."""
+    frame = (0, 0, *picture.size)
+    found = _search(picture, frame, dark)
     if found is None:
-        return Isolated(area, Image.new("L", (1, 1), 255), (0, 0, 0), frame)
+        return Isolated(frame, Image.new("L", (1, 1), 255), Ground.UNKNOWN, frame)
     if not found.mask.any():
         return None
-    area, found = _closer_look(picture, area, found, dark)
-    if _is_rectangle(found.mask):
-        # It may be a picture in a frame. That is believed only of a black, grey or white ground within.
-        inside = _box_of(found.mask, area, inset=1)
-        inner = _search(picture, inside, dark)
-        if inner is not None and inner.mask.any() and np.ptp(inner.ground) <= _NEUTRAL_SPREAD:
-            frame = inside
-            area, found = _closer_look(picture, inside, inner, dark)
+    area, found = _closer_look(picture, frame, found, dark)
+    isolated = _isolated(found, area, frame)
+    for _ in range(_MOST_FRAMES):
+        if not _is_rectangle(found.mask):
+            break
+        frame = _box_of(found.mask, area, inset=1)
+        inner = _search(picture, frame, dark)
+        if inner is None or not inner.mask.any():
+            break
+        area, found = _closer_look(picture, frame, inner, dark)
+        # A rectangle on a coloured one is more likely a box with a label than an object in a frame.
+        if np.ptp(found.ground) <= _NEUTRAL_SPREAD or not _is_rectangle(found.mask):
+            isolated = _isolated(found, area, frame)
+    return isolated
+
+
+def _isolated(found: Foreground, area: Box, frame: Box) -> Isolated:
     mask = Image.fromarray(_tight(found.mask).astype(np.uint8) * 255)
-    return Isolated(_box_of(found.mask, area), mask, tuple(found.ground.astype(int).tolist()), frame)
+    return Isolated(_box_of(found.mask, area), mask, Ground.DARK if found.on_dark else Ground.PLAIN, frame)
 
 
 def _search(picture: Image.Image, area: Box, dark: int) -> Foreground | None:

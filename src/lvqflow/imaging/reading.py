@@ -15,6 +15,8 @@ MAX_PIXELS = 64_000_000
 MIN_SIDE = 16  # of a face or a view of an object
 FORMATS = ("PNG", "JPEG", "TIFF", "PPM", "GIF", "BMP", "WEBP")
 _MOST_HEADERS = 2000
+_OVERSHOOT = 0.3  # what resampling may add to an array of fractions
+_MOST_Z = 5  # an array with no larger value has been standardised
 _TOO_LARGE = f"larger than the limit of {MAX_PIXELS:,} pixels; scale it down"
 
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # our own limit is lower
@@ -99,7 +101,13 @@ def _from_array(values: np.ndarray, least_side: int) -> Image.Image:
         return Image.fromarray(values)
     if values.dtype.kind not in "biuf":
         raise UnusableImage(f"it holds {values.dtype}; give numbers")
-    return Image.fromarray(_scaled_to_eight_bits(values.astype(np.float32)))
+    least, most = float(values.min()), float(values.max())
+    if values.dtype.kind in "iu" and least >= 0:
+        return Image.fromarray(_scaled_to_eight_bits(values.astype(np.float32)))
+    for white in (1, 255):
+        if least >= -_OVERSHOOT * white and most <= (1 + _OVERSHOOT) * white and (white == 1 or most > _MOST_Z):
+            return Image.fromarray(np.rint(np.clip(values * (255 / white), 0, 255)).astype(np.uint8))
+    raise UnusableImage(f"its values run from {least:g} to {most:g}; give them from 0 to 1, or from 0 to 255")
 
 
 @contextmanager

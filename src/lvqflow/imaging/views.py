@@ -6,10 +6,11 @@ import numpy as np
 from PIL import Image
 
 from lvqflow.features.foreground import brightness, without_rim
-from lvqflow.imaging.isolation import Box, Isolated, against_ground, by_mask
-from lvqflow.imaging.reading import ImageLike, UnusableImage, flattened, read_image, upright_picture
+from lvqflow.imaging.isolation import Box, Ground, Isolated, against_ground, by_mask
+from lvqflow.imaging.masks import Picture
 
 _DARK_GROUND, _LIGHT_GROUND = 25, 200
+_VISIBLE_STEP = 35  # grey levels
 _SMALL_SHARE = 0.5  # of the picture's longer side
 
 
@@ -17,82 +18,59 @@ _SMALL_SHARE = 0.5  # of the picture's longer side
 class View:
     pixels: np.ndarray  # (size, size, 3)
     own: np.ndarray  # (size, size): true where a pixel counts for the object's colour
-    blank: bool  # it shows nothing but a ground
+    isolated: bool  # false if the ground was not told from the object
 
-
-@dataclass(frozen=True)
-class Picture:
-    image: Image.Image  # RGB
-    mask: Image.Image | None  # white where the object is
-
-    def isolated(self, dark: int) -> Isolated | None:
-        return against_ground(self.image, dark) if self.mask is None else by_mask(self.mask)
-
-
-def read_picture(source: ImageLike, mask: ImageLike | None = None) -> Picture:
-    """A mask comes before the image's own transparency."""
-    image = upright_picture(source)
-    if mask is not None:
-        image = image.convert("RGBA")
-        image.putalpha(_read_mask(mask, image.size))
-    if not image.has_transparency_data:
-        return Picture(flattened(image, "RGB"), None)
-    opaque = image.convert("RGBA").getchannel("A").point(lambda alpha: 255 if alpha > 127 else 0)
-    return Picture(flattened(image, "RGB"), None if mask is None and opaque.getextrema()[0] else opaque)
+    @property
+    def blank(self) -> bool:
+        """It shows nothing but a ground."""
+        return not self.own.any()
 
 
 def whole_view(picture: Picture, size: int, dark: int) -> View:
     """All of the picture, centred on black."""
     pixels = _square(picture.image, (0, 0, *picture.image.size), size, Image.Resampling.BILINEAR)
-    own = brightness(pixels) > dark
-    return View(pixels, own, blank=not own.any())
+    return View(pixels, brightness(pixels) > dark, isolated=picture.mask is not None)
 
 
 def view_on_black(picture: Picture, size: int, dark: int) -> View:
     """As if the object had been photographed on black. A picture that was is left as it is."""
-    found = picture.isolated(dark)
+    found = _isolated(picture, dark)
     if found is None:
         return _blank(size)
-    area = found.frame
-    if max(found.ground) <= dark and picture.mask is None:
-        pixels = _square(picture.image, area, size, Image.Resampling.BILINEAR)
-    else:
-        if _longer_side(found.box) < _SMALL_SHARE * _longer_side(area):
-            area = found.box
-        pixels = _square(picture.image, area, size, Image.Resampling.BILINEAR)
-        if picture.mask is None:  # else it has made the ground black already
-            pixels = pixels * without_rim(_square_mask(found, area, size))[..., None]
-    return View(pixels, brightness(pixels) > dark, blank=False)
+    if found.ground in (Ground.DARK, Ground.UNKNOWN):
+        pixels = _square(picture.image, found.frame, size, Image.Resampling.BILINEAR)
+        return View(pixels, brightness(pixels) > dark, isolated=found.ground is Ground.DARK)
+    area = found.box if _longer_side(found.box) < _SMALL_SHARE * _longer_side(found.frame) else found.frame
+    pixels, mask = _square(picture.image, area, size, Image.Resampling.BILINEAR), _square_mask(found, area, size)
+    if found.ground is Ground.PLAIN:
+        mask = without_rim(mask)
+        pixels = pixels * mask[..., None]
+    if _is_dark(pixels[mask], dark):
+        pixels = np.where(mask[..., None], np.maximum(pixels, min(dark + _VISIBLE_STEP, 255)), pixels)
+    return View(pixels, brightness(pixels) > dark, isolated=True)
 
 
 def close_up(picture: Picture, size: int, dark: int) -> View:
     """The object fills the square, on one ground for all: a dark one, unless the object is dark itself."""
-    found = picture.isolated(dark)
+    found = _isolated(picture, dark)
     if found is None:
         return _blank(size)
     pixels = _square(picture.image, found.box, size, Image.Resampling.BICUBIC)
     mask = _square_mask(found, found.box, size)
-    if not mask.any():
-        return _blank(size)
-    is_dark = np.mean(brightness(pixels[mask]) <= dark) > 0.5
-    ground = np.uint8(_LIGHT_GROUND if is_dark else _DARK_GROUND)
-    return View(np.where(mask[..., None], pixels, ground), without_rim(mask), blank=False)
+    ground = np.uint8(_LIGHT_GROUND if _is_dark(pixels[mask], dark) else _DARK_GROUND)
+    return View(np.where(mask[..., None], pixels, ground), without_rim(mask), found.ground is not Ground.UNKNOWN)
 
 
-def _read_mask(source: ImageLike, size: tuple[int, int]) -> Image.Image:
-    """Its brighter pixels are the object's, whether they are 1 or 255."""
-    try:
-        mask = read_image(source, "L")
-    except UnusableImage as error:
-        raise UnusableImage(f"its mask is unusable: {error}") from error
-    if mask.size != size:
-        raise UnusableImage(f"it has {size[0]}x{size[1]} pixels, but its mask has {mask.width}x{mask.height}")
-    values = np.asarray(mask)
-    return Image.fromarray((values > values.max() // 2).astype(np.uint8) * 255)
+def _isolated(picture: Picture, dark: int) -> Isolated | None:
+    return against_ground(picture.image, dark) if picture.mask is None else by_mask(picture.mask)
+
+
+def _is_dark(pixels: np.ndarray, dark: int) -> bool:
+    return 2 * int(np.sum(brightness(pixels) <= dark)) > len(pixels)
 
 
 def _blank(size: int) -> View:
-    return View(np.zeros((size, size, 3), np.uint8), np.zeros((size, size), bool), blank=True)
+    return View(np.zeros((size, size, 3), np.uint8), np.zeros((size, size), bool), isolated=True)
 
 
 def _longer_side(box: Box) -> int:

@@ -1,6 +1,6 @@
 """The lessons that a user gives, and the labels that follow from them all."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
@@ -48,3 +48,14 @@ def labels_of(lessons: Sequence[Lesson], exclusion: Exclusion, known: Collection
         for digest in set(lesson.digests):
             showing[digest].append(number)
     return all_labels
+
+
+def object_counts(lessons: Sequence[Lesson], all_labels: Sequence[Labels]) -> Counter[tuple[str, int]]:
+    """By category and label. Lessons that share a view show one object."""
+    object_of: dict[str, int] = {}  # by view
+    objects: dict[int, Labels] = defaultdict(dict)
+    for number, (lesson, labels) in enumerate(zip(lessons, all_labels, strict=True)):
+        own = min(object_of.get(digest, number) for digest in lesson.digests)
+        object_of |= dict.fromkeys(lesson.digests, own)
+        objects[own] |= labels
+    return Counter(label for labels in objects.values() for label in labels.items())

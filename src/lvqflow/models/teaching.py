@@ -16,8 +16,10 @@ from lvqflow.models.lessons import Lesson, labels_of
 def check_names(model: Categoriser, yes: Sequence[str], no: Sequence[str]) -> None:
     """Refuse a lesson that cannot be learned, before its images are read."""
     named, both = {*yes, *no}, sorted(set(yes) & set(no))
-    if both or not named:
-        raise InputError(f"Name each category under either --is or --is-not. Under both: {', '.join(both) or 'none'}.")
+    if not named:
+        raise InputError("Name at least one category that the object belongs to, or does not.")
+    if both:
+        raise InputError(f"Name each category under either --is or --is-not. Under both: {', '.join(both)}.")
     count = len(named.union(model.categories))
     if count > max(MAX_CATEGORIES, len(model.categories)):
         raise InputError(
@@ -31,8 +33,8 @@ def check_names(model: Categoriser, yes: Sequence[str], no: Sequence[str]) -> No
 
 def with_lesson(model: Categoriser, lesson: Lesson) -> Categoriser:
     checkpoint = model.checkpoint or Checkpoint(model.learner, model.categories, len(model.lessons))
-    before, model = model.labels(), replace(model, lessons=[*model.lessons, lesson], checkpoint=checkpoint)
-    if model.labels()[:-1] == before:
+    before, model = model.labels, replace(model, lessons=[*model.lessons, lesson], checkpoint=checkpoint)
+    if model.labels[:-1] == before:
         return _learned_from(Checkpoint(model.learner, model.categories, len(before)), model)
     return _learned_from(checkpoint, model)
 
@@ -44,7 +46,7 @@ def without_lesson(model: Categoriser, number: int | None) -> tuple[Categoriser,
         raise InputError("This model has no lesson to take back. Only what `teach` added can be undone.")
     number = numbers[-1] if number is None else number
     if number not in numbers:
-        raise InputError(f"There is no lesson {number} to take back. Name one from {numbers[0]} to {numbers[-1]}.")
+        raise InputError(f"There is no lesson {number!r} to take back. Name one from {numbers[0]} to {numbers[-1]}.")
     lessons = list(model.lessons)
     del lessons[model.checkpoint.lessons + numbers.index(number)]
     remaining = replace(model, lessons=lessons, checkpoint=model.checkpoint if len(numbers) > 1 else None)

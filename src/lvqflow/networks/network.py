@@ -151,6 +151,9 @@ def _image_model(weights: Weights) -> nn.Module:
         model, report = transformers.AutoModel.from_pretrained(
             weights.folder, config=config, use_safetensors=True, dtype=torch.float32, output_loading_info=True, **safely
         )
+    except ImportError as error:
+        cause = " ".join(str(error).split())
+        raise InputError(f"{weights.name} needs a further package. {cause}") from error
     except Exception as error:  # each architecture, and safetensors, fails in a way of its own
         cause = str(error).strip().partition("\n")[0]
         raise InputError(

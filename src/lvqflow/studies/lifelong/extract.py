@@ -1,6 +1,7 @@
 """From the views and the detectors to the feature table."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -10,11 +11,14 @@ from lvqflow.core.objects import ViewFile, Views
 from lvqflow.extractors.object_table import Detectors
 from lvqflow.extractors.with_network import WithNetwork
 from lvqflow.formats.object_table import CHOSEN_PARTS, write_in_blocks
-from lvqflow.runtime.cache import Cache
+from lvqflow.runtime.cache import Cache, Record
 from lvqflow.runtime.extraction import cached_blocks
 from lvqflow.runtime.workers import Workers
+from lvqflow.sources.guards import listed
 from lvqflow.store import work_files
 from lvqflow.studies.lifelong.views import read_view
+
+log = logging.getLogger(__name__)
 
 
 def extract_views(views: str, detectors: str, table: str, workers: Workers, cache: Cache) -> None:
@@ -29,8 +33,28 @@ def extract_views(views: str, detectors: str, table: str, workers: Workers, cach
     vectors = bytes_digest(chosen.vectors.tobytes())
     shelf = cache.shelf("responses", source_digest(__file__), chosen.extractor.fingerprint(), vectors)
     blocks = cached_blocks(shelf, workers, partial(_records, chosen), keys, tasks)
-    write_in_blocks(table, (block["X"] for block in blocks), given.rows, chosen)
+    blank: list[bool] = []
+    whole: list[bool] = []
+
+    def features() -> Iterator[np.ndarray]:
+        for block in blocks:
+            blank.extend(block["blank"])
+            whole.extend(~block["isolated"])
+            yield block["X"]
+
+    write_in_blocks(table, features(), given.rows, chosen)
+    notes = listed("Views that show no object, but count as one", given.rows.path[blank].tolist())
+    if chosen.extractor.isolate:
+        notes += listed(
+            "Views without a plain ground or a mask, whose ground counts too", given.rows.path[whole].tolist()
+        )
+    for note in notes:
+        log.warning(note)
 
 
-def _records(detectors: Detectors, files: Sequence[ViewFile]) -> list[dict[str, np.ndarray]]:
-    return [{"X": row} for row in detectors.features([read_view(detectors.extractor, file) for file in files])]
+def _records(detectors: Detectors, files: Sequence[ViewFile]) -> list[Record]:
+    views = [read_view(detectors.extractor, file) for file in files]
+    return [
+        {"X": row, "blank": view.blank, "isolated": view.isolated}
+        for row, view in zip(detectors.features(views), views, strict=True)
+    ]

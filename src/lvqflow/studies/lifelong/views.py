@@ -3,8 +3,9 @@
 from lvqflow.core.errors import InputError
 from lvqflow.core.objects import ViewFile
 from lvqflow.extractors.view_base import ViewExtractor
+from lvqflow.imaging.masks import read_picture
 from lvqflow.imaging.reading import UnusableImage
-from lvqflow.imaging.views import View, read_picture
+from lvqflow.imaging.views import View
 from lvqflow.store.digests import require_unchanged
 
 
