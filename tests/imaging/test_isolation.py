@@ -12,6 +12,7 @@ from PIL import Image, ImageDraw
 from lvqflow.imaging.masks import read_picture
 from lvqflow.imaging.reading import UnusableImage
 from lvqflow.imaging.views import close_up, view_on_black, whole_view
+from tests.support.data import REAL_DATA
 from tests.support.scenes import WHITE, clutter, framed, mask_of, pasted, views_of
 
 RED, BLUE, WHITISH = (views_of(number, 1)[0] for number in (0, 2, 4))
@@ -49,7 +50,6 @@ SCENES = {
     "blue picture in a white frame": lambda pixels: framed(pasted(pixels, (40, 160, 200))),
     "two frames": lambda pixels: framed(framed(pasted(pixels), (0, 150, 0), (200, 200), (30, 30)), 0),
     "noisy grey": lambda pixels: pasted(pixels, np.random.default_rng(0).normal(150, 8, (128, 128, 3))),
-    "barely dark": lambda pixels: pasted(pixels, np.random.default_rng(0).normal(42, 3, (128, 128, 3))),
     "rounded corners": rounded,
     "small in a large photograph": lambda pixels: framed(pasted(pixels), size=(3000, 2000)),
     "alpha over clutter": lambda pixels: np.dstack([pasted(pixels, clutter()), 255 * mask_of(pixels)]).astype(np.uint8),
@@ -78,6 +78,11 @@ def test_the_colour_is_the_objects(way, scene, pixels):
     np.testing.assert_allclose(mean_colour(view), pixels[mask_of(pixels)].mean(axis=0), atol=12)
 
 
+def test_a_close_up_leaves_out_a_ground_that_is_barely_dark():
+    view = close_up(read_picture(pasted(RED, np.random.default_rng(0).normal(42, 3, (128, 128, 3)))), 128, 45)
+    np.testing.assert_allclose(mean_colour(view), RED[mask_of(RED)].mean(axis=0), atol=12)
+
+
 def test_without_isolation_the_ground_counts():
     assert mean_colour(whole_view(read_picture(pasted(RED)), 128, 45)).min() > 150
 
@@ -90,6 +95,14 @@ def test_a_whitish_object_stays_on_white(way):
 
 def test_a_picture_on_a_dark_ground_stays_as_it_is():
     np.testing.assert_array_equal(view_on_black(read_picture(RED), 128, 45).pixels, RED)
+
+
+@pytest.mark.realdata
+@pytest.mark.slow
+def test_coil100_stays_as_it_is_for_the_papers_features():
+    pictures = {file.name: read_picture(file) for file in (REAL_DATA / "coil100").glob("*.png")}
+    assert len(pictures) == 3600
+    assert [name for name, each in pictures.items() if (view_on_black(each, 128, 45).pixels != each.image).any()] == []
 
 
 def test_a_hole_is_ground_and_a_pale_label_is_not():

@@ -17,7 +17,6 @@ _SPECK_SHARE = 0.02  # of the largest piece
 class Foreground(NamedTuple):
     mask: np.ndarray
     ground: np.ndarray  # its RGB colour
-    on_dark: bool
 
 
 def foreground(pixels: np.ndarray, dark: int) -> Foreground | None:
@@ -25,7 +24,7 @@ def foreground(pixels: np.ndarray, dark: int) -> Foreground | None:
     border = border_of(pixels)
     colour = np.median(pixels[border], axis=0)
     if _is_dark(brightness(pixels[border]), dark):
-        return Foreground(_without_specks(brightness(pixels) > dark), colour, on_dark=True)
+        return Foreground(_without_specks(brightness(pixels) > dark), colour)
 
     ground = border & (brightness(np.abs(pixels - colour.astype(np.float32))) <= _FIRST_TOLERANCE)
     for _ in range(2):  # the border alone tells little of the light in the middle
@@ -43,7 +42,7 @@ def foreground(pixels: np.ndarray, dark: int) -> Foreground | None:
     is_ground = np.bincount(patches.ravel(), deviation.ravel(), count + 1) <= sizes * (1 + 1.5 * noise)
     is_ground[patches[border]] = True
     is_ground[0] = False
-    return Foreground(_without_specks(~is_ground[patches]), colour, on_dark=False)
+    return Foreground(_without_specks(~is_ground[patches]), colour)
 
 
 def border_of(pixels: np.ndarray) -> np.ndarray:

@@ -49,7 +49,7 @@ def against_ground(picture: Image.Image, dark: int) -> Isolated | None:
     if not found.mask.any():
         return None
     area, found = _closer_look(picture, frame, found, dark)
-    isolated = _isolated(found, area, frame)
+    isolated = _isolated(found, area, frame, dark)
     for _ in range(_MOST_FRAMES):
         if not _is_rectangle(found.mask):
             break
@@ -60,13 +60,13 @@ def against_ground(picture: Image.Image, dark: int) -> Isolated | None:
         area, found = _closer_look(picture, frame, inner, dark)
         # A rectangle on a coloured one is more likely a box with a label than an object in a frame.
         if np.ptp(found.ground) <= _NEUTRAL_SPREAD or not _is_rectangle(found.mask):
-            isolated = _isolated(found, area, frame)
+            isolated = _isolated(found, area, frame, dark)
     return isolated
 
 
-def _isolated(found: Foreground, area: Box, frame: Box) -> Isolated:
+def _isolated(found: Foreground, area: Box, frame: Box, dark: int) -> Isolated:
     mask = Image.fromarray(_tight(found.mask).astype(np.uint8) * 255)
-    return Isolated(_box_of(found.mask, area), mask, Ground.DARK if found.on_dark else Ground.PLAIN, frame)
+    return Isolated(_box_of(found.mask, area), mask, Ground.DARK if found.ground.max() <= dark else Ground.PLAIN, frame)
 
 
 def _search(picture: Image.Image, area: Box, dark: int) -> Foreground | None:
