@@ -7,6 +7,7 @@ import numpy as np
 from lvqflow.core.cost import Cost
 from lvqflow.extractors.view_base import Alike, Size, ViewExtractor
 from lvqflow.extractors.with_network import DINOV2, Model, WithNetwork
+from lvqflow.features.joining import at_unit_length
 
 if TYPE_CHECKING:
     from lvqflow.imaging.masks import Picture
@@ -20,7 +21,8 @@ class ColourAndNetwork(WithNetwork, ViewExtractor):
     alike: Alike = 0.8
 
     def shape_features(self, images: np.ndarray, detectors: np.ndarray) -> np.ndarray:
-        return self.embeddings(images)
+        """At length 1, as the roots of the colours' shares are."""
+        return at_unit_length(self.embeddings(images))
 
     def ready_detectors(self) -> tuple[np.ndarray, np.ndarray]:
         """It has none, and an entry of its embedding is active above 0."""

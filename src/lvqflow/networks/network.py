@@ -43,7 +43,7 @@ class Network:
             block.register_forward_hook(_stop_if_last)
 
     def embed(self, images: np.ndarray, layer: int | None, grid: Sequence[int] | None) -> np.ndarray:
-        """For uint8 pixels of shape (images, height, width, 3), one row of length 1 for each image.
+        """For uint8 pixels of shape (images, height, width, 3), one row for each image.
 
         With a grid, a row holds all channels of each region in turn, and the regions run row by row.
         """
@@ -54,7 +54,7 @@ class Network:
         with torch.inference_mode():
             for start in range(0, len(images), count):
                 output = self._output(images[start : start + count], layer)
-                rows.append(functional.normalize(self._pooled(output, height, width, grid)).cpu().numpy())
+                rows.append(self._pooled(output, height, width, grid).cpu().numpy())
         return np.concatenate(rows)
 
     def _output(self, images: np.ndarray, layer: int | None) -> Tensor:
@@ -85,7 +85,7 @@ class Network:
         if output.ndim == 3:
             rows, columns = self._token_grid(output.shape[1], height, width)
             if grid is None and output.shape[1] > rows * columns:
-                return output[:, 0]
+                return output[:, 0].clone()  # a view would keep all tokens in memory
             output = output[:, -rows * columns :].transpose(1, 2).unflatten(2, (rows, columns))
         if output.ndim != 4 or abs(output.shape[2] * width - output.shape[3] * height) > 2 * max(width, height):
             raise InputError(f"What {self._name} gives here is no map of the image. Use another layer or model.")
