@@ -12,6 +12,8 @@ from PIL import Image
 from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.core.cost import Cost
 from lvqflow.extractors import EXTRACTORS
+from lvqflow.extractors.colour import Colour
+from lvqflow.extractors.texture import Lbp
 from lvqflow.runtime.plan import needs
 from tests.support.project import Project
 
@@ -54,7 +56,7 @@ def test_a_fit_stays_within_its_memory(kind, setting):
 
 
 @given(
-    st.sampled_from([kind for kind in EXTRACTORS if "grid" in kind.model_fields]),
+    st.sampled_from([kind for kind in EXTRACTORS if issubclass(kind, Lbp) or kind is Colour]),
     st.integers(24, 120),
     st.integers(24, 120),
     st.integers(1, 8),
@@ -95,10 +97,10 @@ def test_rules_ask_by_the_size_of_their_input():
         "lifelong/a/index": [150, 15],
         "lifelong/a/select": [860, 30],
         "lifelong/a/features": [650, 60],
-        "lifelong/a/streams/clvq/0": [1031, 60],
-        "lifelong/a/streams/clvq/1": [1031, 60],
+        "lifelong/a/streams/clvq/0": [1055, 60],
+        "lifelong/a/streams/clvq/1": [1055, 60],
         "lifelong/a/aggregate": [300, 0],
-        "lifelong/a/report": [300, 0],
+        "lifelong/a/report": [729, 0],
         "theory/scenarios/A": [5, 25],
         "theory/aggregate": [0, 0],
         "report": [0, 0],

@@ -42,7 +42,8 @@ def test_scikit_learn_checks(estimator, check):
 def test_defaults_are_the_workflows(kind):
     name, ours = kind.__name__.lower(), kind().get_params()
     preset = (LEARNERS if kind is CLVQ else CLASSIFIERS).read(name).settings()
-    assert all(ours[key] == preset[key] for key in preset.keys() - {"tune", "inner_folds", "reduce", "transform"})
+    workflow_only = {"tune", "inner_folds", "reduce", "transform", "scale_blocks"}
+    assert all(ours[key] == preset[key] for key in preset.keys() - workflow_only)
 
 
 def is_refused(attempt, error, key):

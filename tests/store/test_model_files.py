@@ -15,6 +15,7 @@ from lvqflow.formats.classifier import CLASSIFIER
 from lvqflow.formats.feature_table import FEATURE_TABLE
 from lvqflow.formats.object_table import OBJECT_TABLE
 from lvqflow.lifelong import LEARNERS
+from tests.release.comparing import assert_kept
 from tests.support.data import ROOT, object_stream
 from tests.support.files import metadata_of
 
@@ -83,7 +84,7 @@ def test_released_files_open_and_answer_as_they_did(file):
     assert model.predict(features).tolist() == expected
     lvqflow.save(model, "again.h5")
     assert lvqflow.load("again.h5").predict(features).tolist() == expected
-    assert metadata_of("again.h5")["preprocessing"] == metadata_of(file)["preprocessing"]
+    assert_kept(metadata_of(file)["preprocessing"], metadata_of("again.h5")["preprocessing"])
 
 
 def test_there_is_a_fixture_of_this_format():

@@ -34,9 +34,8 @@ def test_result_files_have_their_published_columns(tiny):
         assert (set(file), file["X"].shape) == ({"X", "label", "subject", "path", "digest"}, (42, 2478))
     for path in tiny.folder.rglob("*.h5"):
         with h5py.File(path) as file:
-            assert file.attrs["format_version"] == (
-                2 if path.stem in ("rslvq", "svm") or path.parent.name == "features" else 1
-            )
+            is_internal = "work" in path.relative_to(tiny.folder).parts or ".lvqflow-cache" in path.parts
+            assert file.attrs["format_version"] == (1 if is_internal else 2), path
 
 
 def test_summary_follows_from_predictions_on_shared_disjoint_folds(tiny):
