@@ -186,7 +186,7 @@ def teach(
 
     if not positive and not negative:
         raise click.UsageError("Name at least one category, with --is or --is-not.")
-    click.echo(teach_object(model, images, masks, ",".join(positive), ",".join(negative)))
+    click.echo(teach_object(model, images, ",".join(positive), ",".join(negative), masks))
 
 
 @main.command()

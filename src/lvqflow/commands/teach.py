@@ -27,7 +27,7 @@ def new_model(path: str, features: str | None, learner: str | None, exclusive: E
     return "\n".join(lines)
 
 
-def teach_object(path: str, images: Sequence[str], masks: Sequence[str], yes: str, no: str) -> str:
+def teach_object(path: str, images: Sequence[str], yes: str, no: str, masks: Sequence[str] = ()) -> str:
     with _changed_in_place(path) as model:
         notes = model.teach(images, yes, no, masks=masks or None)
     number = model._object_model()[0].learner.epoch
