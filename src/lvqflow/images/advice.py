@@ -29,8 +29,7 @@ def after_lesson(before: Categoriser, after: Categoriser) -> list[str]:
 
 
 def _on_new_names(before: Categoriser, after: Categoriser) -> Iterator[str]:
-    lesson = after.lessons[-1]
-    new = sorted({*lesson.yes, *lesson.no} - set(before.categories))
+    new = [name for name in after.lessons[-1].named if name not in before.categories]
     if new:
         yield f"New categories: {', '.join(new)}."
     known = set(before.categories).union(*before.exclusion.named_groups)
@@ -70,7 +69,7 @@ def _on_errors(model: Categoriser) -> Iterator[str]:
     """Where most of the lesson's own views get the other answer."""
     lesson = model.lessons[-1]
     granted = model.scores(lesson.X) > 0
-    for name in sorted({*lesson.yes, *lesson.no}):
+    for name in lesson.named:
         wrong = int((granted[:, model.categories.index(name)] != (name in lesson.yes)).sum())
         if 2 * wrong >= len(lesson.X):
             said = f"not {name}" if name in lesson.yes else name
@@ -82,5 +81,5 @@ def _on_errors(model: Categoriser) -> Iterator[str]:
 
 def _on_needs(model: Categoriser) -> Iterator[str]:
     lesson, lacking = model.lessons[-1], lacks(model)
-    if needs := [f"{lacking[name]} for {name}" for name in sorted({*lesson.yes, *lesson.no}) if lacking[name]]:
+    if needs := [f"{lacking[name]} for {name}" for name in lesson.named if lacking[name]]:
         yield f"Still needed: {'; '.join(needs)}. A counter-example is an object that is taught as not that."

@@ -12,7 +12,7 @@ from lvqflow.images.inputs import Given, Options, Row
 from lvqflow.imaging.masks import read_picture
 from lvqflow.imaging.reading import UnusableImage
 from lvqflow.imaging.views import View
-from lvqflow.models.categoriser import Categoriser
+from lvqflow.models.categoriser import Answer, Categoriser
 from lvqflow.models.lessons import Lesson
 
 _BATCH_VIEWS = 16
@@ -41,7 +41,7 @@ def object_rows(model: Categoriser, detectors: Detectors, images: Sequence[Given
                     from lvqflow.images.explaining import explained  # it loads matplotlib
 
                     picture = batch[place].explanation(options.explain)
-                    rows[place] |= explained(model, detectors, views[place], features, picture)
+                    rows[place] |= explained(model, detectors, views[place], features, Answer(scores, margins), picture)
         yield from rows.values()
 
 

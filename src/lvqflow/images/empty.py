@@ -23,7 +23,7 @@ from lvqflow.networks.weights import has_libraries
 
 Entry = str | Mapping[str, object] | None  # as in a config
 Exclusive = bool | Iterable[str] | Iterable[Iterable[str]]
-MAX_FEATURES = 2500  # each lesson stores a covariance
+MAX_FEATURES = 2500  # the model holds their covariance, and each lesson writes it anew
 
 
 class _Choices(Settings):

@@ -9,7 +9,7 @@ from lvqflow.features.objects import bin_colour, colour_bins
 from lvqflow.features.regions import region_boxes
 from lvqflow.images.inputs import Row
 from lvqflow.imaging.views import View
-from lvqflow.models.categoriser import Categoriser
+from lvqflow.models.categoriser import Answer, Categoriser
 from lvqflow.report.evidence import Evidence, evidence_figure
 from lvqflow.store.atomic import replacing
 
@@ -18,20 +18,22 @@ _MOST_CATEGORIES, _MOST_COLOURS = 6, 3
 _LEAST_EFFECT = 0.005
 
 
-def explained(model: Categoriser, detectors: Detectors, view: View, features: np.ndarray, picture: Path) -> Row:
-    """For the categories that are granted, or else the nearest miss."""
-    scores, margins = (each[0] for each in model.answer(features[None]))
+def explained(
+    model: Categoriser, detectors: Detectors, view: View, features: np.ndarray, answer: Answer, picture: Path
+) -> Row:
+    """For the categories that are granted, or else the nearest miss. `answer` is that of this one view."""
+    scores, margins = answer
     shown = np.argsort(-margins, kind="stable")[: np.clip(np.sum(scores > 0), 1, _MOST_CATEGORIES)]
     bins = detectors.extractor.colour_bins
     by_bin = _colour_effects(model, features, margins, bins**3)
     by_pixel = _region_effects(model, detectors, view, features, margins)
 
-    panels, colours = [], {}
+    panels, colours, pixel_bins = [], {}, colour_bins(view.pixels, bins)
     for c in shown:
         leading = np.argsort(-by_bin[:, c], kind="stable")[:_MOST_COLOURS]
         name, effects = model.categories[c], by_bin[:, c]
         colours[name] = [bin_colour(number, bins) for number in leading if effects[number] >= _LEAST_EFFECT]
-        by_colour = effects[colour_bins(view.pixels, bins)] * view.own
+        by_colour = effects[pixel_bins] * view.own
         panels.append(Evidence(name, bool(scores[c] > 0), margins[c], by_colour, by_pixel[..., c]))
     with replacing(picture) as partial:
         evidence_figure(view.pixels, panels).savefig(partial, format="png")

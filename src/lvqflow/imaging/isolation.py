@@ -64,6 +64,11 @@ def against_ground(picture: Image.Image, dark: int) -> Isolated | None:
     return isolated
 
 
+def longer_side(box: Box) -> int:
+    left, top, right, bottom = box
+    return max(right - left, bottom - top)
+
+
 def _isolated(found: Foreground, area: Box, frame: Box, dark: int) -> Isolated:
     mask = Image.fromarray(_tight(found.mask).astype(np.uint8) * 255)
     return Isolated(_box_of(found.mask, area), mask, Ground.DARK if found.ground.max() <= dark else Ground.PLAIN, frame)
@@ -77,14 +82,13 @@ def _search(picture: Image.Image, area: Box, dark: int) -> Foreground | None:
 
 
 def _reduction(area: Box) -> int:
-    left, top, right, bottom = area
-    return math.ceil(max(right - left, bottom - top) / _SEARCH_SIDE)
+    return math.ceil(longer_side(area) / _SEARCH_SIDE)
 
 
 def _closer_look(picture: Image.Image, area: Box, found: Foreground, dark: int) -> tuple[Box, Foreground]:
     """A small object has few pixels in the first search."""
-    left, top, right, bottom = _box_of(found.mask, area)
-    margin = math.ceil(_MARGIN * max(right - left, bottom - top))
+    box = _box_of(found.mask, area)
+    (left, top, right, bottom), margin = box, math.ceil(_MARGIN * longer_side(box))
     near = (
         max(left - margin, area[0]),
         max(top - margin, area[1]),

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image
 
 from lvqflow.features.foreground import brightness, without_rim
-from lvqflow.imaging.isolation import Box, Ground, Isolated, against_ground, by_mask
+from lvqflow.imaging.isolation import Box, Ground, Isolated, against_ground, by_mask, longer_side
 from lvqflow.imaging.masks import Picture
 
 _DARK_GROUND, _LIGHT_GROUND = 25, 200
@@ -40,7 +40,7 @@ def view_on_black(picture: Picture, size: int, dark: int) -> View:
     if found.ground in (Ground.DARK, Ground.UNKNOWN):
         pixels = _square(picture.image, found.frame, size, Image.Resampling.BILINEAR)
         return View(pixels, brightness(pixels) > dark, isolated=found.ground is Ground.DARK)
-    area = found.box if _longer_side(found.box) < _SMALL_SHARE * _longer_side(found.frame) else found.frame
+    area = found.box if longer_side(found.box) < _SMALL_SHARE * longer_side(found.frame) else found.frame
     pixels, mask = _square(picture.image, area, size, Image.Resampling.BILINEAR), _square_mask(found, area, size)
     if found.ground is Ground.PLAIN:
         mask = without_rim(mask)
@@ -73,14 +73,9 @@ def _blank(size: int) -> View:
     return View(np.zeros((size, size, 3), np.uint8), np.zeros((size, size), bool), isolated=True)
 
 
-def _longer_side(box: Box) -> int:
-    left, top, right, bottom = box
-    return max(right - left, bottom - top)
-
-
 def _place(box: Box, area: Box, size: int) -> Box:
     """Where a box inside the area lies, once the area is scaled to fit the square and centred."""
-    scale = size / _longer_side(area)
+    scale = size / longer_side(area)
     width, height = (max(1, round(scale * (area[axis + 2] - area[axis]))) for axis in (0, 1))
     left = (size - width) // 2 + round(scale * (box[0] - area[0]))
     top = (size - height) // 2 + round(scale * (box[1] - area[1]))

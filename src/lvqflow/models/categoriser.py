@@ -24,7 +24,7 @@ class Checkpoint(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """Both have the shape (views, categories)."""
+    """Both have a value for each category, and for several views a row for each."""
 
     scores: np.ndarray  # positive for "yes", on the learner's own scale
     margins: np.ndarray  # graded from -1 to 1

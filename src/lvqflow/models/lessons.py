@@ -17,6 +17,11 @@ class Lesson:
     no: list[str]
     first_file: str  # empty if the first view came from memory
 
+    @property
+    def named(self) -> list[str]:
+        """The categories that it says anything of, sorted."""
+        return sorted({*self.yes, *self.no})
+
 
 @dataclass(frozen=True)
 class Exclusion:
@@ -34,7 +39,7 @@ class Exclusion:
 
 def labels_of(lessons: Sequence[Lesson], exclusion: Exclusion, known: Collection[str]) -> list[Labels]:
     """A yes denies the rest of its group, also those named later. The last word on a view overrules earlier ones."""
-    categories = set(known).union(*(lesson.yes + lesson.no for lesson in lessons))
+    categories = set(known).union(*(lesson.named for lesson in lessons))
     groups, all_labels = exclusion.groups(categories), []
     for lesson in lessons:
         denied = set(lesson.no).union(*(group for group in groups if set(group) & set(lesson.yes)))
