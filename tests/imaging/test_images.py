@@ -1,3 +1,4 @@
+import struct
 from pathlib import Path
 
 import numpy as np
@@ -109,3 +110,48 @@ def test_small_faces_are_found_and_the_largest_of_several_is_taken():
         crops[name], count, _ = crop_face(f"{name}.png", SETTINGS, None, str(landmark_file()))
         assert count == len(faces)
         assert np.corrcoef(crops[name].ravel(), crops["alone"].ravel())[0, 1] > 0.9
+
+
+@pytest.mark.parametrize("suffix", ["heic", "avif"])
+def test_phone_formats_are_turned_once(suffix):
+    exif = Image.Exif()
+    exif[274] = 6
+    Image.fromarray(np.rot90(PIXELS)).convert("RGB").save(f"phone.{suffix}", exif=exif.tobytes(), quality=95)
+    assert distance(f"phone.{suffix}") <= 6
+    assert upright_size(f"phone.{suffix}") == (60, 40)
+
+
+def test_a_tag_of_an_unusual_type_does_not_stop_the_turning():
+    orientation, resolution_as_text = struct.pack("<HHIHH", 274, 3, 1, 6, 0), struct.pack("<HHI4s", 282, 2, 3, b"72")
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + orientation + resolution_as_text + bytes(4)
+    Image.fromarray(np.rot90(PIXELS)).save("turned.jpg", exif=exif)
+    assert distance("turned.jpg") <= 6
+    Image.fromarray(PIXELS).save("garbled.png", exif=b"Exif\0\0nonsense")
+    assert distance("garbled.png") == 0
+
+
+@pytest.mark.parametrize(("bright", "is_hot"), [(np.s_[5, 5], True), (np.s_[5:7, 5:7], True), (np.s_[:3, :3], False)])
+def test_hot_pixels_do_not_darken_a_picture_of_12_bits(bright, is_hot):
+    values = np.tile(PIXELS.astype(np.uint16) * 16, (2, 2))
+    values[bright] = 65535
+    Image.fromarray(values).save("deep.tif")
+    picture = np.asarray(read_image("deep.tif", "L"), int)
+    assert np.abs(picture[40:, 60:] - PIXELS * (1 if is_hot else 1 / 16)).max() <= 1
+    assert picture[bright].min() == 255
+
+
+@pytest.mark.parametrize("suffix", ["png", "jpg", "tiff", "pgm", "gif", "bmp", "webp", "avif", "heic"])
+def test_a_damaged_file_is_read_or_rejected_with_a_reason(suffix):
+    exif = Image.Exif()
+    exif[274] = 6
+    Image.fromarray(PIXELS).save(f"whole.{suffix}", exif=exif.tobytes())
+    whole, rng, reasons = np.fromfile(f"whole.{suffix}", np.uint8), np.random.default_rng(0), []
+    for trial in range(60):
+        damaged = whole[: rng.integers(len(whole))] if trial % 4 == 0 else whole.copy()
+        damaged[rng.integers(min(len(damaged), 400), size=3)] = rng.integers(256, size=3)
+        damaged.tofile("damaged")
+        try:
+            read_image("damaged", "RGB")
+        except UnusableImage as error:
+            reasons.append(str(error))
+    assert reasons and not any("\n" in reason for reason in reasons)

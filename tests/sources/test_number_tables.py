@@ -107,7 +107,7 @@ def test_breakdown_ignore_and_rename():
             {},
             "row 3: the label '1.0' is also written '1'",
         ),
-        ("label", "class", {}, "no header row has the column 'label'"),
+        ("label", "kind", {}, "no header row has the column 'label'"),
         ("AU_1", "", {}, "column 5 has no title"),
         ("", "", {"ignore": ["au_1", "lip_gap"]}, "no columns of features"),
         ("", "", {"breakdown": ["lipgap"]}, "no column 'lipgap', which `breakdown` names. Did you mean 'lip_gap'"),

@@ -1,10 +1,11 @@
+import os
 import shutil
 from pathlib import Path
 
 import pytest
 
 from lvqflow.core.errors import InputError, refuse
-from lvqflow.sources import table
+from lvqflow.sources import text_files
 from lvqflow.sources.checks import header_problems
 from lvqflow.sources.manifest import Manifest
 from lvqflow.sources.object_tables import ObjectTables
@@ -36,6 +37,24 @@ VARIANTS = {
     "empty rows": lambda text: "\n" + text.replace("\n", "\n,,\n\n"),
     "empty last column": lambda text: text.replace("\n", ",\n"),
     "title": lambda text: 'My "faces; path, 2026\nObject\n\n' + text,
+    "title that names the columns": lambda text: "Path, subject, label, object, and so on\nby us\n" + text,
+    "short title that names them": lambda text: "Object, colours\n" + text,
+    "quoted title in a cell": lambda text: '"Object, path, subject, label",,,\n' + text,
+    "title by another separator": lambda text: "Object, path, subject, label\n" + text.replace(",", ";"),
+    "index of pandas": lambda text: "".join(f"{n or ''},{line}\n" for n, line in enumerate(text.splitlines())),
+    "index read and saved again": lambda text: "".join(
+        f"{n or 'Unnamed: 0'},{line}\n" for n, line in enumerate(text.splitlines())
+    ),
+    "other names": on_header(
+        lambda header: (
+            header.replace("path", "File name")
+            .replace("subject", "ParticipantID")
+            .replace("label", "Emotion")
+            .replace("object", "Item")
+            .replace("_eye_", "Eye")
+        )
+    ),
+    "words": lambda text: text.replace("+1", "Yes").replace("-1", "FALSE").replace(",,1", ",n/a,y"),
     "backslashes": lambda text: text.replace("/", "\\"),
 }
 
@@ -78,7 +97,7 @@ def test_variants_give_the_clean_result(variant):
         ("fear", "Joy ", r"'joy' \(.*row 2\) and 'Joy' \(.*row 3\) differ only in case"),
         ("fear", "joy\u200b", "unseen characters"),
         ("007", "na", "Spell the subject one way"),
-        ("subject", "person", "no header row has the column 'subject'.*no_subjects"),
+        ("subject", "who", "no header row has the column 'subject'.*no_subjects"),
         ("left_eye_y", "label", "'label' stands twice"),
         ("left_eye_y", "ly", "but not left_eye_y"),
         ("fear", "", "row 3: label is empty"),
@@ -100,9 +119,9 @@ def test_bad_manifest_names_row_and_cause(old, new, message):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("+1", "yes", "row 2: red is 'yes'"),
+        ("+1", "maybe", "row 2: red is 'maybe'"),
         ("-1", "0", "has no label -1"),
-        ("test", "testing", "Did you mean 'test'"),
+        ("test", "tset", "Did you mean 'test'"),
         ("test", "train", "both train and test"),
         ("007", "7", "'007' is not in"),
         ("007", "NA", "stands twice"),
@@ -114,17 +133,13 @@ def test_bad_labels_name_the_cause(old, new, message):
         objects_of(labels=LABELS.replace(old, new))
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
-def test_other_encodings_are_refused_with_the_remedy(encoding):
-    with pytest.raises(InputError, match="CSV UTF-8"):
-        faces_of(MANIFEST.replace("joy", "colère").encode(encoding))
-
-
-@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_ROWS"])
-def test_table_limits(limit, monkeypatch):
-    monkeypatch.setattr(table, limit, 10)
-    with pytest.raises(InputError, match="limit"):
+def test_table_limits(monkeypatch):
+    monkeypatch.setattr(text_files, "MAX_ROWS", 10)
+    with pytest.raises(InputError, match="limit of 10"):
         faces_of(MANIFEST * 30)
+    os.truncate("data/faces.csv", text_files.MAX_BYTES + 1)
+    with pytest.raises(InputError, match="limit of 100 MB"):
+        Manifest(path="data/faces.csv").read()
 
 
 def test_composed_and_decomposed_accents_are_one_label():

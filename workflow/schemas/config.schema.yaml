@@ -2031,6 +2031,12 @@ $defs:
         cropped: {default: false, description: 'as `registration.cropped`, which is its default', type: boolean}
         path: {description: the table or the folder, minLength: 1, type: string}
         no_subjects: {default: false, description: true if it is unknown who or what is shown; it inflates scores, type: boolean}
+        columns:
+          additionalProperties: {type: string}
+          default: {}
+          description: the titles of columns that are called otherwise
+          type: object
+          x-allowed: '`name: title` for any of path, subject, label, split, left_eye_x, left_eye_y, right_eye_x, right_eye_y'
         breakdown:
           default: []
           description: columns, such as sex or age group, whose values each get a score of their own
@@ -2141,6 +2147,12 @@ $defs:
           - {type: 'null'}
           default: null
           description: a .npy file with a row for each of the table's, in place of its own columns
+        columns:
+          additionalProperties: {type: string}
+          default: {}
+          description: the titles of columns that are called otherwise
+          type: object
+          x-allowed: '`name: title` for any of label, subject, split, id'
         ignore:
           default: []
           description: columns that are no features
@@ -2203,6 +2215,12 @@ $defs:
         cropped: {default: false, description: 'as `registration.cropped`, which is its default', type: boolean}
         path: {description: the table or the folder, minLength: 1, type: string}
         no_subjects: {default: false, description: true if it is unknown who or what is shown; it inflates scores, type: boolean}
+        columns:
+          additionalProperties: {type: string}
+          default: {}
+          description: the titles of columns that are called otherwise
+          type: object
+          x-allowed: '`name: title` for any of path, subject, label, split, left_eye_x, left_eye_y, right_eye_x, right_eye_y'
         breakdown:
           default: []
           description: columns, such as sex or age group, whose values each get a score of their own
@@ -2313,6 +2331,12 @@ $defs:
           - {type: 'null'}
           default: null
           description: a .npy file with a row for each of the table's, in place of its own columns
+        columns:
+          additionalProperties: {type: string}
+          default: {}
+          description: the titles of columns that are called otherwise
+          type: object
+          x-allowed: '`name: title` for any of label, subject, split, id'
         ignore:
           default: []
           description: columns that are no features
@@ -2892,6 +2916,12 @@ $defs:
         layout: {const: tables}
         views: {description: 'a table (path, object, mask), or a folder of `<object>__<view>.png`', minLength: 1, type: string}
         labels: {description: 'a table of object, split and a column per category', minLength: 1, type: string}
+        columns:
+          additionalProperties: {type: string}
+          default: {}
+          description: the titles of columns that are called otherwise
+          type: object
+          x-allowed: '`name: title` for any of path, object, mask, split'
         note: {description: shown in the report, type: string}
       required: [views, labels]
       type: object

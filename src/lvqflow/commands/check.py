@@ -11,7 +11,7 @@ from lvqflow.commands.findings import Findings
 from lvqflow.config.files import default_config_files, read_config
 from lvqflow.config.lifelong import ObjectDataset
 from lvqflow.config.resolve import Config, resolve
-from lvqflow.core.errors import InputError
+from lvqflow.core.errors import InputError, problem_list
 from lvqflow.extractors.colour_network import ColourAndNetwork
 from lvqflow.imaging.reading import header_problem, upright_size
 from lvqflow.sources.base import ObjectFileSource, Preview
@@ -37,7 +37,7 @@ def check_config(file: str | None, say: Callable[[str], None]) -> None:
         except InputError as error:
             findings = Findings(["cannot be read"], str(error).splitlines())
         say(f"{key} {name}: " + "\n  ".join(findings.summary))
-        problems += findings.problems
+        problems += str(problem_list(findings.problems)).splitlines()
         if findings.preview:
             previews[key][name] = findings.preview
     if not problems:  # else some labels may be unknown

@@ -1,5 +1,6 @@
 """The kinds of value that many settings have."""
 
+import os
 from collections.abc import Collection
 from typing import Annotated, TypeVar
 
@@ -37,6 +38,7 @@ Share = Annotated[float, Field(gt=0, le=1)]
 Fraction = Annotated[float, Field(ge=0, le=1)]
 FoldCount = Annotated[int, Field(ge=2)]
 Text = Annotated[str, Field(min_length=1)]
+UserPath = Annotated[Text, AfterValidator(lambda path: os.path.expanduser(path))]  # noqa: PTH111 - never raises
 
 Pair = Annotated[list[Item], Field(min_length=2, max_length=2)]
 Distinct = Annotated[list[Item], AfterValidator(_without_repeats), Field(json_schema_extra={"uniqueItems": True})]

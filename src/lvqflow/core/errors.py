@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from difflib import get_close_matches
 
-MOST_PROBLEMS_SHOWN = 50
+MOST_PROBLEMS_SHOWN = 20
 
 
 class InputError(ValueError):
@@ -13,7 +13,7 @@ class InputError(ValueError):
 def problem_list(problems: Sequence[str]) -> InputError:
     shown = list(problems[:MOST_PROBLEMS_SHOWN])
     if len(problems) > len(shown):
-        shown.append(f"... and {len(problems) - len(shown)} more problems.")
+        shown.append(f"... and {len(problems) - len(shown):,} more problems.")
     return InputError("\n".join(shown))
 
 

@@ -1,5 +1,6 @@
 """Users' Python files that register components of their own."""
 
+import os
 import sys
 import threading
 import traceback
@@ -61,7 +62,7 @@ class Plugin:
 def load_plugins(files: Iterable[str]) -> None:
     """Run each file, once in a process."""
     for file in files:
-        path = Path(file).resolve()
+        path = Path(os.path.expanduser(file)).resolve()  # noqa: PTH111 - never raises
         if not path.is_file():
             raise InputError(f"The plugin {file} is not a file. Its path is relative to the working directory.")
         if path not in _loaded:

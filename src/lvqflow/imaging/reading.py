@@ -2,23 +2,38 @@
 
 import heapq
 import os
+import struct
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
+from pillow_heif import register_heif_opener
+
+from lvqflow.imaging.depth import white_level
 
 ImageLike = str | os.PathLike[str] | Image.Image | np.ndarray
 MAX_PIXELS = 64_000_000
 MIN_SIDE = 16  # of a face or a view of an object
-FORMATS = ("PNG", "JPEG", "TIFF", "PPM", "GIF", "BMP", "WEBP")
+FORMATS = ("PNG", "JPEG", "TIFF", "PPM", "GIF", "BMP", "WEBP", "AVIF", "HEIF")
 _MOST_HEADERS = 2000
 _OVERSHOOT = 0.3  # what resampling may add to an array of fractions
 _MOST_Z = 5  # an array with no larger value has been standardised
 _TOO_LARGE = f"larger than the limit of {MAX_PIXELS:,} pixels; scale it down"
+_UPRIGHTING = {  # by EXIF orientation
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
+register_heif_opener()
+warnings.filterwarnings("ignore", module="PIL.TiffImagePlugin")  # of flaws in tags, without the file's name
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)  # our own limit is lower
 
 
@@ -38,9 +53,9 @@ def upright_picture(source: ImageLike, least_side: int = MIN_SIDE) -> Image.Imag
     if isinstance(source, Image.Image):
         _check_size(*source.size, least_side)
         with _as_unusable():
-            return _to_eight_bits(ImageOps.exif_transpose(source))
+            return _to_eight_bits(_upright(source))
     with _opened(os.fspath(source), least_side) as stored:
-        return _to_eight_bits(ImageOps.exif_transpose(stored))
+        return _to_eight_bits(_upright(stored))
 
 
 def flattened(image: Image.Image, mode: str) -> Image.Image:
@@ -53,9 +68,8 @@ def flattened(image: Image.Image, mode: str) -> Image.Image:
 def upright_size(file: str, least_side: int = MIN_SIDE) -> tuple[int, int]:
     """Width and height after EXIF rotation, from the header alone."""
     with _opened(file, least_side) as image:
-        # The base method, because PNG's own decodes the picture. Pillow has turned a TIFF's size already.
-        sideways = Image.Image.getexif(image).get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
-        return (image.height, image.width) if sideways and image.format != "TIFF" else image.size
+        sideways = _orientation(image) >= 5 and image.format != "TIFF"  # Pillow has turned a TIFF's size already
+        return (image.height, image.width) if sideways else image.size
 
 
 def most_pixels(files: Sequence[str]) -> int:
@@ -82,6 +96,23 @@ def _opened(file: str, least_side: int = MIN_SIDE) -> Iterator[Image.Image]:
     with _as_unusable(), Path(file).open("rb") as stream, Image.open(stream, formats=FORMATS) as image:
         _check_size(*image.size, least_side)
         yield image
+
+
+def _upright(image: Image.Image) -> Image.Image:
+    """Pillow's `exif_transpose` also writes all tags anew, which fails on one of an unusual type."""
+    image.load()  # this turns a TIFF, and removes its tag
+    orientation = _orientation(image)
+    return image.transpose(_UPRIGHTING[orientation]) if orientation in _UPRIGHTING else image.copy()
+
+
+def _orientation(image: Image.Image) -> int:
+    """1 if the tag is absent or damaged, for viewers then show the picture as it is stored."""
+    try:
+        # The base method, because PNG's own decodes the picture.
+        orientation = int(Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1))
+    except (SyntaxError, TypeError, ValueError, struct.error):
+        return 1
+    return orientation if orientation in _UPRIGHTING else 1
 
 
 def _check_size(width: int, height: int, least_side: int) -> None:
@@ -114,14 +145,15 @@ def _from_array(values: np.ndarray, least_side: int) -> Image.Image:
 def _as_unusable() -> Iterator[None]:
     try:
         yield
-    except UnusableImage:
+    except (UnusableImage, MemoryError):
         raise
     except Image.DecompressionBombError as error:
         raise UnusableImage(f"its size is {_TOO_LARGE}") from error
     except UnidentifiedImageError as error:
-        raise UnusableImage("unreadable: not a PNG, JPEG, TIFF, PGM, GIF, BMP or WebP image") from error
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
-        raise UnusableImage(f"unreadable: {getattr(error, 'strerror', None) or error}") from error
+        raise UnusableImage("unreadable: not a PNG, JPEG, TIFF, PGM, GIF, BMP, WebP, AVIF or HEIC image") from error
+    except Exception as error:  # a damaged file makes each decoder fail in ways of its own
+        cause = " ".join(str(getattr(error, "strerror", None) or error).split())
+        raise UnusableImage(f"unreadable: {cause or type(error).__name__}") from error
 
 
 def _to_eight_bits(image: Image.Image) -> Image.Image:
@@ -132,7 +164,7 @@ def _to_eight_bits(image: Image.Image) -> Image.Image:
 
 
 def _scaled_to_eight_bits(values: np.ndarray) -> np.ndarray:
-    whites = [white for white in (1, 255, 4095, 65535) if values.max() <= white]
-    if not whites or values.min() < 0:
+    white = white_level(values)
+    if white is None or not values.min() >= 0:
         raise UnusableImage("its grey values are not between 0 and 65535; save it with 8 or 16 bits")
-    return np.rint(values * (255 / whites[0])).astype(np.uint8)
+    return np.rint(np.minimum(values, white) * (255 / white)).astype(np.uint8)

@@ -9,7 +9,7 @@ from typing import Annotated, ClassVar
 import numpy as np
 from pydantic import Field
 
-from lvqflow.core.bounds import Text
+from lvqflow.core.bounds import UserPath
 from lvqflow.core.component import Component
 from lvqflow.core.cost import Cost
 from lvqflow.core.errors import InputError, refuse
@@ -23,7 +23,7 @@ from lvqflow.sources.objects import ObjectSet
 from lvqflow.sources.splits import split_problems
 
 Cropped = Annotated[bool, Field(description="as `registration.cropped`, which is its default")]
-Location = Annotated[Text, Field(description="the table or the folder")]
+Location = Annotated[UserPath, Field(description="the table or the folder")]
 NoSubjects = Annotated[bool, Field(description="true if it is unknown who or what is shown; it inflates scores")]
 Renaming = Annotated[
     dict[str, Annotated[str, Field(pattern=r"\S")] | None],

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from lvqflow.sources.guards import copies
+from lvqflow.sources.eye_columns import eyes_problem
+from lvqflow.sources.guards import contradictions, copies
 from lvqflow.sources.listing import Entry, Listing
-from lvqflow.sources.table import is_file
+from lvqflow.sources.text_files import is_file
 from lvqflow.store.digests import content_digests
 
 
@@ -39,17 +40,15 @@ def _keep_all_eyes_or_none(listing: Listing, cropped: bool) -> None:
 
 def _check_eyes(listing: Listing) -> None:
     for entry in listing.entries:
-        if entry.eyes and not entry.eyes[0] + 1 <= entry.eyes[2]:
-            listing.problems.append(
-                f"{entry.place}: the eyes are swapped or coincide. Left is the image's left, in pixels."
-            )
-        elif entry.eyes and min(entry.eyes) < 0:
-            listing.problems.append(f"{entry.place}: an eye lies outside the image. Count pixels from its top left.")
+        if entry.eyes and (problem := eyes_problem(entry.place, entry.eyes)):
+            listing.problems.append(problem)
 
 
 def _check_copies(listing: Listing, entries: list[Entry]) -> None:
     def find(among: list[Entry]) -> tuple[list[str], list[str]]:
-        return copies([e.digest for e in among], [e.subject for e in among], [e.place for e in among], "subject")
+        digests, places = [entry.digest for entry in among], [entry.place for entry in among]
+        problems, notes = copies(digests, [entry.subject for entry in among], places, "subject")
+        return problems, notes + contradictions(digests, [entry.label for entry in among], places)
 
     problems, notes = find(entries)
     if problems:  # broken files are often alike, and are rejected later

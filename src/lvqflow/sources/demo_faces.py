@@ -15,7 +15,7 @@ from lvqflow.sources.base import ImageSource, Preview
 from lvqflow.sources.labels import apply_renaming
 from lvqflow.sources.listing import Entry, Listing
 from lvqflow.sources.manifest import EYE_COLUMNS, Manifest
-from lvqflow.sources.table import MAX_ROWS
+from lvqflow.sources.text_files import MAX_ROWS
 from lvqflow.store.tsv import write_tsv
 
 

@@ -10,12 +10,15 @@ from lvqflow.core.fingerprint import bytes_digest
 from lvqflow.core.samples import TEST, TRAIN
 from lvqflow.sources.base import Published
 from lvqflow.sources.folders import class_folder_entries
+from lvqflow.sources.header import Wanted
 from lvqflow.sources.listing import Entry, Listing
 from lvqflow.sources.square_crops import SquareCrops
-from lvqflow.sources.table import Row, is_file, stream_table
+from lvqflow.sources.table import Row, stream_table
+from lvqflow.sources.text_files import is_file
 
 _LABELS = {"0": "angry", "1": "disgust", "2": "fear", "3": "happy", "4": "sad", "5": "surprise", "6": "neutral"}
 _USAGES = {"training": "Training", "publictest": "PublicTest", "privatetest": "PrivateTest"}
+_COLUMNS = Wanted(("emotion", "pixels", "usage"))
 _SIDE = 48
 _MAX_BYTES = 1_000_000_000
 _AGAIN = "Use the file as it was published."
@@ -58,7 +61,7 @@ class Fer2013(SquareCrops):
         return None
 
     def _rows(self) -> Iterator[Row]:
-        header, records = stream_table(self._table() or Path(self.path), ("emotion", "pixels", "usage"), _MAX_BYTES)
+        header, records = stream_table(self._table() or Path(self.path), _COLUMNS, _MAX_BYTES)
         return map(header.row, records)
 
     def _from_table(self) -> Listing:

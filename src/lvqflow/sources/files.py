@@ -6,16 +6,22 @@ from pathlib import Path
 
 from lvqflow.core.errors import InputError
 from lvqflow.sources.listing import Entry
-from lvqflow.sources.table import MAX_ROWS
+from lvqflow.sources.text_files import MAX_ROWS
 
-_SYSTEM_FILES = re.compile(r"\..*|__MACOSX|Thumbs\.db|desktop\.ini", re.DOTALL)
+_LITTER = (
+    r"\..*|__MACOSX|Icon\r|Network Trash Folder|Temporary Items|lost\+found",  # macOS and Linux
+    r"(eh)?Thumbs(_vista)?\.db|desktop\.ini|\$RECYCLE\.BIN|RECYCLER|System Volume Information|~\$.*",  # Windows
+    r"@eaDir|@Recycle|@Recently-Snapshot|#recycle|#snapshot|~snapshot|.*@Syno(EAStream|Resource)",  # file servers
+    r".*[:\uf03a](Zone\.Identifier|encryptable|com\.(apple|dropbox)\..*|AFP_\w+|\$DATA)",  # NTFS's further streams
+)
+_SYSTEM_FILES = re.compile("|".join(_LITTER), re.DOTALL | re.I)
 NOT_AN_IMAGE = re.compile(
-    r"(readme.*|licen[cs]e.*|.*\.(txt|md|csv|tsv|json|xml|ya?ml|zip|pdf|html?|docx?|xlsx?))", re.I
+    r"(readme.*|licen[cs]e.*|.*\.(txt|md|csv|tsv|json|xml|ya?ml|zip|pdf|html?|docx?|xlsx?|xmp|aae))", re.I
 )
 
 
 def files_under(root: Path) -> list[Path]:
-    """All files, in natural order and without those that operating systems scatter."""
+    """All files, in natural order and without those that systems and file servers scatter."""
     if not root.is_dir():
         raise InputError(f"{root} is not a folder. Paths in the config are relative to the working directory.")
 

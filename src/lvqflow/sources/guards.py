@@ -1,11 +1,14 @@
 """Checks against scores that are inflated, or split, by mistakes in the data."""
 
+import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from lvqflow.core.samples import Rows
 
+DUPLICATES = "Exact duplicates, which are kept and so count twice"
+SEVERAL_LABELS = "Warning: images that stand under several labels, and are kept under each"
 _MOST_EXAMPLES = 5
 
 
@@ -18,12 +21,33 @@ def spelling_variants(what: str, values: Iterable[tuple[str, str]]) -> list[str]
     problems = []
     for variants in spellings.values():
         if len(variants) > 1:
-            found = " and ".join(f"{value!r} ({place})" for value, place in variants.items())
             problems.append(
-                f"{found} differ only in case, spaces or unseen characters. "
+                f"{_with_places(variants)} differ only in case, spaces or unseen characters. "
                 f"Spell the {what} one way, or set them further apart."
             )
     return problems
+
+
+def number_variants(what: str, values: Iterable[tuple[str, str]]) -> list[str]:
+    """A warning for values such as 001, 1 and 1.0, which a spreadsheet makes of one another."""
+    spellings: dict[str, dict[str, str]] = defaultdict(dict)
+    for value, place in values:
+        plain = re.sub(r"(?<![\d.,])0+(?=\d)|(?<=\d)[.,]0+$", "", value)
+        spellings[plain].setdefault(value, place)
+    alike = [_with_places(variants) for variants in spellings.values() if len(variants) > 1]
+    return listed(f"Warning: {what}s that differ only in zeros, and count as different ones", alike)
+
+
+def _with_places(places: Mapping[str, str]) -> str:
+    return " and ".join(f"{value!r} ({place})" for value, place in places.items())
+
+
+def contradictions(digests: Sequence[str], labels: Sequence[str], places: Sequence[str]) -> list[str]:
+    """A warning for the images that have several labels."""
+    labels_by_digest: dict[str, dict[str, str]] = defaultdict(dict)
+    for digest, label, place in zip(digests, labels, places, strict=True):
+        labels_by_digest[digest].setdefault(label, place)
+    return listed(SEVERAL_LABELS, [_with_places(own) for own in labels_by_digest.values() if len(own) > 1])
 
 
 def copies(
@@ -43,7 +67,7 @@ def copies(
                     f"The same image stands under two {what}s: {owners[first]!r} ({places[first]}) and "
                     f"{owners[other]!r} ({places[other]}). It could be both trained and tested on. Remove one."
                 )
-    return problems, listed("Exact duplicates, which are kept and so count twice", duplicates)
+    return problems, listed(DUPLICATES, duplicates)
 
 
 def listed(title: str, items: Sequence[str]) -> list[str]:

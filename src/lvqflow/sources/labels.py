@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from lvqflow.core.errors import InputError, suggest
-from lvqflow.sources.guards import spelling_variants
+from lvqflow.sources.guards import number_variants, spelling_variants
 from lvqflow.sources.listing import Listing
 
 MAX_GROUPS = 100
@@ -47,9 +47,11 @@ def check_text(listing: Listing, source: str) -> None:
     entries = listing.entries
     if listing.has_subjects:
         listing.problems += spelling_variants("subject", ((entry.subject, entry.place) for entry in entries))
+        listing.notes += number_variants("subject", ((entry.subject, entry.place) for entry in entries))
     else:
         listing.notes.append(NO_SUBJECTS)
     listing.problems += spelling_variants("label", ((entry.label, entry.place) for entry in entries))
+    listing.notes += number_variants("label", ((entry.label, entry.place) for entry in entries))
     for column in entries[0].groups if entries else ():
         count = len({entry.groups[column] for entry in entries})
         if count > MAX_GROUPS:

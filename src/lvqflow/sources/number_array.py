@@ -6,7 +6,7 @@ import numpy as np
 
 from lvqflow.core.errors import InputError
 from lvqflow.sources.numbers import LARGEST
-from lvqflow.sources.table import require_file
+from lvqflow.sources.text_files import require_file
 
 _LARGEST_SINGLE = 1e15  # sums of squares have to fit float32
 _REMEDY = "Save one array of numbers, of shape (rows, features), with numpy.save."

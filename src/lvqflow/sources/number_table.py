@@ -11,25 +11,26 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from lvqflow.core.bounds import Distinct, Text
+from lvqflow.core.bounds import Distinct, Text, UserPath
 from lvqflow.core.errors import InputError, refuse
 from lvqflow.core.feature_table import FeatureTable
 from lvqflow.core.fingerprint import bytes_digest, digest
 from lvqflow.sources.base import Location, NoSubjects, Preview, Source
-from lvqflow.sources.columns import Breakdown, entry_of, named_columns
+from lvqflow.sources.columns import Breakdown, column_titles, entry_of, named_columns
 from lvqflow.sources.guards import listed
+from lvqflow.sources.header import INDEX_COLUMN, Wanted, column_key
 from lvqflow.sources.labels import apply_renaming, check_text
 from lvqflow.sources.listing import Entry, Listing
 from lvqflow.sources.number_array import array_rows, open_array
 from lvqflow.sources.numbers import NumberReader
+from lvqflow.sources.records import Record
 from lvqflow.sources.splits import split_problems
-from lvqflow.sources.table import Header, Record, Row, column_key, empty_cells, stream_table, unused_columns
+from lvqflow.sources.table import Header, Row, empty_cells, stream_table, unused_columns
 from lvqflow.store.digests import content_digests
 
 FEATURE_SET = "table"
 MAX_BYTES = 1_000_000_000
 _ID_COLUMNS = ("id", "path")
-_INDEX_COLUMN = re.compile(r"#1|index|level_0|unnamed:_\d+(\.\d+)*|\.\.\.\d+")  # as pandas and R leave them behind
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,10 @@ class NumberTable(Source):
 
     path: Location
     features: Annotated[
-        Text | None, Field(description="a .npy file with a row for each of the table's, in place of its own columns")
+        UserPath | None,
+        Field(description="a .npy file with a row for each of the table's, in place of its own columns"),
     ] = None
+    columns: Annotated[dict[str, str], *column_titles("label", "subject", "split", "id")] = {}
     ignore: Annotated[Distinct[Text], Field(description="columns that are no features")] = []
     breakdown: Breakdown = []
     no_subjects: NoSubjects = False
@@ -76,6 +79,7 @@ class NumberTable(Source):
             if len(cells) < width:
                 remedy = "Give each column a cell, which may be empty."
                 listing.problems.append(f"{row.place}: it has fewer cells than the header. {remedy}")
+        listing.notes += header.notes
         if self.features:
             listing.problems += self._count_problems(len(listing.entries))
             listing.notes += unused_columns({key: header.titles[key] for key in columns.features}, list(columns.text))
@@ -125,14 +129,16 @@ class NumberTable(Source):
         return [f"{self.features} has {vectors} rows, but {self.path} has {rows}. Give one for each, in that order."]
 
     def _opened(self) -> tuple[Header, _Columns, Iterator[Record]]:
-        header, records = stream_table(Path(self.path), ("label",), MAX_BYTES)
+        optional = ("subject", "split", *_ID_COLUMNS)
+        wanted = Wanted(("label",), optional, self.columns, otherwise_used=[*self.ignore, *self.breakdown])
+        header, records = stream_table(Path(self.path), wanted, MAX_BYTES)
         breakdown = named_columns(self.breakdown, header.titles, "breakdown", self.path)
         ignored = named_columns(self.ignore, header.titles, "ignore", self.path)
-        identifiers = [*_ID_COLUMNS, *filter(_INDEX_COLUMN.fullmatch, header.titles)]
+        identifiers = [*_ID_COLUMNS, *filter(INDEX_COLUMN.fullmatch, header.titles)]
         no_features = {"label", "subject", "split", *identifiers, *breakdown, *ignored}
         text, features = {}, {}
         for position, (key, title) in enumerate(islice(header.titles.items(), header.width)):
-            if key in no_features:
+            if key.strip() in no_features:  # a `label` that made way for another column is no feature either
                 text[key] = position
             elif title:
                 features[key] = position

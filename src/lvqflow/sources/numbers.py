@@ -8,8 +8,8 @@ import numpy as np
 from lvqflow.core.errors import InputError, refuse
 
 LARGEST = 1e30  # classifiers square their features
-_MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?")
-_WORDS = dict.fromkeys(_MISSING, np.nan) | {"true": 1.0, "false": 0.0}
+MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?")
+_WORDS = dict.fromkeys(MISSING, np.nan) | {"true": 1.0, "false": 0.0}
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
 _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 

@@ -6,33 +6,43 @@ from typing import Annotated
 
 from pydantic import Field
 
-from lvqflow.core.bounds import Text
+from lvqflow.core.bounds import UserPath
 from lvqflow.core.errors import InputError, suggest
 from lvqflow.core.fingerprint import digest
 from lvqflow.core.objects import MAX_CATEGORIES, category_name
 from lvqflow.sources.base import ObjectFileSource
+from lvqflow.sources.columns import column_titles
 from lvqflow.sources.files import NOT_AN_IMAGE, files_under
-from lvqflow.sources.guards import copies, listed, spelling_variants
+from lvqflow.sources.guards import copies, listed, number_variants, spelling_variants
+from lvqflow.sources.header import INDEX_COLUMN, Wanted
+from lvqflow.sources.numbers import MISSING
 from lvqflow.sources.objects import ObjectSet, View
-from lvqflow.sources.table import Row, empty_cells, is_file, missing_image, read_table, unused_columns
+from lvqflow.sources.splits import split_named
+from lvqflow.sources.table import Row, Table, empty_cells, missing_images, read_table, unused_columns
+from lvqflow.sources.text_files import is_file
 from lvqflow.store.digests import content_digests
 
-_TARGETS = {"+1": 1, "1": 1, "-1": -1, "\N{MINUS SIGN}1": -1, "0": 0, "": 0}
+_TARGETS = (
+    dict.fromkeys(("+1", "1", "yes", "y", "true"), 1)
+    | dict.fromkeys(("-1", "\N{MINUS SIGN}1", "no", "n", "false"), -1)
+    | dict.fromkeys(("0", "unknown", *MISSING), 0)
+)
 
 
 class ObjectTables(ObjectFileSource):
     preset = "tables"
 
-    views: Annotated[Text, Field(description="a table (path, object, mask), or a folder of `<object>__<view>.png`")]
-    labels: Annotated[Text, Field(description="a table of object, split and a column per category")]
+    views: Annotated[UserPath, Field(description="a table (path, object, mask), or a folder of `<object>__<view>.png`")]
+    labels: Annotated[UserPath, Field(description="a table of object, split and a column per category")]
+    columns: Annotated[dict[str, str], *column_titles("path", "object", "mask", "split")] = {}
 
     def read(self, seed: int) -> ObjectSet:
         objects, source = ObjectSet(), Path(self.views)
         if source.is_dir():
             _read_folder(source, objects)
         else:
-            _read_views(source, objects)
-        _read_labels(Path(self.labels), objects, seed)
+            _read_views(source, self.columns, objects)
+        _read_labels(Path(self.labels), self.columns, objects, seed)
         _check_copies(objects, source)
         _digest_masks(objects, source)
         if not objects.problems and len(set(objects.training.values())) < 2:
@@ -56,15 +66,15 @@ def _digest_masks(objects: ObjectSet, source: Path) -> None:
         view.mask_digest = content
 
 
-def _read_views(file: Path, objects: ObjectSet) -> None:
-    table = read_table(file, ("path", "object"))
-    objects.notes += unused_columns(table.titles, ("path", "object", "mask"))
+def _read_views(file: Path, named: dict[str, str], objects: ObjectSet) -> None:
+    table = read_table(file, Wanted(("path", "object"), ("mask",), named))
+    objects.notes += table.notes + unused_columns(table.titles, ("path", "object", "mask"))
     objects.problems += empty_cells(table.rows, ("path", "object"))
+    objects.problems += missing_images(table.rows) + missing_images(table.rows, "mask")
     if "split" in table.titles:
         objects.problems.append(f"{file}: objects are split, not views. Move the column 'split' to the labels table.")
     for row in table.rows:
         path, image = row.image()
-        objects.problems += missing_image(row) + missing_image(row, "mask")
         mask = str(row.image("mask")[1]) if row["mask"] else ""
         objects.views.append(View(path, str(image), row["object"], row.place, mask=mask))
 
@@ -84,19 +94,16 @@ def _read_folder(root: Path, objects: ObjectSet) -> None:
     objects.notes += listed("Files that are left out, as no images named <object>__<view>", skipped)
 
 
-def _read_labels(file: Path, objects: ObjectSet, seed: int) -> None:
-    table = read_table(file, ("object",))
-    columns = {category_name(title): key for key, title in table.titles.items() if key not in ("object", "split")}
-    if "" in columns or not 1 <= len(columns) <= MAX_CATEGORIES:
-        raise InputError(
-            f"{file} needs 1 to {MAX_CATEGORIES} columns of categories, each with a name. Check its header."
-        )
+def _read_labels(file: Path, named: dict[str, str], objects: ObjectSet, seed: int) -> None:
+    table = read_table(file, Wanted(("object",), ("split",), named))
+    columns = _category_columns(file, table)
     objects.categories = sorted(columns)
     objects.problems += empty_cells(table.rows, ("object",))
     places = {view.object: view.place for view in reversed(objects.views) if view.object}
     objects.problems += spelling_variants(
         "object", [*places.items(), *((row["object"], row.place) for row in table.rows)]
     )
+    objects.notes += table.notes + number_variants("object", places.items())
 
     for row in table.rows:
         name = row["object"]
@@ -105,13 +112,14 @@ def _read_labels(file: Path, objects: ObjectSet, seed: int) -> None:
         if not row.cells.keys() >= set(columns.values()):
             objects.problems.append(f"{row.place}: it has fewer cells than the header. Write 0 for an unknown label.")
         objects.targets[name] = [_target(row, columns[category], objects.problems) for category in objects.categories]
-        if "split" in table.titles and row["split"].lower() not in ("train", "test"):
+        if "split" in table.titles and split_named(row["split"]) not in ("train", "test"):
             objects.problems.append(
                 f"{row.place}: split is {row['split']!r}. {suggest(row['split'], ('train', 'test'))}"
             )
-        objects.training[name] = row["split"].lower() == "train"
+        objects.training[name] = split_named(row["split"]) == "train"
     if not any(-1 in targets for targets in objects.targets.values()):
         objects.problems.append(f"{file} has no label -1. Write -1 for 'is not': 0 and empty cells mean 'unknown'.")
+    objects.notes += _never_denied(objects)
     for name in sorted(places.keys() - objects.targets.keys()):
         objects.problems.append(f"{places[name]}: the object {name!r} is not in {file}. Add a row for it there.")
 
@@ -125,8 +133,36 @@ def _read_labels(file: Path, objects: ObjectSet, seed: int) -> None:
     objects.training = {name: objects.training[name] for name in names}
 
 
+def _category_columns(file: Path, table: Table) -> dict[str, str]:
+    """By category, its column's key."""
+    columns = {}
+    for key, title in table.titles.items():
+        could_be_a_category = key == "index" and all(_plain(row[key]) in _TARGETS for row in table.rows)
+        if key not in ("object", "split") and (could_be_a_category or not INDEX_COLUMN.fullmatch(key)):
+            columns[category_name(title)] = key
+    if "" in columns or not 1 <= len(columns) <= MAX_CATEGORIES:
+        raise InputError(
+            f"{file} needs 1 to {MAX_CATEGORIES} columns of categories, each with a name. Check its header."
+        )
+    return columns
+
+
+def _never_denied(objects: ObjectSet) -> list[str]:
+    """As in a column of 1 and 0 whose writer meant yes and no."""
+    columns = zip(objects.categories, zip(*objects.targets.values(), strict=True), strict=True)
+    return listed(
+        "Warning: 0 and empty cells mean unknown, not no. Without a -1, every object may get the categories of the "
+        "columns",
+        [repr(category) for category, targets in columns if 1 in targets and -1 not in targets],
+    )
+
+
 def _target(row: Row, column: str, problems: list[str]) -> int:
-    text = re.sub(r"(?<=\d)[.,]0{1,2}$", "", row[column])
+    text = _plain(row[column])
     if text not in _TARGETS:
-        problems.append(f"{row.place}: {column} is {row[column]!r}. Write +1, -1, or 0 for unknown.")
+        problems.append(f"{row.place}: {column} is {row[column]!r}. Write +1 or yes, -1 or no, or 0 for unknown.")
     return _TARGETS.get(text, 0)
+
+
+def _plain(cell: str) -> str:
+    return re.sub(r"(?<=\d)[.,]0{1,2}$", "", cell.lower())

@@ -8,7 +8,7 @@ from lvqflow.sources.files import entry_at, files_under
 from lvqflow.sources.guards import listed
 from lvqflow.sources.listing import Listing
 from lvqflow.sources.square_crops import SquareCrops
-from lvqflow.sources.table import MAX_BYTES, text_lines
+from lvqflow.sources.text_files import MAX_BYTES, text_lines
 
 _LABELS = ("surprise", "fear", "disgust", "happiness", "sadness", "anger", "neutral")  # from 1
 _LIST = "list_patition_label.txt"  # so spelled
@@ -24,7 +24,7 @@ class RafDb(SquareCrops):
         files = files_under(root)
         labels, crops = _label_list(root, files), _crops(files)
         named = set()
-        for number, line in enumerate(text_lines(labels, MAX_BYTES), 1):
+        for number, line in enumerate(text_lines(labels, MAX_BYTES, listing.notes), 1):
             if not line.strip():
                 continue
             place, match = f"{labels}, row {number}", _LINE.fullmatch(line.strip())

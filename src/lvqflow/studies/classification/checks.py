@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Mapping
 
 from lvqflow.classifiers.built_in import BuiltInClassifier
+from lvqflow.classifiers.online import OnlineClassifier
 from lvqflow.config.comparison import ComparisonStudy
 from lvqflow.core.errors import refuse, suggest
 from lvqflow.protocols.base import Protocol
 from lvqflow.sources.base import Preview
 
 _MOST_NAMED = 12
+_ALWAYS_ALLOWED_PROTOTYPES = 1000
 
 
 def split_count(name: str, protocol: Protocol, preview: Preview, seed: int) -> int:
@@ -23,6 +25,7 @@ def study_problems(study: ComparisonStudy, previews: Mapping[str, Preview]) -> l
     labels = {name: set(preview.rows.label.tolist()) for name, preview in previews.items()}
     problems = list(_weight_problems(study, set().union(*labels.values())))
     for name, dataset in study.datasets.items():
+        problems += _prototype_problems(study, name, len(previews[name].rows))
         for other in dataset.test_on:
             if len(labels[name] & labels[other]) < 2:
                 problems.append(
@@ -35,6 +38,18 @@ def study_problems(study: ComparisonStudy, previews: Mapping[str, Preview]) -> l
                     "Give both the same columns, or list these in `ignore`."
                 )
     return problems
+
+
+def _prototype_problems(study: ComparisonStudy, name: str, rows: int) -> Iterator[str]:
+    for classifier in study.classifiers:
+        if isinstance(classifier, OnlineClassifier):
+            tried = [each.prototypes_per_class for each in classifier.candidates()]
+            most = max(tried + study.sweeps_of(classifier).prototypes_per_class)
+            if most > max(rows, _ALWAYS_ALLOWED_PROTOTYPES):
+                yield (
+                    f"{classifier.name}: prototypes_per_class is {most:,}, in its settings or the sweeps, but {name} "
+                    f"has only {rows:,} samples. Lower it; a few are usually enough."
+                )
 
 
 def _weight_problems(study: ComparisonStudy, labels: set[str]) -> Iterator[str]:

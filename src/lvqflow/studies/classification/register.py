@@ -16,7 +16,7 @@ from lvqflow.imaging.landmark_model import detector_version, landmark_model
 from lvqflow.runtime.cache import Arrays, Cache
 from lvqflow.runtime.extraction import cached_blocks
 from lvqflow.runtime.workers import Workers, one_by_one
-from lvqflow.sources.guards import copies, listed
+from lvqflow.sources.guards import DUPLICATES, SEVERAL_LABELS, contradictions, copies, listed
 from lvqflow.store import work_files
 from lvqflow.store.tsv import write_records
 from lvqflow.studies.classification.crop_record import CropTask, crop_record
@@ -107,4 +107,5 @@ def _with_copies_noted(notes: list[str], rows: Rows, digests: list[str]) -> list
     refuse(problems)
     if not duplicates:
         return list(notes)
-    return [note for note in notes if not note.startswith("Exact duplicates")] + duplicates
+    others = [note for note in notes if not note.startswith((DUPLICATES, SEVERAL_LABELS))]
+    return others + duplicates + contradictions(digests, rows.label.tolist(), rows.path.tolist())

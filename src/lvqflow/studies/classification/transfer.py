@@ -9,7 +9,7 @@ from lvqflow.evaluation.tuning import tuned
 from lvqflow.formats.feature_table import read_features, read_origin, read_rows
 from lvqflow.learners.gaps import present_mean
 from lvqflow.models.training_data import Vectors
-from lvqflow.sources.table import column_key
+from lvqflow.sources.header import column_key
 from lvqflow.store import work_files
 from lvqflow.studies.classification.fitting import as_predictions, fit
 
