@@ -7,7 +7,7 @@ from benchmarks.common import compare, seconds
 from benchmarks.plain_study import histograms
 from lvqflow import lbp_histograms
 from lvqflow.features.sift import dense_sift, grid
-from lvqflow.imaging.registration import register
+from lvqflow.imaging.alignment import register
 from lvqflow.synthetic.faces import render_face
 from lvqflow.synthetic.objects import render_view
 

@@ -9,6 +9,7 @@ DATA = "results/{data}/"
 SAMPLES = DATA + "work/samples.h5"
 CROPS = DATA + "work/crops.h5"
 INTAKE = DATA + "work/intake.h5"
+FACES = DATA + "faces.tsv"
 TABLE = DATA + "features/{features}.h5"
 DISTURBED_CROPS = DATA + "work/disturbed/crops/{disturbance}.h5"
 DISTURBED_TABLE = DATA + "work/disturbed/features/{features}/{disturbance}.h5"
@@ -41,6 +42,11 @@ def models_of(dataset):
     return files_of(MODEL, dataset, classifier=dataset.stored)
 
 
+def faces_of(dataset):
+    """It reads the data set, so call it only from an input function."""
+    return expand(FACES, data=dataset.folder) if dataset.preview.needs_detection else []
+
+
 def results_of(dataset):
     tables = ["summary.tsv", "transfer.tsv"] if dataset.test_on else ["summary.tsv"]
     return expand(DATA + "{table}", data=dataset.folder, table=tables) + models_of(dataset)
@@ -61,13 +67,17 @@ if settings.expression:
     rule expression:
         """The expression study, without the report."""
         input:
-            [results_of(dataset) for dataset in plan.of_study("expression")],
+            lambda w: [
+                file for dataset in plan.of_study("expression") for file in results_of(dataset) + faces_of(dataset)
+            ],
         localrule: True
 
     rule expression_crops:
         """Stop after registration."""
         input:
-            [crops_of(dataset) for dataset in plan.of_study("expression")],
+            lambda w: [
+                file for dataset in plan.of_study("expression") for file in crops_of(dataset) + faces_of(dataset)
+            ],
         localrule: True
 
     rule expression_features:

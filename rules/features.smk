@@ -64,6 +64,20 @@ use rule job as register with:
         ),
 
 
+use rule job as list_faces with:
+    """Write down what the detector found."""
+    input:
+        crops=CROPS,
+    output:
+        faces=FACES,
+    pathvars:
+        job="{data}/faces",
+    resources:
+        **needs(lambda w: Cost(megabytes=plan(w).rows / 200)),
+    params:
+        call=call("classification.faces:list_faces"),
+
+
 use rule job as face_features with:
     """Extract one feature set."""
     input:

@@ -72,6 +72,7 @@ use rule job as aggregate_transfer with:
 use rule job as report_expression with:
     """Draw one data set's part of the report."""
     input:
+        lambda w: faces_of(plan(w)),
         unpack(shown_in_the_report),
         tables=lambda w: tables_of(plan(w)),
         intake=INTAKE,

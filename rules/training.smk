@@ -5,8 +5,14 @@ def shared_gram(wildcards):
     return {"gram": GRAM} if plan(wildcards).shares_gram(wildcards.features, plan.classifier(wildcards)) else {}
 
 
-def gram_for_tuning(wildcards):
-    return shared_gram(wildcards) if plan.classifier(wildcards).grid else {}
+def for_the_final_model(wildcards):
+    dataset, classifier = plan(wildcards), plan.classifier(wildcards)
+    files = shared_gram(wildcards) if classifier.grid else {}
+    if dataset.calibrates_on_splits(classifier):
+        files["results"] = expand(SPLIT_RESULT, **wildcards, fold=range(dataset.splits))
+    if dataset.has_face_crops:
+        files["crops"] = CROPS
+    return files
 
 
 def disturbed_tables(wildcards):
@@ -78,6 +84,7 @@ use rule job as classify with:
             sweeps=lambda w: plan(w).study.sweeps_of(plan.classifier(w)),
             disturbances=lambda w: list(plan(w).disturbances.values()),
             seed=SEED,
+            calibrates=lambda w: plan(w).calibrates_on_splits(plan.classifier(w)),
         ),
 
 
@@ -103,19 +110,19 @@ use rule job as transfer with:
 
 
 use rule job as final_model with:
-    """Train the model to keep: on all the data, or under `holdout` on its training rows."""
+    """Train and calibrate the model to keep: on all the data, or under `holdout` on its training rows."""
     input:
-        unpack(gram_for_tuning),
+        unpack(for_the_final_model),
         table=TABLE,
     output:
         model=MODEL,
     pathvars:
         job="{data}/models/{features}/{classifier}",
     resources:
-        **needs(lambda w: plan(w).training_cost(w.features, plan.classifier(w))),
+        **needs(lambda w: plan(w).final_cost(w.features, plan.classifier(w))),
     params:
         call=call(
-            "classification.classify:fit_final",
+            "classification.final:fit_final",
             classifier=plan.classifier,
             protocol=lambda w: plan(w).protocol,
             seed=SEED,

@@ -9,12 +9,13 @@ show-failed-logs: true  # else the cause stays in a log file
 slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 5
 
-# Jobs of one group share an allocation. A data set takes one for its images and one for each 16 training jobs,
-# and all tables and the report take another.
+# Jobs of one group share an allocation. A data set takes one for its images, one for each 16 training jobs
+# and one for each 16 final models. All tables and the report take another.
 groups:
   - render_faces=faces
   - index_faces=faces
   - register=faces
+  - list_faces=faces
   - face_features=faces
   - read_table=faces
   - disturb=faces
@@ -23,7 +24,7 @@ groups:
   - gram=faces
   - classify=training
   - transfer=training
-  - final_model=training
+  - final_model=models
   - render_objects=objects
   - index_objects=objects
   - select_parts=objects
@@ -41,7 +42,7 @@ groups:
   - report_theory=results
   - report=results
 # So many run at once, or fewer if --cores is lower. Raise them if the queue is slow, lower them if it is quick.
-group-components: [training=16, streams=16, scenarios=3]
+group-components: [training=16, models=16, streams=16, scenarios=3]
 
 # Your cluster may need these:
 # default-resources:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from lvqflow.estimators.glvq import GLVQ
     from lvqflow.estimators.gmlvq import GMLVQ
     from lvqflow.estimators.grlvq import GRLVQ
+    from lvqflow.estimators.image_features import ImageFeatures
     from lvqflow.estimators.lfm import LFM
     from lvqflow.estimators.lgmlvq import LGMLVQ
     from lvqflow.estimators.lmrslvq import LMRSLVQ
@@ -38,6 +39,7 @@ __all__ = [
     "MRSLVQ",
     "RSLVQ",
     "DiscriminantDisplay",
+    "ImageFeatures",
     "ImageModel",
     "PrototypeDisplay",
     "RejectionDisplay",
@@ -51,6 +53,7 @@ __all__ = [
 ]
 _PLACES = {
     "DiscriminantDisplay": "lvqflow.estimators.displays.discriminant:DiscriminantDisplay",
+    "ImageFeatures": "lvqflow.estimators.image_features:ImageFeatures",
     "ImageModel": "lvqflow.images.model:ImageModel",
     "PrototypeDisplay": "lvqflow.estimators.displays.prototypes:PrototypeDisplay",
     "RejectionDisplay": "lvqflow.estimators.displays.curves:RejectionDisplay",

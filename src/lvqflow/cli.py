@@ -98,14 +98,25 @@ def check(config: str | None, configfile: str | None) -> None:
 
 @main.command()
 @click.argument("model")
-@click.argument("images", metavar="IMAGE...", nargs=-1, required=True)
+@click.argument("images", metavar="INPUT...", nargs=-1, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with every class's score.")
 @click.option("--features", is_flag=True, help="Print JSON, with each image's feature vector too.")
 @click.option(
     "--eyes", nargs=4, type=float, metavar="LX LY RX RY", help="Faces: the eyes' pixels, in place of detection."
 )
+@click.option("--all-faces", is_flag=True, help="Faces: a row and a box for each, not for the largest alone.")
+@click.option("--detect", is_flag=True, help="For a model of cropped faces: find the face, and crop it first.")
+@click.option(
+    "--every", default=0.2, show_default=True, metavar="SECONDS", help="Video: the time between rows; 0 for all frames."
+)
+@click.option("--cores", type=int, metavar="NUMBER", help="Work on so many images at once; by default one per core.")
 @_mask_option
-@click.option("--abstain-below", type=float, metavar="SCORE", help="Name nothing whose probability or margin is lower.")
+@click.option(
+    "--abstain-below",
+    type=float,
+    metavar="SCORE",
+    help="Name nothing whose margin, or uncalibrated probability, is lower.",
+)
 @click.option(
     "--explain",
     type=click.Path(file_okay=False, path_type=Path),
@@ -118,6 +129,10 @@ def predict(
     as_json: bool,
     features: bool,
     eyes: tuple[float, ...] | None,
+    all_faces: bool,
+    detect: bool,
+    every: float,
+    cores: int | None,
     masks: tuple[str, ...],
     abstain_below: float | None,
     explain: Path | None,
@@ -125,20 +140,21 @@ def predict(
 ) -> None:
     """Classify images with a model that the workflow made, or that you have taught.
 
+    An INPUT is an image, a folder, a manifest or a video. A manifest with labels is also scored.
+
     \b
     Examples:
       lvqflow predict results/expression/mine/models/lbp/rslvq.h5 *.jpg --abstain-below 0.8
+      lvqflow predict results/expression/mine/models/lbp/rslvq.h5 party/ clip.mp4 --all-faces
       lvqflow predict results/lifelong/mine/models/clvq.h5 view.png --json
     """
-    from lvqflow.commands import predict as command
+    from lvqflow.commands.predict import predict_images
     from lvqflow.core.plugins import load_plugins
     from lvqflow.images.inputs import Options
 
     load_plugins(plugin)
-    rows = command.predict_images(model, images, masks, Options(eyes, abstain_below, explain))
-    click.echo(command.as_json(rows, features) if as_json or features else command.as_table(rows), nl=False)
-    if failed := [row for row in rows if "error" in row]:
-        click.echo("\n".join(f"Error: {row['path']}: {row['error']}" for row in failed), err=True)
+    options = Options(eyes, abstain_below, explain, all_faces, detect, every, cores)
+    if not predict_images(model, images, masks, options, as_json or features, features):
         sys.exit(EXIT_UNUSABLE_IMAGES)
 
 

@@ -22,7 +22,8 @@ from lvqflow.learners.gram import centred_on, centred_products, gram_matrix
 from lvqflow.models.training_data import Products, Vectors
 from lvqflow.protocols import PROTOCOLS
 from lvqflow.store import work_files
-from lvqflow.studies.classification.classify import classify_split, fit_final
+from lvqflow.studies.classification.classify import classify_split
+from lvqflow.studies.classification.final import fit_final
 from lvqflow.studies.classification.gram import make_gram
 from lvqflow.studies.classification.split import make_splits
 from lvqflow.studies.classification.transfer import classify_other
@@ -64,7 +65,7 @@ def classified(table, protocol, classifier, number, planned=None):
     make_splits("table.h5", "splits.h5", protocol, planned or protocol.count(table.rows, 0), seed=0)
     make_gram("table.h5", "gram.h5")
     gram, sweeps = "gram.h5" if classifier.uses_gram() else "", Sweeps.none()
-    classify_split("table.h5", "splits.h5", "result.h5", "set", "f", classifier, number, sweeps, [], 0, gram)
+    classify_split("table.h5", "splits.h5", "result.h5", "set", "f", classifier, number, sweeps, [], 0, False, gram)
     return work_files.read("result.h5", SplitResult)
 
 

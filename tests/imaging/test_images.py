@@ -7,11 +7,11 @@ from PIL import Image
 
 from lvqflow.core.preprocessing import Registration
 from lvqflow.imaging import reading
+from lvqflow.imaging.alignment import register
 from lvqflow.imaging.masks import read_picture
 from lvqflow.imaging.reading import UnusableImage, read_image, upright_size
-from lvqflow.imaging.registration import crop_face, register
 from lvqflow.imaging.views import whole_view
-from tests.support.data import REAL_DATA, landmark_file, write_noise
+from tests.support.data import write_noise
 
 PIXELS = np.add.outer(np.arange(40) * 3, np.arange(60) * 2).astype(np.uint8)
 SETTINGS = Registration()
@@ -88,28 +88,6 @@ def test_eyes_land_on_their_places(eyes):
 def test_shrinking_does_not_alias():
     stripes = np.tile(np.array([0, 255], np.uint8), (900, 450))
     assert register(stripes, np.array([[300, 300], [575, 300]]), TARGETS, [108, 147]).std() < 2
-
-
-def test_no_face_suggests_the_setting_that_then_works():
-    write_noise("crop.png")
-    with pytest.raises(UnusableImage, match="cropped: true"):
-        crop_face("crop.png", SETTINGS, None, str(landmark_file()))
-    assert crop_face("crop.png", Registration(cropped=True), None)[0].shape == (147, 108)
-
-
-@pytest.mark.realdata
-def test_small_faces_are_found_and_the_largest_of_several_is_taken():
-    large, other = (Image.open(REAL_DATA / f"london/neutral_front/00{n}_03.jpg") for n in (1, 2))
-    scenes = {"alone": [large], "pair": [other.reduce(2), large], "small": [large.reduce(5)]}
-    crops = {}
-    for name, faces in scenes.items():
-        scene = Image.new("RGB", (700 * len(faces), 675), "grey")
-        for position, face in enumerate(faces):
-            scene.paste(face, (700 * position, 0))
-        scene.save(f"{name}.png")
-        crops[name], count, _ = crop_face(f"{name}.png", SETTINGS, None, str(landmark_file()))
-        assert count == len(faces)
-        assert np.corrcoef(crops[name].ravel(), crops["alone"].ravel())[0, 1] > 0.9
 
 
 @pytest.mark.parametrize("suffix", ["heic", "avif"])

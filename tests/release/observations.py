@@ -227,10 +227,19 @@ def command_outputs():
     for command in commands:
         result = CliRunner().invoke(main, command.split(), catch_exceptions=False, prog_name="lvqflow")
         errors = re.sub(r"\r.*\n", "", result.stderr)  # a slow machine shows a progress bar
-        recorded_keys = re.sub(r', "margins": \{.*?\}, "isolated": \w+', "", result.stdout)  # JSON may gain keys
-        output = _words_and_numbers(recorded_keys + errors)
+        output = _words_and_numbers(_without_additions(result.stdout + errors, failed=result.exit_code != 0))
         found.append({"command": command, "code": result.exit_code, "output": output})
     return found
+
+
+def _without_additions(text, failed):
+    """JSON may gain keys, and a table columns at its end. More kinds of image may be read."""
+    text = re.sub(r', "margins": \{.*?\}, "isolated": \w+|, "left": .*?"doubtful": \w+', "", text)
+    text = text.replace("BMP, WebP, AVIF or HEIC", "BMP or WebP")
+    if not text.startswith("path\t"):
+        return text
+    width = text.partition("\n")[0].split("\t").index("error") + failed
+    return "".join("\t".join(line.split("\t")[:width]) + "\n" for line in text.splitlines())
 
 
 def _words_and_numbers(text):

@@ -117,7 +117,7 @@ def test_two_sheets_that_fit_are_asked_about_until_one_is_hidden():
 
 def test_two_columns_that_fit_are_asked_about_and_the_config_settles_it():
     write_csv([["file", "Person", "Class", "Emotion"], *([*row[:2], "x", row[2]] for row in ROWS)])
-    with pytest.raises(InputError, match="'Class' and 'Emotion' could each be the label.*columns: {label: Class}"):
+    with pytest.raises(InputError, match=r"'Class' and 'Emotion' could each be the label.*columns: {label: Class}"):
         entries("set.csv")
     assert entries("set.csv", columns={"label": "emotion"}) == ROWS
     with pytest.raises(InputError, match="no header row has the column 'Mood'"):

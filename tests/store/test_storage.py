@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from lvqflow.core.errors import InputError
 from lvqflow.store import digests, hdf5
 from lvqflow.store.atomic import replacing
-from lvqflow.store.tsv import format_tsv
+from lvqflow.store.tsv import tsv_line
 
 
 def test_failed_write_keeps_the_old_file_and_leaves_nothing_else():
@@ -54,4 +54,4 @@ def test_remembered_digest_sees_new_content_of_the_same_size_and_time(monkeypatc
 
 def test_formulas_stay_text_and_numbers_stay_numbers():
     cells = {"a": "=1+1", "b": "@x", "c": "-1", "d": -0.5, "e": "x\ty"}
-    assert format_tsv([cells], list(cells)).splitlines()[1] == "'=1+1\t'@x\t-1\t-0.5\t\"x\ty\""
+    assert tsv_line(cells.values()) == "'=1+1\t'@x\t-1\t-0.5\t\"x\ty\"\n"

@@ -6,7 +6,7 @@ from lvqflow.classifiers.svm import Svm
 from lvqflow.runtime.job import checked_call
 from lvqflow.runtime.plan import call
 
-JOB = "classification.classify:fit_final"
+JOB = "classification.final:fit_final"
 
 
 def test_arguments_arrive_as_the_typed_values_that_the_rule_gave():

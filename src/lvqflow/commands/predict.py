@@ -1,33 +1,79 @@
-"""`lvqflow predict`: a model's answers as a table or as JSON."""
+"""`lvqflow predict`: a model's answers as a table or as JSON, printed as they come."""
 
 import json
-from collections.abc import Sequence
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
+import click
 import numpy as np
 
+from lvqflow.commands.tally import Tally
+from lvqflow.core.errors import MOST_PROBLEMS_SHOWN
+from lvqflow.core.progress import progress
 from lvqflow.images.inputs import Options, Row
-from lvqflow.images.model import ImageModel
-from lvqflow.store.tsv import format_tsv
+from lvqflow.images.predicting import Predictor, inputs_of
+from lvqflow.store.tsv import tsv_line
 
 _ONLY_IN_JSON = ("scores", "margins", "isolated", "deciding_colours", "features")
+_FLAGS = {
+    "unfamiliar": "are unlike the training images",
+    "doubtful": "may show no face",
+}
 
 
-def predict_images(path: str, images: Sequence[str], masks: Sequence[str], options: Options) -> list[Row]:
-    return ImageModel.load(path)._rows(images, masks or None, options)
+def predict_images(
+    path: str, images: Sequence[str], masks: Sequence[str], options: Options, as_json: bool, with_features: bool
+) -> bool:
+    """Whether all images were usable. Rows go to the standard output, and all else to the standard error."""
+    predictor = Predictor.load(path)
+    inputs = inputs_of(images, masks or None, options)
+    columns, rows = predictor.answers(inputs, options)
+    if not sys.stdout.isatty():  # else the rows show the progress
+        rows = iter(progress("predicting", inputs.row_count(options), rows))
+    counts, tally = Counter[str](), Tally(predictor.labels)
+    rows = _counted(rows, counts, tally)
+    for text in _json(rows, with_features) if as_json else _table(rows, columns):
+        click.echo(text.encode(errors="surrogateescape"), nl=False)  # a file's name need not be UTF-8
+    for line in _closing_lines(counts) + tally.lines():
+        click.echo(line, err=True)
+    return not counts["error"]
 
 
-def as_json(rows: Sequence[Row], with_features: bool) -> str:
+def _counted(rows: Iterable[Row], counts: Counter[str], tally: Tally) -> Iterator[Row]:
+    for row in rows:
+        yield row
+        tally.add(row)
+        counts.update(["rows", *(key for key in ("error", *_FLAGS) if row.get(key))])
+        if "error" in row and counts["error"] <= MOST_PROBLEMS_SHOWN:
+            moment = f" at {row['time']} s" if "time" in row else ""
+            click.echo(f"Error: {row['path']}{moment}: {row['error']}", err=True)
+
+
+def _closing_lines(counts: Counter[str]) -> list[str]:
     lines = []
+    if counts["error"] > MOST_PROBLEMS_SHOWN:
+        lines.append(f"Error: in all, {counts['error']:,} images are unusable. Their rows give the reasons.")
+    for flag, meaning in _FLAGS.items():
+        if counts[flag]:
+            lines.append(f"Note: {counts[flag]:,} of {counts['rows']:,} row(s) {meaning}. See the column {flag}.")
+    return lines
+
+
+def _json(rows: Iterable[Row], with_features: bool) -> Iterator[str]:
+    opening = "[\n"
     for row in rows:
         shown = {key: value for key, value in row.items() if with_features or key != "features"}
-        lines.append(json.dumps(shown, default=np.ndarray.tolist))
-    return "[\n" + ",\n".join(lines) + "\n]\n"
+        yield opening + json.dumps(shown, default=np.ndarray.tolist)
+        opening = ",\n"
+    yield "\n]\n"
 
 
-def as_table(rows: Sequence[Row]) -> str:
-    errors_last = sorted(rows, key=lambda row: "error" in row)
-    columns = dict.fromkeys(key for row in errors_last for key in row if key not in _ONLY_IN_JSON)
-    cells = [
-        {key: ", ".join(value) if isinstance(value, list) else value for key, value in row.items()} for row in rows
-    ]
-    return format_tsv(cells, list(columns))
+def _table(rows: Iterable[Row], columns: Sequence[str]) -> Iterator[str]:
+    """The header waits for the first row, so that a model that cannot answer prints nothing."""
+    shown = [column for column in columns if column not in _ONLY_IN_JSON]
+    header = tsv_line(shown)
+    for row in rows:
+        values = map(row.get, shown)
+        yield header + tsv_line(", ".join(value) if isinstance(value, list) else value for value in values)
+        header = ""

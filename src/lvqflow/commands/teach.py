@@ -10,6 +10,7 @@ from lvqflow.core.errors import InputError
 from lvqflow.extractors.with_network import WithNetwork
 from lvqflow.images.empty import Entry, Exclusive
 from lvqflow.images.model import ImageModel
+from lvqflow.images.predicting import Predictor
 from lvqflow.store.atomic import lock_of, remove_partials
 
 
@@ -19,7 +20,7 @@ def new_model(path: str, features: str | None, learner: str | None, exclusive: E
     with lock_of(path):
         _refuse_to_replace(path)  # a download may have taken minutes
         model.save(path)
-    categoriser, detectors = model._object_model()
+    categoriser, detectors = model._predictor.object_model()
     made = f"{categoriser.method.preset} on {detectors.extractor.preset}"
     lines = [f"Wrote {path}: {made}. Teach it with `lvqflow teach`."]
     if features is None and not isinstance(detectors.extractor, WithNetwork):
@@ -30,7 +31,7 @@ def new_model(path: str, features: str | None, learner: str | None, exclusive: E
 def teach_object(path: str, images: Sequence[str], yes: str, no: str, masks: Sequence[str] = ()) -> str:
     with _changed_in_place(path) as model:
         notes = model.teach(images, yes, no, masks=masks or None)
-    number = model._object_model()[0].learner.epoch
+    number = model._predictor.object_model()[0].learner.epoch
     lines = [f"Learned object {number} from {len(images)} view(s), and saved {path}.", *notes]
     folder = Path(path).resolve().parent
     if folder.name == "models" and folder.with_name("work").is_dir():
@@ -45,7 +46,7 @@ def undo_lesson(path: str, lesson: int | None) -> str:
 
 @contextmanager
 def _changed_in_place(path: str) -> Iterator[ImageModel]:
-    ImageModel.load(path)._object_model()  # before a lock file appears beside something that is no model
+    Predictor.load(path).object_model()  # before a lock file appears beside something that is no model
     # Held from reading to saving, so that a simultaneous lesson builds on this one.
     with lock_of(path):
         model = ImageModel.load(path)

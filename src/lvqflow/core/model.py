@@ -25,6 +25,14 @@ class Model(ABC):
         """Shape (classes, features): what is typical of each class, if the model knows."""
         return None
 
+    def leads(self, X: np.ndarray) -> np.ndarray:
+        """Shape (samples, classes), on a scale on which a larger lead over the other classes means a surer answer."""
+        return self.scores(X)
+
+    def remoteness(self, X: np.ndarray) -> np.ndarray | None:
+        """Each sample's squared distance to the nearest prototype, if the model knows."""
+        return None
+
 
 class StorableModel(Model):
     """One that has a codec, and can explain its answers."""
@@ -40,8 +48,21 @@ class StorableModel(Model):
         return self.scores(X), self.confidences(X)
 
     @abstractmethod
+    def anchors(self) -> np.ndarray:
+        """The points from which `remoteness` is measured."""
+
+    def remoteness(self, X: np.ndarray) -> np.ndarray:
+        return to_nearest(X - self.mean, self.anchors() - self.mean)
+
+    @abstractmethod
     def evidence(self, x: np.ndarray, winner: int, rival: int) -> np.ndarray:
         """Each feature's share in the winner's lead over the rival."""
+
+
+def to_nearest(X: np.ndarray, W: np.ndarray) -> np.ndarray:
+    """Each row's squared Euclidean distance to the nearest row of W."""
+    X, W = X.astype(float, copy=False), W.astype(float, copy=False)
+    return np.einsum("ij,ij->i", X, X) + (np.einsum("ij,ij->i", W, W) - 2 * X @ W.T).min(axis=1)
 
 
 class Scorer(Model):

@@ -8,5 +8,5 @@ from tqdm import tqdm
 tqdm.set_lock(threading.RLock())  # its own is a named semaphore, which a killed worker would leave behind
 
 
-def progress(title: str, total: int, items: Iterable[object] | None = None, unit: str = "image") -> tqdm:
+def progress(title: str, total: int | None, items: Iterable[object] | None = None, unit: str = "image") -> tqdm:
     return tqdm(items, desc=title, total=total, unit=unit, delay=3, mininterval=2)

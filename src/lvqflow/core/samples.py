@@ -81,9 +81,18 @@ class Rejection:
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """An image that is used, but whose crop may show the wrong thing."""
+
+    path: str
+    remark: str
+
+
+@dataclass(frozen=True)
 class Intake:
     """What happened to a data set on its way into the feature tables."""
 
     notes: list[str]
     rejected: list[Rejection]
     unlike_scales: bool = False  # a few columns of a table would decide every distance
+    doubts: list[Doubt] = field(default_factory=list)

@@ -118,18 +118,10 @@ def _as_trained(estimator: NearestClass, feature_names: list[str] | None) -> Tra
         parameters["random_state"] = estimator._seed
     if parameters.get("initial_prototypes") is not None:
         parameters["initial_prototypes"] = np.asarray(parameters["initial_prototypes"])
-    settings, preprocessing, loaded = {}, None, estimator._loaded
-    if loaded and loaded.model is estimator._model:  # these do not belong to a model that was fitted afresh since
-        settings, preprocessing = loaded.settings, loaded.preprocessing
-    return TrainedClassifier(
-        estimator._method,
-        settings | parameters,
-        estimator.classes_,
-        estimator._model,
-        estimator._seed,
-        preprocessing,
-        feature_names,
-    )
+    own = TrainedClassifier(estimator._method, {}, estimator.classes_, estimator._model, estimator._seed)
+    if estimator._loaded and estimator._loaded.model is estimator._model:  # else it was fitted afresh since
+        own = replace(estimator._loaded, classes=own.classes)
+    return replace(own, settings=own.settings | parameters, feature_names=feature_names)
 
 
 def _classifier(stored: TrainedClassifier) -> NearestClass:
@@ -144,7 +136,8 @@ def _classifier(stored: TrainedClassifier) -> NearestClass:
 def _pipeline(stored: TrainedClassifier, model: ReducedModel) -> BaseEstimator:
     from lvqflow.estimators.pipeline import fitted_pipeline  # its libraries would slow every other load
 
-    on_components = replace(stored, model=model.inner, settings=stored.settings | {"scale": False}, preprocessing=None)
+    settings = stored.settings | {"scale": False}
+    on_components = TrainedClassifier(stored.method, settings, stored.classes, model.inner, stored.seed)
     standardises = bool(stored.settings["scale"])
     return fitted_pipeline(model.projection, standardises, stored.feature_names, _classifier(on_components))
 

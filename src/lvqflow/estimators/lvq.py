@@ -4,7 +4,7 @@ Their parameters are dataclass fields, from which Python writes the `__init__` t
 """
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self, cast
 
 import numpy as np
@@ -85,6 +85,8 @@ class PrototypeClassifier(_Parameters, NearestClass):
             self._model = begin(samples, counts, self._start(samples, counts))
         else:
             self._model.prototype_classes = np.searchsorted(known, self.prototype_labels_)
+        if self._loaded:  # its probabilities were those of the model before
+            self._loaded = replace(self._loaded, calibration=None)
         self.classes_, self._model.n_classes = known, len(known)
         samples, indices, weights = _weighted_only(samples, np.searchsorted(known, labels), weights)
         rng = np.random.default_rng([self._seed, self._model.samples_presented])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from lvqflow.core.predictions import Predictions
 from lvqflow.core.samples import Rows
 from lvqflow.evaluation.sweeps import SweepPoint
+from lvqflow.models.calibration import HeldOut
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,7 @@ class SplitResult:
     tuned: dict[str, str]  # the chosen value of each tuned setting
     sweeps: list[SweepPoint]
     robustness: list[SweepPoint]
+    held_out: HeldOut | None = None  # if the final model is calibrated on it
 
 
 @dataclass(frozen=True)

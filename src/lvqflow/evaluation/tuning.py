@@ -1,5 +1,7 @@
 """Choosing a classifier's settings by inner folds of its own training data."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from lvqflow.classifiers.base import Classifier
@@ -14,10 +16,8 @@ def tuned(classifier: Classifier, data: TrainingData, rows: Rows, seed: int) -> 
     if not classifier.grid:
         return classifier
     candidates = classifier.candidates()
-    count = min(classifier.inner_folds, len(set(rows.subject)))
-    fold_of, hits = subject_folds(_subjects(rows), rows.label, count, seed), np.zeros(len(candidates))
-    for fold in range(count):
-        held_out = fold_of == fold
+    hits = np.zeros(len(candidates))
+    for held_out in inner_folds(rows, classifier.inner_folds, seed):
         labels = rows.label[~held_out]
         if len(set(labels)) < 2:
             raise InputError(f"{classifier.name}: there are too few subjects per class to tune. Set `tune: false`.")
@@ -27,6 +27,14 @@ def tuned(classifier: Classifier, data: TrainingData, rows: Rows, seed: int) -> 
             hits[number] += np.sum(predicted == rows.label[held_out])
         del training  # a large table would be held once more
     return candidates[int(np.argmax(hits))]
+
+
+def inner_folds(rows: Rows, most: int, seed: int) -> Iterator[np.ndarray]:
+    """For each fold, which of these training rows it holds out."""
+    count = min(most, len(set(rows.subject)))
+    fold_of = subject_folds(_subjects(rows), rows.label, count, seed)
+    for fold in range(count):
+        yield fold_of == fold
 
 
 def _subjects(rows: Rows) -> np.ndarray:

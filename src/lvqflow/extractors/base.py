@@ -11,6 +11,10 @@ from lvqflow.core.cost import Cost
 from lvqflow.core.errors import InputError
 
 
+class NotFinite(InputError):
+    """An extractor's fault that depends on the image."""
+
+
 class Extractor(NamedComponent):
     """A method that turns one registered image into a vector.
 
@@ -97,5 +101,5 @@ class Extractor(NamedComponent):
             with np.errstate(over="ignore"):
                 values = values.astype(np.float32, copy=False)
         if not np.isfinite(values).all():
-            raise InputError(f"The extractor {self.preset} gave NaN or infinity. Let it return finite numbers.")
+            raise NotFinite(f"The extractor {self.preset} gave NaN or infinity. Let it return finite numbers.")
         return values

@@ -14,6 +14,7 @@ from lvqflow.learners.metrics import Diagonal, Euclidean, LearnedMetric, LocalMa
 from lvqflow.learners.projection import Projection
 from lvqflow.learners.prototypes import PrototypeModel
 from lvqflow.learners.svm import SvmModel
+from lvqflow.models.calibration import Calibration
 from lvqflow.models.classifier import TrainedClassifier
 from lvqflow.models.reduced import ReducedModel
 from lvqflow.store import hdf5
@@ -47,6 +48,11 @@ def _encode(trained: TrainedClassifier) -> Content:
         "preprocessing": encode_preprocessing(trained.preprocessing),
         "feature_names": trained.feature_names,
     }
+    if trained.calibration:
+        sharpness, limit = trained.calibration.sharpness, trained.calibration.most_remoteness
+        metadata["calibration"] = {"sharpness": sharpness, "most_remoteness": limit}
+    if trained.mean_face is not None:
+        arrays["mean_face"], metadata["has_mean_face"] = trained.mean_face, True  # so that a lost one shows as damage
     return Content(arrays, metadata)
 
 
@@ -109,8 +115,12 @@ def _decode_1(file: hdf5.Reader) -> TrainedClassifier:
 
 
 def _decode_2(file: hdf5.Reader) -> TrainedClassifier:
-    trained = _decode(file, _decode_prototypes_2)
-    if not file.metadata()["scalars"].get("reduced"):
+    trained, metadata = _decode(file, _decode_prototypes_2), file.metadata()
+    if stored := metadata.get("calibration"):
+        trained = replace(trained, calibration=Calibration(stored["sharpness"], stored["most_remoteness"]))
+    if metadata.get("has_mean_face"):
+        trained = replace(trained, mean_face=file.array("mean_face"))
+    if not metadata["scalars"].get("reduced"):
         return trained
     projection = Projection(
         mean=file.array("input_mean"),

@@ -1,6 +1,7 @@
 """An object model's answers on images, and the lesson that some images make."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -8,41 +9,55 @@ from lvqflow.core.errors import InputError
 from lvqflow.core.fingerprint import bytes_digest
 from lvqflow.core.progress import progress
 from lvqflow.extractors.object_table import Detectors
-from lvqflow.images.inputs import Given, Options, Row
+from lvqflow.extractors.with_network import WithNetwork
+from lvqflow.images.gathering import Gathered
+from lvqflow.images.inputs import Answers, Given, Options, Row
+from lvqflow.images.streaming import NETWORK_BATCH, batched, in_order, turn_at_the_network
 from lvqflow.imaging.masks import read_picture
 from lvqflow.imaging.reading import UnusableImage
 from lvqflow.imaging.views import View
 from lvqflow.models.categoriser import Answer, Categoriser
 from lvqflow.models.lessons import Lesson
 
-_BATCH_VIEWS = 16
 _NO_OBJECT = "no object: the picture shows nothing but a plain or dark ground"
 
 
-def object_rows(model: Categoriser, detectors: Detectors, images: Sequence[Given], options: Options) -> Iterator[Row]:
-    if options.eyes is not None:
-        raise InputError("An object model takes no --eyes. Leave them out.")
-    for batch in _batches(images):
-        rows, views = dict[int, Row](), dict[int, View]()
-        for place, given in enumerate(batch):
-            try:
-                views[place] = _read_view(detectors, given)
-                rows[place] = {"path": given.path}
-            except UnusableImage as error:
-                nothing = np.full(len(model.categories), -1.0)
-                answer = _answer(model.categories, nothing, nothing, None if options.abstain_below is None else 0)
-                rows[place] = {"path": given.path, **answer, "error": str(error)}
-        if views:
-            X = detectors.features(list(views.values()))
-            for place, features, scores, margins in zip(views, X, *model.answer(X), strict=True):
-                rows[place] |= _answer(model.categories, scores, margins, options.abstain_below)
-                rows[place] |= {"isolated": views[place].isolated, "features": features}
-                if options.explain:
-                    from lvqflow.images.explaining import explained  # it loads matplotlib
+def object_answers(model: Categoriser, detectors: Detectors, inputs: Gathered, options: Options) -> Answers:
+    if options.eyes is not None or options.all_faces or options.detect:
+        raise InputError("An object model takes no --eyes, --all-faces or --detect. Leave them out.")
+    columns = [*inputs.columns(), "categories"]
+    if options.abstain_below is not None:
+        columns += ["abstained", "unsure"]
+    columns += ["scores", "margins", "isolated", "features"]
+    if options.explain:
+        columns += ["deciding_colours", "explanation"]
+    work = partial(_rows, model, detectors, options)
+    return Answers([*columns, "error"], in_order(work, inputs.images(options.every), NETWORK_BATCH, options.cores))
 
-                    picture = batch[place].explanation(options.explain)
-                    rows[place] |= explained(model, detectors, views[place], features, Answer(scores, margins), picture)
-        yield from rows.values()
+
+def _rows(model: Categoriser, detectors: Detectors, options: Options, batch: Sequence[Given]) -> list[Row]:
+    rows, views = list[Row](), dict[int, View]()
+    for place, given in enumerate(batch):
+        try:
+            views[place] = _read_view(detectors, given)
+            rows.append(given.row({}))
+        except UnusableImage as error:
+            nothing = np.full(len(model.categories), -1.0)
+            answer = _answer(model.categories, nothing, nothing, None if options.abstain_below is None else 0)
+            rows.append(given.row(answer | {"error": str(error)}))
+    if not views:
+        return rows
+    with turn_at_the_network(isinstance(detectors.extractor, WithNetwork)):
+        X = detectors.features(list(views.values()))
+        for place, features, scores, margins in zip(views, X, *model.answer(X), strict=True):
+            rows[place] |= _answer(model.categories, scores, margins, options.abstain_below)
+            rows[place] |= {"isolated": views[place].isolated, "features": features}
+            if options.explain:
+                from lvqflow.images.explaining import explained  # it loads matplotlib
+
+                picture = batch[place].explanation(options.explain)
+                rows[place] |= explained(model, detectors, views[place], features, Answer(scores, margins), picture)
+    return rows
 
 
 def read_lesson(detectors: Detectors, images: Sequence[Given], yes: list[str], no: list[str]) -> tuple[Lesson, int]:
@@ -51,7 +66,7 @@ def read_lesson(detectors: Detectors, images: Sequence[Given], yes: list[str], n
         raise InputError("A lesson needs at least one image.")
     blocks, digests, whole = [], [], 0
     with progress("reading", len(images)) as bar:
-        for batch in _batches(images):
+        for batch in batched(images, NETWORK_BATCH):
             views = []
             for given in batch:
                 try:
@@ -65,13 +80,8 @@ def read_lesson(detectors: Detectors, images: Sequence[Given], yes: list[str], n
     return Lesson(np.vstack(blocks), digests, yes, no, first_file=images[0].path or ""), whole
 
 
-def _batches(images: Sequence[Given]) -> Iterator[Sequence[Given]]:
-    for start in range(0, len(images), _BATCH_VIEWS):
-        yield images[start : start + _BATCH_VIEWS]
-
-
 def _read_view(detectors: Detectors, given: Given) -> View:
-    view = detectors.extractor.view(read_picture(given.image, given.mask))
+    view = detectors.extractor.view(read_picture(given.usable_image(), given.mask))
     if view.blank:
         raise UnusableImage(_NO_OBJECT)
     return view

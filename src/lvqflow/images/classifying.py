@@ -1,23 +1,27 @@
-"""A classifier's answers on images: its own preprocessing, then one class for each."""
+"""A classifier's answers on images: its own preprocessing, then one class for each crop."""
 
 import logging
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from lvqflow.core.errors import InputError
 from lvqflow.core.model import StorableModel
-from lvqflow.core.preprocessing import Preprocessing, Resizing
+from lvqflow.core.preprocessing import Preprocessing
 from lvqflow.extractors.restoring import AS_IT_WAS, restored_extractor
-from lvqflow.images.inputs import Given, Options, Row
-from lvqflow.imaging.landmark_model import landmark_model
-from lvqflow.imaging.reading import ImageLike, UnusableImage
-from lvqflow.imaging.registration import crop_face
-from lvqflow.imaging.resizing import read_in_colour
+from lvqflow.images.cropping import Crop, Cropper
+from lvqflow.images.extracting import batch_size, with_features
+from lvqflow.images.framing import is_whole_photograph
+from lvqflow.images.gathering import Gathered
+from lvqflow.images.inputs import Answers, Given, Options, Row
+from lvqflow.images.streaming import in_order
+from lvqflow.imaging.reading import read_image
 from lvqflow.models.classifier import TrainedClassifier
 from lvqflow.store.atomic import replacing
 
+_FIRST_LOOKED_AT, _MOST_LOOKED_AT = 3, 20  # for a face that needs cropping; a look takes longer than an answer
 log = logging.getLogger(__name__)
 
 
@@ -25,77 +29,93 @@ class ImageClassifier:
     """`name` is what messages call the model."""
 
     def __init__(self, name: str, trained: TrainedClassifier, preprocessing: Preprocessing) -> None:
-        self._name, self._trained, self._preprocessing = name, trained, preprocessing
-        self._cropping, self._landmarks = preprocessing.cropping, ""
+        self._name, self._trained, self._size = name, trained, preprocessing.cropping.size
+        self._cropper = Cropper(name, preprocessing, trained.mean_face)
         try:
             self._extractor = restored_extractor(preprocessing.extractor, preprocessing.extractor_settings)
         except InputError as error:
             raise InputError(f"{name} {error}") from error
+        self._confidence = trained.method.confidence.replace(" ", "_")
 
-    def rows(self, images: Sequence[Given], options: Options) -> Iterator[Row]:
-        if any(given.mask is not None for given in images):
+    def answers(self, inputs: Gathered, options: Options) -> Answers:
+        if any(given.mask is not None for given in inputs.files):
             raise InputError(f"{self._name} is no object model, so it takes no masks. Leave them out.")
-        self._prepare_eyes(options.eyes, len(images))
-        for given in images:
-            try:
-                yield {"path": given.path, **self._classify(given, options)}
-            except UnusableImage as error:
-                yield {"path": given.path, "error": str(error)}
+        self._cropper.prepare(inputs.files, options)
+        images = inputs.images(options.every)
+        answered = in_order(partial(self._batch, options), images, batch_size(self._extractor), options.cores)
+        if self._cropper.takes_crops(options):
+            answered = self._watched_for_photographs(answered)
+        return Answers([*inputs.columns(), *self._columns(options)], (row for _, row in answered))
 
-    def _classify(self, given: Given, options: Options) -> Row:
-        model, classes = self._trained.model, self._trained.classes
+    def _columns(self, options: Options) -> list[str]:
+        """Those of the first release keep their places, up to `error`."""
+        found = self._cropper.columns(options)
+        columns = ["predicted", self._confidence, "abstained", *found[:1], "scores", "features"]
+        if options.explain:
+            columns += ["runner_up", "explanation"]
+        columns.append("error")
+        if self._trained.calibration:
+            columns += ["probability", "unfamiliar"]
+        return columns + found[1:]
+
+    def _batch(self, options: Options, images: Sequence[Given]) -> list[tuple[Given, Row]]:
+        rows = []
+        for given, crops in zip(images, with_features(self._cropper, self._extractor, options, images), strict=True):
+            if isinstance(crops, str):
+                rows.append((given, given.row({"error": crops})))
+            else:
+                rows += [(given, given.row(self._classify(given, *each, options))) for each in crops]
+        return rows
+
+    def _classify(self, given: Given, crop: Crop, features: np.ndarray, options: Options) -> Row:
+        model, classes, calibration = self._trained.model, self._trained.classes, self._trained.calibration
         assert isinstance(model, StorableModel)
-        crop, found = self._crop(given.image, options.eyes)
-        features = self._extractor.checked_features(crop)
         if len(features) != len(model.mean):
             raise InputError(
                 f"{self._name} takes {len(model.mean)} features, but {self._extractor.preset} now gives "
                 f"{len(features)}. {AS_IT_WAS}"
             )
         X = features[None].astype(np.float32)
-        winner, rival, *_ = np.argsort(-model.scores(X)[0], kind="stable")
-        scores = model.confidences(X)[0]
+        [ranking], [scores] = model.scores_and_confidences(X)
+        winner, rival, *_ = np.argsort(-ranking, kind="stable")
         abstained = options.abstain_below is not None and bool(scores[winner] < options.abstain_below)
         row: Row = {
             "predicted": None if abstained else classes[winner].item(),
-            self._trained.method.confidence.replace(" ", "_"): float(scores[winner]),
+            self._confidence: float(scores[winner]),
             "abstained": abstained,
-            **found,
-            "scores": dict(zip(map(str, classes), scores.tolist(), strict=True)),
-            "features": features,
         }
+        if calibration:
+            row["probability"] = calibration.probability(model, X, np.array([winner])).item()
+            row["unfamiliar"] = calibration.is_unfamiliar(model, X).item()
+        row |= crop.found | {"scores": dict(zip(map(str, classes), scores.tolist(), strict=True)), "features": features}
         if options.explain:
-            picture = given.explanation(options.explain)
-            self._draw(model.evidence(X[0], winner, rival), crop, picture)
+            picture = given.explanation(options.explain, crop.face)
+            self._draw(model.evidence(X[0], winner, rival), crop.pixels, picture)
             row |= {"runner_up": classes[rival].item(), "explanation": str(picture)}
         return row
-
-    def _crop(self, image: ImageLike, eyes: Sequence[float] | None) -> tuple[np.ndarray, Row]:
-        """With what was found on the way."""
-        if isinstance(self._cropping, Resizing):
-            return read_in_colour(image, self._cropping.size), {}
-        face = crop_face(image, self._cropping, eyes, self._landmarks)
-        return face.crop, {"faces": face.faces}
 
     def _draw(self, evidence: np.ndarray, crop: np.ndarray, picture: Path) -> None:
         from lvqflow.report.pictures import heat_map
 
-        values = self._extractor.pixel_map(evidence, self._cropping.size)
+        values = self._extractor.pixel_map(evidence, self._size)
         if values is None:
             raise InputError(f"The features of {self._extractor.preset} have no place to draw. Leave out --explain.")
-        with replacing(picture) as partial:
-            heat_map(values, crop).save(partial, "PNG")
+        with replacing(picture) as partial_file:
+            heat_map(values, crop).save(partial_file, "PNG")
 
-    def _prepare_eyes(self, eyes: Sequence[float] | None, count: int) -> None:
-        """Check the given eyes, or else find the landmark model."""
-        cropped = isinstance(self._cropping, Resizing) or self._cropping.cropped
-        if eyes is not None:
-            in_order = len(eyes) == 4 and np.isfinite(eyes).all() and eyes[0] + 1 <= eyes[2]
-            if cropped or count > 1 or not in_order:
-                raise InputError(
-                    "--eyes takes the image's left eye first, for one image, and not for a model of cropped faces."
+    def _watched_for_photographs(self, answered: Iterator[tuple[Given, Row]]) -> Iterator[tuple[Given, Row]]:
+        """It says so, once, if an image that is taken for a crop shows a face with much round it."""
+        looks = 0
+        for given, row in answered:
+            yield given, row
+            if "error" in row or looks >= (_MOST_LOOKED_AT if row.get("unfamiliar") else _FIRST_LOOKED_AT):
+                continue
+            looks += 1
+            if is_whole_photograph(read_image(given.image, "L"), self._trained.mean_face):
+                looks = _MOST_LOOKED_AT
+                log.warning(
+                    "Warning: %s is a whole photograph, but %s was trained on face crops, so its answer means little. "
+                    "Add --detect (in Python, detect=True) to find and crop the faces.",
+                    given.name,
+                    self._name,
                 )
-        elif not cropped and not self._landmarks:
-            if self._preprocessing.eyes_given:
-                log.warning("Note: this model was trained on given eyes. Detected ones may lie elsewhere; see --eyes.")
-            self._landmarks = landmark_model()

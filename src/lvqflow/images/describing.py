@@ -25,6 +25,8 @@ def _of_classifier(model: TrainedClassifier) -> Iterator[str]:
         extractor = model.preprocessing.extractor or "LBP or HOG"
         yield f"Features: {extractor} ({_listed(model.preprocessing.extractor_settings)})"
     yield f"Classes: {', '.join(map(str, model.classes))}"
+    if model.preprocessing:
+        yield f"Gives `probability` and `unfamiliar`: {'yes' if model.calibration else 'no'}"
 
 
 def _of_categoriser(model: Categoriser) -> Iterator[str]:

@@ -1,36 +1,50 @@
 """The images that a caller gives, and what is asked about them."""
 
+import math
 import os
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from lvqflow.core.errors import InputError
-from lvqflow.imaging.reading import ImageLike
+from lvqflow.imaging.reading import ImageLike, UnusableImage
 
 Images = ImageLike | Iterable[ImageLike]
 Row = dict[str, object]
 
 
-@dataclass(frozen=True)
-class Given:
-    number: int  # its place in the call, from 1
-    image: ImageLike
-    mask: ImageLike | None
+DEFAULT_EVERY = 0.2
 
-    @property
-    def path(self) -> str | None:
-        return os.fspath(self.image) if isinstance(self.image, str | os.PathLike) else None
+
+@dataclass(frozen=True, slots=True)
+class Given:
+    number: int  # its place among the images, from 1
+    image: ImageLike
+    path: str | None  # of the image, or of the video that it is from
+    mask: ImageLike | None = None
+    eyes: Sequence[float] | None = None
+    cells: Row = field(default_factory=dict)  # which its rows repeat: a label, or a frame's number and time
+    problem: str = ""  # if it is known to be unusable
+
+    def row(self, answer: Row) -> Row:
+        return {"path": self.path, **self.cells, **answer}
+
+    def usable_image(self) -> ImageLike:
+        if self.problem:
+            raise UnusableImage(self.problem)
+        return self.image
 
     @property
     def name(self) -> str:
         return self.path or f"image {self.number}"
 
-    def explanation(self, folder: Path) -> Path:
-        return folder / f"{self.number}-{Path(self.path or 'image').stem}.png"
+    def explanation(self, folder: Path, face: int = 1) -> Path:
+        further = f"-face{face}" if face > 1 else ""
+        return folder / f"{self.number}-{Path(self.path or 'image').stem}{further}.png"
 
 
 @dataclass(frozen=True)
@@ -38,6 +52,21 @@ class Options:
     eyes: Sequence[float] | None = None
     abstain_below: float | None = None
     explain: Path | None = None  # the folder for the pictures
+    all_faces: bool = False
+    detect: bool = False
+    every: float = DEFAULT_EVERY
+    cores: int | None = None
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.every < math.inf:
+            raise InputError(f"--every is {self.every}. Give the seconds between frames, or 0 for all frames.")
+        if self.cores is not None and self.cores < 1:
+            raise InputError(f"--cores is {self.cores}. Give 1 or more, or leave it out for all.")
+
+
+class Answers(NamedTuple):
+    columns: list[str]  # all keys that a row can have
+    rows: Iterator[Row]
 
 
 def numbered(images: Images, masks: Images | None = None) -> list[Given]:
@@ -48,7 +77,12 @@ def numbered(images: Images, masks: Images | None = None) -> list[Given]:
         own_masks *= len(pictures)
     if len(own_masks) != len(pictures):
         raise InputError(f"There are {len(own_masks)} masks for {len(pictures)} images. Give one, or one for each.")
-    return [Given(number, *pair) for number, pair in enumerate(zip(pictures, own_masks, strict=True), 1)]
+    numbered_images = []
+    for number, (image, mask) in enumerate(zip(pictures, own_masks, strict=True), 1):
+        if isinstance(image, str | os.PathLike):
+            image = os.path.expanduser(image)  # noqa: PTH111 - never raises
+        numbered_images.append(Given(number, image, image if isinstance(image, str) else None, mask))
+    return numbered_images
 
 
 def _listed(images: Images) -> list[ImageLike]:

@@ -1,28 +1,21 @@
 """ImageModel: a model that stays loaded, and takes images."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from threadpoolctl import ThreadpoolController
-
-from lvqflow.core.errors import InputError
 from lvqflow.core.objects import category_names
 from lvqflow.core.progress import progress
-from lvqflow.extractors.object_table import Detectors
 from lvqflow.formats.categoriser import CATEGORISER
 from lvqflow.formats.classifier import CLASSIFIER
-from lvqflow.formats.model import load_model
 from lvqflow.images.advice import after_lesson
-from lvqflow.images.categorising import object_rows, read_lesson
-from lvqflow.images.classifying import ImageClassifier
+from lvqflow.images.categorising import read_lesson
 from lvqflow.images.describing import described, lesson_in_words
 from lvqflow.images.empty import Entry, Exclusive, empty_model
-from lvqflow.images.inputs import Images, Options, Row, numbered
+from lvqflow.images.inputs import DEFAULT_EVERY, Images, Options, numbered
+from lvqflow.images.predicting import Predictor, inputs_of
+from lvqflow.images.streaming import one_blas_thread
 from lvqflow.models.categoriser import Categoriser
-from lvqflow.models.classifier import TrainedClassifier
 from lvqflow.models.teaching import check_names, open_lessons, with_lesson, without_lesson
 from lvqflow.store.atomic import StrPath
 
@@ -51,9 +44,7 @@ class ImageModel:
     [['red']]
     """
 
-    _model: TrainedClassifier | Categoriser
-    _name = "This model"
-    _classifier: ImageClassifier | None = None
+    _predictor: Predictor
 
     def __init__(self) -> None:
         raise TypeError("Make an ImageModel with ImageModel.new(...) or ImageModel.load(path).")
@@ -72,29 +63,23 @@ class ImageModel:
             Categories that rule each other out: all of them, one group, or several groups.
         """
         model = object.__new__(cls)
-        with _one_blas_thread():
-            model._model = empty_model(features, learner, exclusive)
+        with one_blas_thread():
+            model._predictor = Predictor(empty_model(features, learner, exclusive))
         return model
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
         """A model that `save` or the workflow wrote: of objects, faces or other images."""
         model = object.__new__(cls)
-        model._model, model._name = load_model(path), str(path)
-        if isinstance(model._model, Categoriser):
-            reads_images = model._model.detectors is not None
-        else:
-            reads_images = model._model.preprocessing is not None
-        if not reads_images:
-            raise InputError(f"{path} was fitted on arrays, so it cannot read images. Use it through lvqflow.load.")
+        model._predictor = Predictor.load(path)
         return model
 
     def save(self, path: StrPath) -> None:
         """Write it all at once or not at all, with its lessons."""
-        if isinstance(self._model, Categoriser):
-            CATEGORISER.write(path, self._model)
+        if isinstance(self._predictor.model, Categoriser):
+            CATEGORISER.write(path, self._predictor.model)
         else:
-            CLASSIFIER.write(path, self._model)
+            CLASSIFIER.write(path, self._predictor.model)
 
     def predict(
         self,
@@ -105,18 +90,27 @@ class ImageModel:
         abstain_below: float | None = None,
         explain: StrPath | None = None,
         features: bool = False,
+        all_faces: bool = False,
+        detect: bool = False,
+        every: float = DEFAULT_EVERY,
+        cores: int | None = None,
     ) -> "pd.DataFrame":
-        """A row for each image, with the keys of `lvqflow predict --json`. An unusable image gets an `error`.
+        """The rows of `lvqflow predict --json`, whose options these are. An unusable image gets an `error`.
 
-        The options are those of the command. `masks` has one image for all, or one for each.
+        A path may also name a folder, a manifest or a video. `masks` has one image for all, or one for each.
         """
         import pandas as pd
 
-        rows = self._rows(images, masks, Options(eyes, abstain_below, None if explain is None else Path(explain)))
-        if not features:
-            for row in rows:
+        folder = None if explain is None else Path(explain)
+        options = Options(eyes, abstain_below, folder, all_faces, detect, every, cores)
+        inputs, rows = inputs_of(images, masks, options), []
+        answers = self._predictor.answers(inputs, options)
+        for row in progress("predicting", inputs.row_count(options), answers.rows):
+            if not features:
                 row.pop("features", None)
-        return pd.DataFrame(rows)
+            rows.append(row)
+        table = pd.DataFrame(rows, columns=answers.columns)
+        return table.drop(columns=[key for key in ("features", "error") if not any(key in row for row in rows)])
 
     def teach(
         self,
@@ -130,53 +124,25 @@ class ImageModel:
 
         Returns the sentences that `lvqflow teach` prints, such as what a category still needs.
         """
-        (before, detectors), is_, is_not = self._object_model(), category_names(yes), category_names(no)
+        (before, detectors), is_, is_not = self._predictor.object_model(), category_names(yes), category_names(no)
         check_names(before, is_, is_not)
-        with _one_blas_thread():
+        with one_blas_thread():
             lesson, whole = read_lesson(detectors, numbered(images, masks), is_, is_not)
             after = with_lesson(before, lesson)
             notes = after_lesson(before, after)
         if whole and detectors.extractor.isolate:
             notes.append(f"{whole} view(s) have no plain ground, so its colours count as the object's. Give masks.")
-        self._model = after
+        self._predictor = Predictor(after, self._predictor.name)
         return notes
 
     def undo(self, lesson: int | None = None) -> str:
         """Become exactly the model that never had this lesson, by default the last. Returns which one that was."""
-        before, _ = self._object_model()
-        with _one_blas_thread():
-            self._model, number = without_lesson(before, lesson)
+        before, _ = self._predictor.object_model()
+        with one_blas_thread():
+            after, number = without_lesson(before, lesson)
+        self._predictor = Predictor(after, self._predictor.name)
         return f"Took back lesson {number}: {lesson_in_words(open_lessons(before)[number])}."
 
     def show(self) -> str:
         """The text of `lvqflow show`: the categories, what each still lacks, and the lessons."""
-        return described(self._model)
-
-    def _rows(self, images: Images, masks: Images | None, options: Options) -> list[Row]:
-        given = numbered(images, masks)
-        if isinstance(self._model, Categoriser):
-            rows = object_rows(*self._object_model(), given, options)
-        else:
-            assert self._model.preprocessing
-            self._classifier = self._classifier or ImageClassifier(self._name, self._model, self._model.preprocessing)
-            rows = self._classifier.rows(given, options)
-        with _one_blas_thread():
-            return list(progress("predicting", len(given), rows))
-
-    def _object_model(self) -> tuple[Categoriser, Detectors]:
-        if not isinstance(self._model, Categoriser) or not self._model.detectors:
-            raise InputError(
-                f"{self._name} is not an object model of the workflow. Use one from results/lifelong/*/models."
-            )
-        return self._model, self._model.detectors
-
-
-def _one_blas_thread() -> AbstractContextManager[object]:
-    """As in the workflow, so that features and lessons come out the very same. A network still uses all cores."""
-    return _thread_pools().limit(limits=1, user_api="blas")
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    """Finding them takes too long to do for each frame."""
-    return ThreadpoolController()
+        return described(self._predictor.model)

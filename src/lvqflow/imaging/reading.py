@@ -52,14 +52,14 @@ def upright_picture(source: ImageLike, least_side: int = MIN_SIDE) -> Image.Imag
         return _from_array(source, least_side)
     if isinstance(source, Image.Image):
         _check_size(*source.size, least_side)
-        with _as_unusable():
+        with as_unusable():
             return _to_eight_bits(_upright(source))
     with _opened(os.fspath(source), least_side) as stored:
         return _to_eight_bits(_upright(stored))
 
 
 def flattened(image: Image.Image, mode: str) -> Image.Image:
-    with _as_unusable():
+    with as_unusable():
         if image.has_transparency_data:
             image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
         return image if image.mode == mode else image.convert(mode)
@@ -93,7 +93,7 @@ def header_problem(file: str) -> str:
 @contextmanager
 def _opened(file: str, least_side: int = MIN_SIDE) -> Iterator[Image.Image]:
     # Given a name, Pillow maps an uncompressed TIFF into memory, and then garbles it if it is turned.
-    with _as_unusable(), Path(file).open("rb") as stream, Image.open(stream, formats=FORMATS) as image:
+    with as_unusable(), Path(file).open("rb") as stream, Image.open(stream, formats=FORMATS) as image:
         _check_size(*image.size, least_side)
         yield image
 
@@ -142,7 +142,7 @@ def _from_array(values: np.ndarray, least_side: int) -> Image.Image:
 
 
 @contextmanager
-def _as_unusable() -> Iterator[None]:
+def as_unusable() -> Iterator[None]:
     try:
         yield
     except (UnusableImage, MemoryError):

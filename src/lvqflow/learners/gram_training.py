@@ -29,12 +29,17 @@ class GramPrototypes(Model):
     diverged: bool = False
 
     def scores(self, X: np.ndarray) -> np.ndarray:
-        distances = np.maximum(X[:, -1:] - 2 * X[:, :-1] @ self.coefficients.T + self.lengths, 0)
-        return self.decision.scores(distances, self.prototype_classes, self.prototype_classes.max() + 1)
+        return self.decision.scores(self._distances(X), self.prototype_classes, self.prototype_classes.max() + 1)
 
     def scores_and_confidences(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         scores = self.scores(X)
         return scores, self.decision.confidences(scores)
+
+    def remoteness(self, X: np.ndarray) -> np.ndarray:
+        return self._distances(X).min(axis=1)
+
+    def _distances(self, X: np.ndarray) -> np.ndarray:
+        return np.maximum(X[:, -1:] - 2 * X[:, :-1] @ self.coefficients.T + self.lengths, 0)
 
 
 def fit_prototypes(
@@ -78,7 +83,7 @@ def fit_on_gram(
     rng: np.random.Generator,
     weights: np.ndarray,
 ) -> GramPrototypes:
-    """`gram` is centred on the samples' weighted mean. So a prototype's squared length is its remoteness."""
+    """`gram` is centred on the samples' weighted mean. So a prototype's squared length shows how far it has strayed."""
     present = np.unique(y)
     classes = np.repeat(present, counts[present])
     coefficients = np.zeros((len(classes), len(gram)))

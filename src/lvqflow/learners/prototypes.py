@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lvqflow.core.model import StorableModel
+from lvqflow.core.model import StorableModel, to_nearest
 from lvqflow.learners.decisions import Decision, NearestPrototype
 from lvqflow.learners.distances import Block
 from lvqflow.learners.metrics import Euclidean, Metric
@@ -62,6 +62,13 @@ class PrototypeModel(StorableModel):
 
     def class_centres(self) -> np.ndarray:
         return np.array([self.prototypes[self.prototype_classes == c].mean(axis=0) for c in range(self.n_classes)])
+
+    def anchors(self) -> np.ndarray:
+        return self.prototypes
+
+    def remoteness(self, X: np.ndarray) -> np.ndarray:
+        """Without a learned metric: it ignores most directions, and a strange input may differ in just those."""
+        return to_nearest(self.standardised(X), self.standardised(self.prototypes))
 
     def evidence(self, x: np.ndarray, winner: int, rival: int) -> np.ndarray:
         """Each feature's share of the distance to the rival's nearest prototype minus that to the winner's."""

@@ -36,6 +36,14 @@ class SvmModel(StorableModel):
         """Each class's margin: its least decision value against another class."""
         return (self._duels(X) + np.diag(np.full(self.n_classes, np.inf))).min(axis=2)
 
+    def leads(self, X: np.ndarray) -> np.ndarray:
+        """Votes are nearly the same for a sure answer and an unsure one."""
+        return self.confidences(X)
+
+    def anchors(self) -> np.ndarray:
+        """It has no prototypes."""
+        return self.mean[None]
+
     def evidence(self, x: np.ndarray, winner: int, rival: int) -> np.ndarray:
         """Each feature's share of the decision value, measured from the mean sample."""
         pair = list(combinations(range(self.n_classes), 2)).index((min(winner, rival), max(winner, rival)))
@@ -47,6 +55,11 @@ class SvmModel(StorableModel):
         first, second = np.triu_indices(self.n_classes, 1)
         duels[:, first, second] = with_mean_in_gaps(X, self.mean) @ self.weights.T + self.intercepts
         return duels - duels.transpose(0, 2, 1)
+
+
+class _SvmOnGram(SvmModel):
+    def remoteness(self, X: np.ndarray) -> np.ndarray:
+        return X[:, -1]
 
 
 def fit_svm(X: np.ndarray, y: np.ndarray, C: float, weights: np.ndarray, standardise: bool) -> SvmModel:
@@ -77,7 +90,7 @@ def fit_svm_on_gram(gram: np.ndarray, y: np.ndarray, C: float) -> SvmModel:
     svc = SVC(kernel="precomputed", C=C).fit(gram / variance, y)
     duals, intercepts = _planes(svc, y)
     weights = np.column_stack([duals / variance, np.zeros(len(duals))])  # a sample's own length does not count
-    return SvmModel(len(svc.classes_), weights, intercepts, mean=np.zeros(weights.shape[1]))
+    return _SvmOnGram(len(svc.classes_), weights, intercepts, mean=np.zeros(weights.shape[1]))
 
 
 def _total_variance(squared_lengths: np.ndarray) -> float:

@@ -9,6 +9,7 @@ from lvqflow.classifiers.base import Classifier
 from lvqflow.core.errors import InputError
 from lvqflow.core.model import Model
 from lvqflow.core.preprocessing import Preprocessing
+from lvqflow.models.calibration import Calibration, HeldOut, held_out
 
 
 class Answers(NamedTuple):
@@ -26,6 +27,8 @@ class TrainedClassifier:
     seed: int
     preprocessing: Preprocessing | None = None  # None if it was fitted on arrays
     feature_names: list[str] | None = None
+    calibration: Calibration | None = None
+    mean_face: np.ndarray | None = None  # of a set of crops; it shows how to crop a photograph like them
 
     @classmethod
     def of(cls, classifier: Classifier, labels: np.ndarray, model: Model, seed: int) -> Self:
@@ -42,6 +45,10 @@ class TrainedClassifier:
         all_scores = np.full((len(X), len(classes)), np.nan)
         all_scores[:, np.searchsorted(classes, self.classes)] = confidences
         return Answers(self.classes[winners], confidences[np.arange(len(X)), winners].astype(float), all_scores)
+
+    def held_out(self, X: np.ndarray, predicted: np.ndarray, labels: np.ndarray) -> HeldOut:
+        """`predicted` holds its answers on X."""
+        return held_out(self.model, X, np.searchsorted(self.classes, predicted), predicted == labels)
 
     def _winners(self, scores: np.ndarray, samples: int) -> np.ndarray:
         expected = (samples, len(self.classes))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lvqflow.core.model import Model, StorableModel
+from lvqflow.core.model import Model, StorableModel, to_nearest
 from lvqflow.learners.projection import Projection
 
 _STEP = 1e-3  # of the sample's length
@@ -31,9 +31,22 @@ class ReducedModel(StorableModel):
 
     def class_centres(self) -> np.ndarray | None:
         centres = self.inner.class_centres()
-        if centres is None:
-            return None
-        return self.mean + self.projection.scales * (centres @ self.projection.axes)
+        return None if centres is None else self._as_features(centres)
+
+    def leads(self, X: np.ndarray) -> np.ndarray:
+        return self.inner.leads(self.projection.apply(X))
+
+    def anchors(self) -> np.ndarray:
+        assert isinstance(self.inner, StorableModel)
+        return self._as_features(self.inner.anchors())
+
+    def remoteness(self, X: np.ndarray) -> np.ndarray:
+        """Among all features, since a strange input differs mostly in what the components leave out."""
+        scales = self.projection.scales
+        return to_nearest((X - self.mean) / scales, (self.anchors() - self.mean) / scales)
+
+    def _as_features(self, components: np.ndarray) -> np.ndarray:
+        return self.mean + self.projection.scales * (components @ self.projection.axes)
 
     def evidence(self, x: np.ndarray, winner: int, rival: int) -> np.ndarray:
         """Measured from the mean sample. The lead is quadratic, so its slope halfway there gives the exact shares."""

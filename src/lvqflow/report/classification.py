@@ -10,7 +10,7 @@ import numpy as np
 from lvqflow.classifiers.base import Classifier
 from lvqflow.config.comparison import LabelledDataset
 from lvqflow.core.predictions import Predictions
-from lvqflow.core.samples import Rejection, Rows
+from lvqflow.core.samples import Doubt, Rejection, Rows
 from lvqflow.core.verdict import Verdict
 from lvqflow.evaluation.comparison import Comparison, hits
 from lvqflow.extractors.base import Extractor
@@ -33,6 +33,7 @@ class DatasetResults:
     classifiers: Sequence[Classifier]
     tables: Mapping[str, Rows]  # by feature set
     rejected: Sequence[Rejection]
+    doubts: Sequence[Doubt]
     notes: list[str]
     comparison: Comparison
     verdicts: Sequence[Verdict]
@@ -89,6 +90,7 @@ def dataset_section(results: DatasetResults) -> Section:
         robustness_plot=sweep_plot(comparison.robustness),
         calibration_plot=calibration_plot(comparison.calibration),
         sheet=sheet,
+        doubts=_doubted(results.doubts[:_SHEET_CROPS], photographs),
         errors=errors,
         prototypes=prototypes,
     )
@@ -113,11 +115,19 @@ def _spread(values: np.ndarray, count: int) -> np.ndarray:
     return values[np.unique(np.linspace(0, len(values) - 1, count).astype(int))]
 
 
+def _pictures(paths: Sequence[str], photographs: Photographs | None) -> Sequence[str | None]:
+    if photographs and paths:
+        return [embedded(crop) for crop in photographs(paths)]
+    return [None] * len(paths)
+
+
 def _photos(rows: Rows, photographs: Photographs | None) -> list[_Photo]:
-    pictures: Sequence[str | None] = [None] * len(rows)
-    if photographs and len(rows):
-        pictures = [embedded(crop) for crop in photographs(rows.path.tolist())]
+    pictures = _pictures(rows.path.tolist(), photographs)
     return [_Photo(*values) for values in zip(pictures, rows.label, rows.path, strict=True)]
+
+
+def _doubted(doubts: Sequence[Doubt], photographs: Photographs | None) -> list[tuple[str | None, Doubt]]:
+    return list(zip(_pictures([doubt.path for doubt in doubts], photographs), doubts, strict=True))
 
 
 def _most_confident_errors(predictions: Predictions, rows: Rows, photographs: Photographs | None) -> list[_Error]:

@@ -20,7 +20,7 @@ def write_tsv(path: StrPath, rows: Iterable[Mapping[str, object]], columns: Sequ
     if columns is None:
         rows = list(rows)
         columns = list(rows[0])
-    write_text(path, format_tsv(rows, columns))
+    write_text(path, tsv_line(columns) + "".join(tsv_line(map(row.get, columns)) for row in rows))
 
 
 def write_records(path: StrPath, kind: type["DataclassInstance"], records: Iterable[object]) -> None:
@@ -28,11 +28,9 @@ def write_records(path: StrPath, kind: type["DataclassInstance"], records: Itera
     write_tsv(path, map(vars, records), [field.name for field in fields(kind)])
 
 
-def format_tsv(rows: Iterable[Mapping[str, object]], columns: Sequence[str]) -> str:
+def tsv_line(values: Iterable[object]) -> str:
     text = io.StringIO()
-    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    writer.writerow(map(_cell, columns))
-    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+    csv.writer(text, delimiter="\t", lineterminator="\n").writerow(map(_cell, values))
     return text.getvalue()
 
 

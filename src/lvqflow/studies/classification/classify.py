@@ -1,7 +1,6 @@
-"""Training a classifier on a feature table: for one split with its side studies, or as the model to keep."""
+"""Training a classifier on a feature table: for one split, with its side studies."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,12 +12,10 @@ from lvqflow.evaluation.robustness import UNDISTURBED, Disturbance
 from lvqflow.evaluation.split_result import SplitResult
 from lvqflow.evaluation.sweeps import SweepPoint, Sweeps, sweep
 from lvqflow.evaluation.tuning import tuned
-from lvqflow.formats.classifier import CLASSIFIER
-from lvqflow.formats.feature_table import read_features, read_origin, read_rows
+from lvqflow.formats.feature_table import read_features, read_rows
 from lvqflow.learners.gram import centred_products
 from lvqflow.models.classifier import Answers, TrainedClassifier
 from lvqflow.models.training_data import Products, TrainingData, Vectors
-from lvqflow.protocols import AnyProtocol
 from lvqflow.store import work_files
 from lvqflow.studies.classification.fitting import as_predictions, fit, require_two_classes
 from lvqflow.studies.classification.gram import read_gram
@@ -36,6 +33,7 @@ def classify_split(
     sweeps: Sweeps,
     disturbances: list[Disturbance],
     seed: int,
+    calibrates: bool,
     gram: str = "",
     disturbed: list[str] | None = None,
 ) -> None:
@@ -65,26 +63,9 @@ def classify_split(
         for disturbance in disturbances:
             hits = predict(read_features(files[disturbance.folder], positions)) == test.label
             robustness.append(SweepPoint(disturbance.kind, disturbance.level, float(hits.mean())))
-    work_files.write(result, SplitResult(number, predictions, trained.model.diverged, choices, points, robustness))
-
-
-def fit_final(
-    table: str, model: str, classifier: AnyClassifier, protocol: AnyProtocol, seed: int, gram: str = ""
-) -> None:
-    """The model has to read new samples, so it is fitted on the vectors."""
-    all_rows = read_rows(table)
-    train = protocol.final_rows(all_rows)
-    rows, vectors = all_rows.take(train), Vectors(read_features(table, train))
-    require_two_classes(rows)
-    if classifier.grid:
-        matrix = read_gram(gram)
-        if matrix is not None and len(train) < len(matrix):
-            matrix = matrix[np.ix_(train, train)]
-        data = vectors if matrix is None else Products(matrix)
-        classifier = tuned(classifier, data, rows, seed)
-    preprocessing, names = read_origin(table)
-    trained = fit(classifier, vectors, rows, seed)
-    CLASSIFIER.write(model, replace(trained, preprocessing=preprocessing, feature_names=names))
+    held_out = trained.held_out(queries, answers.predicted, test.label) if calibrates else None
+    diverged = trained.model.diverged
+    work_files.write(result, SplitResult(number, predictions, diverged, choices, points, robustness, held_out))
 
 
 def _divided(table: str, gram: str, split: Split) -> tuple[TrainingData, np.ndarray]:

@@ -5,12 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lvqflow.core.faces import NO_EYES, NO_SIGHTING
 from lvqflow.core.preprocessing import Cropping, Resizing
-from lvqflow.imaging.reading import UnusableImage
+from lvqflow.imaging.reading import UnusableImage, read_image
 from lvqflow.imaging.resizing import read_in_colour
 from lvqflow.store.digests import require_unchanged
 
-_NO_EYES = np.full((2, 2), np.nan)
+_Record = dict[str, ArrayLike]
+_DEFAULTS: _Record = {"faces": 0, "eyes": NO_EYES, "sighting": NO_SIGHTING, "size": (0, 0), "reason": ""}
 
 
 class CropTask(NamedTuple):
@@ -20,22 +22,25 @@ class CropTask(NamedTuple):
     landmark_model: str  # empty if no eyes have to be found
 
 
-def crop_record(cropping: Cropping, task: CropTask) -> dict[str, ArrayLike]:
-    """The crop, the number of faces and the eyes, or else the reason why the image cannot be used."""
+def crop_record(cropping: Cropping, task: CropTask) -> _Record:
+    """The crop and what is known of its face, or else the reason why the image cannot be used."""
     try:
-        (crop, faces, eyes), reason = _cropped(cropping, task), ""
+        record = _cropped(cropping, task)
     except UnusableImage as error:
         width, height = cropping.size
         shape = (height, width, 3) if isinstance(cropping, Resizing) else (height, width)
-        crop, faces, eyes, reason = np.zeros(shape, np.uint8), 0, _NO_EYES, str(error)
+        record = {"crop": np.zeros(shape, np.uint8), "reason": str(error)}
     if isinstance(task.image, str):
         require_unchanged(task.image, task.digest)
-    return {"crop": crop, "faces": faces, "eyes": eyes, "reason": reason}
+    return _DEFAULTS | record
 
 
-def _cropped(cropping: Cropping, task: CropTask) -> tuple[np.ndarray, int, np.ndarray]:
+def _cropped(cropping: Cropping, task: CropTask) -> _Record:
     if isinstance(cropping, Resizing):
-        return read_in_colour(str(task.image), cropping.size), 0, _NO_EYES
+        return {"crop": read_in_colour(str(task.image), cropping.size)}
     from lvqflow.imaging.registration import crop_face  # slow to import, and not needed when all is cached
 
-    return crop_face(task.image, cropping, task.eyes, task.landmark_model)
+    image = read_image(task.image, "L")
+    face = crop_face(image, cropping, task.eyes, task.landmark_model)
+    sighting = face.sighting.as_array() if face.sighting else NO_SIGHTING
+    return {"crop": face.crop, "faces": face.faces, "eyes": face.eyes, "sighting": sighting, "size": image.size}

@@ -10,9 +10,9 @@ from lvqflow.core.fingerprint import bytes_digest, digest, source_digest
 from lvqflow.core.preprocessing import Cropping, Registration
 from lvqflow.core.samples import Samples
 from lvqflow.evaluation.robustness import Disturbance
+from lvqflow.imaging.alignment import register
 from lvqflow.imaging.disturbing import assumed_eyes, at_resolution, jittered
 from lvqflow.imaging.reading import read_image
-from lvqflow.imaging.registration import register
 from lvqflow.protocols import AnyProtocol
 from lvqflow.runtime.cache import Cache
 from lvqflow.runtime.extraction import cached_blocks
@@ -28,6 +28,7 @@ class _Task(NamedTuple):
     image: str | np.ndarray  # from which it was cut
     digest: str  # of the image
     eyes: np.ndarray
+    turn: int
 
 
 def disturb_crops(
@@ -45,8 +46,10 @@ def disturb_crops(
 
     def tasks(positions: list[int]) -> list[_Task]:
         rows, made = tested[positions], []
-        for crop, sample, eyes in zip(read_pixels(crops, rows), clean.sample[rows], clean.eyes[rows], strict=True):
-            made.append(_Task(crop, given.image(sample), str(given.digest[sample]), eyes))
+        for crop, row in zip(read_pixels(crops, rows), rows, strict=True):
+            sample, sighting = clean.sample[row], clean.sighting(row)
+            turn = sighting.turn if sighting else 0
+            made.append(_Task(crop, given.image(sample), str(given.digest[sample]), clean.eyes[row], turn))
         return made
 
     recipe = source_digest(__file__), disturbance.as_config(), clean.cropping.as_config(), seed
@@ -56,8 +59,8 @@ def disturb_crops(
         for block in cached_blocks(cache.shelf("disturbance", *recipe), workers, function, keys, tasks):
             file.append(PIXELS, block["crop"])
             digests += [bytes_digest(crop.tobytes()) for crop in block["crop"]]
-        rows = replace(clean.rows.take(tested), digest=np.array(digests))
-        work_files.put(file, replace(clean, rows=rows, sample=clean.sample[tested], eyes=clean.eyes[tested]))
+        own = clean.take(tested)
+        work_files.put(file, replace(own, rows=replace(own.rows, digest=np.array(digests))))
 
 
 def _record(disturbance: Disturbance, cropping: Cropping, seed: int, task: _Task) -> dict[str, np.ndarray]:
@@ -67,7 +70,8 @@ def _record(disturbance: Disturbance, cropping: Cropping, seed: int, task: _Task
     if cropping.cropped:
         pixels, eyes, targets = task.crop, assumed_eyes(task.crop), assumed_eyes(task.crop)
     else:
-        pixels, eyes, targets = _whole_image(task), task.eyes, np.array([cropping.left_eye, cropping.right_eye])
+        pixels = np.rot90(_whole_image(task), task.turn // 90)
+        eyes, targets = task.eyes, np.array([cropping.left_eye, cropping.right_eye])
     # Each image has its own draw, which all levels scale. So a curve does not wobble from level to level.
     rng = np.random.default_rng([seed, int(task.digest, 16)])
     return {"crop": register(pixels, jittered(eyes, disturbance.level, rng), targets, cropping.size)}

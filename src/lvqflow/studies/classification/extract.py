@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from lvqflow.core.errors import InputError
 from lvqflow.core.preprocessing import Preprocessing
 from lvqflow.extractors import AnyExtractor
 from lvqflow.extractors.base import Extractor
@@ -24,8 +25,8 @@ def extract_features(crops: str, table: str, extractor: AnyExtractor, workers: W
     if extractor.network_input_size():
         workers.expect_slow_images()
 
-    def load(rows: list[int]) -> list[np.ndarray]:
-        return list(read_pixels(crops, rows))
+    def load(rows: list[int]) -> list[tuple[str, np.ndarray]]:
+        return list(zip(images.rows.path[rows].tolist(), read_pixels(crops, rows), strict=True))
 
     def blocks(of: Extractor) -> Iterator[np.ndarray]:
         """A join's parts share the cache with the feature sets of their own."""
@@ -38,5 +39,17 @@ def extract_features(crops: str, table: str, extractor: AnyExtractor, workers: W
     write_in_blocks(table, blocks(extractor), images.rows, preprocessing)
 
 
-def _records(extractor: Extractor, crops: Sequence[np.ndarray]) -> list[dict[str, np.ndarray]]:
-    return [{"X": features} for features in extractor.checked_batch(crops)]
+def _records(extractor: Extractor, crops: Sequence[tuple[str, np.ndarray]]) -> list[dict[str, np.ndarray]]:
+    """Each crop comes with its image's path."""
+    if extractor.network_input_size():
+        return [{"X": features} for features in extractor.checked_batch([crop for _, crop in crops])]
+    records = []
+    for path, crop in crops:
+        try:
+            records.append({"X": extractor.checked_features(crop)})
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
+        except Exception as error:  # in a plugin, whose author needs the traceback
+            error.add_note(f"The image was {path}.")
+            raise
+    return records

@@ -1,5 +1,6 @@
 """What the rules need to know of one data set, and of each of its jobs."""
 
+import math
 import re
 from functools import cached_property
 
@@ -9,9 +10,10 @@ from lvqflow.config.resolve import Config
 from lvqflow.core.cost import Cost
 from lvqflow.core.errors import refuse
 from lvqflow.core.names import folder_name
-from lvqflow.core.preprocessing import Cropping
+from lvqflow.core.preprocessing import Cropping, Registration
 from lvqflow.imaging.landmark_model import detector_version
 from lvqflow.learners.gram import gram_is_smaller
+from lvqflow.models.calibration import ENOUGH_ANSWERS, OWN_FOLDS
 from lvqflow.runtime.plan import Wildcards, shown_without_traceback
 from lvqflow.sources.base import ImageSource, Preview
 from lvqflow.studies.classification.checks import split_count, study_problems
@@ -76,6 +78,15 @@ class DatasetPlan:
         """Only the job knows the table's true shape, and it has the last word."""
         return classifier.uses_gram() and gram_is_smaller(self.rows, self.length(features))
 
+    def calibrates_on_splits(self, classifier: Classifier) -> bool:
+        """A given split's test rows are no part of a model. Tuning may give each split scores on another scale."""
+        is_calibrated = self.has_images and classifier.stored_model is not None
+        return is_calibrated and not self.protocol.follows_given_split and not classifier.grid
+
+    @property
+    def has_face_crops(self) -> bool:
+        return self.has_images and isinstance(self.cropping, Registration) and self.cropping.cropped
+
     def registration_cost(self) -> Cost:
         cost = Cost(megabytes=1300 + self.rows / 200, minutes=self.rows / 60)
         return cost.reading(self.rows, self.preview.most_pixels())
@@ -97,6 +108,12 @@ class DatasetPlan:
     def split_cost(self, features: str, classifier: Classifier) -> Cost:
         """A sweep's fit may have several prototypes, so it counts twice."""
         return self.training_cost(features, classifier, more_fits=2 * len(self.study.sweeps_of(classifier).variants()))
+
+    def final_cost(self, features: str, classifier: Classifier) -> Cost:
+        if not self.has_images or self.calibrates_on_splits(classifier):
+            return self.training_cost(features, classifier)
+        folds = min(OWN_FOLDS, math.ceil(OWN_FOLDS * ENOUGH_ANSWERS / self.rows))
+        return self.training_cost(features, classifier, more_fits=folds)
 
     def aggregation_cost(self, rows: int) -> Cost:
         """For so many answers of each classifier on each feature set."""

@@ -9,6 +9,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from lvqflow.core.errors import refuse
+from lvqflow.core.faces import NO_FACE
 from lvqflow.core.fingerprint import bytes_digest, digest, source_digest
 from lvqflow.core.preprocessing import Cropping, Registration
 from lvqflow.core.samples import Intake, Rejection, Rows, Samples
@@ -21,6 +22,7 @@ from lvqflow.store import work_files
 from lvqflow.store.tsv import write_records
 from lvqflow.studies.classification.crop_record import CropTask, crop_record
 from lvqflow.studies.classification.crops import PIXELS, Crops
+from lvqflow.studies.classification.faces import doubts
 
 log = logging.getLogger(__name__)
 
@@ -36,25 +38,27 @@ def register_images(
     cache: Cache,
 ) -> None:
     given = work_files.read(samples, Samples)
-    reasons, face_counts, digests, eyes = list[str](), list[int](), list[str](), list[np.ndarray]()
+    digests, blocks = list[str](), list[Arrays]()
     with work_files.create(crops, Crops) as file:
         for block in _registered(given, cropping, workers, cache):
-            usable = block["crop"][block["reason"] == ""]
+            usable = block.pop("crop")[block["reason"] == ""]
             file.append(PIXELS, usable)
             digests += [bytes_digest(crop.tobytes()) for crop in usable]
-            reasons += block["reason"].tolist()
-            face_counts += block["faces"].tolist()
-            eyes += list(block["eyes"])
+            blocks.append(block)
 
-        rejections = _rejections(given.rows, reasons, max_rejected)
-        kept = np.flatnonzero(np.array(reasons) == "")
+        found = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+        rejections = _rejections(given.rows, found["reason"].tolist(), max_rejected)
+        kept = np.flatnonzero(found["reason"] == "")
         rows = _with_their_copies_known(given.rows.take(kept), digests)
         notes = _with_copies_noted(given.notes, rows, digests)
-        crowded = given.rows.path[np.array(face_counts) > 1].tolist()
-        notes += listed("Images with several faces, of which the largest is used", crowded)
-        eyes_given = given.eyes is not None
-        work_files.put(file, Crops(rows, cropping, eyes_given, kept, np.array(eyes)[kept]))
-    work_files.write(intake, Intake(notes, rejections))
+        of_faces = [found[name][kept] for name in ("eyes", "faces", "sighting", "size")]
+        made = Crops(rows, cropping, given.eyes is not None, kept, *of_faces)
+        work_files.put(file, made)
+    flagged = doubts(made)
+    for note in listed("Faces to check", [f"{doubt.path} ({doubt.remark})" for doubt in flagged]):
+        log.warning(note)
+        notes.append(note)
+    work_files.write(intake, Intake(notes, rejections, doubts=flagged))
     write_records(rejected, Rejection, rejections)
 
 
@@ -88,6 +92,8 @@ def _rejections(rows: Rows, reasons: list[str], max_rejected: float) -> list[Rej
         log.info("rejected %s", line)
     if count > max_rejected * len(rows) or count == len(rows):
         advice = "Mend or remove them, or raise the study's max_rejected. The job's log lists them all."
+        if any(reason.startswith(NO_FACE) for reason in reasons):
+            advice += " If the images are face crops already, set `cropped: true` on the data set."
         refuse([f"{count} of {len(rows)} images are rejected, past the limit of {max_rejected:.0%}. {advice}", *lines])
     if rejections:
         log.warning("%d of %d images are rejected. See rejected.tsv.", count, len(rows))

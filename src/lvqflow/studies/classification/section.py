@@ -54,6 +54,7 @@ def write_section(
         classifiers,
         tables=rows,
         rejected=taken_in.rejected,
+        doubts=taken_in.doubts,
         notes=taken_in.notes + warnings + split_notes(dataset.protocol, rows[feature_names[0]]),
         comparison=comparison,
         verdicts=list(verdicts(comparison.sweeps)),
