@@ -2,24 +2,18 @@
 
 import json
 import sys
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 import click
 import numpy as np
 
-from lvqflow.commands.tally import Tally
-from lvqflow.core.errors import MOST_PROBLEMS_SHOWN
+from lvqflow.commands.summary import Summary
 from lvqflow.core.progress import progress
 from lvqflow.images.inputs import Options, Row
 from lvqflow.images.predicting import Predictor, inputs_of
 from lvqflow.store.tsv import tsv_line
 
 _ONLY_IN_JSON = ("scores", "margins", "isolated", "deciding_colours", "features")
-_FLAGS = {
-    "unfamiliar": "are unlike the training images",
-    "doubtful": "may show no face",
-}
 
 
 def predict_images(
@@ -31,33 +25,13 @@ def predict_images(
     columns, rows = predictor.answers(inputs, options)
     if not sys.stdout.isatty():  # else the rows show the progress
         rows = iter(progress("predicting", inputs.row_count(options), rows))
-    counts, tally = Counter[str](), Tally(predictor.labels)
-    rows = _counted(rows, counts, tally)
+    summary = Summary(predictor.labels)
+    rows = summary.watching(rows)
     for text in _json(rows, with_features) if as_json else _table(rows, columns):
         click.echo(text.encode(errors="surrogateescape"), nl=False)  # a file's name need not be UTF-8
-    for line in _closing_lines(counts) + tally.lines():
+    for line in summary.lines():
         click.echo(line, err=True)
-    return not counts["error"]
-
-
-def _counted(rows: Iterable[Row], counts: Counter[str], tally: Tally) -> Iterator[Row]:
-    for row in rows:
-        yield row
-        tally.add(row)
-        counts.update(["rows", *(key for key in ("error", *_FLAGS) if row.get(key))])
-        if "error" in row and counts["error"] <= MOST_PROBLEMS_SHOWN:
-            moment = f" at {row['time']} s" if "time" in row else ""
-            click.echo(f"Error: {row['path']}{moment}: {row['error']}", err=True)
-
-
-def _closing_lines(counts: Counter[str]) -> list[str]:
-    lines = []
-    if counts["error"] > MOST_PROBLEMS_SHOWN:
-        lines.append(f"Error: in all, {counts['error']:,} images are unusable. Their rows give the reasons.")
-    for flag, meaning in _FLAGS.items():
-        if counts[flag]:
-            lines.append(f"Note: {counts[flag]:,} of {counts['rows']:,} row(s) {meaning}. See the column {flag}.")
-    return lines
+    return summary.all_usable
 
 
 def _json(rows: Iterable[Row], with_features: bool) -> Iterator[str]:
