@@ -68,7 +68,7 @@ def unfamiliar():
         "london-crops", {"expression": {"datasets": {"set": {"path": str(REAL_DATA / "london/manifest.csv")}}}}
     )
     source.run("expression_crops")
-    table, crops = _manifest("london").sort_values("path"), _crops(source, "set", "pixels")
+    table, crops = _manifest("london"), _crops(source, "set", "pixels")
     photographs = np.array([str(REAL_DATA / "london" / path) for path in table.path])
     table["path"] = [str(source.folder / f"{number}.png") for number in range(len(table))]
     for path, crop in zip(table.path, crops, strict=True):
@@ -108,10 +108,9 @@ def _calibration_error(probability, hits):
 
 
 def _crops(project, dataset, array):
-    """In the order of their paths."""
+    """In the manifest's order."""
     with h5py.File(project.folder / f"results/expression/{dataset}/work/crops.h5") as file:
-        [paths] = [file[name].asstr()[()] for name in file if name.endswith("path")]
-        return file[array][()][np.argsort(paths)]
+        return file[array][()]
 
 
 def _manifest(name):
