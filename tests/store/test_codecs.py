@@ -90,6 +90,16 @@ def test_format_2_tables_and_reduced_models_open_whole(name):
         assert len(extractor.checked_features(np.zeros((*made.cropping.size, 3), np.uint8))) == table.X.shape[1]
 
 
+def test_format_2_calibrated_model_opens_whole():
+    folder = FORMAT_1.with_name("format-2") / "calibrated"
+    shutil.copy(folder / "crop.png", ".")
+    lvqflow.ImageModel.load(folder / "model.h5").save("again.h5")
+    assert "mean_face" in arrays_of("again.h5")
+    np.testing.assert_equal(arrays_of("again.h5"), arrays_of(folder / "model.h5"))
+    answers = lvqflow.ImageModel.load("again.h5").predict("crop.png").to_dict("records")
+    assert_kept(json.loads((folder / "answers.json").read_text()), answers, 1e-4)
+
+
 def test_each_version_goes_to_its_own_decoder():
     metres = Format("length", lambda m: Content({"m": [m]}, {}), {1: lambda file: file.array("m").item()})
     decoders = {1: lambda file: 100 * file.array("m").item(), 2: lambda file: file.array("cm").item()}
