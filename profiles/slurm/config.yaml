@@ -9,8 +9,8 @@ show-failed-logs: true  # else the cause stays in a log file
 slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 5
 
-# Jobs of one group share an allocation. A data set takes one for its images, one for each 16 training jobs
-# and one for each 16 final models. All tables and the report take another.
+# Jobs of one group share an allocation. A data set takes one for its images and one for each 16 training jobs.
+# The final models, which are calibrated on those, take another with all tables and the report.
 groups:
   - render_faces=faces
   - index_faces=faces
@@ -24,7 +24,6 @@ groups:
   - gram=faces
   - classify=training
   - transfer=training
-  - final_model=models
   - render_objects=objects
   - index_objects=objects
   - select_parts=objects
@@ -32,6 +31,7 @@ groups:
   - stream=streams
   - first_stream=streams
   - scenario=scenarios
+  - final_model=results
   - aggregate_expression=results
   - aggregate_transfer=results
   - aggregate_lifelong=results
@@ -42,7 +42,7 @@ groups:
   - report_theory=results
   - report=results
 # So many run at once, or fewer if --cores is lower. Raise them if the queue is slow, lower them if it is quick.
-group-components: [training=16, models=16, streams=16, scenarios=3]
+group-components: [training=16, streams=16, scenarios=3, results=16]
 
 # Your cluster may need these:
 # default-resources:
