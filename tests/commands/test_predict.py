@@ -34,7 +34,7 @@ SMALL = (160, 120)
 
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
-    """`found` has a turned face, a blurred one, a pair and no face. `crops` is framed unlike the paper's crops."""
+    """`found` has a turned face, a faint one, a pair and no face. `crops` is framed unlike the paper's crops."""
     folder, rows = tmp_path_factory.mktemp("photographs"), []
     wide = Registration(size=[120, 120], left_eye=[40, 50], right_eye=[80, 50])
     (folder / "crops").mkdir()
@@ -46,6 +46,8 @@ def study(tmp_path_factory):
             rows.append((name, person, label))
     table = pd.DataFrame(rows, columns=["path", "subject", "label"])
     table.to_csv(folder / "crops/manifest.csv", index=False)
+    Image.new("L", SMALL).save(folder / "crops/black.png")
+    table.replace("0joy.png", "black.png").to_csv(folder / "crops/with_a_blank.csv", index=False)
     group((portrait(0, "fear")[0], (0, 0)), (portrait(1, size=(240, 184))[0], (400, 100))).save(folder / "pair.png")
     portrait(2, "anger", SMALL)[0].save(folder / "faint.png")
     write_noise(folder / "noise.png")
@@ -53,6 +55,7 @@ def study(tmp_path_factory):
     pd.concat([table, others]).to_csv(folder / "manifest.csv", index=False)
 
     datasets = {"found": {"path": "manifest.csv"}, "crops": {"path": "crops/manifest.csv", "cropped": True}}
+    datasets["with_a_blank"] = {"path": "crops/with_a_blank.csv", "cropped": True}
     settings = {"features": ["lbp"], "classifiers": ["rslvq"], "folds": 3, "sweeps": False, "max_rejected": 0.1}
     robustness = {"jitter": [0.001], "resolution": []}
     Project(folder, {"expression": settings | {"datasets": datasets, "robustness": robustness}}).run()
@@ -78,6 +81,7 @@ def test_the_study_keeps_each_face_and_flags_the_doubtful(study):
     shown = (study / "results/report.html").read_text().partition("Faces to check</h3>")[2].partition("<h3>")[0]
     assert all(text in shown for text in ("faint.png", "turned by 270", "the largest of 2", "<img"))
     assert "0joy.png" not in shown
+    assert "black.png (blank)" in (study / "logs/expression/with_a_blank/register.log").read_text()
     assert not (study / "results/expression/crops/faces.tsv").exists()
 
 
@@ -197,6 +201,13 @@ def test_an_extractor_that_fails_on_one_image_costs_that_row(study, monkeypatch)
     rows = model.predict([study / "crops/0joy.png", np.zeros((40, 40), np.uint8), study / "crops/0surprise.png"])
     assert rows.predicted.fillna("").tolist() == ["joy", "", "surprise"]
     assert "the extractor lbp failed: ZeroDivisionError" in rows.error[1]
+    assert rows[~rows.unfamiliar].faces.tolist() == [1, 1]
+
+
+def test_mixed_up_arguments_are_named(study):
+    assert "model comes first" in call("predict", study / "0joy.png", model_of(study), code=1).stderr
+    with pytest.raises(ValueError, match="column of paths"):
+        ImageModel.load(model_of(study)).predict(pd.DataFrame({"path": ["a.png"]}))
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from lvqflow import ImageModel
+from lvqflow import ImageFeatures, ImageModel
 from lvqflow.core.errors import InputError
 from tests.support.commands import call
 from tests.support.files import arrays_of, metadata_of
@@ -54,6 +54,11 @@ def test_all_three_studies_and_their_models():
         found = features_by_command(results / model, *image)
         np.testing.assert_allclose(found, arrays_of(results / table)["X"][0], atol=1e-5)
         assert len(json.dumps(metadata_of(results / model)).partition('"weights": "')[2].partition('"')[0]) == 32
+
+    things = arrays_of(results / "classification/things/features/both.h5")
+    files = [f"study/things/{path}" for path in things["path"]]  # more than one batch
+    in_python = ImageFeatures({"name": "both", "join": ["hog", SMALL]}, faces=False).transform(files)
+    np.testing.assert_allclose(in_python, things["X"], atol=1e-5)
 
     project.environment = {"HF_HUB_OFFLINE": "1"}
     assert project.run() == set()

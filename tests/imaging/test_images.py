@@ -1,8 +1,10 @@
 import struct
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 
 from lvqflow.core.preprocessing import Registration
@@ -116,6 +118,27 @@ def test_hot_pixels_do_not_darken_a_picture_of_12_bits(bright, is_hot):
     picture = np.asarray(read_image("deep.tif", "L"), int)
     assert np.abs(picture[40:, 60:] - PIXELS * (1 if is_hot else 1 / 16)).max() <= 1
     assert picture[bright].min() == 255
+
+
+@pytest.mark.parametrize("white", [4095, 65535])
+def test_deep_colour_keeps_its_shades(white):
+    colours = np.dstack([PIXELS, 255 - PIXELS, PIXELS // 2])
+    values = np.rint(colours * (white / 255)).astype(np.uint16)
+    values[5, 5], colours[5, 5] = 65535, 255
+    tifffile.imwrite("plain.tif", values)
+    tifffile.imwrite("big-endian.tif", values, byteorder=">", rowsperstrip=8)
+    for name in ("deep.png", "lzw.tif"):
+        cv2.imwrite(name, values[..., ::-1])
+    for name in ("plain.tif", "big-endian.tif", "deep.png", "lzw.tif"):
+        np.testing.assert_array_equal(read_image(name, "RGB"), colours, err_msg=name)
+    tifffile.imwrite("planes.tif", values.transpose(2, 0, 1), photometric="rgb", planarconfig="separate")
+    with pytest.raises(UnusableImage, match="separate planes"):
+        read_image("planes.tif", "RGB")
+
+
+def test_a_deep_tiff_whose_zero_is_white():
+    tifffile.imwrite("negative.tif", 65535 - PIXELS.astype(np.uint16) * 257, photometric="miniswhite")
+    assert distance("negative.tif") == 0
 
 
 @pytest.mark.parametrize("suffix", ["png", "jpg", "tiff", "pgm", "gif", "bmp", "webp", "avif", "heic"])

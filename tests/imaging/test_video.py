@@ -12,12 +12,12 @@ from tests.support.photographs import write_video
 BRIGHTENING = [Image.new("L", (64, 48), 8 * number) for number in range(25)]
 
 
-@pytest.mark.parametrize("suffix", ["mp4", "mkv", "avi"])
+@pytest.mark.parametrize("suffix", ["mp4", "mkv", "avi", "ts", "flv"])
 @pytest.mark.parametrize(
     ("every", "numbers"), [(0, range(25)), (0.2, range(0, 25, 2)), (0.75, [0, 8, 15, 23]), (60, [0])]
 )
 def test_the_first_frame_of_each_span_is_taken(suffix, every, numbers):
-    write_video(f"clip.{suffix}", BRIGHTENING, rate=10)
+    write_video(f"clip.{suffix}", BRIGHTENING, rate=10, codec="libx264")  # which stores frames out of order
     frames = list(sampled_frames(f"clip.{suffix}", every))
     assert [frame.number for frame in frames] == list(numbers)
     assert [frame.time for frame in frames] == pytest.approx(np.divide(numbers, 10))
@@ -30,6 +30,21 @@ def test_a_phone_video_is_turned_as_a_player_shows_it():
     write_video("phone.mp4", [Image.fromarray(pixels)], rate=10, rotation=90)
     [frame] = sampled_frames("phone.mp4", 0)
     assert np.abs(np.asarray(frame.image.convert("L"), int) - np.rot90(pixels)).mean() < 3
+
+
+def test_wide_pixels_are_made_square():
+    write_video("wide.mp4", BRIGHTENING[:1], rate=10, pixel_shape=1.5)
+    assert [frame.image.size for frame in sampled_frames("wide.mp4", 0)] == [(96, 48)]
+
+
+def test_a_file_that_is_cut_short_gives_its_frames_and_then_says_so():
+    noise = np.random.default_rng(0).integers(0, 256, (50, 48, 64), np.uint8)
+    write_video("clip.mkv", list(map(Image.fromarray, noise)), rate=10)
+    Path("cut.mkv").write_bytes(Path("clip.mkv").read_bytes()[: Path("clip.mkv").stat().st_size // 2])
+    frames = sampled_frames("cut.mkv", 1)
+    assert [next(frames).time, next(frames).time] == [0, 1]
+    with pytest.raises(UnusableImage, match=r"cut short, after 2\.\d of its 5\.0 seconds"):
+        list(frames)
 
 
 def test_a_playlist_is_not_followed():

@@ -202,3 +202,23 @@ def test_litter_is_skipped():
         Path("set/joy", name).parent.mkdir(parents=True, exist_ok=True)
         Path("set/joy", name).touch()
     assert {file.name for file in files_under(Path("set"))} == {"a.png", "12:30.png", "@home.png"}
+
+
+@pytest.mark.parametrize("width", [1, 3])
+def test_two_tables_in_one_file_lose_no_rows(width):
+    rows = [row[:width] for row in (HEADER, *ROWS[:2])] + [[*HEADER, "note"]] + [[*row, "x"] for row in ROWS[2:]]
+    with pytest.raises(InputError, match="rows 1 and 4 could each be the header"):
+        read_table(Path(write_csv(rows)), Wanted(HEADER[:width]))
+
+
+def test_tables_of_r():
+    assert entries(write_csv([["File.Name", "Subject.ID", "Label"], *ROWS])) == ROWS
+    named_rows = [[str(number), *row] for number, row in enumerate(ROWS)]
+    with pytest.raises(InputError, match="begin the header with `index`"):
+        entries(write_csv([HEADER, *named_rows]))
+    assert entries(write_csv([["index", *HEADER], *named_rows])) == ROWS
+
+
+def test_a_failed_formula_is_pointed_out():
+    notes = Manifest(path=write_csv([HEADER, *ROWS[:3], ["d.png", "s2", "#N/A"]])).read().notes
+    assert any("failed formula" in note and "row 5" in note for note in notes)

@@ -22,10 +22,11 @@ def group(*placed, size=(800, 400)):
     return scene
 
 
-def write_video(path, images, rate, rotation=0):
+def write_video(path, images, rate, rotation=0, codec="mpeg4", pixel_shape=1):
     with av.open(str(path), "w") as video:
-        stream = video.add_stream("mpeg4", rate=rate, bit_rate=4_000_000)
+        stream = video.add_stream(codec, rate=rate, bit_rate=4_000_000)
         stream.width, stream.height = images[0].size
+        stream.codec_context.sample_aspect_ratio = Fraction(pixel_shape)
         if rotation:
             stream.set_display_rotation(rotation)
         for number, image in enumerate(images):

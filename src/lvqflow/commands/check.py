@@ -48,7 +48,8 @@ def check_config(file: str | None, say: Callable[[str], None]) -> None:
         say(f"theory: {len(config.theory.scenarios)} scenario(s)")
     if problems:
         raise InputError("\n".join([f"{len(problems)} problem(s):", *problems]))
-    if config.expression and config.expression.image_sources():
+    faces = config.expression
+    if faces and not all(faces.cropping(source).cropped for source in faces.image_sources()):
         say("No problems found. Whether each image shows a face is found out in the run.")
     else:
         say("No problems found.")

@@ -8,6 +8,7 @@ import click
 import numpy as np
 
 from lvqflow.commands.summary import Summary
+from lvqflow.core.errors import InputError
 from lvqflow.core.progress import progress
 from lvqflow.images.inputs import Options, Row
 from lvqflow.images.predicting import Predictor, inputs_of
@@ -20,6 +21,8 @@ def predict_images(
     path: str, images: Sequence[str], masks: Sequence[str], options: Options, as_json: bool, with_features: bool
 ) -> bool:
     """Whether all images were usable. Rows go to the standard output, and all else to the standard error."""
+    if not path.endswith(".h5") and (models := [image for image in images if image.endswith(".h5")]):
+        raise InputError(f"The model comes first, as in: lvqflow predict {models[0]} {path}")
     predictor = Predictor.load(path)
     inputs = inputs_of(images, masks or None, options)
     columns, rows = predictor.answers(inputs, options)

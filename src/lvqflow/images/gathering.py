@@ -22,9 +22,10 @@ from lvqflow.sources.files import NOT_AN_IMAGE, files_under
 from lvqflow.sources.guards import listed
 from lvqflow.sources.header import Wanted
 from lvqflow.sources.records import TABLE_SUFFIXES
-from lvqflow.sources.table import Row, read_table
+from lvqflow.sources.table import Row, read_table, unused_columns
+from lvqflow.sources.text_files import is_file
 
-_MANIFEST = Wanted(("path",), ("label", "mask", *EYE_COLUMNS))
+_MANIFEST = Wanted(("path",), ("label", "mask", *EYE_COLUMNS), has_config=False)
 log = logging.getLogger(__name__)
 
 
@@ -59,7 +60,7 @@ def gather(arguments: Sequence[Given]) -> Gathered:
         try:
             if given.path and os.path.isdir(given.path):  # noqa: PTH112 - never raises
                 files += _in_folder(given, Path(given.path))
-            elif given.path and given.path.lower().endswith(TABLE_SUFFIXES):
+            elif given.path and given.path.lower().endswith(TABLE_SUFFIXES) and is_file(given.path):
                 files += _in_manifest(given, Path(given.path))
             else:
                 files.append(given)
@@ -87,7 +88,9 @@ def _in_folder(folder: Given, root: Path) -> list[Given]:
 def _in_manifest(manifest: Given, file: Path) -> list[Given]:
     table = read_table(file, _MANIFEST)
     require_all_eye_columns_or_none(file, table.titles)
-    for note in table.notes:
+    for note in table.notes + unused_columns(
+        table.titles, (*_MANIFEST.required, *_MANIFEST.optional, "subject", "split")
+    ):
         log.warning("Note: %s", note)
     decimal_commas, images = has_decimal_commas(table.rows), []
     for row in table.rows:

@@ -97,6 +97,8 @@ def _listed(images: Images) -> list[ImageLike]:
         return list(images) if is_stack else [images]
     if isinstance(images, str | os.PathLike | Image.Image):
         return [images]
+    if hasattr(images, "columns"):  # iterating over a DataFrame gives its titles
+        raise InputError("A DataFrame is no list of images. Give its column of paths, or the path of its manifest.")
     listed = list(images) if isinstance(images, Iterable) and not isinstance(images, bytes) else [images]
     for image in listed:
         if not isinstance(image, str | os.PathLike | Image.Image | np.ndarray):

@@ -110,6 +110,10 @@ class ImageModel:
                 row.pop("features", None)
             rows.append(row)
         table = pd.DataFrame(rows, columns=answers.columns)
+        for column in table.columns[table.isna().any()]:
+            values = [row.get(column) for row in rows]
+            if {type(value) for value in values} - {type(None)} in ({bool}, {int}):
+                table[column] = pd.array(values)  # else one unusable image makes floats and objects of them
         return table.drop(columns=[key for key in ("features", "error") if not any(key in row for row in rows)])
 
     def teach(

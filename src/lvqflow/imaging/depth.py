@@ -1,7 +1,11 @@
 """How many bits of a deep image are in use. Cameras store 12 bits in files of 16, and do not say so."""
 
-import numpy as np
+import sys
 
+import numpy as np
+from PIL import ImageFile
+
+_OTHER_BYTE = {"16B": "16L", "16L": "16B", "16N": "16B" if sys.byteorder == "little" else "16L"}
 _WHITES = (1, 255, 4095, 65535)
 _MOST_HOT_SHARE, _MOST_HOT_IN_A_SMALL_IMAGE = 0.002, 4
 
@@ -13,6 +17,24 @@ def white_level(values: np.ndarray) -> int | None:
         if not above.any() or _are_hot_pixels(above):
             return white
     return None
+
+
+def has_deep_colour(image: ImageFile.ImageFile) -> bool:
+    """Before it is loaded. Pillow keeps only the high bytes of such an image."""
+    return image.format in ("PNG", "TIFF") and any(_raw_mode(tile.args).startswith("RGB;16") for tile in image.tile)
+
+
+def choose_low_bytes(image: ImageFile.ImageFile) -> None:
+    """Pillow has no mode for 16-bit colour. Told the wrong byte order, it loads the low bytes."""
+    for position, tile in enumerate(image.tile):
+        swapped = "RGB;" + _OTHER_BYTE[_raw_mode(tile.args).removeprefix("RGB;")]
+        image.tile[position] = tile._replace(
+            args=(swapped, *tile.args[1:]) if isinstance(tile.args, tuple) else swapped
+        )
+
+
+def _raw_mode(args: object) -> str:
+    return str(args[0] if isinstance(args, tuple) else args)
 
 
 def _are_hot_pixels(above: np.ndarray) -> bool:

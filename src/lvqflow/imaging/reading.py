@@ -9,10 +9,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
-from lvqflow.imaging.depth import white_level
+from lvqflow.imaging.depth import choose_low_bytes, has_deep_colour, white_level
 
 ImageLike = str | os.PathLike[str] | Image.Image | np.ndarray
 MAX_PIXELS = 64_000_000
@@ -53,9 +53,11 @@ def upright_picture(source: ImageLike, least_side: int = MIN_SIDE) -> Image.Imag
     if isinstance(source, Image.Image):
         _check_size(*source.size, least_side)
         with as_unusable():
-            return _to_eight_bits(_upright(source))
+            return _in_eight_bits(source)
     with _opened(os.fspath(source), least_side) as stored:
-        return _to_eight_bits(_upright(stored))
+        if has_deep_colour(stored):
+            return _from_deep_colour(_upright(stored), os.fspath(source))
+        return _in_eight_bits(stored)
 
 
 def flattened(image: Image.Image, mode: str) -> Image.Image:
@@ -91,7 +93,7 @@ def header_problem(file: str) -> str:
 
 
 @contextmanager
-def _opened(file: str, least_side: int = MIN_SIDE) -> Iterator[Image.Image]:
+def _opened(file: str, least_side: int = MIN_SIDE) -> Iterator[ImageFile.ImageFile]:
     # Given a name, Pillow maps an uncompressed TIFF into memory, and then garbles it if it is turned.
     with as_unusable(), Path(file).open("rb") as stream, Image.open(stream, formats=FORMATS) as image:
         _check_size(*image.size, least_side)
@@ -156,11 +158,27 @@ def as_unusable() -> Iterator[None]:
         raise UnusableImage(f"unreadable: {cause or type(error).__name__}") from error
 
 
-def _to_eight_bits(image: Image.Image) -> Image.Image:
-    """Pillow's own conversion clips deep grey images at 255."""
+def _in_eight_bits(stored: Image.Image) -> Image.Image:
+    """Upright. Pillow's own conversion clips deep grey images at 255, and ignores a TIFF's word that 0 is white."""
+    tags = getattr(stored, "tag_v2", {})
+    in_planes = tags.get(ExifTags.Base.PlanarConfiguration) == 2 and stored.info.get("compression") == "raw"
+    if in_planes and tags.get(ExifTags.Base.BitsPerSample) == (16, 16, 16):  # Pillow would garble it
+        raise UnusableImage("unreadable: its 16-bit colours lie in separate planes; save it interleaved, or as PNG")
+    image = _upright(stored)
     if not image.mode.startswith(("I", "F")):
         return image
-    return Image.fromarray(_scaled_to_eight_bits(np.asarray(image, dtype=np.float32)))
+    values = _scaled_to_eight_bits(np.asarray(image, dtype=np.float32))
+    return Image.fromarray(255 - values if tags.get(ExifTags.Base.PhotometricInterpretation) == 0 else values)
+
+
+def _from_deep_colour(high_bytes: Image.Image, file: str) -> Image.Image:
+    """Those are the picture, unless it uses 12 bits or fewer."""
+    high = np.asarray(high_bytes).astype(np.uint16) << 8
+    if white_level(high) == 65535:
+        return high_bytes
+    with _opened(file, least_side=1) as again:
+        choose_low_bytes(again)
+        return Image.fromarray(_scaled_to_eight_bits((high | np.asarray(_upright(again))).astype(np.float32)))
 
 
 def _scaled_to_eight_bits(values: np.ndarray) -> np.ndarray:

@@ -2,16 +2,24 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from PIL import Image
 
 from lvqflow.imaging.reading import UnusableImage, as_unusable
 
-VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".mpg", ".mpeg", ".mts", ".wmv", ".ogv")
+if TYPE_CHECKING:
+    from av import VideoFrame
+    from av.container import InputContainer
+
+VIDEO_SUFFIXES = (
+    *(".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi"),
+    *(".mpg", ".mpeg", ".ts", ".mts", ".m2ts", ".wmv", ".ogv", ".flv"),
+)
 # FFmpeg goes by the content, and a playlist would make it open other files and addresses.
-_CONTAINERS = {"format_whitelist": "mov,matroska,avi,mpeg,mpegts,asf,ogg"}
+_CONTAINERS = {"format_whitelist": "mov,matroska,avi,mpeg,mpegts,asf,ogg,flv"}
 _CLOCK_SLACK = 1e-3  # some containers count whole milliseconds
+_MOST_SECONDS_MISSING = 1
 
 
 class Frame(NamedTuple):
@@ -21,22 +29,47 @@ class Frame(NamedTuple):
 
 
 def sampled_frames(file: str, every: float) -> Iterator[Frame]:
-    """The first frame of each span of so many seconds, turned as a player shows it."""
+    """The first frame of each span of so many seconds, as a player shows it."""
     try:
         import av
     except ImportError as error:
         raise UnusableImage('reading video needs the extra `video`: pip install "lvqflow[video]"') from error
 
     with as_unusable(), Path(file).open("rb") as stream, av.open(stream, "r", container_options=_CONTAINERS) as video:
-        start, last_span = None, -1.0
-        for number, frame in enumerate(video.decode(video=0) if video.streams.video else ()):
-            time = frame.time
-            if time is None:
-                time = number / float(video.streams.video[0].guessed_rate or 25)
-            start = time if start is None else start
-            span = (time - start + _CLOCK_SLACK) // every if every else number
+        last_span = -1.0
+        for number, (time, frame) in enumerate(_timed_frames(video) if video.streams.video else ()):
+            span = (time + _CLOCK_SLACK) // every if every else number
             if span > last_span:
                 last_span = span
-                yield Frame(number, round(time - start, 6), frame.to_image().rotate(frame.rotation, expand=True))
-        if start is None:
+                width = round(frame.width * (video.streams.video[0].sample_aspect_ratio or 1))
+                yield Frame(number, round(time, 6), frame.to_image(width=width).rotate(frame.rotation, expand=True))
+        if last_span < 0:
             raise UnusableImage("unreadable: it holds no frames of video")
+
+
+def _timed_frames(video: "InputContainer") -> Iterator[tuple[float, "VideoFrame"]]:
+    """A frame without a stamp, or with one that runs backwards, follows the last at the usual rate."""
+    stream, start, time = video.streams.video[0], 0.0, None
+    for frame in _decoded(video):
+        stamp = frame.dts if video.format.name == "avi" else frame.pts  # AVI stores no times of presentation
+        stamped = None if stamp is None or stream.time_base is None else float(stamp * stream.time_base)
+        if time is None:
+            start = time = stamped or 0.0
+        elif stamped is None or stamped <= time:
+            time += 1 / float(stream.guessed_rate or 25)
+        else:
+            time = stamped
+        yield time - start, frame
+
+
+def _decoded(video: "InputContainer") -> Iterator["VideoFrame"]:
+    """A file that is cut short may end without an error. Its sound counts too, since that may outlast the picture."""
+    stream, reached = video.streams.video[0], 0.0
+    for packet in video.demux():
+        if packet.pts is not None and packet.time_base:
+            reached = max(reached, float((packet.pts + (packet.duration or 0)) * packet.time_base))
+        if packet.stream.index == stream.index:
+            yield from stream.decode(packet)
+    promised = (video.duration or 0) / 1e6
+    if reached < promised - _MOST_SECONDS_MISSING:
+        raise UnusableImage(f"unreadable: it is cut short, after {reached:.1f} of its {promised:.1f} seconds")

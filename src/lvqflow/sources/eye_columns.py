@@ -36,6 +36,8 @@ def eyes_in(row: Row, decimal_commas: bool) -> list[float] | None:
 
 
 def eyes_problem(place: str, eyes: list[float]) -> str:
+    if min(eyes) >= 0 and 0 < max(eyes) <= 1:
+        return f"{place}: the eyes seem to be fractions of the image's size. Give them in pixels."
     if not eyes[0] + 1 <= eyes[2]:
         return f"{place}: the eyes are swapped or coincide. Left is the image's left, in pixels."
     if min(eyes) < 0:

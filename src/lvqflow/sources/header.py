@@ -10,7 +10,7 @@ from lvqflow.core.errors import InputError, refuse
 from lvqflow.sources.records import Reading, Record
 
 INDEX_COLUMN = re.compile(r"#1|index|level_0|unnamed:_\d+(\.\d+)*|\.\.\.\d+")  # as pandas and R leave them behind
-_OTHER_NAMES = {  # without spaces and underscores
+_OTHER_NAMES = {  # without spaces, underscores and points
     "path": r"(file|image|img|photo|picture)(name|path|file|filename)?|fname|relativepath",
     "subject": r"(subject|subj|participant|person|patient|identity|actor)(id|no|nr|number|name)?",
     "label": r"labels|(class|category|emotion|expression|target)(label|name)?",
@@ -32,6 +32,12 @@ class Wanted:
     optional: Sequence[str] = ()
     named: Mapping[str, str] = field(default_factory=dict)  # the titles that the config's `columns` gives them
     otherwise_used: Collection[str] = ()  # titles that are no optional column under another name
+    has_config: bool = True  # in which `columns` could be given
+
+    def or_by_config(self, column: str, title: str) -> str:
+        if not self.has_config:
+            return ""
+        return f" Or give its title in the data set's config, as in `columns: {{{column}: {title}}}`."
 
     def fitting(self, column: str, keys: Sequence[str]) -> list[str]:
         """The config's name comes before the usual one, and that before any other."""
@@ -43,7 +49,7 @@ class Wanted:
         if column not in self.required:
             taken |= set(map(column_key, self.otherwise_used))
         names = re.compile(f"{column.replace('_', '')}|{_OTHER_NAMES.get(column, '(?!)')}")
-        return [key for key in keys if names.fullmatch(key.replace("_", "")) and key not in taken]
+        return [key for key in keys if names.fullmatch(re.sub(r"[_.]", "", key)) and key not in taken]
 
     def missing(self, record: Record) -> list[str]:
         keys = _keys(record)
@@ -63,7 +69,9 @@ def find_header(file: Path, readings: Sequence[Reading], wanted: Wanted) -> tupl
         alike = sum(len(record.cells) == len(header.cells) > 1 for record in reading.top if record.line >= header.line)
         return alike, _filled(header)
 
-    return max(found, key=merit)
+    reading, header = max(found, key=merit)
+    _refuse_rows_above(file, reading.top, header, wanted)
+    return reading, header
 
 
 def column_keys(place: str, header: Record, wanted: Wanted, notes: list[str]) -> list[str]:
@@ -77,8 +85,8 @@ def column_keys(place: str, header: Record, wanted: Wanted, notes: list[str]) ->
         if len(fitting) > 1:
             choices = " and ".join(repr(titles[key]) for key in fitting)
             problems.append(
-                f"{place}: {choices} could each be the {column}. Call one of them {column!r}, or name it in the "
-                f"data set's config, as in `columns: {{{column}: {titles[fitting[0]]}}}`."
+                f"{place}: {choices} could each be the {column}. Call one of them {column!r}."
+                + wanted.or_by_config(column, titles[fitting[0]])
             )
         elif not fitting and column in wanted.named:
             problems.append(f"{place}: there is no column {wanted.named[column]!r}, which `columns` names. Check it.")
@@ -112,6 +120,18 @@ def _header_in(top: Sequence[Record], wanted: Wanted) -> Record | None:
     return header
 
 
+def _refuse_rows_above(file: Path, top: Sequence[Record], header: Record, wanted: Wanted) -> None:
+    """A title that names the columns and has rows below it may be the first of two tables."""
+    above = [record for record in top if record.line < header.line]
+    least_cells = len(wanted.required) if "path" in wanted.required else 2  # of a row; only a path is of use alone
+    for position, first in enumerate(above):
+        if not wanted.missing(first) and any(_filled(below) >= least_cells for below in above[position + 1 :]):
+            raise InputError(
+                f"{file}: rows {first.line} and {header.line} could each be the header. "
+                f"Make it one table with one header, or remove the title in row {first.line}."
+            )
+
+
 def _is_title_above(first: Record, second: Record, wanted: Wanted) -> bool:
     """The second could also be a row whose label is `target`, or a header that is repeated."""
     if any(second.cells[len(first.cells) :]) or _filled(first) == 1 < _filled(second):
@@ -130,6 +150,6 @@ def _no_header(file: Path, readings: Sequence[Reading], wanted: Wanted) -> Input
     hint = " For images without subjects, set `no_subjects: true`." if missing == ["subject"] else ""
     return InputError(
         f"{file}: no header row has the column {sought}. Row {nearest.line} has {found}. "
-        f"Name the columns {', '.join(wanted.required)}, and part them by commas, semicolons or tabs. "
-        f"Or give their titles in the data set's config, as in `columns: {{{missing[0]}: Title}}`.{hint}"
+        f"Name the columns {', '.join(wanted.required)}, and part them by commas, semicolons or tabs."
+        f"{wanted.or_by_config(missing[0], 'Title')}{hint}"
     )

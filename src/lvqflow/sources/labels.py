@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Mapping
 
 from lvqflow.core.errors import InputError, suggest
-from lvqflow.sources.guards import number_variants, spelling_variants
+from lvqflow.sources.guards import listed, number_variants, spelling_variants
 from lvqflow.sources.listing import Listing
 
 MAX_GROUPS = 100
+_FAILED_FORMULAS = {"#N/A", "#NV", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!"}
 NO_SUBJECTS = (
     "This set has no subjects, so no split can keep them apart. "
     "One subject may be both trained and tested on, which inflates every score."
@@ -52,6 +53,8 @@ def check_text(listing: Listing, source: str) -> None:
         listing.notes.append(NO_SUBJECTS)
     listing.problems += spelling_variants("label", ((entry.label, entry.place) for entry in entries))
     listing.notes += number_variants("label", ((entry.label, entry.place) for entry in entries))
+    failed = [entry.place for entry in entries if {entry.label, entry.subject} & _FAILED_FORMULAS]
+    listing.notes += listed("Warning: a failed formula, such as #N/A, counts as a label or a subject", failed)
     for column in entries[0].groups if entries else ():
         count = len({entry.groups[column] for entry in entries})
         if count > MAX_GROUPS:

@@ -82,13 +82,18 @@ def stream_table(file: Path, wanted: Wanted, most_bytes: int = MAX_BYTES) -> tup
 
 
 def _within_the_header(header: Header, records: Iterable[Record], remedy: str) -> Iterator[Record]:
-    width, problems, is_empty = header.width, [], True
+    width, problems, is_empty, all_have_one_more = header.width, [], True, True
     for record in records:
-        is_empty = False
+        is_empty, all_have_one_more = False, all_have_one_more and len(record.cells) == width + 1
         if any(record.cells[width:]):
             problems.append(f"{header.file}, row {record.line}: it has more cells than the header. {remedy}")
         else:
             yield record
+    if all_have_one_more and len(problems) > 1:
+        cause = (
+            "Every row has one cell more. If the first is a row name, as R writes it, begin the header with `index`."
+        )
+        problems.insert(0, f"{header.file}: {cause}")
     refuse(problems)
     if is_empty:
         raise InputError(f"{header.file} has no rows below its header. Add one for each entry.")

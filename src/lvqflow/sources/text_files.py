@@ -1,5 +1,6 @@
 """Text files, line by line."""
 
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,6 +11,8 @@ MOST_TITLE_LINES = 50
 SAVE_AS_UTF_8 = 'Save the table as "CSV UTF-8".'
 _UTF_8 = "utf-8"
 _MOST_BYTES_IN_ANY_ENCODING = 50_000_000  # finding the encoding holds the whole file in memory
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # our own error names the file and the row
 
 
 def is_file(path: Path | str) -> bool:

@@ -15,11 +15,13 @@ def list_faces(crops: str, faces: str) -> None:
     write_tsv(faces, rows, ["path", "faces", *SIGHTING_COLUMNS])
 
 
-def doubts(crops: Crops) -> list[Doubt]:
+def doubts(crops: Crops, is_blank: list[bool]) -> list[Doubt]:
     """The lowest scores first."""
     found = []
     for row in crops.sightings[:, -1].argsort(kind="stable"):
         sighting, remarks = crops.sighting(row), []
+        if is_blank[row]:
+            remarks.append("blank")
         if sighting and sighting.doubtful:
             remarks.append(f"perhaps no face, with a score of {sighting.face_score:.2f}")
         if sighting and sighting.turn:

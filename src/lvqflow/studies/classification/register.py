@@ -38,13 +38,14 @@ def register_images(
     cache: Cache,
 ) -> None:
     given = work_files.read(samples, Samples)
-    digests, blocks = list[str](), list[Arrays]()
+    digests, blocks, is_blank = list[str](), list[Arrays](), list[bool]()
     with work_files.create(crops, Crops) as file:
         for block in _registered(given, cropping, workers, cache):
             usable = block.pop("crop")[block["reason"] == ""]
             file.append(PIXELS, usable)
             digests += [bytes_digest(crop.tobytes()) for crop in usable]
             blocks.append(block)
+            is_blank += [crop.min() == crop.max() for crop in usable]
 
         found = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
         rejections = _rejections(given.rows, found["reason"].tolist(), max_rejected)
@@ -54,7 +55,7 @@ def register_images(
         of_faces = [found[name][kept] for name in ("eyes", "faces", "sighting", "size")]
         made = Crops(rows, cropping, given.eyes is not None, kept, *of_faces)
         work_files.put(file, made)
-    flagged = doubts(made)
+    flagged = doubts(made, is_blank) if isinstance(cropping, Registration) else []
     for note in listed("Faces to check", [f"{doubt.path} ({doubt.remark})" for doubt in flagged]):
         log.warning(note)
         notes.append(note)
