@@ -7,7 +7,7 @@ import numpy as np
 
 from lvqflow.core.model import Model
 
-OWN_FOLDS, ENOUGH_ANSWERS = 5, 2000  # for a model that cannot use the answers of its study
+OWN_FOLDS, ENOUGH_ANSWERS = 5, 1000  # for a model that cannot use the answers of its study
 _FAMILIAR_SHARE = 0.99
 _LOG_SHARPNESS = (-15.0, 25.0)
 _BLOCK_ROWS = 256

@@ -15,10 +15,9 @@ from lvqflow.evaluation.tuning import tuned
 from lvqflow.formats.feature_table import read_features, read_rows
 from lvqflow.learners.gram import centred_products
 from lvqflow.models.classifier import Answers, TrainedClassifier
-from lvqflow.models.training_data import Products, TrainingData, Vectors
+from lvqflow.models.training_data import TrainingData, Vectors
 from lvqflow.store import work_files
-from lvqflow.studies.classification.fitting import as_predictions, fit, require_two_classes
-from lvqflow.studies.classification.gram import read_gram
+from lvqflow.studies.classification.fitting import as_predictions, fit, read_divided, require_two_classes
 from lvqflow.studies.classification.split import read_split, read_tested_rows
 
 
@@ -45,7 +44,7 @@ def classify_split(
         work_files.write(result, SplitResult(number, nothing, False, {}, [], []))
         return
     require_two_classes(training)
-    data, queries = _divided(table, gram, split)
+    data, queries = read_divided(table, gram, split)
 
     chosen = tuned(classifier, data, training, seed)
     trained = fit(chosen, data, training, seed)
@@ -66,14 +65,6 @@ def classify_split(
     held_out = trained.held_out(queries, answers.predicted, test.label) if calibrates else None
     diverged = trained.model.diverged
     work_files.write(result, SplitResult(number, predictions, diverged, choices, points, robustness, held_out))
-
-
-def _divided(table: str, gram: str, split: Split) -> tuple[TrainingData, np.ndarray]:
-    """As `TrainingData.divided`, without ever holding a whole table of vectors beside its parts."""
-    matrix = read_gram(gram)
-    if matrix is None:
-        return Vectors(read_features(table, split.train)), read_features(table, split.test)
-    return Products(matrix).divided(split.train, split.test)
 
 
 def _on_vectors(

@@ -7,16 +7,17 @@ import numpy as np
 from lvqflow.classifiers import AnyClassifier
 from lvqflow.classifiers.base import Classifier
 from lvqflow.core.samples import Rows
+from lvqflow.core.split import Split
 from lvqflow.evaluation.split_result import SplitResult
 from lvqflow.evaluation.tuning import inner_folds, tuned
 from lvqflow.formats.classifier import CLASSIFIER
 from lvqflow.formats.feature_table import read_features, read_origin, read_rows
 from lvqflow.models.calibration import ENOUGH_ANSWERS, OWN_FOLDS, HeldOut, calibrated, remoteness
-from lvqflow.models.training_data import Products, TrainingData, Vectors
+from lvqflow.models.training_data import Products, Vectors
 from lvqflow.protocols import AnyProtocol
 from lvqflow.store import work_files
 from lvqflow.studies.classification.crops import Crops, read_pixels
-from lvqflow.studies.classification.fitting import fit, require_two_classes
+from lvqflow.studies.classification.fitting import fit, read_divided, require_two_classes
 from lvqflow.studies.classification.gram import read_gram
 
 _FACES_IN_THE_MEAN, _MOST_SIDE_OF_THE_MEAN = 200, 256
@@ -39,14 +40,15 @@ def fit_final(
     """
     all_rows, (preprocessing, names) = read_rows(table), read_origin(table)
     train = protocol.final_rows(all_rows)
-    rows, vectors = all_rows.take(train), Vectors(read_features(table, train))
+    rows, answers = all_rows.take(train), []
     require_two_classes(rows)
-    data = _products(gram, train) or vectors
-    classifier, answers = tuned(classifier, data, rows, seed), []
+    if classifier.grid:
+        classifier = tuned(classifier, _products(gram, train) or Vectors(read_features(table, train)), rows, seed)
     if results:
         answers = [each for file in results if (each := work_files.read(file, SplitResult).held_out)]
     elif preprocessing:
-        answers = _on_own_folds(classifier, data, rows, seed)
+        answers = _on_own_folds(classifier, table, gram, train, rows, seed)
+    vectors = Vectors(read_features(table, train))  # only now, so that it is not held beside a fold's copy
     trained = replace(fit(classifier, vectors, rows, seed), preprocessing=preprocessing, feature_names=names)
     if answers:
         trained = replace(trained, calibration=calibrated(answers, remoteness(trained.model, vectors.X)))
@@ -62,12 +64,15 @@ def _products(gram: str, train: np.ndarray) -> Products | None:
     return Products(matrix[np.ix_(train, train)] if len(train) < len(matrix) else matrix)
 
 
-def _on_own_folds(classifier: Classifier, data: TrainingData, rows: Rows, seed: int) -> list[HeldOut]:
+def _on_own_folds(
+    classifier: Classifier, table: str, gram: str, train: np.ndarray, rows: Rows, seed: int
+) -> list[HeldOut]:
+    """`rows` are those that `train` numbers in the table."""
     answers = list[HeldOut]()
     for held_out in inner_folds(rows, OWN_FOLDS, seed):
         if len(set(rows.label[~held_out])) < 2 or not held_out.any():
             continue
-        training, queries = data.divided(np.flatnonzero(~held_out), np.flatnonzero(held_out))
+        training, queries = read_divided(table, gram, Split(train[~held_out], train[held_out]))
         trained = training.fit(classifier, rows.label[~held_out], seed)
         del training  # a large table would be held once more
         answers.append(trained.held_out(queries, trained.predict(queries), rows.label[held_out]))
