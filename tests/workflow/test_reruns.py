@@ -78,7 +78,7 @@ def test_images_added_removed_and_replaced_by_an_older_file(project):
 
 def test_source_changed(project, tmp_path):
     source = project.with_own_source(tmp_path / "checkout")
-    source.edit("core/errors.py", "MOST_PROBLEMS_SHOWN = 50", "# A remark.\nMOST_PROBLEMS_SHOWN = (50)")
+    source.edit("core/errors.py", "MOST_PROBLEMS_SHOWN = 20", "# A remark.\nMOST_PROBLEMS_SHOWN = (20)")
     source.edit("core/errors.py", "The error that users", "What users")
     assert project.run() == set()
     source.edit("report/templates/classification.html", "Confusion matrices", "Confusions")
