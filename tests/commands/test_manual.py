@@ -31,17 +31,28 @@ def test_configs_are_valid_and_links_lead_somewhere(page):
         assert (page.parent / target).exists()
 
 
-@pytest.mark.install
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_installed_elsewhere_with_the_newest_dependencies(source, tmp_path):
-    if source == "wheel":
-        subprocess.run([UV, "build", "--quiet", "--wheel", "--out-dir", "dist", ROOT], check=True)
-    package = next(Path("dist").glob("*.whl")) if source == "wheel" else f"git+{ROOT.as_uri()}"
+def installed(package, *options):
+    """A function that runs a program of the new environment, with nothing of ours on the path."""
     subprocess.run([UV, "venv", "--quiet", "--python", sys.executable, "env"], check=True)
-    subprocess.run(
-        [UV, "pip", "install", "--quiet", "--compile-bytecode", "--python", "env/bin/python", package], check=True
-    )
-    plain = {"env": os.environ | {"PATH": os.defpath, "VIRTUAL_ENV": ""}, "check": True}
-    subprocess.run([tmp_path / "env/bin/lvqflow", "run", "--configfile", "config/tiny.yaml"], **plain)
+    subprocess.run([UV, "pip", "install", "--quiet", *options, "--python", "env/bin/python", package], check=True)
+    plain = os.environ | {"PATH": os.defpath, "VIRTUAL_ENV": ""}
+
+    def run(program, *arguments):
+        return subprocess.check_output([Path.cwd() / "env/bin" / program, *arguments], env=plain, text=True)
+
+    return run
+
+
+@pytest.mark.install
+def test_a_wheel_runs_with_the_newest_dependencies():
+    subprocess.run([UV, "build", "--quiet", "--wheel", "--out-dir", "dist", ROOT], check=True)
+    run = installed(next(Path("dist").glob("*.whl")), "--compile-bytecode")
+    run("lvqflow", "run", "--configfile", "config/tiny.yaml")
     assert "Learning dynamics" in Path("results/report.html").read_text()
-    subprocess.run([tmp_path / "env/bin/python", "-c", "\n".join(code_blocks("README.md", "python"))], **plain)
+    assert float(run("python", "-c", "\n".join(code_blocks("README.md", "python")))) > 0.8
+
+
+@pytest.mark.install
+def test_an_install_from_git_finds_its_workflow():
+    run = installed(f"git+{ROOT.as_uri()}")
+    assert "report_theory" in run("lvqflow", "run", "--configfile", "config/tiny.yaml", "--dry-run")
