@@ -88,9 +88,8 @@ def _in_folder(folder: Given, root: Path) -> list[Given]:
 def _in_manifest(manifest: Given, file: Path) -> list[Given]:
     table = read_table(file, _MANIFEST)
     require_all_eye_columns_or_none(file, table.titles)
-    for note in table.notes + unused_columns(
-        table.titles, (*_MANIFEST.required, *_MANIFEST.optional, "subject", "split")
-    ):
+    expected = (*_MANIFEST.required, *_MANIFEST.optional, "subject", "split")
+    for note in table.notes + unused_columns(table.titles, expected):
         log.warning("Note: %s", note)
     decimal_commas, images = has_decimal_commas(table.rows), []
     for row in table.rows:

@@ -1,9 +1,9 @@
 """Probabilities for the GLVQ family: the softmax of the classes' margins, times one fitted number."""
 
 import numpy as np
-from scipy.optimize import brentq
 
 from lvqflow.learners.prototypes import PrototypeModel
+from lvqflow.learners.sharpness import sharpness_at_root
 
 _MOST_SAMPLES = 300
 _LOG_RANGE = (-3.0, 14.0)  # among thousands of features, margins are tiny
@@ -27,9 +27,4 @@ def fitted_sharpness(
     def slope(log_sharpness: float) -> float:
         return weights @ np.einsum("ij,ij->i", probabilities(margins, np.exp(log_sharpness)), margins) - labels_margin
 
-    low, high = _LOG_RANGE
-    if slope(low) >= 0:
-        return float(np.exp(low))
-    if slope(high) <= 0:
-        return float(np.exp(high))
-    return float(np.exp(brentq(slope, low, high, xtol=1e-3)))
+    return sharpness_at_root(slope, _LOG_RANGE, tolerance=1e-3)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lvqflow.core.model import Model
+from lvqflow.learners.sharpness import sharpness_at_root
 
 OWN_FOLDS, ENOUGH_ANSWERS = 5, 1000  # for a model that cannot use the answers of its study
 _FAMILIAR_SHARE = 0.99
@@ -54,20 +55,13 @@ def remoteness(model: Model, X: np.ndarray) -> np.ndarray:
 
 def _sharpness(parts: Sequence[HeldOut]) -> float:
     """That with which the mean probability is the accuracy. Laplace's rule keeps it finite where all are right."""
-    from scipy.optimize import brentq
-
     count = sum(len(part.hits) for part in parts)
     accuracy = (sum(part.hits.sum() for part in parts) + 1) / (count + 2)
 
     def excess(log_sharpness: float) -> float:
         return sum(_probability(part.gaps, np.exp(log_sharpness)).sum() for part in parts) / count - accuracy
 
-    low, high = _LOG_SHARPNESS
-    if excess(low) >= 0:
-        return float(np.exp(low))
-    if excess(high) <= 0:
-        return float(np.exp(high))
-    return float(np.exp(brentq(excess, low, high, xtol=1e-6)))
+    return sharpness_at_root(excess, _LOG_SHARPNESS, tolerance=1e-6)
 
 
 def _gaps(model: Model, X: np.ndarray, winners: np.ndarray) -> np.ndarray:

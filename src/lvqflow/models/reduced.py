@@ -1,6 +1,7 @@
 """A model of principal components, which takes the features themselves."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -42,8 +43,12 @@ class ReducedModel(StorableModel):
 
     def remoteness(self, X: np.ndarray) -> np.ndarray:
         """Among all features, since a strange input differs mostly in what the components leave out."""
-        scales = self.projection.scales
-        return to_nearest((X - self.mean) / scales, (self.anchors() - self.mean) / scales)
+        return to_nearest((X - self.mean) / self.projection.scales, self._standardised_anchors)
+
+    @cached_property
+    def _standardised_anchors(self) -> np.ndarray:
+        """Kept, since `predict` asks for one image at a time."""
+        return (self.anchors() - self.mean) / self.projection.scales
 
     def _as_features(self, components: np.ndarray) -> np.ndarray:
         return self.mean + self.projection.scales * (components @ self.projection.axes)
