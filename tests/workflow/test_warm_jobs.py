@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import time
 
 import psutil
 import pytest
@@ -54,10 +55,16 @@ def test_killed_and_crashed_processes_fail_their_own_jobs_alone(project):
     assert sorted(str(file.parent.name) for file in (project.folder / FOLDS).rglob("*.h5")) == ["calm", "calm"]
 
 
+def to_another_thread(pid, number):
+    """The kernel may pick any. That leaves the main thread asleep, as does a signal just before it begins to wait."""
+    time.sleep(0.5)
+    os.kill(min(thread.id for thread in psutil.Process(pid).threads() if thread.id != pid), number)
+
+
 @pytest.mark.parametrize(
     ("send", "number"),
-    [(os.killpg, signal.SIGINT), (os.kill, signal.SIGINT), (os.kill, signal.SIGKILL)],
-    ids=["Ctrl-C", "SIGINT to Snakemake alone", "SIGKILL"],
+    [(os.killpg, signal.SIGINT), (to_another_thread, signal.SIGINT), (os.kill, signal.SIGKILL)],
+    ids=["Ctrl-C", "SIGINT to one thread of Snakemake alone", "SIGKILL"],
 )
 def test_no_process_outlives_snakemake(project, send, number):
     process = with_probe(project, stuck=HANG).start("expression", start_new_session=True)

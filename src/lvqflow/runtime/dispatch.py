@@ -1,5 +1,6 @@
 """What a rule's `run:` does, in a thread of Snakemake: hand the job to a warm process, and write its receipt."""
 
+import os
 import signal
 import threading
 from contextlib import suppress
@@ -51,6 +52,17 @@ def pass_ctrl_c_on() -> None:
     is_main_thread = threading.current_thread() is threading.main_thread()
     if is_main_thread and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, interrupt)
+        reading, writing = os.pipe()
+        os.set_blocking(writing, False)
+        signal.set_wakeup_fd(writing)
+        threading.Thread(target=_await_ctrl_c, args=(reading,), daemon=True).start()
+
+
+def _await_ctrl_c(signals: int) -> None:
+    """Python runs a handler in the main thread, which can sleep through the signal. The end of a job wakes it."""
+    while signal.SIGINT not in os.read(signals, 64):
+        pass
+    _pool.interrupt()
 
 
 def _run_with_receipt(job: Job, receipt: Receipt) -> bool:
