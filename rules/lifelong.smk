@@ -159,7 +159,7 @@ use rule job as report_lifelong with:
     input:
         OBJECT_MODELS,
         table=OBJECTS + "features.h5",
-        detectors=OBJECTS + "detectors.h5",
+        views=OBJECTS + "work/views.h5",
         scores=OBJECTS + "work/scores.h5",
         results=STREAMS,
     output:
@@ -175,5 +175,8 @@ use rule job as report_lifelong with:
             name=objects.name,
             dataset=objects.dataset,
             learners=LIFELONG.learners,
+            window=LIFELONG.window,
+            selection=LIFELONG.parts,
             photographs=settings.photographs,
+            seed=SEED,
         ),

@@ -1,19 +1,29 @@
+from lvqflow.runtime.console import tidy_console
+from lvqflow.store.listing import remove_listed
+
+REPORT, OUTDATED = Path("results/report.html"), Path("results/report.outdated.html")
+HEADLINE = Path("results/work/headline.txt")
+
+tidy_console(workflow, Path(str(workflow.current_basedir)).with_name("Snakefile"), REPORT, HEADLINE)
+
+
 use rule job as report with:
-    """Bind the sections into one page."""
+    """Bind the sections into one page, and write out their figures and tables."""
     input:
         sections=SECTIONS,
     output:
-        page=report("results/report.html", caption="../workflow/report/report.rst", category="Report"),
+        page=report(str(REPORT), caption="../workflow/report/report.rst", category="Report"),
+        methods="results/methods.tex",
+        references="results/references.bib",
+        listing="results/work/report.listing",
+        headline=str(HEADLINE),
     pathvars:
         job="report",
     params:
-        call=call("page:write_page", seed=SEED, settings=settings.for_results()),
+        call=call("page:write_page", rescue=remove_listed, seed=SEED, settings=settings.for_results()),
 
 
 # Any job outdates the report. A run that fails, or stops at an earlier target, must not leave it looking current.
-REPORT, OUTDATED = Path("results/report.html"), Path("results/report.outdated.html")
-
-
 onstart:
     if REPORT.exists() and any(job.output for job in workflow.dag.needrun_jobs()):
         REPORT.replace(OUTDATED)
@@ -22,7 +32,3 @@ onstart:
 onsuccess:
     if REPORT.exists():
         OUTDATED.unlink(missing_ok=True)
-
-
-onerror:
-    logger.error("The run is incomplete, so tables and models in results/ may be from an earlier run.")

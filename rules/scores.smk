@@ -90,9 +90,10 @@ use rule job as report_expression with:
             study=lambda w: plan(w).study_key,
             name=lambda w: plan(w).name,
             dataset=lambda w: plan(w).dataset,
-            feature_names=lambda w: list(plan(w).features.values()),
             extractors=lambda w: list(plan(w).extractors.values()),
             classifiers=lambda w: plan(w).study.classifiers,
+            cropping=lambda w: plan(w).cropping if plan(w).has_images else None,
+            detected=lambda w: plan(w).preview.needs_detection,
         ),
 
 
@@ -110,5 +111,7 @@ use rule job as report_transfer with:
         call=call(
             "classification.section:write_transfer_section",
             study=lambda w: w.comparison,
+            extractors=lambda w: settings.comparisons()[w.comparison].features,
+            classifiers=lambda w: settings.comparisons()[w.comparison].classifiers,
             synthetic=lambda w: [each.name for each in plan.of_study(w.comparison) if each.source.synthetic],
         ),

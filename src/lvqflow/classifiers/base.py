@@ -57,7 +57,7 @@ class Classifier(NamedComponent):
     stored_model: ClassVar[type[StorableModel] | None] = None  # what `fit` returns, if that has a codec
     swept: ClassVar[bool] = False  # it is the subject of the study's sweeps
     needs_trial: ClassVar[bool] = False  # only a fit shows whether its settings go together
-    prominence: ClassVar[int] = 0  # the report shows the errors and prototypes of the first with the highest
+    prominence: ClassVar[int] = 0  # the report shows the prototypes of the first with the highest
 
     tune: Annotated[Tune, Field(description="true tries the preset's own grid")] = False
     inner_folds: Annotated[FoldCount, Field(description="tuning's folds, within a split's training rows")] = 3
@@ -99,7 +99,7 @@ class Classifier(NamedComponent):
         return Cost(megabytes=16 * rows * features / 1e6, minutes=rows * features / 1e7)
 
     def remark(self) -> str:
-        """What the report should say about the method."""
+        """A sentence for the report's methods paragraph."""
         return ""
 
     @property
@@ -121,6 +121,11 @@ class Classifier(NamedComponent):
     def parameters(self) -> dict[str, JsonValue]:
         """The settings that one fit depends on."""
         return self.model_dump(exclude=_NOT_TUNABLE)
+
+    def settings_in_use(self) -> dict[str, JsonValue]:
+        """Without those that tuning chooses."""
+        left_out = _NOT_TUNABLE | self.grid.keys()
+        return {name: value for name, value in super().settings_in_use().items() if name not in left_out}
 
     def cost(self, rows: int, features: int, more_fits: int = 0) -> Cost:
         """Of a training job, with its tuning."""

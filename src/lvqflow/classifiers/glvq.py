@@ -7,6 +7,7 @@ from pydantic import Field
 from lvqflow.classifiers.online import Epochs, LearningRate
 from lvqflow.classifiers.with_cost import CostClassifier
 from lvqflow.core.bounds import Positive
+from lvqflow.core.description import Description
 
 if TYPE_CHECKING:
     from lvqflow.learners.method import Rule
@@ -27,6 +28,9 @@ class GlvqFamily(CostClassifier):
 
 class Glvq(GlvqFamily):
     preset = "glvq"
+    described_as = Description(
+        "GLVQ", "generalised LVQ, which widens the margin between right and wrong prototypes", ("sato1995",)
+    )
     tuning_grid = {"steepness": [5, 15, 40], "learning_rate": [0.01, 0.05]}
 
     epochs: Epochs = 15

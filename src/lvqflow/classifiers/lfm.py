@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from lvqflow.classifiers.online import LearningRate, OnlineClassifier
+from lvqflow.core.description import Description
 
 if TYPE_CHECKING:
     from lvqflow.learners.method import Rule
@@ -10,6 +11,9 @@ if TYPE_CHECKING:
 
 class Lfm(OnlineClassifier):
     preset = "lfm"
+    described_as = Description(
+        "LFM", "learning from mistakes, which moves prototypes only after a wrong answer", ("biehl2007",)
+    )
 
     learning_rate: LearningRate = 0.02
 

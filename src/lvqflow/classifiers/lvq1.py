@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from lvqflow.classifiers.online import LearningRate, OnlineClassifier
+from lvqflow.core.description import Description
 
 if TYPE_CHECKING:
     from lvqflow.learners.method import Rule
@@ -10,6 +11,9 @@ if TYPE_CHECKING:
 
 class Lvq1(OnlineClassifier):
     preset = "lvq1"
+    described_as = Description(
+        "LVQ1", "the first form of LVQ, which moves the nearest prototype alone", ("kohonen1990",)
+    )
 
     learning_rate: LearningRate = 0.002
 

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from lvqflow.classifiers.online import LearningRate, OnlineClassifier, Patience
 from lvqflow.core.bounds import Share
+from lvqflow.core.description import Description
 
 if TYPE_CHECKING:
     from lvqflow.learners.method import Rule
@@ -13,6 +14,9 @@ if TYPE_CHECKING:
 
 class Lvq21(OnlineClassifier):
     preset = "lvq21"
+    described_as = Description(
+        "LVQ2.1", "LVQ that attracts the nearest right prototype and repels the nearest wrong one", ("kohonen1990",)
+    )
     tuning_grid = {"window": [0.02, 0.05, 0.2], "learning_rate": [0.002, 0.02]}
 
     learning_rate: LearningRate = 0.01

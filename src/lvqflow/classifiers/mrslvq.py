@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from lvqflow.classifiers.with_metric import MatrixLearner, Penalty
+from lvqflow.core.description import Description
 
 if TYPE_CHECKING:
     from lvqflow.learners.method import Rule
@@ -12,6 +13,7 @@ _VARIANCE = 1.0  # no setting, since a matrix learns its own size
 
 class Mrslvq(MatrixLearner):
     preset = "mrslvq"
+    described_as = Description("MRSLVQ", "robust soft LVQ with a learned matrix in its distance", ("schneider2009b",))
     confidence = "uncalibrated probability"
 
     penalty: Penalty = 5.0

@@ -7,6 +7,7 @@ from pydantic import Field
 from lvqflow.classifiers.online import LearningRate, Patience
 from lvqflow.classifiers.with_cost import CostClassifier
 from lvqflow.core.bounds import Positive
+from lvqflow.core.description import Description
 
 if TYPE_CHECKING:
     from lvqflow.learners.method import Rule
@@ -16,6 +17,9 @@ Softness = Annotated[Positive, Field(description="the Gaussians' variance, as a 
 
 class Rslvq(CostClassifier):
     preset = "rslvq"
+    described_as = Description(
+        "RSLVQ", "robust soft LVQ, which moves all prototypes so that the right class gains probability", ("seo2003",)
+    )
     tuning_grid = {"softness": [0.01, 0.05, 0.25], "learning_rate": [0.03, 0.15]}
     confidence = "uncalibrated probability"
     swept = True
@@ -24,6 +28,11 @@ class Rslvq(CostClassifier):
     learning_rate: LearningRate = 0.05
     patience: Patience = None  # as in the paper
     softness: Softness = 0.05
+
+    def remark(self) -> str:
+        if all(candidate.prototypes_per_class == 1 for candidate in self.candidates()):
+            return ""
+        return f"{self.name} answered with the class whose prototypes had the largest summed probability."
 
     def rule(self) -> "Rule":
         from lvqflow.learners import costs, rules

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import Field, JsonValue, field_validator
 
 from lvqflow.classifiers.base import Classifier, Grid
 from lvqflow.core.bounds import Text
+from lvqflow.core.description import Description
 from lvqflow.core.errors import InputError
 from lvqflow.core.fingerprint import digest
 from lvqflow.core.model import Model
@@ -53,9 +54,12 @@ class ScikitLearn(Classifier):
 
         return digest(super().fingerprint(), code_versions(self.sklearn, [self.params, self.grid]))
 
-    def remark(self) -> str:
+    def own_description(self) -> Description:
         arguments = ", ".join(f"{name}={value!r}" for name, value in self.params.items() if name not in self.grid)
-        return f"{self.name} is {self.sklearn}({arguments}){', on standardised features' if self.scale else ''}."
+        return Description(self.preset, f"{self.sklearn}({arguments})", ("pedregosa2011",))
+
+    def settings_in_use(self) -> dict[str, JsonValue]:
+        return {name: value for name, value in super().settings_in_use().items() if name in _OWN_SETTINGS}
 
     def problems(self) -> Iterator[Problem]:
         from lvqflow.classifiers.estimator_path import build_classifier

@@ -8,12 +8,16 @@ from pydantic import Field
 from lvqflow.classifiers.built_in import BuiltInClassifier
 from lvqflow.core.bounds import Positive
 from lvqflow.core.cost import Cost
+from lvqflow.core.description import Description
 from lvqflow.learners.gram import MOST_SAMPLES_FOR_GRAM
 from lvqflow.learners.svm import SvmModel, fit_svm, fit_svm_on_gram
 
 
 class Svm(BuiltInClassifier):
     preset = "svm"
+    described_as = Description(
+        "SVM", "a linear support vector machine, one class against one", ("vapnik1998", "pedregosa2011")
+    )
     tuning_grid = {"C": [0.3, 1, 3, 10, 30, 100]}
     confidence = "margin"
     stored_model = SvmModel
@@ -42,9 +46,5 @@ class Svm(BuiltInClassifier):
         )
 
     def remark(self) -> str:
-        penalty = "" if "C" in self.grid else f", with C = {self.C}"
         first = "standardised" if self.scale else "centred"
-        return (
-            f"{self.name} is a linear SVM, one against one{penalty}. "
-            f"Each fold's training features are {first}, and scaled by one factor to a total variance of 1."
-        )
+        return f"For {self.name}, the features were {first}, and scaled by one factor to a total variance of 1."

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from lvqflow.classifiers.online import OnlineClassifier
 from lvqflow.core.bounds import Count, NotNegative, one_of
@@ -17,6 +17,8 @@ USUAL_CLASSES = 10  # a job's resources are planned without the labels
 _USUAL_ITERATIONS = 150
 _BYTES_PER_PARAMETER = 400  # L-BFGS keeps ten steps and ten gradients, and as much again to work in
 _BLOCK_MEGABYTES = 100
+_ONLINE_SETTINGS = ("epochs", "learning_rate", "metric_learning_rate", "schedule", "patience")
+_BATCH_SETTINGS = ("max_iter", "tol", "penalty")
 
 
 class CostClassifier(OnlineClassifier):
@@ -50,6 +52,15 @@ class CostClassifier(OnlineClassifier):
 
             model.sharpness = fitted_sharpness(model, X, y, weights, rng)
         return model
+
+    def settings_in_use(self) -> dict[str, JsonValue]:
+        settings = super().settings_in_use()
+        if len({candidate.in_batch() for candidate in self.candidates()}) > 1:
+            return settings
+        in_batch = self.candidates()[0].in_batch()
+        unused = _ONLINE_SETTINGS if in_batch else _BATCH_SETTINGS
+        used = {name: value for name, value in settings.items() if name not in unused}
+        return used | {"solver": "batch" if in_batch else "online"}
 
     def uses_gram(self) -> bool:
         return super().uses_gram() and not self.in_batch()

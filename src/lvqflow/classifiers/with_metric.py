@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from lvqflow.classifiers.built_in import Scale
 from lvqflow.classifiers.with_cost import USUAL_CLASSES, CostClassifier
@@ -60,6 +60,13 @@ class MetricLearner(CostClassifier):
 
     def batch_training(self) -> "BatchTraining":
         return replace(super().batch_training(), penalty=self.penalty)
+
+    def settings_in_use(self) -> dict[str, JsonValue]:
+        settings = super().settings_in_use()
+        if settings.get("solver") != "online":
+            return settings
+        defaults = {"epochs": _EPOCHS, "learning_rate": _LEARNING_RATE, "metric_learning_rate": _METRIC_LEARNING_RATE}
+        return {name: value for name, value in defaults.items() if name not in self.grid} | settings
 
     def uses_gram(self) -> bool:
         return False

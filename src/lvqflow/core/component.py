@@ -7,6 +7,7 @@ from typing import ClassVar, Self
 from pydantic import Field, JsonValue, model_validator
 
 from lvqflow.core.bounds import Text
+from lvqflow.core.description import Description
 from lvqflow.core.fingerprint import digest, source_digest
 from lvqflow.core.names import folder_name
 from lvqflow.core.settings import Settings
@@ -18,6 +19,15 @@ class Component(Settings):
     preset: ClassVar[str]  # its name in a config
     chosen_by: ClassVar[str] = "preset"  # the key that holds this name
     study_wide: ClassVar[frozenset[str]] = frozenset()  # settings whose default is the study's key of the same name
+    described_as: ClassVar[Description | None] = None
+
+    def own_description(self) -> Description:
+        """A subclass is another method, so it does not inherit one."""
+        return vars(type(self)).get("described_as") or Description(self.preset, "a method of the study's own")
+
+    def settings_in_use(self) -> dict[str, JsonValue]:
+        """Those that a methods paragraph has to give."""
+        return {name: value for name, value in self.settings().items() if value is not None and value != []}
 
     def settings(self) -> dict[str, JsonValue]:
         """Those settings that results depend on."""
@@ -61,6 +71,12 @@ class NamedComponent(Component):
 
     def settings(self) -> dict[str, JsonValue]:
         return self.model_dump(exclude={"name"})
+
+    def as_printed(self) -> Self:
+        """Under the name that its paper gives it, unless the config gives it another."""
+        if self.name != self.preset:
+            return self
+        return self.model_copy(update={"name": self.own_description().title})
 
     @classmethod
     def restored(cls, stored: Mapping[str, object]) -> Self:

@@ -1,5 +1,7 @@
-"""Whether a paper's claim holds in a run."""
+"""Whether a paper's claim holds in a run: an interval is set against a bound that was fixed beforehand."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 
@@ -7,24 +9,72 @@ from enum import Enum
 class Outcome(Enum):
     HOLDS = "holds"
     FAILS = "does not hold"
-    UNTESTED = "not tested"
+    INCONCLUSIVE = "inconclusive"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value and its interval, whose ends are NaN if there is none."""
+
+    value: float
+    low: float
+    high: float
+
+    def within(self, least: float = -math.inf, most: float = math.inf) -> Outcome:
+        """It holds if the whole interval is inside, and fails if the whole interval is outside."""
+        if least <= self.low and self.high <= most:
+            return Outcome.HOLDS
+        if self.high < least or self.low > most:
+            return Outcome.FAILS
+        return Outcome.INCONCLUSIVE
+
+    def in_words(self, unit: str, factor: float = 100, form: str = ".1f") -> str:
+        value, low, high = (format(factor * number, form) for number in (self.value, self.low, self.high))
+        return f"{value}{unit} (no interval)" if math.isnan(self.low) else f"{value}{unit} ({low} to {high})"
+
+
+@dataclass(frozen=True)
+class Claim:
+    statement: str
+    quote: str  # the paper's own words
+    test: str  # with its margin
+    timed: bool = False  # it rests on timings, so a rerun may judge it otherwise
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A claim in one of the cases that it covers."""
+
+    scope: str  # follows an outcome, as in "holds for colour"
+    outcome: Outcome
+    evidence: str
+
+    def unless(self, doubt: str) -> "Finding":
+        """Inconclusive, if there is a reason not to trust the interval."""
+        return Finding(self.scope, Outcome.INCONCLUSIVE, f"{self.evidence} {doubt}") if doubt else self
 
 
 @dataclass(frozen=True)
 class Verdict:
-    claim: str
-    outcome: Outcome
-    evidence: str
-    condition: str = ""  # limits a claim that holds, such as "only as eta goes to 0"
+    claim: Claim
+    findings: Sequence[Finding]
+    needs: str = ""  # what the run lacks, if there are no findings
 
-    @classmethod
-    def judged(cls, claim: str, holds: bool, evidence: str) -> "Verdict":
-        return cls(claim, Outcome.HOLDS if holds else Outcome.FAILS, evidence)
-
-    @classmethod
-    def untested(cls, claim: str, reason: str) -> "Verdict":
-        return cls(claim, Outcome.UNTESTED, reason)
+    @property
+    def outcome(self) -> Outcome:
+        """One exception refutes a claim."""
+        outcomes = {finding.outcome for finding in self.findings}
+        if Outcome.FAILS in outcomes:
+            return Outcome.FAILS
+        return Outcome.HOLDS if outcomes == {Outcome.HOLDS} else Outcome.INCONCLUSIVE
 
     @property
     def wording(self) -> str:
-        return f"{self.outcome.value} {self.condition}".strip()
+        """Where the findings differ, it says where each outcome applies."""
+        if len({finding.outcome for finding in self.findings}) < 2:
+            return self.outcome.value
+        parts = []
+        for outcome in dict.fromkeys([self.outcome, *Outcome]):
+            if scopes := [finding.scope for finding in self.findings if finding.outcome is outcome]:
+                parts.append(f"{outcome.value} {', '.join(scopes)}")
+        return "; ".join(parts)

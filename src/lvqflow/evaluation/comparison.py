@@ -1,7 +1,7 @@
 """The scores of classifiers on a data set, and their paired differences. Results are joined by their keys."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from lvqflow.core.samples import Rows
 from lvqflow.evaluation.breakdown import GroupScore, breakdown
 from lvqflow.evaluation.calibration import CalibrationBin, calibration_bins, calibration_error
 from lvqflow.evaluation.class_scores import ClassScore, class_scores, macro_f1, macro_roc_auc
-from lvqflow.evaluation.metrics import balanced_accuracy, deviation, mean_with_interval
+from lvqflow.evaluation.metrics import balanced_accuracy, deviation, mean_with_interval, range_with_interval
 from lvqflow.evaluation.split_result import SplitResult
 from lvqflow.evaluation.sweeps import SweepPoint
 from lvqflow.protocols.base import DRAW_FROM_THE_SEED
@@ -61,6 +61,18 @@ class SweepSummary:
 
 
 @dataclass(frozen=True)
+class SweepRange:
+    """How far the pooled accuracy varies over a setting's values."""
+
+    features: str
+    classifier: str
+    setting: str
+    range: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
 class Comparison:
     splits: int
     summary: list[Summary] = field(default_factory=list)
@@ -69,6 +81,7 @@ class Comparison:
     calibration: list[CalibrationBin] = field(default_factory=list)
     breakdown: list[GroupScore] = field(default_factory=list)
     sweeps: list[SweepSummary] = field(default_factory=list)
+    sweep_ranges: list[SweepRange] = field(default_factory=list)
     robustness: list[SweepSummary] = field(default_factory=list)
     predictions: list[Predictions] = field(default_factory=list)  # pooled over the splits
 
@@ -161,6 +174,7 @@ def _add_scores(
     comparison.calibration.extend(bins)
     comparison.breakdown.extend(breakdown(predictions, rows, seed))
     comparison.sweeps.extend(_over_splits(predictions, [result.sweeps for result in results]))
+    comparison.sweep_ranges.extend(_sweep_ranges(predictions, results, rows, seed))
     comparison.robustness.extend(_over_splits(predictions, [result.robustness for result in results]))
 
 
@@ -175,11 +189,23 @@ def _over_splits(of: Predictions, points_by_split: Sequence[list[SweepPoint]]) -
     accuracies = defaultdict(list)
     for points in points_by_split:
         for point in points:
-            accuracies[point.setting, point.value].append(point.accuracy)
+            accuracies[point.setting, point.value].append(point.hits.mean())
     return [
         SweepSummary(of.features, of.classifier, setting, value, float(np.mean(values)), deviation(values))
         for (setting, value), values in sorted(accuracies.items())
     ]
+
+
+def _sweep_ranges(of: Predictions, results: Sequence[SplitResult], rows: Rows, seed: int) -> Iterator[SweepRange]:
+    hits_by_value: dict[str, dict[float, list[np.ndarray]]] = defaultdict(lambda: defaultdict(list))
+    for result in results:
+        for point in result.sweeps:
+            hits_by_value[point.setting][point.value].append(point.hits)
+    subjects = rows.subject[np.concatenate([result.predictions.row for result in results])]
+    for setting, by_value in hits_by_value.items():
+        if len(by_value) > 1:
+            columns = np.column_stack([np.concatenate(parts) for parts in by_value.values()])
+            yield SweepRange(of.features, of.classifier, setting, *range_with_interval(columns, subjects, seed))
 
 
 def sweep_curves(sweeps: Iterable[SweepSummary], setting: str) -> list[SweepCurve]:
@@ -191,3 +217,9 @@ def sweep_curves(sweeps: Iterable[SweepSummary], setting: str) -> list[SweepCurv
     return [
         SweepCurve(f"{classifier} on {features}", *np.transpose(own)) for (features, classifier), own in points.items()
     ]
+
+
+def largest_class_share(comparison: Comparison, rows: Rows) -> float:
+    """The accuracy of always answering the most frequent class, which is what chance means here."""
+    labels = rows.label[comparison.predictions[0].row]
+    return float(np.unique(labels, return_counts=True)[1].max() / len(labels))

@@ -36,13 +36,16 @@ def forgetting(accuracies: np.ndarray) -> float:
 
 
 def resampled_means(totals: np.ndarray, sizes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Bootstrap means per sample, drawing groups that have the given totals and sizes."""
+    """Bootstrap means per sample, drawing groups that have the given totals and sizes.
+
+    `totals` may have several columns, which then share their draws.
+    """
     if len(sizes) > _MOST_GROUPS_DRAWN_SINGLY:  # many are alike, so it is enough to draw how often each kind comes up
         kinds, counts = np.unique(np.column_stack([totals, sizes]), axis=0, return_counts=True)
         sums = rng.multinomial(len(sizes), counts / len(sizes), _RESAMPLES) @ kinds
-        return sums[:, 0] / sums[:, 1]
+        return (sums[:, :-1] / sums[:, -1:]).reshape(_RESAMPLES, *totals.shape[1:])
     draws = (rng.integers(len(sizes), size=len(sizes)) for _ in range(_RESAMPLES))
-    return np.array([totals[draw].sum() / sizes[draw].sum() for draw in draws])
+    return np.array([totals[draw].sum(axis=0) / sizes[draw].sum() for draw in draws])
 
 
 def interval(resampled: np.ndarray) -> tuple[float, float]:
@@ -58,3 +61,17 @@ def mean_with_interval(values: np.ndarray, subjects: np.ndarray, seed: int) -> t
     low, high = interval(resampled_means(totals, sizes, np.random.default_rng(seed)))
     mean = float(totals.sum() / sizes.sum())
     return (mean, low, high) if len(sizes) > 1 else (mean, np.nan, np.nan)
+
+
+def range_with_interval(columns: np.ndarray, subjects: np.ndarray, seed: int) -> tuple[float, float, float]:
+    """The gap between the highest and the lowest of the columns' means.
+
+    Noise alone opens such a gap, so its own quantiles would be too high. Instead, the interval reaches as far as
+    the largest error among all the pairs' differences does in 95% of the resamples.
+    """
+    _, subject_of, sizes = np.unique(subjects, return_inverse=True, return_counts=True)
+    totals = np.column_stack([np.bincount(subject_of, weights=column) for column in columns.T])
+    means = columns.mean(axis=0)
+    errors = np.ptp(resampled_means(totals, sizes, np.random.default_rng(seed)) - means, axis=1)
+    gap, reach = float(np.ptp(means)), float(np.quantile(errors, 0.95))
+    return (gap, max(gap - reach, 0), gap + reach) if len(sizes) > 1 else (gap, np.nan, np.nan)

@@ -34,6 +34,7 @@ class StreamResult:
     test_objects: np.ndarray
     yes_counts: np.ndarray  # (test objects, categories): the views that it answers with yes in the end
     chosen: list[list[int]]  # per category, the features in the order chosen; empty if it selects none
+    weights: list[list[float]]  # of those
 
 
 def object_order(count: int, seed: int, run: int) -> np.ndarray:

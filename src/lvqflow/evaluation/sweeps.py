@@ -35,7 +35,7 @@ class Sweeps(Settings):
 class SweepPoint:
     setting: str
     value: float
-    accuracy: float
+    hits: np.ndarray  # per test row, whether its answer is right
 
 
 def sweep(
@@ -50,5 +50,5 @@ def sweep(
     points = []
     for setting, value in sweeps.variants():
         variant = data.fit(classifier.changed(**{setting: value}), labels, seed)
-        points.append(SweepPoint(setting, value, float(np.mean(variant.predict(queries) == test_labels))))
+        points.append(SweepPoint(setting, value, variant.predict(queries) == test_labels))
     return points

@@ -7,12 +7,14 @@ import numpy as np
 from pydantic import Field
 
 from lvqflow.core.bounds import Count, Pair
+from lvqflow.core.description import Description
 from lvqflow.extractors.base import Extractor
 from lvqflow.features.regions import region_boxes, regions_fit
 
 
 class Colour(Extractor):
     preset = "colour"
+    described_as = Description("colour", "a histogram of the image's colours", ("swain1991",))
     in_colour = True
 
     bins: Annotated[int, Field(ge=2, le=16, description="the steps of each of red, green and blue")] = 6

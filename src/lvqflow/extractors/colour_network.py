@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lvqflow.core.cost import Cost
+from lvqflow.core.description import Description
 from lvqflow.extractors.view_base import Alike, Size, ViewExtractor
 from lvqflow.extractors.with_network import DINOV2, Model, WithNetwork
 from lvqflow.features.joining import at_unit_length
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
 
 class ColourAndNetwork(WithNetwork, ViewExtractor):
     preset = "pretrained"
+    described_as = Description(
+        "pretrained", "a colour histogram and the output of a pretrained network", ("swain1991",)
+    )
 
     size: Size = 224
     alike: Alike = 0.8
@@ -47,6 +51,9 @@ class ColourAndNetwork(WithNetwork, ViewExtractor):
 
 class ColourAndDinov2(ColourAndNetwork):
     preset = "dinov2"
+    described_as = Description(
+        "DINOv2", "a colour histogram and the output of a pretrained network", ("swain1991", "oquab2024")
+    )
 
     model: Model = DINOV2
     size: Size = 126

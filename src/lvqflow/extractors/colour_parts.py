@@ -8,6 +8,7 @@ from pydantic import Field
 
 from lvqflow.core.bounds import Count
 from lvqflow.core.cost import Cost
+from lvqflow.core.description import Description
 from lvqflow.core.problems import Problem
 from lvqflow.core.settings import Settings
 from lvqflow.extractors.view_base import Size, ViewExtractor
@@ -22,6 +23,9 @@ _GENERIC_DETECTORS, _GENERIC_OBJECTS = 384, 40
 
 class ColourAndParts(ViewExtractor):
     preset = "colour_and_parts"
+    described_as = Description(
+        "colour and parts", "a colour histogram and the responses of parts detectors", ("swain1991", "hasler2007")
+    )
 
     size: Size = 128
     step: Annotated[Count, Field(description="the spacing of the SIFT grid")] = 8

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field, JsonValue, WithJsonSchema
 
 from lvqflow.core.cost import Cost
+from lvqflow.core.description import Description
 from lvqflow.core.wording import in_words
 from lvqflow.extractors import AnyExtractor
 from lvqflow.extractors.base import Extractor
@@ -80,6 +81,15 @@ class Join(Extractor):
         lengths = [len(part.checked_features(blank)) for number, part in enumerate(self.join) if number != spared]
         lengths.insert(spared, total - sum(lengths))
         return lengths
+
+    def own_description(self) -> Description:
+        parts = [part.own_description() for part in self.join]
+        phrase = "; and ".join(f"({number}) {part.phrase}" for number, part in enumerate(parts, 1))
+        works = tuple(dict.fromkeys(work for part in parts for work in part.works))
+        return Description(self.preset, f"a join of parts that are each scaled to length 1: {phrase}", works)
+
+    def settings_in_use(self) -> dict[str, JsonValue]:
+        return {f"part {number}": part.settings_in_use() for number, part in enumerate(self.join, 1)}
 
     def _identity(self) -> object:
         return [part.fingerprint() for part in self.join]

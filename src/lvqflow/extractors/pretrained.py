@@ -8,6 +8,7 @@ from pydantic import Field
 
 from lvqflow.core.bounds import Pair
 from lvqflow.core.cost import Cost
+from lvqflow.core.description import Description
 from lvqflow.extractors.base import Extractor
 from lvqflow.extractors.with_network import DINOV2, Model, Side, WithNetwork
 
@@ -17,6 +18,7 @@ Size = Annotated[Side | Pair[Side], Field(description="the side, or the width an
 
 class Pretrained(WithNetwork, Extractor):
     preset = "pretrained"
+    described_as = Description("pretrained", "the output of a pretrained network, which is not trained further")
 
     size: Size = 224
 
@@ -56,6 +58,11 @@ class Pretrained(WithNetwork, Extractor):
 
 class Dinov2(Pretrained):
     preset = "dinov2"
+    described_as = Description(
+        "DINOv2",
+        "the output of a network that was pretrained without labels, and is not trained further",
+        ("oquab2024",),
+    )
 
     model: Model = DINOV2
 

@@ -1,12 +1,13 @@
 """LBP histograms (de Vries & Biehl, section 4), HOG, or both side by side."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 import numpy as np
 from pydantic import Field
 
 from lvqflow.core.bounds import Count, Pair
+from lvqflow.core.description import Description
 from lvqflow.core.problems import Problem
 from lvqflow.extractors.base import Extractor
 from lvqflow.features.joining import at_unit_length
@@ -23,12 +24,26 @@ HogCell = Annotated[Annotated[int, Field(ge=2)] | None, Field(description="HOG's
 
 class Lbp(Extractor):
     preset = "lbp"
+    _title: ClassVar[str] = "LBP"
 
     radius: Radius = PAPER_RADIUS
     overlap: Overlap = False
     grid: Annotated[Pair[Count], Field(description="the number of LBP regions across and down")] = list(PAPER_GRID)
     root: Root = False
     hog_cell: HogCell = None
+
+    def own_description(self) -> Description:
+        """The presets differ in their defaults alone, so the settings tell what it is."""
+        parts, works = [], []
+        if self.radii:
+            regions = "overlapping regions" if self.overlap else "regions"
+            parts.append(f"histograms of local binary patterns, which describe texture, in a grid of {regions}")
+            works.append("ojala2002")
+        if self.hog_cell:
+            parts.append("histograms of oriented gradients, which describe edges")
+            works.append("dalal2005")
+        title = vars(type(self)).get("_title", self.preset)
+        return Description(title, "a set of " + ", and ".join(parts), tuple(works))
 
     @property
     def radii(self) -> list[int]:
@@ -91,12 +106,14 @@ class Lbp(Extractor):
 
 class LbpOverlap(Lbp):
     preset = "lbp_overlap"
+    _title: ClassVar[str] = "LBP with overlap"
 
     overlap: Overlap = True
 
 
 class Hog(Lbp):
     preset = "hog"
+    _title: ClassVar[str] = "HOG"
 
     radius: Radius = []
     hog_cell: HogCell = 12

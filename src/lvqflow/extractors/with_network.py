@@ -44,6 +44,9 @@ class WithNetwork(Component):
         pinned = self if self.weights else self.with_weights_pinned()
         return pinned.model_dump(exclude={"name"})
 
+    def settings_in_use(self) -> dict[str, JsonValue]:
+        return super().settings_in_use() | {library: version(library) for library in LIBRARIES}
+
     def _identity(self) -> object:
         """Finding the weights downloads them. So that happens while a run is planned, where there is a network."""
         own = self.model_dump(exclude={"name", "model", "revision", "weights"})

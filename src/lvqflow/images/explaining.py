@@ -1,5 +1,6 @@
 """Which colours and regions decided an object's categories. Each is taken away in turn, and the margins watched."""
 
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +36,8 @@ def explained(
         colours[name] = [bin_colour(number, bins) for number in leading if effects[number] >= _LEAST_EFFECT]
         by_colour = effects[pixel_bins] * view.own
         panels.append(Evidence(name, bool(scores[c] > 0), margins[c], by_colour, by_pixel[..., c]))
-    with replacing(picture) as partial:
+    with replacing(picture) as partial, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
         evidence_figure(view.pixels, panels).savefig(partial, format="png")
     return {"deciding_colours": colours, "explanation": str(picture)}
 

@@ -22,6 +22,7 @@ Caution = Annotated[NotNegative, Field(description="the positive objects after w
 class Learner(NamedComponent):
     has_nodes: ClassVar[bool] = False
     selects_features: ClassVar[bool] = False
+    weight_means: ClassVar[str] = ""  # what a selected feature's weight is, in the report's words
     incremental: ClassVar[bool] = True  # else it is tested once, after all objects
 
     transform: Transform = "dense"

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import Field
 
 from lvqflow.core.bounds import Positive
+from lvqflow.core.description import Description
 from lvqflow.learners.lifelong.base import Stream
 from lvqflow.lifelong.base import Learner, LearningRate, Transform
 
@@ -16,8 +17,12 @@ Epsilon = Annotated[float, Field(ge=0, lt=1, description="a change must put righ
 
 class Clvq(Learner):
     preset = "clvq"
+    described_as = Description(
+        "cLVQ", "category LVQ, which adds nodes and selects a few features for each category", ("kirstein2009",)
+    )
     has_nodes = True
     selects_features = True
+    weight_means = "the share of the category's views among those in which the feature was active"
 
     transform: Transform = "sparse"
     epsilon: Epsilon = 0.01
@@ -32,6 +37,9 @@ class Clvq(Learner):
 
 class ClvqStar(Clvq):
     preset = "clvq_star"
+    described_as = Description(
+        "cLVQ*", "category LVQ on all features, without selecting or weighing them", ("kirstein2009",)
+    )
     selects_features = False
 
     epsilon: Epsilon = 0.0

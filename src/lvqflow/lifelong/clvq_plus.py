@@ -5,14 +5,19 @@ from typing import Annotated, Self
 from pydantic import Field
 
 from lvqflow.core.bounds import Share
+from lvqflow.core.description import Description
 from lvqflow.learners.lifelong.base import Stream, StreamLearner
 from lvqflow.lifelong.base import Caution, Learner, Shrinkage
 
 
 class ClvqPlus(Learner):
     preset = "clvq_plus"
+    described_as = Description(
+        "cLVQ+", "lvqflow's variant of category LVQ, with two nodes per category, from sums over all views"
+    )
     has_nodes = True
     selects_features = True
+    weight_means = "the feature's share in the distance between the category's two nodes"
 
     feature_share: Annotated[Share, Field(description="the share of the features that each category uses")] = 0.05
     shrinkage: Shrinkage = 0.5

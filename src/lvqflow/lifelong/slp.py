@@ -5,12 +5,16 @@ from typing import Annotated
 from pydantic import Field
 
 from lvqflow.core.bounds import Count
+from lvqflow.core.description import Description
 from lvqflow.learners.lifelong.base import Stream, StreamLearner
 from lvqflow.lifelong.base import Learner, LearningRate, Transform
 
 
 class Slp(Learner):
     preset = "slp"
+    described_as = Description(
+        "SLP", "a single layer perceptron, with one linear unit for each category", ("kirstein2009",)
+    )
 
     transform: Transform = "sparse"
     learning_rate: LearningRate = 0.1

@@ -1,11 +1,13 @@
 """Linear discriminants from running sums."""
 
+from lvqflow.core.description import Description
 from lvqflow.learners.lifelong.base import Stream, StreamLearner
 from lvqflow.lifelong.base import Caution, Learner, Shrinkage
 
 
 class StreamingLda(Learner):
     preset = "streaming_lda"
+    described_as = Description("Streaming LDA", "linear discriminant analysis, from sums over all views so far")
 
     shrinkage: Shrinkage = 0.5
     caution: Caution = 0.0

@@ -1,158 +1,144 @@
 """The report's section on one data set of the studies `expression` and `classification`."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from lvqflow.classifiers.base import Classifier
-from lvqflow.config.comparison import LabelledDataset
 from lvqflow.core.predictions import Predictions
-from lvqflow.core.samples import Doubt, Rejection, Rows
 from lvqflow.core.verdict import Verdict
-from lvqflow.evaluation.comparison import Comparison, hits
-from lvqflow.extractors.base import Extractor
-from lvqflow.models.classifier import TrainedClassifier
-from lvqflow.report.curves import calibration_plot, sweep_plot
-from lvqflow.report.html import Section, render, title_of
-from lvqflow.report.pictures import embedded, heat_map
+from lvqflow.evaluation.comparison import hits
+from lvqflow.report import comparison_tables, comparison_text
+from lvqflow.report.comparison_results import DatasetResults
+from lvqflow.report.confusion import confusion_counts, confusion_plot, error_shares
+from lvqflow.report.content import Plot, Section, Sentence, Table, main_verdict, percent, tally
+from lvqflow.report.curves import calibration_plots, sweep_plots
+from lvqflow.report.html import render
+from lvqflow.report.pictures import embedded
+from lvqflow.report.prototypes import prototype_plot
+from lvqflow.report.references import FIRST_PAPER
 
-Photographs = Callable[[Sequence[str]], np.ndarray]  # from paths to crops
-STUDY_TITLES = {"expression": "Facial expressions", "classification": "Classification"}
-_SHEET_CROPS, _ERRORS_SHOWN, _CROPS_IN_MEAN = 24, 8, 500
-
-
-@dataclass(frozen=True)
-class DatasetResults:
-    study: str  # its key in the config, and the name of its template
-    name: str
-    dataset: LabelledDataset
-    extractors: Sequence[Extractor]  # none for a table
-    classifiers: Sequence[Classifier]
-    tables: Mapping[str, Rows]  # by feature set
-    rejected: Sequence[Rejection]
-    doubts: Sequence[Doubt]
-    notes: list[str]
-    comparison: Comparison
-    verdicts: Sequence[Verdict]
-    shown: Classifier  # the one whose errors and prototypes are shown
-    models: Mapping[str, TrainedClassifier]  # its final models by feature set, if they are stored
-    photographs: Photographs | None
+_SHEET_CROPS, _DOUBTS_SHOWN, _ERRORS_SHOWN, _CROPS_IN_MEAN = 16, 24, 6, 500
 
 
 class _Photo(NamedTuple):
     picture: str | None
-    label: str
     path: str
+    remark: str
 
 
-class _Error(NamedTuple):
-    photo: _Photo
-    predicted: str
-    confidence: float
+class _Errors(NamedTuple):
+    """Of one classifier on one feature set."""
+
+    title: str
+    wrong: int
+    answers: int
+    confusions: Plot
+    classes: Table
+    most_confident: list[_Photo]
 
 
-def dataset_section(results: DatasetResults) -> Section:
-    comparison, source, photographs = results.comparison, results.dataset.source, results.photographs
-    rows = next(iter(results.tables.values()))  # all feature sets have the same
-    classes = np.unique(rows.label).tolist()
-    sheet = mean_image = None
-    if photographs:
-        sheet = _photos(rows.take(_spread(np.argsort(rows.label, kind="stable"), _SHEET_CROPS)), photographs)
-        mean_image = photographs(_spread(rows.path, _CROPS_IN_MEAN).tolist()).mean(axis=0)
-
-    confusions, errors, prototypes = {}, {}, {}
-    for predictions in comparison.predictions:
-        table = results.tables[predictions.features]
-        confusions[predictions.features, predictions.classifier] = _confusion(predictions, table, classes)
-        if predictions.classifier == results.shown.name:
-            errors[predictions.features] = _most_confident_errors(predictions, table, photographs)
-    for extractor in results.extractors:
-        trained = results.models.get(extractor.name)
-        if trained and (maps := _prototype_maps(trained, extractor, mean_image)):
-            prototypes[extractor.name] = maps
+def dataset_section(results: DatasetResults, verdicts: Sequence[Verdict], terms: dict[str, str]) -> Section:
+    """Only a study of the paper has verdicts."""
+    comparison, rows = results.comparison, results.rows
+    accuracies, scores = comparison_tables.accuracy_table(results), comparison_tables.score_table(results)
+    errors = list(_errors(results))
+    plots = {
+        "sweeps": list(sweep_plots(comparison.sweeps, results.file_name)),
+        "robustness": list(sweep_plots(comparison.robustness, results.file_name)),
+        "calibration": list(calibration_plots(comparison.calibration, results.file_name)),
+        "confusions": [each.confusions for each in errors],
+        "prototypes": list(_prototypes(results)),
+    }
+    spread = rows.take(_spread(np.argsort(rows.label, kind="stable"), _SHEET_CROPS))
+    doubts = results.intake.doubts[:_DOUBTS_SHOWN]
     html = render(
         results.study,
         results=results,
-        summary={(row.features, row.classifier): row for row in comparison.summary},
-        splits=results.dataset.protocol.describe(comparison.splits, rows.has_subjects),
-        rows=rows,
-        unit="images" if results.extractors else "rows",
-        subjects=len(set(rows.subject)),
-        tested=len(np.unique(comparison.predictions[0].row)),
-        trained_on=len(results.dataset.protocol.final_rows(rows)),
-        classes=classes,
-        per_class=_class_counts(rows, results.rejected),
-        confusions=confusions,
-        sweep_plot=sweep_plot(comparison.sweeps),
-        robustness_plot=sweep_plot(comparison.robustness),
-        calibration_plot=calibration_plot(comparison.calibration),
-        sheet=sheet,
-        doubts=_doubted(results.doubts[:_SHEET_CROPS], photographs),
+        verdicts=verdicts,
+        accuracies=accuracies,
+        scores=scores,
+        differences=comparison_tables.difference_table(results),
+        breakdowns=list(comparison_tables.breakdown_tables(results)),
+        sizes=comparison_tables.size_table(results),
+        plots=plots,
         errors=errors,
-        prototypes=prototypes,
+        trained_on=len(results.dataset.protocol.final_rows(rows)),
+        sheet=_photos(results, spread.path.tolist(), spread.label.tolist()),
+        doubts=_photos(results, [doubt.path for doubt in doubts], [doubt.remark for doubt in doubts]),
     )
-    return Section(title_of(STUDY_TITLES[results.study], results.name, source.synthetic), html)
+    methods = list(comparison_text.methods(results))
+    if verdicts:
+        methods.append(Sentence("The study is modelled on that of de Vries and Biehl", (FIRST_PAPER,)))
+    return Section(
+        results.file_name(),
+        results.title,
+        html,
+        findings=[*comparison_text.findings(results), *main_verdict(verdicts)],
+        tables=[accuracies, scores],
+        methods=methods,
+        plots=[plot for group in plots.values() for plot in group],
+        terms=terms,
+        paper=FIRST_PAPER if verdicts else "",
+        tally=tally(verdicts),
+    )
 
 
-def _class_counts(rows: Rows, rejections: Sequence[Rejection]) -> list[tuple[str, int, int, int]]:
-    """Per class: its name, images used, subjects, and images rejected."""
-    rejected, counts = Counter(rejection.label for rejection in rejections), []
-    for label in sorted({*rows.label.tolist(), *rejected}):
-        subjects = rows.subject[rows.label == label]
-        counts.append((label, len(subjects), len(set(subjects)), rejected[label]))
-    return counts
+def _errors(results: DatasetResults) -> Iterator[_Errors]:
+    comparison, classifiers = results.comparison, {each.name: each for each in results.classifiers}
+    all_counts = [confusion_counts(predictions, results.rows) for predictions in comparison.predictions]
+    darkest = max((share for counts in all_counts for share in error_shares(counts).values()), default=1)
+    for predictions, counts in zip(comparison.predictions, all_counts, strict=True):
+        features, classifier = key = predictions.features, predictions.classifier
+        wrong = np.flatnonzero(~hits(predictions, results.rows))
+        yield _Errors(
+            f"{classifier} on {features}",
+            len(wrong),
+            len(predictions.row),
+            confusion_plot(counts, results.classes, darkest, results.file_name("confusions", *key)),
+            comparison_tables.class_table([row for row in comparison.classes if (row.features, row.classifier) == key]),
+            _most_confident(results, classifiers[classifier], predictions, wrong),
+        )
 
 
-def _confusion(predictions: Predictions, rows: Rows, classes: list[str]) -> list[list[int]]:
-    counts = Counter(zip(rows.label[predictions.row].tolist(), predictions.predicted.tolist(), strict=True))
-    return [[counts[label, answer] for answer in classes] for label in classes]
+def _most_confident(
+    results: DatasetResults, classifier: Classifier, predictions: Predictions, wrong: np.ndarray
+) -> list[_Photo]:
+    ranked = wrong[np.lexsort((predictions.row[wrong], -predictions.confidence[wrong]))]
+    _, first_of_each_row = np.unique(predictions.row[ranked], return_index=True)  # repeats answer a row again
+    worst, remarks = ranked[np.sort(first_of_each_row)][:_ERRORS_SHOWN], []
+    gives_probabilities = any(each.classifier == classifier.name for each in results.comparison.calibration)
+    rows = results.rows.take(predictions.row[worst])
+    for label, answer, confidence in zip(
+        rows.label, predictions.predicted[worst], predictions.confidence[worst], strict=True
+    ):
+        sureness = (
+            f"probability {percent(confidence)}%"
+            if gives_probabilities
+            else f"{classifier.confidence} {confidence:.2g}"
+        )
+        remarks.append(f"{label} taken for {answer}, with {sureness}")
+    return _photos(results, rows.path.tolist(), remarks)
+
+
+def _prototypes(results: DatasetResults) -> Iterator[Plot]:
+    mean_image = None
+    if results.photographs and results.models:
+        mean_image = results.photographs(_spread(results.rows.path, _CROPS_IN_MEAN).tolist()).mean(axis=0)
+    for extractor in results.extractors:
+        trained = results.models.get(extractor.name)
+        name = results.file_name("prototypes", extractor.name)
+        if trained and (plot := prototype_plot(trained, extractor, mean_image, name)):
+            yield plot
 
 
 def _spread(values: np.ndarray, count: int) -> np.ndarray:
     return values[np.unique(np.linspace(0, len(values) - 1, count).astype(int))]
 
 
-def _pictures(paths: Sequence[str], photographs: Photographs | None) -> Sequence[str | None]:
-    if photographs and paths:
-        return [embedded(crop) for crop in photographs(paths)]
-    return [None] * len(paths)
-
-
-def _photos(rows: Rows, photographs: Photographs | None) -> list[_Photo]:
-    pictures = _pictures(rows.path.tolist(), photographs)
-    return [_Photo(*values) for values in zip(pictures, rows.label, rows.path, strict=True)]
-
-
-def _doubted(doubts: Sequence[Doubt], photographs: Photographs | None) -> list[tuple[str | None, Doubt]]:
-    return list(zip(_pictures([doubt.path for doubt in doubts], photographs), doubts, strict=True))
-
-
-def _most_confident_errors(predictions: Predictions, rows: Rows, photographs: Photographs | None) -> list[_Error]:
-    wrong = np.flatnonzero(~hits(predictions, rows))
-    ranked = wrong[np.lexsort((predictions.row[wrong], -predictions.confidence[wrong]))]
-    _, first_of_each_row = np.unique(predictions.row[ranked], return_index=True)  # repeats answer a row again
-    worst = ranked[np.sort(first_of_each_row)][:_ERRORS_SHOWN]
-    photos = _photos(rows.take(predictions.row[worst]), photographs)
-    return [
-        _Error(photo, predictions.predicted[answer], predictions.confidence[answer])
-        for photo, answer in zip(photos, worst, strict=True)
-    ]
-
-
-def _prototype_maps(trained: TrainedClassifier, extractor: Extractor, mean_image: np.ndarray | None) -> dict[str, str]:
-    """By class, where its prototype stands out from those of all classes. Empty if that cannot be drawn."""
-    centres = trained.model.class_centres()
-    if centres is None or trained.preprocessing is None:
-        return {}
-    size, pictures = trained.preprocessing.cropping.size, {}
-    coverage = extractor.pixel_map(np.ones(centres.shape[1]), size)
-    for label, deviation in zip(trained.classes, centres - centres.mean(axis=0), strict=True):
-        summed = extractor.pixel_map(deviation**2, size)
-        if summed is None or coverage is None:
-            return {}
-        values = summed / np.maximum(coverage, 1e-9)
-        pictures[label] = embedded(heat_map(values - values.min(), mean_image))
-    return pictures
+def _photos(results: DatasetResults, paths: Sequence[str], remarks: Sequence[str]) -> list[_Photo]:
+    pictures: Sequence[str | None] = [None] * len(paths)
+    if results.photographs and paths:
+        pictures = [embedded(crop) for crop in results.photographs(paths)]
+    return [_Photo(*values) for values in zip(pictures, paths, remarks, strict=True)]

@@ -1,55 +1,54 @@
 """The plots of a comparison of classifiers."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
 from lvqflow.evaluation.calibration import CalibrationBin
 from lvqflow.evaluation.comparison import SweepSummary, sweep_curves
 from lvqflow.report import plots
+from lvqflow.report.content import Plot
 
+FileName = Callable[..., str]  # from what a file shows to its name
 _AXES = {
     "softness": (plots.log_axis, "softness"),
     "prototypes_per_class": (plots.linear_axis, "prototypes per class"),
     "jitter": (plots.linear_axis, "noise on the eyes, as a share of their distance"),
     "resolution": (plots.log_axis, "resolution, as a share of the full one"),
 }
-_LARGEST_DOT = 150  # in square points
+_LARGEST_MARK = 120  # in square points
 
 
-def sweep_plot(sweeps: Sequence[SweepSummary]) -> str | None:
+def sweep_plots(sweeps: Sequence[SweepSummary], file_name: FileName) -> Iterator[Plot]:
     """Accuracy against each setting or disturbance."""
-    settings = [setting for setting in _AXES if sweep_curves(sweeps, setting)]
-    if not settings:
-        return None
-    figure, panels = plots.panels(len(settings), 2)
-    for axes, setting in zip(panels, settings, strict=True):
-        curves, (mark_values, title) = sweep_curves(sweeps, setting), _AXES[setting]
+    for setting, (mark_values, title) in _AXES.items():
+        curves = sweep_curves(sweeps, setting)
+        if not curves:
+            continue
+        axes = plots.new_axes(title, "accuracy (%)")
         for number, (name, values, mean, sd) in enumerate(curves):
-            colour = plots.colour(number)
-            axes.plot(values, 100 * mean, "o-", color=colour, label=name)
-            axes.fill_between(values, 100 * (mean - sd), 100 * np.minimum(mean + sd, 1), color=colour, alpha=0.12, lw=0)
+            style = plots.style(number)
+            axes.plot(values, 100 * mean, label=name, **style)
+            band = 100 * np.clip([mean - sd, mean + sd], 0, 1)
+            axes.fill_between(values, *band, color=style["color"], alpha=0.1, lw=0)
         mark_values(axes, curves[0].values.tolist())
-        axes.set(xlabel=title, ylabel="accuracy (%)")
-    return plots.finished(figure)
+        yield plots.line_plot(axes, file_name(setting), f"Accuracy against {title.partition(',')[0]}")
 
 
-def calibration_plot(bins: Sequence[CalibrationBin]) -> str | None:
-    """A panel for each feature set."""
-    if not bins:
-        return None
+def calibration_plots(bins: Sequence[CalibrationBin], file_name: FileName) -> Iterator[Plot]:
+    """One for each feature set."""
     points: dict[str, dict[str, list[tuple[float, float, int]]]] = defaultdict(lambda: defaultdict(list))
     for each in bins:
         points[each.features][each.classifier].append((100 * each.confidence, 100 * each.accuracy, each.tested))
     classifiers = list(dict.fromkeys(each.classifier for each in bins))
-    figure, panels = plots.panels(len(points))
-    for axes, (features, by_classifier) in zip(panels, points.items(), strict=True):
-        axes.plot([0, 100], [0, 100], ":", color="grey")
+    for features, by_classifier in points.items():
+        axes = plots.new_axes("probability of the answer (%)", "accuracy (%)")
+        axes.plot([0, 100], [0, 100], ":", color="black", lw=0.8)
         for classifier, own in by_classifier.items():
             confidence, accuracy, tested = np.transpose(own)
-            colour = plots.colour(classifiers.index(classifier))
-            axes.plot(confidence, accuracy, color=colour, label=classifier)
-            axes.scatter(confidence, accuracy, _LARGEST_DOT * tested / tested.sum(), color=colour)
-        axes.set(title=features, xlabel="probability of the answer (%)", ylabel="accuracy (%)")
-    return plots.finished(figure)
+            style = plots.style(classifiers.index(classifier))
+            axes.plot(confidence, accuracy, label=classifier, markersize=2, **style)
+            sizes = _LARGEST_MARK * tested / tested.sum()
+            axes.scatter(confidence, accuracy, sizes, color=style["color"], marker=style["marker"])
+        yield plots.line_plot(axes, file_name("calibration", features), f"Calibration on {features}")

@@ -1,38 +1,21 @@
 """Filling the templates. All values are escaped."""
 
-import math
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+import base64
+from functools import cache
 
 import jinja2
 
-from lvqflow.core.verdict import Outcome
+from lvqflow.report.content import SPARSE, WEAK, counted
 
-
-@dataclass(frozen=True)
-class Section:
-    title: str
-    html: str
-
-
-def percent(value: float, sign: str = "") -> str:
-    return "n/a" if math.isnan(value) else f"{100 * value:{sign}.1f}"
-
-
-def by(records: Iterable[object], *fields: str) -> Iterable[tuple[tuple[object, ...], list[object]]]:
-    """The records in groups, in the order in which they come. Jinja's `groupby` would sort them."""
-    groups = defaultdict(list)
-    for record in records:
-        groups[tuple(getattr(record, field) for field in fields)].append(record)
-    return groups.items()
-
-
-def title_of(study: str, dataset: str, synthetic: bool) -> str:
-    return f"{study}: {dataset} (synthetic)" if synthetic else f"{study}: {dataset}"
+_LONG_WORD = 14
 
 
 def render(template: str, **values: object) -> str:
+    return _environment().get_template(f"{template}.html").render(values)
+
+
+@cache
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("lvqflow.report"),
         autoescape=True,
@@ -40,6 +23,15 @@ def render(template: str, **values: object) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"percent": percent, "by": by}
-    environment.globals["Outcome"] = Outcome
-    return environment.get_template(f"{template}.html").render(values)
+    environment.filters |= {"counted": counted, "svg_source": _svg_source}
+    environment.tests |= {"long": _has_a_long_word, "marked": lambda text: text.endswith((WEAK, SPARSE))}
+    return environment
+
+
+def _svg_source(svg: str) -> str:
+    return "data:image/svg+xml;base64," + base64.b64encode(svg.encode(errors="replace")).decode()
+
+
+def _has_a_long_word(text: str) -> bool:
+    """Only such a cell may break within a word, so that numbers never do."""
+    return any(len(word) > _LONG_WORD for word in text.split())

@@ -1,100 +1,164 @@
 """The report's section on one data set of objects."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from lvqflow.config.lifelong import ObjectDataset
-from lvqflow.core.objects import COLOUR, SHAPE, ViewRows
+from lvqflow.core.objects import GROUPS
 from lvqflow.core.verdict import Verdict
 from lvqflow.evaluation.metrics import mean_of_scored
-from lvqflow.evaluation.stream import StreamResult
+from lvqflow.evaluation.stream import Curves, StreamResult
 from lvqflow.evaluation.stream_scores import StreamScores
-from lvqflow.extractors.object_table import ChosenParts
+from lvqflow.extractors.colour_parts import PartSelection
+from lvqflow.extractors.object_table import ObjectTable
 from lvqflow.extractors.with_network import WithNetwork
-from lvqflow.features.objects import bin_colour
 from lvqflow.lifelong.base import Learner
 from lvqflow.report import plots
-from lvqflow.report.html import Section, render, title_of
-from lvqflow.report.pictures import embedded
-
-_FEATURES_SHOWN = 14
+from lvqflow.report.chosen_features import ViewPixels, choices
+from lvqflow.report.content import Plot, Section, Sentence, counted, file_stem, main_verdict, percent, tally, title_of
+from lvqflow.report.html import render
+from lvqflow.report.lifelong_tables import category_table, cost_table, summary_table
+from lvqflow.report.methods import described, listed_settings
+from lvqflow.report.references import SECOND_PAPER
 
 
 @dataclass(frozen=True)
 class LifelongResults:
+    """Its learners go by their printed names."""
+
     name: str
     dataset: ObjectDataset
     learners: Sequence[Learner]
-    rows: ViewRows
-    parts: ChosenParts
+    window: int
+    selection: PartSelection
+    table: ObjectTable
     runs: Mapping[str, Sequence[StreamResult]]  # by learner
     scores: StreamScores
     verdicts: Sequence[Verdict]
     scaling: str  # on which the verdicts rest
-    photographs: bool
+    views: ViewPixels | None  # None keeps photographs out
+
+    @property
+    def orders(self) -> str:
+        return counted(len(self.runs[self.learners[0].name]), "order")
+
+    @property
+    def size_in_words(self) -> str:
+        rows, synthetic = self.table.rows, "synthetic " if self.dataset.source.synthetic else ""
+        training, test = len(rows.objects(training=True)), len(rows.objects(training=False))
+        return f"{len(rows.path):,} {synthetic}views of {training} training and {test} test objects"
+
+    def file_name(self, *what: str) -> str:
+        return file_stem("lifelong", self.name, *what)
 
 
-def lifelong_section(results: LifelongResults) -> Section:
-    extractor = results.parts.detectors.extractor
-    chosen = {learner.name: results.runs[learner.name][0].chosen for learner in results.learners}
-    shown = set()
-    for by_category in chosen.values():
-        for features in by_category:
-            shown.update(features[:_FEATURES_SHOWN])
-    swatches, patches = {}, {}
-    for feature in shown:
-        if feature < extractor.colour_count:
-            swatches[feature] = bin_colour(feature, extractor.colour_bins)
-        elif results.photographs and len(results.parts.patches):
-            patches[feature] = embedded(results.parts.patches[feature - extractor.colour_count])
+def lifelong_section(results: LifelongResults, terms: dict[str, str]) -> Section:
+    title, scores = title_of("Life-long learning", results.name, results.dataset.source.synthetic), results.scores
+    note = f"After the last object: mean ± deviation over {results.orders}. Chance is 50%. {results.size_in_words}."
+    summary = summary_table(scores.summary, results.learners, title, note, results.file_name("accuracy"))
+    categories = category_table(scores.categories, title, results.file_name("categories"))
+    selecting = [learner for learner in results.learners if learner.selects_features]
+    curves, extractor = list(_figure_3(results)), results.table.detectors.extractor
     html = render(
         "lifelong",
         results=results,
         network=extractor if isinstance(extractor, WithNetwork) else None,
-        runs=len(results.runs[results.learners[0].name]),
-        categories={(row.learner, row.category): row for row in results.scores.categories},
-        plot_source=_figure_3(results),
-        chosen=chosen,
-        most_shown=_FEATURES_SHOWN,
-        swatches=swatches,
-        patches=patches,
+        summary=summary,
+        costs=cost_table(scores.summary),
+        categories=categories,
+        curves=curves,
+        chosen=[(each, choices(results.runs[each.name][0], results.table, results.views)) for each in selecting],
     )
-    return Section(title_of("Life-long learning", results.name, results.dataset.source.synthetic), html)
+    return Section(
+        results.file_name(),
+        title,
+        html,
+        findings=[*_findings(results), *main_verdict(results.verdicts)],
+        tables=[summary, categories],
+        methods=list(_methods(results)),
+        plots=curves,
+        terms=terms,
+        paper=SECOND_PAPER,
+        tally=tally(results.verdicts),
+    )
 
 
-def _figure_3(results: LifelongResults) -> str:
-    figure, (colour, shape, features, nodes) = plots.panels(4, 2)
+def _findings(results: LifelongResults) -> Iterator[str]:
+    yield f"The learners met {len(results.table.rows.objects(training=True))} objects, one at a time."
+    for group in GROUPS:
+        rows = [row for row in results.scores.summary if row.group == group]
+        if rows and not math.isnan(rows[0].balanced_accuracy_mean):
+            best, *others = sorted(rows, key=lambda row: -row.balanced_accuracy_mean)
+            sentence = (
+                f"On {group}, {best.learner} reached a balanced accuracy of {percent(best.balanced_accuracy_mean)}%"
+            )
+            if others:
+                sentence += f", and the next best, {others[0].learner}, {percent(others[0].balanced_accuracy_mean)}%"
+            yield f"{sentence}."
+
+
+def _methods(results: LifelongResults) -> Iterator[Sentence]:
+    detectors, categories = (
+        results.table.detectors,
+        counted(len(results.table.rows.categories), "category", "categories"),
+    )
+    yield Sentence(f"The data set {results.name} gave {results.size_in_words}, labelled for {categories}")
+    if results.dataset.note:
+        yield Sentence(results.dataset.note.strip().removesuffix("."))
+    yield described(f"A view's description, of {detectors.n_features} features,", detectors.extractor)
+    if not isinstance(detectors.extractor, WithNetwork):
+        settings = listed_settings(results.selection.model_dump())
+        yield Sentence(f"The detectors were chosen beforehand, from the training objects alone, with {settings}")
+    for learner in results.learners:
+        yield described(learner.name, learner)
+    yield Sentence(
+        f"The learners met the training objects one at a time, and saw only the last {results.window} at once",
+        (SECOND_PAPER,),
+    )
+    yield Sentence(
+        f"All got the same {results.orders} of the objects, and were scored on all test views by their balanced "
+        "accuracy in each category, averaged over the colours and over the shapes"
+    )
+
+
+def _figure_3(results: LifelongResults) -> Iterator[Plot]:
+    rows, runs = results.table.rows, {name: [run.curves for run in own] for name, own in results.runs.items()}
+    for group in GROUPS:
+        if (members := rows.in_group(group)).any():
+            scores = {
+                name: [100 * mean_of_scored(run.accuracy[:, members]) for run in own] for name, own in runs.items()
+            }
+            yield _plot(results, scores, "balanced accuracy (%)", group, f"{group.capitalize()} categories")
+    features = {
+        each.name: list(map(_features_per_category, runs[each.name]))
+        for each in results.learners
+        if each.selects_features
+    }
+    if features:
+        yield _plot(results, features, "features per category", "features", "Selected features")
+    if nodes := {each.name: [run.nodes for run in runs[each.name]] for each in results.learners if each.has_nodes}:
+        yield _plot(results, nodes, "nodes", "nodes", "Nodes")
+
+
+def _features_per_category(run: Curves) -> np.ndarray:
+    return mean_of_scored(np.where(run.introduced, run.features, np.nan))
+
+
+def _plot(results: LifelongResults, curves: Mapping[str, list[np.ndarray]], unit: str, what: str, caption: str) -> Plot:
+    """`curves` has, by learner, one for each order."""
+    axes = plots.new_axes("objects seen", unit)
     for number, learner in enumerate(results.learners):
-        runs = [run.curves for run in results.runs[learner.name]]
-        accuracy = np.array([run.accuracy for run in runs])
-        curves = [
-            (colour, mean_of_scored(accuracy[..., results.rows.in_group(COLOUR)])),
-            (shape, mean_of_scored(accuracy[..., results.rows.in_group(SHAPE)])),
-        ]
-        if learner.selects_features:
-            counts = np.array([np.where(run.introduced, run.features, np.nan) for run in runs])
-            curves.append((features, mean_of_scored(counts)))
-        if learner.has_nodes:
-            curves.append((nodes, np.array([run.nodes for run in runs])))
-        for axes, values in curves:
-            _draw_runs(axes, runs[0].epoch, values, learner, plots.colour(number))
-    for axes, title, unit in (
-        (colour, "a) Colour categories", "balanced accuracy"),
-        (shape, "b) Shape categories", "balanced accuracy"),
-        (features, "c) Selected features", "features per category"),
-        (nodes, "d) Nodes", "nodes"),
-    ):
-        axes.set(title=title, xlabel="objects seen", ylabel=unit)
-    return plots.finished(figure)
-
-
-def _draw_runs(axes: Axes, epochs: np.ndarray, values: np.ndarray, learner: Learner, colour: str) -> None:
-    """`values` has a row for each run."""
-    if learner.incremental:
-        axes.plot(epochs, values.mean(axis=0), label=learner.name, color=colour)
-        axes.fill_between(epochs, values.min(axis=0), values.max(axis=0), alpha=0.15, lw=0, color=colour)
-    else:
-        axes.plot([1, epochs[-1]], [values.mean(), values.mean()], "--", label=learner.name, color=colour)
+        if learner.name not in curves:
+            continue
+        values, epochs = np.array(curves[learner.name]), results.runs[learner.name][0].curves.epoch
+        style = plots.style(number)
+        if learner.incremental:
+            every = max(1, len(epochs) // 6)
+            axes.plot(epochs, values.mean(axis=0), label=learner.name, markevery=(number % every, every), **style)
+            axes.fill_between(epochs, values.min(axis=0), values.max(axis=0), alpha=0.12, lw=0, color=style["color"])
+        else:
+            axes.plot([1, epochs[-1]], [values.mean()] * 2, label=learner.name, **style)
+    return plots.line_plot(axes, results.file_name(what), caption)

@@ -1,70 +1,109 @@
-"""What all plots share: their style, their layout and their way into the page."""
+"""What all plots share. Each is one column of a journal wide, and so also fits a phone."""
 
-import base64
 import io
 import math
 import warnings
 from collections.abc import Sequence
+from typing import TypedDict
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from lvqflow.report.content import Plot
 
 matplotlib.rcParams.update(
     {
         "axes.grid": True,
         "axes.spines.right": False,
         "axes.spines.top": False,
-        "axes.titlesize": 10,
+        "axes.titlesize": 8,
         "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
-        "font.size": 9,
+        "font.size": 8,
         "grid.color": "#e6e6e6",
+        "lines.linewidth": 1.2,
+        "lines.markersize": 3.5,
+        "pdf.fonttype": 42,  # journals refuse type 3
         "svg.fonttype": "none",  # the browser draws the text, in any script
         "svg.hashsalt": "lvqflow",  # the same ids on every run
         "text.parse_math": False,  # users' names stay text
     }
 )
-warnings.filterwarnings("ignore", "Glyph .* missing")
-# The colour-blind can tell these apart.
+# Lengths are in inches.
+WIDTH, LETTER = 3.4, 0.07
+_LEFT, _RIGHT, _BELOW, _ABOVE, _AXES_HEIGHT = 0.6, 0.14, 0.42, 0.08, 1.85
+_LEGEND_ROW, _LEGEND_SAMPLE, _LONGEST_LABEL = 0.165, 0.5, 40
+_PICTURE_DPI = 135
+# The colour-blind can tell the colours apart, and dashes and markers do that in grey.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
+_DASHES = ((), (4, 1.5), (5, 1.2, 1, 1.2), (2, 1), (8, 2), (4, 1, 1, 1, 1, 1))
+_MARKERS = "os^vDPX<>"
 
 
-def colour(number: int) -> str:
-    return _COLOURS[number % len(_COLOURS)]
+class Style(TypedDict):
+    color: str
+    dashes: Sequence[float]
+    marker: str
 
 
-def panels(count: int, per_row: int = 3, height: float = 3.0) -> tuple[Figure, list[Axes]]:
-    rows = math.ceil(count / per_row)
-    figure = Figure((10, height * rows + 0.4), layout="constrained")
-    return figure, [figure.add_subplot(rows, per_row, number + 1) for number in range(count)]
+def style(number: int) -> Style:
+    return Style(
+        color=_COLOURS[number % len(_COLOURS)],
+        dashes=_DASHES[number % len(_DASHES)],
+        marker=_MARKERS[number % len(_MARKERS)],
+    )
+
+
+def shortened(text: str, most: int) -> str:
+    """Names often differ at their ends, so the middle goes."""
+    text = " ".join(text.split())
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[-(most // 2 - 1) :]}"
+
+
+def new_axes(xlabel: str, ylabel: str) -> Axes:
+    axes = Figure().add_subplot(xlabel=xlabel, ylabel=ylabel)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    return axes
 
 
 def linear_axis(axes: Axes, ticks: Sequence[float]) -> None:
-    axes.set_xticks(ticks)
+    axes.set_xticks(_thinned(ticks))
 
 
 def log_axis(axes: Axes, ticks: Sequence[float]) -> None:
     axes.set_xscale("log")
-    axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+    axes.set_xticks(_thinned(ticks), [f"{tick:g}" for tick in _thinned(ticks)])
     axes.minorticks_off()
 
 
-def finished(figure: Figure) -> str:
-    """Add one legend for all panels, and return a data URI."""
-    lines = {
-        line.get_label(): line
-        for axes in figure.axes
-        for line in axes.lines
-        if not str(line.get_label()).startswith(("_child", "_nolegend_"))
-    }
+def line_plot(axes: Axes, name: str, caption: str) -> Plot:
+    """With a legend below. The margins are fixed, since a layout engine would triple the time."""
+    figure = axes.get_figure()
+    assert isinstance(figure, Figure)
+    lines = [line for line in axes.lines if not str(line.get_label()).startswith(("_child", "_nolegend_"))]
+    labels = [shortened(str(line.get_label()), _LONGEST_LABEL) for line in lines]
+    columns = max(1, int(WIDTH / (_LEGEND_SAMPLE + LETTER * max(map(len, labels), default=0))))
+    legend = 0.06 + _LEGEND_ROW * math.ceil(len(labels) / columns)
+    height = legend + _BELOW + _AXES_HEIGHT + _ABOVE
+    figure.set_size_inches(WIDTH, height)
+    figure.subplots_adjust(_LEFT / WIDTH, (legend + _BELOW) / height, 1 - _RIGHT / WIDTH, 1 - _ABOVE / height)
     if lines:
-        figure.legend(
-            list(lines.values()),
-            list(map(str, lines)),
-            loc="outside lower center",
-            ncols=min(len(lines), 7),
-            frameon=False,
-        )
-    content = io.BytesIO()
-    figure.savefig(content, format="svg", metadata={"Date": None, "Creator": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(content.getvalue()).decode()
+        spacing = {"handlelength": 3, "handletextpad": 0.5, "columnspacing": 1, "borderaxespad": 0.1}
+        figure.legend(lines, labels, loc="lower center", ncols=columns, frameon=False, **spacing)
+    return finished(figure, name, caption)
+
+
+def finished(figure: Figure, name: str, caption: str) -> Plot:
+    svg, pdf = io.StringIO(), io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(svg, format="svg", dpi=_PICTURE_DPI, metadata={"Date": None, "Creator": None})
+        figure.savefig(pdf, format="pdf", dpi=_PICTURE_DPI, metadata={"CreationDate": None})
+    return Plot(name, caption, svg.getvalue(), np.frombuffer(pdf.getvalue(), np.uint8))
+
+
+def _thinned(ticks: Sequence[float]) -> list[float]:
+    return list(ticks)[:: math.ceil(len(ticks) / 7)]

@@ -1,27 +1,54 @@
 """The report's section on a study's tests across data sets."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
-from lvqflow.evaluation.transfer import Transfers, TransferScore
-from lvqflow.report.classification import STUDY_TITLES
-from lvqflow.report.html import Section, render
+from lvqflow.evaluation.transfer import Transfers
+from lvqflow.report.comparison_results import STUDY_TITLES, Names
+from lvqflow.report.content import Section, Sentence, Table, file_stem, percent
+from lvqflow.report.html import render
+
+_CENTRING = (
+    "Centring removes each set's own mean from its features. That uses the unlabelled test images or rows, so it is "
+    "not the score of a model that meets one new sample"
+)
+_Scores = dict[tuple[str, str, str, str], dict[str, float]]  # by sets, features and classifier; then by adaptation
 
 
-def transfer_section(study: str, transfers: Sequence[Transfers], synthetic: Collection[str]) -> Section:
-    """A train-by-test matrix for each classifier on each feature set."""
-    matrices: dict[tuple[str, str], dict[tuple[str, str, str], TransferScore]] = defaultdict(dict)
+def transfer_section(study: str, transfers: Sequence[Transfers], names: Names, synthetic: Collection[str]) -> Section:
+    scores: _Scores = defaultdict(dict)
     for each in transfers:
-        for score in each.scores:
-            matrices[score.features, score.classifier][each.train, score.test, score.adaptation] = score
-    trains = [each.train for each in transfers]
-    tests = list(dict.fromkeys(overlap.test for each in transfers for overlap in each.overlaps))
-    tests.sort(key=lambda test: trains.index(test) if test in trains else len(trains))
-    html = render(
-        "transfer",
-        matrices=matrices,
-        transfers=transfers,
-        tests=tests,
-        synthetic=[name for name in dict.fromkeys(trains + tests) if name in synthetic],
+        for score in sorted(map(names.in_record, each.scores), key=lambda score: score.test):
+            scores[each.train, score.test, score.features, score.classifier][score.adaptation] = score.balanced_accuracy
+    rendered = [name for name in synthetic if any(name in key[:2] for key in scores)]
+    note = f"{_CENTRING}."
+    if rendered:
+        note += f" Synthetic, and so no evidence on real photographs: {', '.join(rendered)}."
+    title, name = f"{STUDY_TITLES[study]}: across data sets", file_stem("transfer", study)
+    rows = [[*key, percent(own["none"]), percent(own["centre"])] for key, own in scores.items()]
+    header = ["Trained on", "Tested on", "Features", "Classifier", "As is", "Centred"]
+    table = Table(f"{title}. Balanced accuracy (%)", header, rows, note, text_columns=4, name=name)
+    method = "Each classifier was trained on all of one data set and tested on another, on the classes that both have"
+    html = render("transfer", table=table, overlaps=_overlap_table(transfers), transfers=transfers)
+    return Section(
+        name, title, html, list(_findings(scores, rendered)), [table], [Sentence(method), Sentence(_CENTRING)]
     )
-    return Section(f"{STUDY_TITLES[study]}: across data sets", html)
+
+
+def _findings(scores: _Scores, synthetic: Collection[str]) -> Iterator[str]:
+    for pair in dict.fromkeys(key[:2] for key in scores):
+        best = max((key for key in scores if key[:2] == pair), key=lambda key: scores[key]["none"])
+        train, test = (f"{name} (synthetic)" if name in synthetic else name for name in pair)
+        yield (
+            f"From {train} to {test}, {best[3]} on {best[2]} had the highest balanced accuracy: "
+            f"{percent(scores[best]['none'])}%, or {percent(scores[best]['centre'])}% after centring."
+        )
+
+
+def _overlap_table(transfers: Sequence[Transfers]) -> Table:
+    rows = []
+    for each in transfers:
+        for overlap in each.overlaps:
+            sizes = str(overlap.training_rows), str(overlap.test_rows)
+            rows.append([each.train, overlap.test, ", ".join(overlap.classes), *sizes])
+    return Table("", ["Trained on", "Tested on", "Shared classes", "Training samples", "Test samples"], rows, "", 3)

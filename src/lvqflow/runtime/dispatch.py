@@ -13,6 +13,7 @@ from snakemake.logging import logger
 
 from lvqflow.core.errors import InputError
 from lvqflow.runtime import usage
+from lvqflow.runtime.console import CAUSE
 from lvqflow.runtime.job import Job, run
 from lvqflow.runtime.pool import Interrupted, Pool, WorkerLost
 from lvqflow.runtime.receipts import Receipt
@@ -69,8 +70,11 @@ def _run_with_receipt(job: Job, receipt: Receipt) -> bool:
     inputs = receipt.begin()
     usage_file = Path(job.log).with_suffix(".benchmark.tsv")
     with _pool.worker() as (worker, pid), usage.recorded(pid, usage_file):
-        succeeded = worker.run(pid, run, job)
-    if not succeeded:
+        ending = worker.run(pid, run, job)
+    for warning in dict.fromkeys(ending.warnings):
+        logger.warning(f"Warning in {_place(job)}: {warning.removeprefix('Warning: ')}")
+    if ending.error:
+        logger.error(ending.error, extra={CAUSE: True})
         return False
     if edited := job.sources.edited_since():  # so it is unknown which version ran
         logger.warning(f"{edited[0]} was edited during this run, so the next run repeats the job {job.rule}.")
@@ -79,9 +83,14 @@ def _run_with_receipt(job: Job, receipt: Receipt) -> bool:
     return True
 
 
+def _place(job: Job) -> str:
+    """Its study and data set, as in expression/demo."""
+    return "/".join(Path(job.log.partition("logs/")[2]).parent.parts[:2]) or job.rule
+
+
 def _report(job: Job, cause: str) -> None:
     message = f"Error in {job.rule}: {cause}"
-    logger.error(message)
+    logger.error(message, extra={CAUSE: True})
     with suppress(OSError), Path(job.log).open("a", encoding="utf-8") as file:
         print(message, file=file)
 

@@ -7,9 +7,10 @@ import os
 import random
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, chdir, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
@@ -20,6 +21,7 @@ from pydantic import ConfigDict, validate_call
 from lvqflow.core.errors import InputError
 from lvqflow.core.fingerprint import SourceStamps
 from lvqflow.core.plugins import load_plugins, unload_plugins
+from lvqflow.core.progress import progress_beside
 from lvqflow.runtime.cache import Cache
 from lvqflow.runtime.call import Files, Setup
 from lvqflow.runtime.workers import Workers
@@ -41,15 +43,36 @@ class Job:
     setup: Setup
 
 
-def run(job: Job) -> bool:
-    """Whether it succeeded. If not, the console and its log say why, and for bad input without a traceback."""
+@dataclass
+class Ending:
+    """What the console is to say of a job."""
+
+    warnings: list[str] = field(default_factory=list)
+    error: str = ""  # empty if it succeeded
+
+
+class _Collector(logging.Handler):
+    def __init__(self, ending: Ending) -> None:
+        super().__init__()
+        self._ending = ending
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno == logging.WARNING:
+            self._ending.warnings.append(self.format(record))
+        else:
+            self._ending.error = self.format(record)
+
+
+def run(job: Job) -> Ending:
+    """Its log says the same. Bad input gives no traceback."""
+    ending = Ending()
     with ExitStack() as stack:
-        stack.enter_context(_logging_to(logging.StreamHandler(), logging.WARNING))
+        stack.enter_context(_logging_to(_Collector(ending), logging.WARNING))
         try:
             Path(job.log).parent.mkdir(parents=True, exist_ok=True)
             file = logging.FileHandler(job.log, "w", "utf-8", errors="backslashreplace")
             stack.enter_context(_logging_to(file, logging.INFO))
-            with _like_a_new_process():
+            with _like_a_new_process(), _warnings_logged(), progress_beside(job.log):
                 _call(job)
         except (InputError, OSError) as error:
             remedy = "" if isinstance(error, InputError) else ". Check free space and permissions, and rerun."
@@ -58,10 +81,8 @@ def run(job: Job) -> bool:
             log.error("Error in %s: out of memory. Give the job more, or use fewer images or features.", job.rule)
         except (Exception, SystemExit):
             culprit = "lvqflow or a plugin" if job.setup.plugins else "lvqflow"
-            log.exception("%s failed, through a fault in %s:", job.rule, culprit)
-        else:
-            return True
-    return False
+            log.exception("Error in %s: it failed through a fault in %s:", job.rule, culprit)
+    return ending
 
 
 def checked_call(function: Callable[..., None], *groups: Mapping[str, object]) -> None:
@@ -115,6 +136,18 @@ def _like_a_new_process() -> Iterator[None]:
             os.environ.clear()
             os.environ.update(environment)
         sys.stdout.flush()
+
+
+@contextmanager
+def _warnings_logged() -> Iterator[None]:
+    """Python's own warnings, such as a plugin's, are counted with ours."""
+    shown_before = warnings.showwarning
+    warnings.showwarning = lambda message, *details: log.warning("%s", message)
+    warnings.filterwarnings("default", append=True)  # a change of filters makes Python forget what it has shown
+    try:
+        yield
+    finally:
+        warnings.showwarning = shown_before
 
 
 @contextmanager

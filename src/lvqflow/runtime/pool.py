@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import threading
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import wait
 from contextlib import contextmanager, suppress
@@ -24,6 +25,7 @@ _ONE_THREAD = dict.fromkeys(
 _ENVIRONMENT = _ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "6e8"}
 _ABANDON = signal.SIGUSR1
 _SECONDS_TO_CLEAN_UP = 2
+warnings.filterwarnings("ignore", "A worker was restarted")  # as intended, after a large job
 
 
 class WorkerLost(Exception):

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from lvqflow.core.fingerprint import digest
+from lvqflow.store import listing
 from lvqflow.store.atomic import write_text
 from lvqflow.store.digests import Digests
 
@@ -65,8 +66,13 @@ def result_digests() -> Digests:
 
 
 def content_of(path: str) -> str | None:
-    """A folder's content is that of its files. Hidden ones, such as Snakemake's time stamp, do not count."""
+    """A folder's content is that of its files. Hidden ones, such as Snakemake's time stamp, do not count.
+
+    A listing's content includes that of the files that it names.
+    """
     try:
+        if Path(path).suffix == listing.SUFFIX:
+            return digest([(file.name, result_digests().of(str(file))) for file in listing.files_in(path)])
         if Path(path).is_dir():
             files = sorted(str(file) for file in Path(path).rglob("[!.]*") if not file.is_dir())
             return digest([(file, result_digests().of(file)) for file in files])

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from lvqflow.core.description import Description
 from lvqflow.core.errors import InputError, refuse
 from lvqflow.core.fingerprint import bytes_digest
 from lvqflow.core.samples import TEST, TRAIN
@@ -26,6 +27,9 @@ _AGAIN = "Use the file as it was published."
 
 class Fer2013(SquareCrops):
     preset = "fer2013"
+    described_as = Description(
+        "FER2013", "FER2013, which Carrier and Courville collected and labelled", ("goodfellow2013",)
+    )
     published = Published(
         {"People": "65 ± 5", "The challenge's winning network": "71.2"},
         "Accuracy (%) as Goodfellow et al. (2013) report it. The network's is on the private test images, "

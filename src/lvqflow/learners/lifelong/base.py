@@ -87,6 +87,10 @@ class StreamLearner:
             return np.empty(0, np.int64)
         return np.arange(self.n_features)
 
+    def feature_weights(self, category: int) -> np.ndarray:
+        """Of `features_of`, from 0 to 1."""
+        return np.ones(len(self.features_of(category)))
+
     def _train(self, new_views: np.ndarray, new_targets: np.ndarray, rng: np.random.Generator) -> None:
         raise NotImplementedError
 

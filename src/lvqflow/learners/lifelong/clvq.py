@@ -53,6 +53,9 @@ class CategoryLVQ(StreamLearner):
         """The scores r of step 1, which are also the weights lambda of eq. 1."""
         return self.positive_counts[c] / np.maximum(self.positive_counts[c] + self.negative_counts[c], 1)
 
+    def feature_weights(self, category: int) -> np.ndarray:
+        return self.weights(category)[self.features_of(category)]
+
     def _initialise_categories(self, X: np.ndarray, T: np.ndarray) -> None:
         """Step 2."""
         for c in np.flatnonzero(self.introduced & ~self.node_labels.any(axis=1)).tolist():

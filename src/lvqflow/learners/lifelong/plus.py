@@ -52,6 +52,12 @@ class CategoryLVQPlus(Summing):
     def features_of(self, category: int) -> np.ndarray:
         return self.features[category] if self.introduced[category] else np.zeros(0, np.int64)
 
+    def feature_weights(self, category: int) -> np.ndarray:
+        """The share of the two nodes' squared distance that each feature added when it was chosen."""
+        no, yes = self.nodes[category]
+        gains = (self.omegas[category] @ (yes - no)) ** 2
+        return gains[: len(self.features_of(category))] / max(gains.sum(), 1e-300)
+
 
 def _distances(X: np.ndarray, node: np.ndarray, omega: np.ndarray) -> np.ndarray:
     return (((X - node) @ omega.T) ** 2).sum(axis=1)

@@ -4,20 +4,98 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from lvqflow.core.verdict import Verdict
-from lvqflow.evaluation.comparison import SweepSummary, sweep_curves
-from lvqflow.report.html import percent
+from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.rslvq import Rslvq
+from lvqflow.classifiers.svm import Svm
+from lvqflow.core.samples import Rows
+from lvqflow.core.verdict import Claim, Estimate, Finding, Verdict
+from lvqflow.evaluation.comparison import Comparison, Summary, largest_class_share
 
-_SMALL_EFFECT = 0.03
-_CLAIMS = {"softness": "Softness matters little", "prototypes_per_class": "More prototypes per class matter little"}
+_BEHIND_THE_SVM, _SMALL_EFFECT, _ABOVE_CHANCE = 0.02, 0.03, 0.05
+_LEAST_SUBJECTS = 5
+_UNSEEN_ERRORS = 3  # if none of n answers differ, up to 3 in n still may (the rule of three)
+
+_COMPETES = Claim(
+    "RSLVQ competes with the SVM",
+    "RSLVQ competes well with the leading classifier in the field, SVM",
+    "On the same images, its accuracy is at most 2 points below the SVM's.",
+)
+_SWEPT = {
+    "softness": Claim(
+        "Softness matters little",
+        "The influence of the softness parameter on the performance of RSLVQ turned out to be quite small",
+        "The accuracies for all values lie within 3 points of each other.",
+    ),
+    "prototypes_per_class": Claim(
+        "The number of prototypes per class matters little",
+        "The influence of choosing more than one prototype per class was only marginal for this data set",
+        "The accuracies for all numbers lie within 3 points of each other. Here a class's prototypes add up their "
+        "probabilities, where the paper takes the nearest one.",
+    ),
+}
 
 
-def verdicts(sweeps: Sequence[SweepSummary]) -> Iterator[Verdict]:
-    for setting, claim in _CLAIMS.items():
-        for curve in sweep_curves(sweeps, setting):
-            span = f"{percent(curve.mean.min())} to {percent(curve.mean.max())}%"
-            evidence = f"{curve.name}: {span} for values from {curve.values[0]:g} to {curve.values[-1]:g}."
-            if len(curve.values) > 1:
-                yield Verdict.judged(claim, bool(np.ptp(curve.mean) <= _SMALL_EFFECT), evidence)
-            else:
-                yield Verdict.untested(claim, evidence)
+def verdicts(comparison: Comparison, classifiers: Sequence[Classifier], rows: Rows) -> list[Verdict]:
+    """The first is the paper's main claim."""
+    judge = _Judge(comparison, rows)
+    found = [Verdict(_COMPETES, list(judge.against_the_svm(classifiers)), "the classifiers rslvq and svm")]
+    for setting, claim in _SWEPT.items():
+        found.append(Verdict(claim, list(judge.over_a_sweep(setting)), f"rslvq, and two values in sweeps.{setting}"))
+    return found
+
+
+class _Judge:
+    def __init__(self, comparison: Comparison, rows: Rows) -> None:
+        self._comparison = comparison
+        self._scores = {(score.features, score.classifier): score for score in comparison.summary}
+        tested = rows.take(np.unique(comparison.predictions[0].row))
+        self._subjects, self._least_reach = len(np.unique(tested.subject)), _UNSEEN_ERRORS / len(tested)
+        self._chance = largest_class_share(comparison, rows)
+
+    def against_the_svm(self, classifiers: Sequence[Classifier]) -> Iterator[Finding]:
+        """Each of the two is stood for by the first entry of its kind."""
+        rslvq, svm = (next((each for each in classifiers if type(each) is kind), None) for kind in (Rslvq, Svm))
+        if rslvq is None or svm is None:
+            return
+        for row in self._comparison.differences:
+            if {row.classifier, row.other} != {rslvq.name, svm.name}:
+                continue
+            lead = Estimate(row.difference, row.low, row.high)
+            if row.classifier == svm.name:
+                lead = Estimate(-lead.value, -lead.high, -lead.low)
+            evidence = f"{rslvq.name} minus {svm.name} is {lead.in_words(' points', form='+.1f')}."
+            if unlike := _unlike_treatment(rslvq, svm):
+                evidence += f" The two differ in {unlike}."
+            scores = [self._scores[row.features, each.name] for each in (rslvq, svm)]
+            yield self._finding(f"on {row.features}", lead, (-_BEHIND_THE_SVM, np.inf), evidence, scores)
+
+    def over_a_sweep(self, setting: str) -> Iterator[Finding]:
+        ranges = [row for row in self._comparison.sweep_ranges if row.setting == setting]
+        several = len({row.classifier for row in ranges}) > 1
+        for row in ranges:
+            spread = Estimate(row.range, row.low, row.high)
+            scope = f"for {row.classifier} on {row.features}" if several else f"on {row.features}"
+            evidence = f"The best and the worst value are {spread.in_words(' points')} apart."
+            scores = [self._scores[row.features, row.classifier]]
+            yield self._finding(scope, spread, (-np.inf, _SMALL_EFFECT), evidence, scores)
+
+    def _finding(
+        self, scope: str, found: Estimate, bounds: tuple[float, float], evidence: str, scores: Sequence[Summary]
+    ) -> Finding:
+        finding = Finding(scope, found.within(*bounds), evidence)
+        if self._subjects < _LEAST_SUBJECTS:
+            return finding.unless(f"An interval from fewer than {_LEAST_SUBJECTS} subjects cannot be trusted.")
+        if not any(score.low > self._chance + _ABOVE_CHANCE for score in scores):
+            return finding.unless("But no accuracy here is clearly 5 points above chance.")
+        reach = self._least_reach
+        cautious = Estimate(found.value, min(found.low, found.value - reach), max(found.high, found.value + reach))
+        if cautious.within(*bounds) is not finding.outcome:
+            return finding.unless(f"But so few test samples leave {100 * reach:.1f} points open on either side.")
+        return finding
+
+
+def _unlike_treatment(a: Classifier, b: Classifier) -> str:
+    settings = [name for name in ("scale", "reduce", "class_weight") if dict(a)[name] != dict(b)[name]]
+    if bool(a.grid) != bool(b.grid):
+        settings.append("tune")
+    return ", ".join(settings)

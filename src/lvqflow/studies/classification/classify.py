@@ -55,13 +55,13 @@ def classify_split(
 
     robustness = []
     for kind in dict.fromkeys(disturbance.kind for disturbance in disturbances):
-        robustness.append(SweepPoint(kind, UNDISTURBED[kind], float(np.mean(answers.predicted == test.label))))
+        robustness.append(SweepPoint(kind, UNDISTURBED[kind], answers.predicted == test.label))
     if disturbed:
         predict = _on_vectors(trained, data, table, split)
         positions, files = np.searchsorted(read_tested_rows(splits), split.test), {Path(f).stem: f for f in disturbed}
         for disturbance in disturbances:
             hits = predict(read_features(files[disturbance.folder], positions)) == test.label
-            robustness.append(SweepPoint(disturbance.kind, disturbance.level, float(hits.mean())))
+            robustness.append(SweepPoint(disturbance.kind, disturbance.level, hits))
     held_out = trained.held_out(queries, answers.predicted, test.label) if calibrates else None
     diverged = trained.model.diverged
     work_files.write(result, SplitResult(number, predictions, diverged, choices, points, robustness, held_out))

@@ -2,21 +2,25 @@
 
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from lvqflow.classifiers import AnyClassifier
 from lvqflow.config.comparison import LabelledDataset
+from lvqflow.core.preprocessing import Cropping
 from lvqflow.core.samples import Intake
 from lvqflow.evaluation.comparison import Comparison
 from lvqflow.evaluation.transfer import Transfers
 from lvqflow.extractors import AnyExtractor
 from lvqflow.formats.classifier import CLASSIFIER
-from lvqflow.report.classification import DatasetResults, Photographs, dataset_section
+from lvqflow.formats.feature_table import read_rows
+from lvqflow.report.classification import dataset_section
+from lvqflow.report.comparison_results import DatasetResults, Names, Photographs
+from lvqflow.report.methods import terms_of
 from lvqflow.report.transfer import transfer_section
 from lvqflow.store import work_files
-from lvqflow.studies.classification.aggregate import rows_by_feature_set
 from lvqflow.studies.classification.claims import verdicts
 from lvqflow.studies.classification.crops import Crops, read_pixels
 from lvqflow.studies.classification.notes import scale_notes, split_notes
@@ -32,42 +36,53 @@ def write_section(
     study: str,
     name: str,
     dataset: LabelledDataset,
-    feature_names: list[str],
     extractors: list[AnyExtractor],
     classifiers: list[AnyClassifier],
+    cropping: Cropping | None,
+    detected: bool,
     models: list[str] | None = None,
     photographs: str | None = None,
 ) -> None:
-    """A table has no extractors. `photographs` is the file of crops, if the report may show them."""
+    """A table has no extractors and no cropping. `photographs` is the file of crops, if the report may show them."""
     shown = max(classifiers, key=lambda classifier: classifier.prominence)
     files = {Path(file).parent.name: file for file in models or () if Path(file).stem == shown.folder}
-    comparison, taken_in = work_files.read(scores, Comparison), work_files.read(intake, Intake)
-    rows = rows_by_feature_set(tables, feature_names)
+    taken_in, rows, names = work_files.read(intake, Intake), read_rows(tables[0]), Names(extractors, classifiers)
     warnings = scale_notes(taken_in, classifiers)
     for warning in warnings:
-        log.warning("%s: %s", name, warning)
+        log.warning(warning)
     results = DatasetResults(
         study,
         name,
         dataset,
-        extractors,
-        classifiers,
-        tables=rows,
-        rejected=taken_in.rejected,
-        doubts=taken_in.doubts,
-        notes=taken_in.notes + warnings + split_notes(dataset.protocol, rows[feature_names[0]]),
-        comparison=comparison,
-        verdicts=list(verdicts(comparison.sweeps)),
-        shown=shown,
-        models={each.name: CLASSIFIER.read(files[each.folder]) for each in extractors if each.folder in files},
+        names,
+        extractors=[each.as_printed() for each in extractors],
+        classifiers=[each.as_printed() for each in classifiers],
+        cropping=cropping,
+        detected=detected,
+        rows=rows,
+        intake=replace(taken_in, notes=taken_in.notes + warnings + split_notes(dataset.protocol, rows)),
+        comparison=names.in_comparison(work_files.read(scores, Comparison)),
+        shown=shown.as_printed(),
+        models={
+            each.as_printed().name: CLASSIFIER.read(files[each.folder]) for each in extractors if each.folder in files
+        },
         photographs=_photographs(photographs) if photographs else None,
     )
-    work_files.write(section, dataset_section(results))
+    judged = verdicts(results.comparison, results.classifiers, rows) if study == "expression" else []
+    work_files.write(section, dataset_section(results, judged, terms_of([*extractors, *classifiers])))
 
 
-def write_transfer_section(scores: list[str], section: str, study: str, synthetic: list[str]) -> None:
+def write_transfer_section(
+    scores: list[str],
+    section: str,
+    study: str,
+    extractors: list[AnyExtractor],
+    classifiers: list[AnyClassifier],
+    synthetic: list[str],
+) -> None:
     """`synthetic` names the data sets that are."""
-    work_files.write(section, transfer_section(study, [work_files.read(file, Transfers) for file in scores], synthetic))
+    transfers = [work_files.read(file, Transfers) for file in scores]
+    work_files.write(section, transfer_section(study, transfers, Names(extractors, classifiers), synthetic))
 
 
 def _photographs(crops: str) -> Photographs:

@@ -1,67 +1,201 @@
-"""Whether the claims of Kirstein et al. hold in this run."""
+"""Whether the claims of Kirstein et al.'s section 3.2 hold in this run."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from lvqflow.core.objects import COLOUR, SHAPE
-from lvqflow.core.verdict import Verdict
-from lvqflow.evaluation.stream_scores import GroupSummary
+from lvqflow.core.objects import COLOUR, GROUPS, SHAPE, ViewRows
+from lvqflow.core.verdict import Claim, Finding, Verdict
+from lvqflow.evaluation.metrics import forgetting
+from lvqflow.evaluation.stream import StreamResult
+from lvqflow.evaluation.stream_intervals import GroupAccuracy, group_accuracy, over_orders, ratio_over_orders
 from lvqflow.extractors.object_table import Detectors
 from lvqflow.lifelong.base import Learner
 from lvqflow.lifelong.clvq import Clvq, ClvqStar
 from lvqflow.lifelong.slp import Slp
 
-_TITLES: dict[type[Learner], str] = {Clvq: "cLVQ", ClvqStar: "cLVQ*", Slp: "SLP"}
+Kind = type[Learner]
+Step = tuple[Kind, Kind, float, float]  # the better and the worse learner, and the least and the largest lead
+_HIGH, _CLEARLY_ABOVE_CHANCE = 0.75, 0.55
+_BETTER, _CONSIDERABLY, _MUCH = 0.01, 0.05, 0.10
+_FEW_FEATURES, _SLIGHT_FORGETTING = 0.05, 0.05
+_HALF_THE_NODES, _ABOUT_100_TIMES, _A_FEW_TIMES = 0.6, 50, 2
+_LEAST_TEST_OBJECTS = 10
 _FAIR_RATIO = 2
 
+_SCORES_HIGH = Claim(
+    "cLVQ scores high on colour and on shape",
+    "The overall performance of the cLVQ architecture [...] is high for both feature modalities",
+    "Its balanced accuracy is at least 75% in each group, which is halfway from chance to perfect.",
+)
+_ON_COLOUR = Claim(
+    "On colour, cLVQ is much better than cLVQ*, and the SLP lies between them",
+    "For the color categories it performs much better than the simpler cLVQ* [...] The SLP performance is in between",
+    "Much better means by at least 10 points, and each other step needs at least 1.",
+)
+_ON_SHAPE = Claim(
+    "On shape, cLVQ* is slightly better than cLVQ, and the SLP is worst",
+    "cLVQ* is slightly better than cLVQ for shape categories, while the SLP performed worst",
+    "Slightly better means by 1 to 10 points, and each lead over the SLP needs at least 1.",
+)
+_BEATS_THE_SLP = Claim(
+    "The SLP is considerably worse than cLVQ",
+    "the SLP approach is still considerably worse than cLVQ for both feature modalities",
+    "cLVQ leads by at least 5 points in each group.",
+)
+_FEATURES = Claim(
+    "cLVQ selects under 5% of the features",
+    "typically selecting less than 5% of all available feature dimensions",
+    "The mean over all learned categories, as in the paper's Fig. 3c, is at most 5%.",
+)
+_NODES = Claim(
+    "cLVQ needs half the nodes of cLVQ*",
+    "cLVQ typically requires only half of the nodes compared to cLVQ*",
+    "It has at most 0.6 times as many.",
+)
+_AGAINST_STAR = Claim(
+    "cLVQ is about 100 times faster than cLVQ*",
+    "it is even about 100 times faster",
+    "It trains at least 50 times as fast. This compares lvqflow's code for the two, and not the authors'.",
+    timed=True,
+)
+_AGAINST_SLP = Claim(
+    "cLVQ is a few times faster than the SLP",
+    "The cLVQ algorithm is even a few times faster than the SLP network",
+    "It trains at least twice as fast, again in lvqflow's code.",
+    timed=True,
+)
+_FORGETS = Claim(
+    "The SLP forgets only slightly",
+    "this effect is only slightly visible for the shape categories",
+    "Its forgetting is at most 5 points in each group.",
+)
 
-@dataclass(frozen=True)
-class _Figure:
-    title: str
-    of: Callable[[GroupSummary], float]
-    group: str | None = None  # else the larger of the two groups' values
 
-
-@dataclass(frozen=True)
-class _Claim:
-    text: str
-    figure: _Figure
-    learners: Sequence[type[Learner]]
-    test: Callable[..., bool]  # of the learners' figures
-
-
-def verdicts(summary: Sequence[GroupSummary], learners: Sequence[Learner], n_features: int) -> list[Verdict]:
-    colour = _Figure("Balanced accuracy", lambda row: row.balanced_accuracy_mean, COLOUR)
-    shape = _Figure("Balanced accuracy", lambda row: row.balanced_accuracy_mean, SHAPE)
-    features = _Figure("Features per category", lambda row: row.features_per_category)
-    nodes = _Figure("Nodes", lambda row: row.nodes)
-    time = _Figure("Train seconds", lambda row: row.train_seconds)
-    forgetting = _Figure("Forgetting", lambda row: row.forgetting)
-    both = (Clvq, ClvqStar)
-    claims = [
-        _Claim("On colour, cLVQ beats the SLP, which beats cLVQ*", colour, (Clvq, Slp, ClvqStar), _falling),
-        _Claim("On shape, cLVQ* beats cLVQ, which beats the SLP", shape, (ClvqStar, Clvq, Slp), _falling),
-        _Claim(f"cLVQ uses under 5% of the {n_features} features", features, [Clvq], lambda n: n < 0.05 * n_features),
-        _Claim("cLVQ needs half the nodes of cLVQ* (at most 60%)", nodes, both, lambda a, b: a <= 0.6 * b),
-        _Claim("cLVQ is about 100 times faster than cLVQ* (at least 50)", time, both, lambda a, b: 50 * a <= b),
-        _Claim("cLVQ is faster than the SLP", time, (Clvq, Slp), lambda a, b: a < b),
-        _Claim("The SLP forgets only slightly (at most 0.05 in either group)", forgetting, [Slp], lambda a: a <= 0.05),
+def verdicts(
+    runs: Mapping[str, Sequence[StreamResult]], learners: Sequence[Learner], rows: ViewRows, n_features: int, seed: int
+) -> list[Verdict]:
+    """`runs` goes by the learners' names. The first verdict is on the paper's main claim."""
+    judge = _Judge(runs, learners, rows, seed)
+    all_three = "the learners clvq, clvq_star and slp, and scored {} categories"
+    colour: list[Step] = [
+        (Clvq, ClvqStar, _MUCH, math.inf),
+        (Clvq, Slp, _BETTER, math.inf),
+        (Slp, ClvqStar, _BETTER, math.inf),
     ]
-    names = {kind: learner.name for kind, learner in _judged(learners).items()}
-    return [_judge(claim, summary, names) for claim in claims]
+    shape: list[Step] = [
+        (ClvqStar, Clvq, _BETTER, _MUCH),
+        (Clvq, Slp, _BETTER, math.inf),
+        (ClvqStar, Slp, _BETTER, math.inf),
+    ]
+    return [
+        Verdict(_SCORES_HIGH, list(judge.accuracies()), "the learner clvq, and scored categories"),
+        Verdict(_ON_COLOUR, judge.ranking(COLOUR, colour), all_three.format(COLOUR)),
+        Verdict(_ON_SHAPE, judge.ranking(SHAPE, shape), all_three.format(SHAPE)),
+        Verdict(_BEATS_THE_SLP, list(judge.leads_over_the_slp()), "the learners clvq and slp, and scored categories"),
+        Verdict(_FEATURES, list(judge.features(n_features)), "the learner clvq, and a learned category"),
+        Verdict(_NODES, list(judge.nodes()), "the learners clvq and clvq_star"),
+        Verdict(_AGAINST_STAR, list(judge.speed(ClvqStar, _ABOUT_100_TIMES)), "the learners clvq and clvq_star"),
+        Verdict(_AGAINST_SLP, list(judge.speed(Slp, _A_FEW_TIMES)), "the learners clvq and slp"),
+        Verdict(_FORGETS, list(judge.forgetting()), "the learner slp, and scored categories"),
+    ]
+
+
+class _Judge:
+    def __init__(
+        self, runs: Mapping[str, Sequence[StreamResult]], learners: Sequence[Learner], rows: ViewRows, seed: int
+    ) -> None:
+        self._rows, self._names = rows, {kind: learner.name for kind, learner in _judged(learners).items()}
+        self._curves = {kind: [run.curves for run in runs[name]] for kind, name in self._names.items()}
+        self._accuracy: dict[tuple[Kind, str], GroupAccuracy] = {}
+        for kind, name in self._names.items():
+            for group in GROUPS:
+                if accuracy := group_accuracy(runs[name], rows, group, seed):
+                    self._accuracy[kind, group] = accuracy
+
+    def accuracies(self) -> Iterator[Finding]:
+        for group in self._scored_groups(Clvq):
+            found = self._accuracy[Clvq, group].estimate()
+            evidence = f"{self._names[Clvq]} scores {found.in_words('%')}."
+            yield Finding(f"for {group}", found.within(least=_HIGH), evidence).unless(self._too_little_evidence())
+
+    def ranking(self, group: str, steps: Sequence[Step]) -> list[Finding]:
+        if group not in self._scored_groups(Clvq, ClvqStar, Slp):
+            return []
+        return [
+            self._lead(f"for {self._names[better]} against {self._names[worse]}", group, better, worse, least, most)
+            for better, worse, least, most in steps
+        ]
+
+    def leads_over_the_slp(self) -> Iterator[Finding]:
+        for group in self._scored_groups(Clvq, Slp):
+            yield self._lead(f"for {group}", group, Clvq, Slp, _CONSIDERABLY, math.inf)
+
+    def features(self, n_features: int) -> Iterator[Finding]:
+        curves = self._curves.get(Clvq, [])
+        if curves and curves[0].introduced[-1].any():
+            counts = over_orders(np.array([run.features[-1, run.introduced[-1]].mean() for run in curves]))
+            evidence = f"It selects {counts.in_words(' features', factor=1)} of {n_features}, which is "
+            evidence += f"{100 * counts.value / n_features:.1f}%."
+            yield Finding("", counts.within(most=_FEW_FEATURES * n_features), evidence).unless(self._one_order())
+
+    def nodes(self) -> Iterator[Finding]:
+        if Clvq in self._curves and ClvqStar in self._curves:
+            own, other = (np.array([run.nodes[-1] for run in self._curves[kind]]) for kind in (Clvq, ClvqStar))
+            ratio = ratio_over_orders(own, other)
+            evidence = f"It has {ratio.in_words(' times as many', 1, '.2f')}."
+            yield Finding("", ratio.within(most=_HALF_THE_NODES), evidence).unless(self._one_order())
+
+    def speed(self, rival: Kind, least: float) -> Iterator[Finding]:
+        if Clvq in self._curves and rival in self._curves:
+            own, other = (np.array([run.seconds.sum() for run in self._curves[kind]]) for kind in (Clvq, rival))
+            ratio = ratio_over_orders(other, own)
+            evidence = f"It trains {ratio.in_words(' times as fast', 1, '.2f')}."
+            yield Finding("", ratio.within(least=least), evidence).unless(self._one_order())
+
+    def forgetting(self) -> Iterator[Finding]:
+        for group in self._scored_groups(Slp):
+            members = self._rows.in_group(group)
+            since_learned = [np.where(run.introduced, run.accuracy, np.nan)[:, members] for run in self._curves[Slp]]
+            fall = over_orders(np.array([forgetting(run) for run in since_learned]))
+            if math.isnan(fall.value):
+                continue
+            finding = Finding(f"for {group}", fall.within(most=_SLIGHT_FORGETTING), f"{fall.in_words(' points')}.")
+            has_fallen_far = fall.low > _SLIGHT_FORGETTING  # perhaps all the way to chance
+            yield finding.unless(self._too_little_evidence() or ("" if has_fallen_far else self._at_chance(group, Slp)))
+
+    def _lead(self, scope: str, group: str, better: Kind, worse: Kind, least: float, most: float) -> Finding:
+        lead = self._accuracy[better, group].minus(self._accuracy[worse, group]).estimate()
+        evidence = f"{self._names[better]} minus {self._names[worse]} is {lead.in_words(' points', form='+.1f')}."
+        doubt = self._too_little_evidence() or self._at_chance(group, better, worse)
+        return Finding(scope, lead.within(least, most), evidence).unless(doubt)
+
+    def _scored_groups(self, *kinds: Kind) -> list[str]:
+        return [group for group in GROUPS if all((kind, group) in self._accuracy for kind in kinds)]
+
+    def _at_chance(self, group: str, *kinds: Kind) -> str:
+        if any(self._accuracy[kind, group].estimate().low > _CLEARLY_ABOVE_CHANCE for kind in kinds):
+            return ""
+        return "But no score here is clearly 5 points above chance."
+
+    def _one_order(self) -> str:
+        return "It takes at least two orders (runs) to tell." if len(next(iter(self._curves.values()))) < 2 else ""
+
+    def _too_little_evidence(self) -> str:
+        if len(self._rows.objects(training=False)) < _LEAST_TEST_OBJECTS:
+            return f"An interval from fewer than {_LEAST_TEST_OBJECTS} test objects cannot be trusted."
+        return self._one_order()
 
 
 def scaling_note(learners: Sequence[Learner], X: np.ndarray, detectors: Detectors) -> str:
     """How the judged learners weigh colour against the rest, on the training views X."""
     ratios, parts = [], []
-    for kind, learner in _judged(learners).items():
+    for learner in _judged(learners).values():
         colours, rest = np.hsplit(learner.prepared(X, detectors.thresholds) ** 2, [detectors.extractor.colour_count])
         ratios.append(rest.sum() / max(colours.sum(), 1e-12))
         scaling = "scaled alike" if learner.scale_blocks else "not rescaled"
-        parts.append(f"{ratios[-1]:.1f} for {_TITLES[kind]} ({scaling})")
+        parts.append(f"{ratios[-1]:.1f} for {learner.name} ({scaling})")
     if not ratios:
         return ""
     note = (
@@ -76,27 +210,10 @@ def scaling_note(learners: Sequence[Learner], X: np.ndarray, detectors: Detector
     return note
 
 
-def _judged(learners: Sequence[Learner]) -> dict[type[Learner], Learner]:
+def _judged(learners: Sequence[Learner]) -> dict[Kind, Learner]:
     """Each of the paper's learners is stood for by the first entry of its kind."""
-    judged: dict[type[Learner], Learner] = {}
+    judged: dict[Kind, Learner] = {}
     for learner in learners:
-        if type(learner) in _TITLES:
+        if type(learner) in (Clvq, ClvqStar, Slp):
             judged.setdefault(type(learner), learner)
     return judged
-
-
-def _falling(a: float, b: float, c: float) -> bool:
-    return a > b > c
-
-
-def _judge(claim: _Claim, summary: Sequence[GroupSummary], names: dict[type[Learner], str]) -> Verdict:
-    figure, values = claim.figure, []
-    for kind in claim.learners:
-        rows = [row for row in summary if row.learner == names.get(kind) and figure.group in (None, row.group)]
-        scored = [figure.of(row) for row in rows if not math.isnan(figure.of(row))]
-        if not scored:
-            needed = " and ".join(kind.preset for kind in claim.learners)
-            return Verdict.untested(claim.text, f"Needs {needed}, and scored {figure.group or 'learned'} categories.")
-        values.append(max(scored))
-    figures = ", ".join(f"{_TITLES[kind]} {value:.3g}" for kind, value in zip(claim.learners, values, strict=True))
-    return Verdict.judged(claim.text, claim.test(*values), f"{figure.title}: {figures}.")

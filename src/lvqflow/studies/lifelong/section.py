@@ -1,39 +1,61 @@
 """One data set's part of the report."""
 
+from dataclasses import replace
+
 from lvqflow.config.lifelong import ObjectDataset
+from lvqflow.core.objects import Views
 from lvqflow.evaluation.stream import StreamResult
 from lvqflow.evaluation.stream_scores import StreamScores, runs_by_learner
-from lvqflow.formats.object_table import CHOSEN_PARTS, OBJECT_TABLE
+from lvqflow.extractors.colour_parts import PartSelection
+from lvqflow.extractors.view_base import ViewExtractor
+from lvqflow.formats.object_table import OBJECT_TABLE
 from lvqflow.lifelong import AnyLearner
+from lvqflow.report.chosen_features import ViewPixels
 from lvqflow.report.lifelong import LifelongResults, lifelong_section
+from lvqflow.report.methods import terms_of
 from lvqflow.store import work_files
 from lvqflow.studies.lifelong.claims import scaling_note, verdicts
+from lvqflow.studies.lifelong.views import read_view
 
 
 def write_section(
     table: str,
-    detectors: str,
+    views: str,
     scores: str,
     results: list[str],
     section: str,
     name: str,
     dataset: ObjectDataset,
     learners: list[AnyLearner],
+    window: int,
+    selection: PartSelection,
     photographs: bool,
+    seed: int,
 ) -> None:
-    parts, found = CHOSEN_PARTS.read(detectors), work_files.read(scores, StreamScores)
-    whole = OBJECT_TABLE.read(table)
+    whole, found = OBJECT_TABLE.read(table), work_files.read(scores, StreamScores)
+    printed = {learner.name: learner.as_printed() for learner in learners}
     streams = (work_files.read(file, StreamResult) for file in results)
-    shown = LifelongResults(
+    runs = {printed[key].name: own for key, own in runs_by_learner(streams, list(printed)).items()}
+    shown = list(printed.values())
+    everything = LifelongResults(
         name,
         dataset,
-        learners,
-        rows=whole.rows,
-        parts=parts,
-        runs=runs_by_learner(streams, [learner.name for learner in learners]),
-        scores=found,
-        verdicts=verdicts(found.summary, learners, parts.detectors.n_features),
-        scaling=scaling_note(learners, whole.X[whole.rows.training], parts.detectors),
-        photographs=photographs,
+        shown,
+        window,
+        selection,
+        whole,
+        runs,
+        scores=StreamScores(
+            [replace(row, learner=printed[row.learner].name) for row in found.summary],
+            [replace(row, learner=printed[row.learner].name) for row in found.categories],
+        ),
+        verdicts=verdicts(runs, shown, whole.rows, whole.detectors.n_features, seed),
+        scaling=scaling_note(shown, whole.X[whole.rows.training], whole.detectors),
+        views=_view_pixels(views, whole.detectors.extractor) if photographs else None,
     )
-    work_files.write(section, lifelong_section(shown))
+    work_files.write(section, lifelong_section(everything, terms_of(learners)))
+
+
+def _view_pixels(views: str, extractor: ViewExtractor) -> ViewPixels:
+    given = work_files.read(views, Views)
+    return lambda row: read_view(extractor, given.files(row)).pixels

@@ -33,7 +33,9 @@ def stream_objects(
 
     yes, test_objects = learner.scores(X_test) > 0, rows.objects(training=False)
     yes_counts = np.array([yes[owners == name].sum(axis=0) for name in test_objects])
-    chosen = [learner.features_of(c).tolist() for c in range(n_categories)] if method.selects_features else []
-    work_files.write(result, StreamResult(method.name, run, order, curves, test_objects, yes_counts, chosen))
+    selecting = range(n_categories if method.selects_features else 0)
+    chosen = [learner.features_of(c).tolist() for c in selecting]
+    weights = [learner.feature_weights(c).tolist() for c in selecting]
+    work_files.write(result, StreamResult(method.name, run, order, curves, test_objects, yes_counts, chosen, weights))
     if model:
         CATEGORISER.write(model, categoriser)

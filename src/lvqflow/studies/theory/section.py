@@ -9,4 +9,4 @@ from lvqflow.theory.settings import Survey
 
 def write_section(results: list[str], section: str, names: list[str], survey: Survey) -> None:
     found = read_results(results, names)
-    work_files.write(section, theory_section(found, survey, verdicts(found, survey.dimensions)))
+    work_files.write(section, theory_section(found, survey, verdicts(found, survey)))

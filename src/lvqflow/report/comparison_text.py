@@ -1,0 +1,86 @@
+"""A comparison of classifiers in sentences: what was found, and how."""
+
+from collections.abc import Iterator
+
+from lvqflow.classifiers.base import Classifier
+from lvqflow.core.preprocessing import Registration
+from lvqflow.core.verdict import Estimate
+from lvqflow.evaluation.comparison import largest_class_share
+from lvqflow.report.comparison_results import DatasetResults
+from lvqflow.report.content import Sentence, percent
+from lvqflow.report.methods import described, listed_settings
+
+
+def findings(results: DatasetResults) -> Iterator[str]:
+    comparison = results.comparison
+    best, *others = sorted(comparison.summary, key=lambda row: -row.accuracy)
+    who = f"{best.classifier} on {best.features}" if results.extractors else best.classifier
+    accuracy = Estimate(best.accuracy, best.low, best.high).in_words("%")
+    chance = percent(largest_class_share(comparison, results.rows))
+    verb = "had the highest accuracy," if others else "had an accuracy of"
+    yield f"On {results.size_in_words}, {who} {verb} {accuracy}. Chance is {chance}%."
+
+    second = next((row for row in others if row.features == best.features), None)
+    for row in comparison.differences:
+        if (
+            second
+            and row.features == best.features
+            and {row.classifier, row.other} == {best.classifier, second.classifier}
+        ):
+            is_clear = row.low > 0 or row.high < 0
+            lead = f"{100 * abs(row.difference):.1f} points"
+            yield f"Its lead of {lead} over {second.classifier} is {'beyond' if is_clear else 'within'} the noise."
+
+
+def methods(results: DatasetResults) -> Iterator[Sentence]:
+    yield from _data(results)
+    for extractor in results.extractors:
+        yield described(f"The feature set {extractor.name}", extractor)
+    for classifier in results.classifiers:
+        yield from _classifier(classifier)
+    yield Sentence(f"Every classifier was scored on {results.splits_in_words}")
+    yield Sentence("Any scaling, projection and tuning used the training rows alone")
+    resampled = "subjects" if results.rows.has_subjects else results.unit
+    yield Sentence(
+        f"Intervals are the central 95% of 2,000 resamples of the tested {resampled}, with the fitted models held "
+        "fixed, and those of differences are paired"
+    )
+
+
+def _data(results: DatasetResults) -> Iterator[Sentence]:
+    source, cropping = results.dataset.source, results.cropping
+    yield Sentence(f"The data set {results.name} gave {results.size_in_words}")
+    if source.described_as:
+        yield Sentence(f"It is {source.described_as.phrase}", source.described_as.works)
+    if results.dataset.note:
+        yield Sentence(results.dataset.note.strip().removesuffix("."))
+    for old, new in source.rename.items():
+        yield Sentence(f"The label {old} was left out" if new is None else f"The label {old} was renamed {new}")
+    if results.intake.rejected:
+        yield Sentence(f"A further {len(results.intake.rejected)} could not be used")
+    if cropping is None:
+        return
+    size = "{} x {} pixels".format(*cropping.size)
+    if not isinstance(cropping, Registration):
+        yield Sentence(f"The images were scaled to {size}")
+    elif cropping.cropped:
+        yield Sentence(f"The images were face crops already, and were scaled to {size} in grey")
+    else:
+        eyes = "({:g}, {:g}) and ({:g}, {:g})".format(*cropping.left_eye, *cropping.right_eye)
+        yield Sentence(f"Each face was turned, scaled and cropped to {size} in grey, with its eyes at {eyes}")
+        if results.detected:
+            yield Sentence("The eyes were found by dlib's face detector and its 5-point landmarks", ("king2009",))
+        else:
+            yield Sentence("The eyes' positions came with the data")
+
+
+def _classifier(classifier: Classifier) -> Iterator[Sentence]:
+    yield described(classifier.name, classifier)
+    if classifier.reduce and "reduce" not in classifier.grid:
+        rows = "standardised training rows" if classifier.standardises() else "training rows"
+        yield Sentence(f"It was trained on at most {classifier.reduce} principal components of the {rows}")
+    if classifier.grid:
+        grid = listed_settings(classifier.grid)
+        yield Sentence(f"It was tuned on {classifier.inner_folds} inner folds of the training rows, over {grid}")
+    if classifier.remark():
+        yield Sentence(classifier.remark().removesuffix("."))

@@ -1,0 +1,120 @@
+"""What a section of the report is made of. The page, the LaTeX files and the console all print these."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from lvqflow.core.fingerprint import digest
+from lvqflow.core.names import folder_name
+from lvqflow.core.verdict import Outcome, Verdict
+
+WEAK, SPARSE = "†", "‡"  # marks that a table's note explains
+_MOST_NUMBER_COLUMNS = 7  # more do not fit across A4
+
+
+@dataclass(frozen=True)
+class Table:
+    caption: str
+    header: list[str]
+    rows: list[list[str]]
+    note: str = ""
+    text_columns: int = 1  # they come first, and the others hold numbers
+    name: str = ""  # of its LaTeX file, if it has one
+
+    def pieces(self) -> list["Table"]:
+        """Itself, or if it is too wide, tables that each repeat its text columns."""
+        texts, pieces = self.text_columns, list[Table]()
+        for start in range(texts, max(len(self.header), texts + 1), _MOST_NUMBER_COLUMNS):
+            header, *rows = (
+                row[:texts] + row[start : start + _MOST_NUMBER_COLUMNS] for row in [self.header, *self.rows]
+            )
+            pieces.append(replace(self, header=header, rows=rows))
+        return pieces
+
+
+@dataclass(frozen=True)
+class Plot:
+    name: str  # of its files
+    caption: str
+    svg: str
+    pdf: np.ndarray  # its bytes
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """Of a methods paragraph. Its citations, and its full stop, follow the text."""
+
+    text: str
+    works: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str  # its anchor, and the start of its files' names
+    title: str
+    html: str
+    findings: list[str]  # sentences for the opening
+    tables: list[Table]  # those with a file; the first is the headline
+    methods: list[Sentence]
+    plots: list[Plot] = field(default_factory=list)
+    terms: dict[str, str] = field(default_factory=dict)  # its methods' names, explained
+    paper: str = ""  # the work whose claims it judges
+    tally: str = ""  # of the verdicts
+
+
+def file_stem(*names: str) -> str:
+    """Different names give different stems, even if they have hyphens of their own."""
+    parts = [folder_name(name) for name in names]
+    if any("-" in part for part in parts):
+        parts.append(digest(names)[:6])
+    return "-".join(parts)
+
+
+def title_of(study: str, dataset: str, synthetic: bool) -> str:
+    return f"{study}: {dataset} (synthetic)" if synthetic else f"{study}: {dataset}"
+
+
+def percent(value: float, sign: str = "") -> str:
+    return "n/a" if math.isnan(value) else f"{100 * value:{sign}.1f}"
+
+
+def with_deviation(mean: float, deviation: float) -> str:
+    return percent(mean) if math.isnan(deviation) else f"{percent(mean)} ± {percent(deviation)}"
+
+
+def span(low: float, high: float, sign: str = "") -> str:
+    return "n/a" if math.isnan(low) else f"{percent(low, sign)} to {percent(high, sign)}"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
+
+
+def main_verdict(verdicts: Sequence[Verdict]) -> list[str]:
+    """A sentence, if the main claim was tested."""
+    if not verdicts or not verdicts[0].findings:
+        return []
+    return [f"Verdict on the claim that {verdicts[0].claim.statement}: {verdicts[0].wording}."]
+
+
+def tally(verdicts: Sequence[Verdict]) -> str:
+    if not verdicts:
+        return ""
+    counts, parts = Counter(verdict.outcome for verdict in verdicts), []
+    failed = [verdict for verdict in verdicts if verdict.outcome is Outcome.FAILS]
+    in_part = sum(any(each.outcome is Outcome.HOLDS for each in verdict.findings) for verdict in failed)
+    untested = sum(not verdict.findings for verdict in verdicts)
+    if counts[Outcome.HOLDS]:
+        parts.append(counted(counts[Outcome.HOLDS], "holds", "hold"))
+    if failed:
+        parts.append(counted(len(failed), "does not hold", "do not hold"))
+        if in_part:
+            parts[-1] += f" ({counted(in_part, 'holds', 'hold')} in part)"
+    if counts[Outcome.INCONCLUSIVE]:
+        parts.append(counted(counts[Outcome.INCONCLUSIVE], "is inconclusive", "are inconclusive"))
+        if untested:
+            parts[-1] += f" ({untested} not tested)"
+    return f"Of {len(verdicts)} claims, {', '.join(parts)}."

@@ -1,0 +1,150 @@
+"""What a run prints: its progress, then each warning once, and last its results or why it failed.
+
+It filters Snakemake's console alone, so Snakemake's log stays whole.
+"""
+
+import atexit
+import logging
+import sys
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from snakemake.logging import logger
+from snakemake.settings.enums import Quietness
+from snakemake_interface_logger_plugins.common import LogEvent
+
+from lvqflow.core.errors import MOST_PROBLEMS_SHOWN
+from lvqflow.runtime.display import Display
+
+CAUSE = "lvqflow_cause"  # marks the record that says why a job failed
+INCOMPLETE = "The run is incomplete, so tables and models in results/ may be from an earlier run."
+_PREAMBLE = (LogEvent.WORKFLOW_STARTED, LogEvent.RESOURCES_INFO, LogEvent.RUN_INFO)
+_PREAMBLE_TEXTS = ("Using shell", "Building DAG", "Assuming unrestricted", "Group jobs: inactive")
+_SAYS_NO_CAUSE = ("Exiting because a job execution failed", "At least one job did not complete successfully")
+_MOST_CAUSES_SHOWN = 3
+
+
+def tidy_console(workflow: Any, snakefile: Path, report: Path, headline: Path) -> None:
+    """A workflow that includes lvqflow keeps its own console, and so does a logger plugin."""
+    handler = next((each for each in logger.handlers if each.name == "DefaultStreamHandler"), None)
+    is_ours = Path(workflow.main_snakefile).resolve() == snakefile.resolve()
+    if handler and is_ours and workflow.is_main_process:
+        console = Console(workflow, report, headline)
+        handler.filters.insert(0, console)
+        atexit.register(console.finish)  # Snakemake has its own last words after its hooks
+
+
+class Console(logging.Filter):
+    def __init__(self, workflow: Any, report: Path, headline: Path) -> None:
+        super().__init__()
+        self._workflow = workflow
+        self._report, self._headline = report.absolute(), headline.absolute()  # --directory ends before `finish`
+        self._report_as_output = str(report)
+        self._warnings, self._causes = Counter[str](), Counter[str]()
+        self._display: Display | None = None
+        self._started = self._complete = self._job_failed = self._stopped = False
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if self._workflow.dryrun:
+            return True
+        event, text = getattr(record, "event", None), record.getMessage()
+        self._follow(record, event, text)
+        if self._is_in_full():
+            return True
+        if not self._started:
+            return event not in _PREAMBLE and not text.startswith(_PREAMBLE_TEXTS)
+        if record.levelno < logging.ERROR or hasattr(record, CAUSE):
+            return False
+        if event == LogEvent.JOB_ERROR:
+            return not (self._causes or self._stopped)
+        return not any(words in text for words in _SAYS_NO_CAUSE)
+
+    def finish(self) -> None:
+        if self._display:
+            self._display.close()
+        if not self._started or Quietness.ALL in (self._workflow.output_settings.quiet or ()):
+            return
+        with suppress(OSError):  # as when piped into `head`
+            for line in _counted(self._warnings, MOST_PROBLEMS_SHOWN, "warnings"):
+                _say(line)
+            if self._complete:
+                self._show_results()
+            else:
+                self._show_failure()
+
+    def _is_in_full(self) -> bool:
+        """A cluster's run needs the ids and logs of its jobs."""
+        output = self._workflow.output_settings
+        asked_for = output.verbose or output.printshellcmds or output.debug_dag or output.quiet
+        return bool(asked_for) or not self._workflow.local_exec
+
+    def _follow(self, record: logging.LogRecord, event: LogEvent | None, text: str) -> None:
+        fields = vars(record)
+        if event == LogEvent.RUN_INFO and "stats" in fields:
+            self._started = True
+            if not self._is_in_full():
+                self._display = Display(fields["stats"]["total"])
+        elif event == LogEvent.PROGRESS:
+            self._complete = fields["done"] == fields["total"]
+        elif event in (LogEvent.JOB_ERROR, LogEvent.GROUP_ERROR):
+            self._job_failed = True
+            if not self._workflow.local_exec:
+                self._causes.update(_causes_in_logs(fields))
+        elif text.startswith(("Terminating processes on user request", "Will exit after finishing")):
+            self._stopped = True
+        elif CAUSE in fields:
+            self._causes[text] += 1
+        elif self._started and record.levelno == logging.WARNING:
+            self._warnings[text] += 1
+
+        if self._display and event == LogEvent.JOB_INFO and fields["log"]:
+            self._display.begin(fields["jobid"], fields["log"][0])
+        elif self._display and event == LogEvent.JOB_FINISHED:
+            self._display.end(fields["job_id"])
+        elif self._display and event == LogEvent.JOB_ERROR:
+            self._display.drop(fields["jobid"])
+
+    def _show_results(self) -> None:
+        is_a_target = any(self._report_as_output in job.output for job in self._workflow.dag.jobs)
+        if is_a_target and self._headline.exists():
+            _say(f"\n{self._headline.read_text(encoding='utf-8')}\nReport: {self._report}", results=True)
+        else:
+            _say(f"Done. The results are in {self._report.parent}", results=True)
+
+    def _show_failure(self) -> None:
+        _say(INCOMPLETE)
+        for file in self._workflow.logger_manager.get_logfile():
+            _say(f"Its whole log: {file}")
+        if self._causes:
+            for line in _counted(self._causes, _MOST_CAUSES_SHOWN, "errors"):
+                _say(line)
+        elif self._job_failed and not self._stopped:
+            _say("A job failed, for the reason above. Mend that, and run the same command again.")
+        else:
+            _say("It was stopped. Run the same command again to go on from there.")
+
+
+def _causes_in_logs(error: dict[str, Any]) -> set[str]:
+    """A cluster's job has told its cause only to its log."""
+    causes = set()
+    for job in error.get("job_error_info", [error]):
+        for log in job["log"]:
+            with suppress(OSError):
+                _, start, cause = Path(log).read_text(encoding="utf-8", errors="replace").partition("Error in ")
+                if cause:
+                    causes.add(start + cause.strip())
+    return causes
+
+
+def _counted(messages: Counter[str], most: int, kind: str) -> list[str]:
+    lines = [f"{text} ({count} times)" if count > 1 else text for text, count in list(messages.items())[:most]]
+    if len(messages) > most:
+        lines.insert(0, f"The first {most} of {len(messages)} different {kind}; the logs have all:")
+    return lines
+
+
+def _say(text: str, results: bool = False) -> None:
+    stream = sys.stdout if results else sys.stderr
+    print(text.encode(stream.encoding, "replace").decode(stream.encoding), file=stream, flush=True)
