@@ -54,7 +54,10 @@ def test_nothing_compares_a_methods_name():
 
 
 def test_any_stands_only_at_the_borders():
-    snakemake, numba = {"runtime/dag.py", "runtime/dispatch.py", "runtime/plan.py"}, {"core/compiled.py"}
+    snakemake, numba = (
+        {"runtime/console.py", "runtime/dag.py", "runtime/dispatch.py", "runtime/plan.py"},
+        {"core/compiled.py"},
+    )
     files = {"config/files.py", "store/hdf5.py", "store/work_files.py", "estimators/files.py"}
     importing = {name for name, code in SOURCE.items() if re.search(r"^from typing import .*\bAny\b", code, re.M)}
     assert importing == snakemake | numba | files

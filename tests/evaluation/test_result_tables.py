@@ -120,7 +120,7 @@ def lifelong_tables(order):
             one = np.ones((1, 1), int)
             curves = Curves(one[0], one[0] * 0.5, one[0] + run, one * accuracy, one > 0, one)
             results.append(
-                StreamResult(learner, run, names[:2], curves, names[~training], 4 * yes[learner][:, None], [])
+                StreamResult(learner, run, names[:2], curves, names[~training], 4 * yes[learner][:, None], [], [])
             )
     outputs = ("summary", "curves", "categories")
     return aggregated(aggregate_streams, results[::order], outputs, table="table.h5", learner_names=list(yes))

@@ -28,9 +28,9 @@ def read_tsv(path):
 
 
 def _without_timings(page):
-    """They stand in the last column of the life-long study's table, and in one of its verdicts."""
-    page = re.sub(r"<tr>(?:(?!<tr>).)*?Train seconds[^<]*\d.*?</tr>", "", page, flags=re.DOTALL)
-    return re.sub(r"(<td>\d+</td>)<td>\d+\.\d\d</td></tr>", r"\1", page)
+    """They stand in one table of the life-long study, and in two of its verdicts, which the opening counts."""
+    page = re.sub(r'<div class="claim \w+ timed">.*?</div>', "", page, flags=re.DOTALL)
+    return re.sub(r">\d+\.\d\d s</td>|Of 9 claims[^<]*", "", page)
 
 
 class Project:
@@ -95,6 +95,8 @@ class Project:
             name = file.relative_to(root)
             if file.suffix == ".tsv":
                 found[name] = [row | {"train_seconds": None} for row in read_tsv(file)]
+            elif file.suffix in (".tex", ".bib", ".svg", ".pdf"):
+                found[name] = file.read_bytes()
             elif file.suffix == ".h5" and "work" not in name.parts and ".taught-" not in file.name:
                 with h5py.File(file) as content:
                     found[name] = {key: content[key][()].tobytes() for key in content} | dict(content.attrs)
@@ -106,6 +108,7 @@ class Project:
         expected, found = clean.results(), self.results()
         assert expected
         differing = [str(name) for name in expected if found.get(name) != expected[name]]
+        differing += [str(name) for name in found.keys() - expected.keys() if name.parts[0] in ("figures", "tables")]
         if _without_timings(self.text("results/report.html")) != _without_timings(clean.text("results/report.html")):
             differing.append("report.html")
         return differing

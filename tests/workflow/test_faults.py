@@ -1,3 +1,6 @@
+import base64
+import io
+import re
 import resource
 import shutil
 
@@ -30,7 +33,7 @@ def test_rejected_images_are_listed_and_too_many_stop_the_run(project):
     assert [(row["path"], row["reason"][:10]) for row in rejected] == [(file.name, "unreadable") for file in files[:2]]
     Image.new("L", (2, 2)).save(files[2])
     output = project.fail()
-    assert "3 of 28 images are rejected" in output
+    assert "3 of 28 images are rejected" in output.splitlines()[-4]
     assert f"{files[2].name}: its size of 2x2 is too small" in output
 
 
@@ -68,7 +71,11 @@ def test_users_text_stays_text_and_photographs_can_be_left_out():
     assert "<script" not in page
     assert "&lt;script&gt;" in page
     assert "has only one subject" in page
-    assert page.count("data:image/png") == 8  # the prototypes, drawn without a face
+    assert set(re.findall(r"data:image/(\w+)", page)) == {"svg"}
+    [prototypes] = (project.folder / "results/figures").glob("*-prototypes-*.svg")
+    pictures = re.findall(r"data:image/png;base64,([^\"]+)", prototypes.read_text())
+    ranges = [Image.open(io.BytesIO(base64.b64decode(picture))).convert("RGB").getextrema() for picture in pictures]
+    assert len(ranges) == 8 and all(red[1] > 250 for red, _, _ in ranges)  # a face would darken them
     [folder] = (project.folder / "results/expression").iterdir()
     cells = {cell for row in read_tsv(folder / "predictions.tsv") for cell in row.values()}
     assert {"'=1+1", "<script>", "'=a b;c é.jpg"} <= cells

@@ -59,7 +59,7 @@ def test_without_dlib_all_runs_but_detection():
 @pytest.mark.slow
 def test_cores_come_from_the_users_profile_or_else_are_all():
     project = Project("project").with_faces()
-    project.run("results/expression/own/work/samples.h5")
+    project.run("results/expression/own/work/samples.h5", "-p")
     assert f"Provided cores: {len(os.sched_getaffinity(0))}" in project.output
     (project.folder / "mine").mkdir()
     (project.folder / "mine/config.yaml").write_text("cores: 1")

@@ -47,7 +47,7 @@ def test_relabelled_half_built_and_copied_under_a_profile_that_trusts_time_stamp
     project.run("expression_features", "--rerun-triggers=mtime")
     shutil.copytree(project.folder, "copy", copy_function=shutil.copy)
     copy = Project("copy", project.config)
-    assert "expression/own/register" not in copy.run("--rerun-triggers=mtime")
+    assert "expression/own/register" not in copy.run("--rerun-triggers=mtime", "-p")
     assert "Changed input files" in copy.output
     copy.assert_equals_clean_build()
 
@@ -70,6 +70,12 @@ def test_deleted_result_is_due_again(project, name):
     (project.folder / OWN / name).unlink()
     project.run("--dry-run")
     assert f"Missing output files: {OWN}/{name}" in project.output
+
+
+def test_a_deleted_figure_is_due_again(project):
+    (project.folder / "results/figures/expression-own-confusions-lbp-rslvq.pdf").unlink()
+    project.run("--dry-run")
+    assert "rule report:" in project.output
 
 
 def test_deleted_and_damaged_results_are_rebuilt(project, built):

@@ -100,6 +100,9 @@ def test_data_set_and_classifier_removed(project):
     project.run()
     assert "second" in project.text("results/report.html")
     del study["datasets"]["second"], study["classifiers"][1]
+    own_figure = project.folder / "results/figures/mine.txt"
+    own_figure.touch()
     assert project.run() == jobs()
+    assert own_figure.exists()
     assert "grlvq" not in project.text("results/report.html")
     project.assert_equals_clean_build()

@@ -64,7 +64,7 @@ def test_failed_job_is_retried_with_more_memory_and_then_explained(cluster):
     project = Project("project", prefix=cluster).with_faces(max_rejected=0)
     next((project.folder / "data").glob("*.jpg")).write_text("damaged")
     output = project.fail("expression_crops", *PROFILE, "--retries", "1")
-    assert "1 of 28 images are rejected" in output
+    assert "1 of 28 images are rejected" in output.splitlines()[-2]
     assert "mem_mb=2000" in output
     assert "mem_mb=4000" in output
 

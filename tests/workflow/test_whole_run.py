@@ -1,5 +1,4 @@
 import re
-import shutil
 import subprocess
 import sys
 
@@ -9,6 +8,7 @@ import pytest
 import lvqflow
 from tests.release.comparing import assert_kept, recorded
 from tests.release.observations import run_results
+from tests.support.browser import assert_fits_everywhere, needs_chromium
 from tests.support.project import TINY, Project, read_tsv
 
 
@@ -16,6 +16,7 @@ from tests.support.project import TINY, Project, read_tsv
 def tiny(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("tiny"), TINY)
     project.run("--cores", "2")
+    project.first_output = project.output
     return project
 
 
@@ -88,27 +89,44 @@ def test_predictions_tables_and_files_are_those_of_the_release(tiny):
     assert_kept(record["results"], results, 1e-3)
 
 
+def test_console_is_short_and_ends_on_the_results(tiny):
+    lines = tiny.first_output.splitlines()
+    assert len(lines) < 50
+    assert lines[-1] == f"Report: {tiny.folder / 'results/report.html'}"
+    rslvq = read_tsv(tiny.folder / "results/expression/demo/summary.tsv")[0]
+    cell = f"{100 * float(rslvq['accuracy_mean']):.1f} ± {100 * float(rslvq['accuracy_sd']):.1f}"
+    assert ["RSLVQ", *cell.split()] in [line.split() for line in lines]
+    assert "RSLVQ & " + cell.replace("±", r"$\pm$") in tiny.text("results/tables/expression-demo-accuracy.tex")
+
+
 def test_report_is_offline_and_calls_the_demo_synthetic(tiny):
     page = tiny.text("results/report.html")
-    assert set(re.findall(r'(?:src|href)="(#|data:|.)', page)) == {"#", "data:"}
+    assert set(re.findall(r'src="(data:|.)', page)) == {"data:"}
     assert page.count("These images are synthetic") == 2
-    assert page.index("This run: accuracy") < page.index("Published, on Cohn-Kanade") < page.index("Paired differences")
+    parts = ["What this run found", "This run: accuracy", "Published, on Cohn-Kanade", "Paired differences"]
+    assert sorted(parts, key=page.index) == parts
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_report_opens_without_console_errors(tiny, tmp_path):
-    # The page's security policy turns any request into a console error.
-    flags = "--headless --no-sandbox --disable-gpu --disable-quic --no-first-run --disable-background-networking"
-    flags += " --disable-component-update --disable-sync --enable-logging=stderr --dump-dom"
-    command = [
-        "chromium",
-        *flags.split(),
-        f"--user-data-dir={tmp_path}",
-        (tiny.folder / "results/report.html").as_uri(),
-    ]
-    shown = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True)
-    assert "Config and versions" in shown.stdout
-    assert "CONSOLE" not in shown.stderr
+def test_report_links_to_each_figure_and_table_and_to_nothing_else(tiny):
+    page, results = tiny.text("results/report.html"), tiny.folder / "results"
+    links = set(re.findall(r'<a [^>]*href="([^"]*)"', page))
+    anchors = {link for link in links if link.startswith("#")}
+    assert anchors <= {f"#{name}" for name in re.findall(r' id="([^"]*)"', page)}
+    files = [*results.glob("figures/*"), *results.glob("tables/*"), results / "methods.tex", results / "references.bib"]
+    assert links - anchors == {file.relative_to(results).as_posix() for file in files}
+    assert len(list(results.glob("figures/*.pdf"))) == page.count('<figure class="plot">') > 10
+
+
+def test_report_counts_each_classifiers_errors(tiny):
+    answers = read_tsv(tiny.folder / "results/expression/demo/predictions.tsv")
+    for classifier in ("rslvq", "svm"):
+        wrong = sum(row["label"] != row["predicted"] for row in answers if row["classifier"] == classifier)
+        assert f"{classifier.upper()} on LBP</h4>\n<p>{wrong} errors in 42" in tiny.text("results/report.html")
+
+
+@needs_chromium
+def test_nothing_overflows_on_a_desktop_a_phone_or_a4(tiny):
+    assert_fits_everywhere(tiny.text("results/report.html"))
 
 
 @pytest.mark.slow

@@ -74,7 +74,7 @@ class NamedComponent(Component):
 
     def as_printed(self) -> Self:
         """Under the name that its paper gives it, unless the config gives it another."""
-        if self.name != self.preset:
+        if self.name != self._default_name({}):
             return self
         return self.model_copy(update={"name": self.own_description().title})
 

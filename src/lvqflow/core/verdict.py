@@ -69,6 +69,10 @@ class Verdict:
         return Outcome.HOLDS if outcomes == {Outcome.HOLDS} else Outcome.INCONCLUSIVE
 
     @property
+    def holds_in_part(self) -> bool:
+        return self.outcome is Outcome.FAILS and any(each.outcome is Outcome.HOLDS for each in self.findings)
+
+    @property
     def wording(self) -> str:
         """Where the findings differ, it says where each outcome applies."""
         if len({finding.outcome for finding in self.findings}) < 2:
@@ -76,5 +80,13 @@ class Verdict:
         parts = []
         for outcome in dict.fromkeys([self.outcome, *Outcome]):
             if scopes := [finding.scope for finding in self.findings if finding.outcome is outcome]:
-                parts.append(f"{outcome.value} {', '.join(scopes)}")
+                parts.append(f"{outcome.value} {_listed(scopes)}")
         return "; ".join(parts)
+
+
+def _listed(scopes: Sequence[str]) -> str:
+    """As in "for colour and shape"."""
+    first, *others = scopes
+    preposition = first.partition(" ")[0]
+    *earlier, last = first, *(scope.removeprefix(f"{preposition} ") for scope in others)
+    return f"{', '.join(earlier)} and {last}" if earlier else last

@@ -11,6 +11,7 @@ import numpy as np
 from lvqflow.core.errors import InputError
 from lvqflow.core.predictions import Predictions, pooled
 from lvqflow.core.samples import Rows
+from lvqflow.core.verdict import Estimate
 from lvqflow.evaluation.breakdown import GroupScore, breakdown
 from lvqflow.evaluation.calibration import CalibrationBin, calibration_bins, calibration_error
 from lvqflow.evaluation.class_scores import ClassScore, class_scores, macro_f1, macro_roc_auc
@@ -18,6 +19,8 @@ from lvqflow.evaluation.metrics import balanced_accuracy, deviation, mean_with_i
 from lvqflow.evaluation.split_result import SplitResult
 from lvqflow.evaluation.sweeps import SweepPoint
 from lvqflow.protocols.base import DRAW_FROM_THE_SEED
+
+LEAST_SUBJECTS = 5  # from fewer, a resampled interval cannot be trusted
 
 
 # The fields of the next three are the columns of summary.tsv, differences.tsv, and sweeps.tsv or robustness.tsv.
@@ -62,7 +65,7 @@ class SweepSummary:
 
 @dataclass(frozen=True)
 class SweepRange:
-    """How far the pooled accuracy varies over a setting's values."""
+    """How far the mean accuracy over the splits varies over a setting's values."""
 
     features: str
     classifier: str
@@ -202,9 +205,11 @@ def _sweep_ranges(of: Predictions, results: Sequence[SplitResult], rows: Rows, s
         for point in result.sweeps:
             hits_by_value[point.setting][point.value].append(point.hits)
     subjects = rows.subject[np.concatenate([result.predictions.row for result in results])]
+    sizes = np.array([len(result.predictions.row) for result in results])
+    weights = np.repeat(sizes.mean() / sizes, sizes)[:, None]  # each split counts alike, as in the curves
     for setting, by_value in hits_by_value.items():
         if len(by_value) > 1:
-            columns = np.column_stack([np.concatenate(parts) for parts in by_value.values()])
+            columns = weights * np.column_stack([np.concatenate(parts) for parts in by_value.values()])
             yield SweepRange(of.features, of.classifier, setting, *range_with_interval(columns, subjects, seed))
 
 
@@ -223,3 +228,12 @@ def largest_class_share(comparison: Comparison, rows: Rows) -> float:
     """The accuracy of always answering the most frequent class, which is what chance means here."""
     labels = rows.label[comparison.predictions[0].row]
     return float(np.unique(labels, return_counts=True)[1].max() / len(labels))
+
+
+def lead_of(comparison: Comparison, features: str, classifier: str, other: str) -> Estimate:
+    """Their paired difference, whichever of the two the config names first."""
+    rows = {(row.classifier, row.other): row for row in comparison.differences if row.features == features}
+    if row := rows.get((classifier, other)):
+        return Estimate(row.difference, row.low, row.high)
+    row = rows[other, classifier]
+    return Estimate(-row.difference, -row.high, -row.low)

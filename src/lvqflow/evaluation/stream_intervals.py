@@ -11,6 +11,7 @@ from lvqflow.core.verdict import Estimate
 from lvqflow.evaluation.metrics import deviation, mean_of_scored
 from lvqflow.evaluation.stream import StreamResult
 
+CLEARLY_ABOVE_CHANCE = 0.55  # what an interval of a balanced accuracy has to lie above
 _RESAMPLES, _NORMAL_REACH = 2000, 1.96
 
 

@@ -67,7 +67,7 @@ def difference_table(results: DatasetResults) -> Table | None:
         pair = f"{row.classifier} \N{MINUS SIGN} {row.other}"
         rows.append([row.features, pair, percent(row.difference, "+"), span(row.low, row.high, "+")])
     header = ["Features", "Classifiers", "Difference", "Interval"]
-    return Table("Differences in accuracy (points)", header, rows, note, 2) if rows else None
+    return Table("In points of accuracy", header, rows, note, 2) if rows else None
 
 
 def breakdown_tables(results: DatasetResults) -> Iterator[Table]:

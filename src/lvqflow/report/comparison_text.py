@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from lvqflow.classifiers.base import Classifier
 from lvqflow.core.preprocessing import Registration
-from lvqflow.core.verdict import Estimate
-from lvqflow.evaluation.comparison import largest_class_share
+from lvqflow.evaluation.comparison import LEAST_SUBJECTS, largest_class_share, lead_of
 from lvqflow.report.comparison_results import DatasetResults
 from lvqflow.report.content import Sentence, percent
 from lvqflow.report.methods import described, listed_settings
@@ -13,23 +12,18 @@ from lvqflow.report.methods import described, listed_settings
 
 def findings(results: DatasetResults) -> Iterator[str]:
     comparison = results.comparison
-    best, *others = sorted(comparison.summary, key=lambda row: -row.accuracy)
+    best, *others = sorted(comparison.summary, key=lambda row: -row.accuracy_mean)
     who = f"{best.classifier} on {best.features}" if results.extractors else best.classifier
-    accuracy = Estimate(best.accuracy, best.low, best.high).in_words("%")
-    chance = percent(largest_class_share(comparison, results.rows))
     verb = "had the highest accuracy," if others else "had an accuracy of"
-    yield f"On {results.size_in_words}, {who} {verb} {accuracy}. Chance is {chance}%."
+    chance = percent(largest_class_share(comparison, results.rows))
+    yield f"On {results.size_in_words}, {who} {verb} {percent(best.accuracy_mean)}%, where chance is {chance}%."
 
-    second = next((row for row in others if row.features == best.features), None)
-    for row in comparison.differences:
-        if (
-            second
-            and row.features == best.features
-            and {row.classifier, row.other} == {best.classifier, second.classifier}
-        ):
-            is_clear = row.low > 0 or row.high < 0
-            lead = f"{100 * abs(row.difference):.1f} points"
-            yield f"Its lead of {lead} over {second.classifier} is {'beyond' if is_clear else 'within'} the noise."
+    if second := next((row for row in others if row.features == best.features), None):
+        lead = lead_of(comparison, best.features, best.classifier, second.classifier)
+        subjects = len(set(results.rows.subject[comparison.predictions[0].row]))
+        clarity = "clear" if lead.low > 0 and subjects >= LEAST_SUBJECTS else "not clear"
+        size = lead.in_words(" points", form="+z.1f")
+        yield f"Its lead over {second.classifier} is {clarity}: {size} over all answers."
 
 
 def methods(results: DatasetResults) -> Iterator[Sentence]:

@@ -12,7 +12,8 @@ from lvqflow.report import plots
 from lvqflow.report.content import Plot
 
 Counts = Counter[tuple[str, str]]  # by true class and answer
-_MOST_CLASSES, _LONGEST_LABEL = 10, 14
+_MOST_CLASSES = 10
+_WIDEST_LABEL = 0.95  # inches
 _FROM_WHITE_TEXT = 0.6
 
 
@@ -32,8 +33,8 @@ def confusion_plot(counts: Counts, classes: list[str], darkest: float, name: str
     """`darkest` is the share that gets the strongest shade."""
     shares = error_shares(counts)
     shown = _most_confused(shares, classes)
-    labels = [plots.shortened(label, _LONGEST_LABEL) for label in shown]
-    margin = 0.36 + plots.LETTER * max(map(len, labels))
+    labels = [plots.shortened(label, _WIDEST_LABEL) for label in shown]
+    margin = 0.36 + max(map(plots.text_width, labels))
     side = min(plots.WIDTH - margin - 0.05, 0.55 * len(shown))
     left, below = (plots.WIDTH - side + margin) / 2 - 0.025, 0.14 + 0.75 * margin
     height = below + side + 0.05

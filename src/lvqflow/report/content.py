@@ -78,7 +78,7 @@ def title_of(study: str, dataset: str, synthetic: bool) -> str:
 
 
 def percent(value: float, sign: str = "") -> str:
-    return "n/a" if math.isnan(value) else f"{100 * value:{sign}.1f}"
+    return "n/a" if math.isnan(value) else f"{100 * value:{sign}z.1f}"
 
 
 def with_deviation(mean: float, deviation: float) -> str:
@@ -104,15 +104,14 @@ def tally(verdicts: Sequence[Verdict]) -> str:
     if not verdicts:
         return ""
     counts, parts = Counter(verdict.outcome for verdict in verdicts), []
-    failed = [verdict for verdict in verdicts if verdict.outcome is Outcome.FAILS]
-    in_part = sum(any(each.outcome is Outcome.HOLDS for each in verdict.findings) for verdict in failed)
+    in_part = sum(verdict.holds_in_part for verdict in verdicts)
     untested = sum(not verdict.findings for verdict in verdicts)
     if counts[Outcome.HOLDS]:
         parts.append(counted(counts[Outcome.HOLDS], "holds", "hold"))
-    if failed:
-        parts.append(counted(len(failed), "does not hold", "do not hold"))
+    if counts[Outcome.FAILS]:
+        parts.append(counted(counts[Outcome.FAILS], "does not hold", "do not hold"))
         if in_part:
-            parts[-1] += f" ({counted(in_part, 'holds', 'hold')} in part)"
+            parts[-1] += f" ({in_part} with a part that does)"
     if counts[Outcome.INCONCLUSIVE]:
         parts.append(counted(counts[Outcome.INCONCLUSIVE], "is inconclusive", "are inconclusive"))
         if untested:

@@ -34,7 +34,7 @@ _TERMS = {
     "order parameter": "one of the seven numbers that describe the two prototypes in the equations.",
     "Phi": "the normal distribution function. In place of RSLVQ's logistic function, it eases the equations.",
     "verdict": "a claim holds if the whole interval passes its test, and does not hold if the whole interval fails it. "
-    "Otherwise it is inconclusive. One case that fails is enough, and the tests' margins are lvqflow's own.",
+    "Otherwise it is inconclusive. One case that fails is enough, and the tests' bounds are lvqflow's own.",
 }
 
 

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 
+from lvqflow.evaluation.stream_intervals import CLEARLY_ABOVE_CHANCE
 from lvqflow.evaluation.stream_scores import CategoryScore, GroupSummary
 from lvqflow.lifelong.base import Learner
 from lvqflow.report.content import SPARSE, WEAK, Table, percent, with_deviation
 
-_ENOUGH_OBJECTS, _CHANCE = 3, 0.5
+_ENOUGH_OBJECTS = 3
 
 
 def summary_table(
@@ -42,11 +43,11 @@ def category_table(scores: Sequence[CategoryScore], title: str, name: str) -> Ta
             row.append("unscored")
         else:
             cell = f"{percent(score.balanced_accuracy)} ({100 * score.low:.0f}\N{EN DASH}{100 * score.high:.0f})"
-            row.append(cell + WEAK if score.low <= _CHANCE else cell)
+            row.append(cell + WEAK if score.low <= CLEARLY_ABOVE_CHANCE else cell)
     header = ["Category", "Objects", *dict.fromkeys(score.learner for score in scores)]
     note = (
         "With 95% intervals that resample the test objects. The objects are the positive ones, in training / test. "
-        f"{WEAK} Weak: not clearly above the 50% of chance. "
+        f"{WEAK} Weak: not clearly 5 points above chance, which is 50%. "
         f"{SPARSE} Fewer than {_ENOUGH_OBJECTS} positive objects on one side, so even this interval is too narrow."
     )
     return Table(f"{title}. Balanced accuracy (%) by category", header, list(rows.values()), note, 2, name)

@@ -3,13 +3,16 @@
 import io
 import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypedDict
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
 
 from lvqflow.report.content import Plot
@@ -19,7 +22,7 @@ matplotlib.rcParams.update(
         "axes.grid": True,
         "axes.spines.right": False,
         "axes.spines.top": False,
-        "axes.titlesize": 8,
+        "axes.unicode_minus": False,  # that sign would cost a second embedded font
         "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
         "font.size": 8,
         "grid.color": "#e6e6e6",
@@ -32,14 +35,16 @@ matplotlib.rcParams.update(
     }
 )
 # Lengths are in inches.
-WIDTH, LETTER = 3.4, 0.07
+WIDTH = 3.4
 _LEFT, _RIGHT, _BELOW, _ABOVE, _AXES_HEIGHT = 0.6, 0.14, 0.42, 0.08, 1.85
-_LEGEND_ROW, _LEGEND_SAMPLE, _LONGEST_LABEL = 0.165, 0.5, 40
+_LEGEND_ROW, _LEGEND_SAMPLE = 0.165, 0.52
+_MOST_LETTERS_AT_AN_END = 25
 _PICTURE_DPI = 135
+_PRINTED_FONTS = ["STIXGeneral", "DejaVu Sans"]  # like a journal's Times, and three times as quick to embed
 # The colour-blind can tell the colours apart, and dashes and markers do that in grey.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
 _DASHES = ((), (4, 1.5), (5, 1.2, 1, 1.2), (2, 1), (8, 2), (4, 1, 1, 1, 1, 1))
-_MARKERS = "os^vDPX<>"
+_MARKERS = "os^vDPX"
 
 
 class Style(TypedDict):
@@ -56,10 +61,18 @@ def style(number: int) -> Style:
     )
 
 
-def shortened(text: str, most: int) -> str:
+def text_width(text: str) -> float:
+    with _without_font_warnings():
+        return text_to_path.get_text_width_height_descent(text, FontProperties(), ismath=False)[0] / 72
+
+
+def shortened(text: str, widest: float) -> str:
     """Names often differ at their ends, so the middle goes."""
-    text = " ".join(text.split())
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[-(most // 2 - 1) :]}"
+    fitting = text = " ".join(text.split())
+    kept = min(len(text) // 2, _MOST_LETTERS_AT_AN_END)
+    while kept and text_width(fitting) > widest:
+        fitting, kept = f"{text[:kept]}…{text[-kept:]}", kept - 1
+    return fitting
 
 
 def new_axes(xlabel: str, ylabel: str) -> Axes:
@@ -84,8 +97,8 @@ def line_plot(axes: Axes, name: str, caption: str) -> Plot:
     figure = axes.get_figure()
     assert isinstance(figure, Figure)
     lines = [line for line in axes.lines if not str(line.get_label()).startswith(("_child", "_nolegend_"))]
-    labels = [shortened(str(line.get_label()), _LONGEST_LABEL) for line in lines]
-    columns = max(1, int(WIDTH / (_LEGEND_SAMPLE + LETTER * max(map(len, labels), default=0))))
+    labels = [shortened(str(line.get_label()), WIDTH - _LEGEND_SAMPLE) for line in lines]
+    columns = max(1, int(WIDTH / (_LEGEND_SAMPLE + max(map(text_width, labels), default=0))))
     legend = 0.06 + _LEGEND_ROW * math.ceil(len(labels) / columns)
     height = legend + _BELOW + _AXES_HEIGHT + _ABOVE
     figure.set_size_inches(WIDTH, height)
@@ -98,11 +111,19 @@ def line_plot(axes: Axes, name: str, caption: str) -> Plot:
 
 def finished(figure: Figure, name: str, caption: str) -> Plot:
     svg, pdf = io.StringIO(), io.BytesIO()
+    with _without_font_warnings():
+        figure.savefig(svg, format="svg", dpi=_PICTURE_DPI, metadata={"Date": None, "Creator": None})
+        with matplotlib.rc_context({"font.sans-serif": _PRINTED_FONTS}):
+            figure.savefig(pdf, format="pdf", dpi=_PICTURE_DPI, metadata={"CreationDate": None})
+    return Plot(name, caption, svg.getvalue(), np.frombuffer(pdf.getvalue(), np.uint8))
+
+
+@contextmanager
+def _without_font_warnings() -> Iterator[None]:
+    """A browser has the letters that matplotlib's fonts lack."""
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(svg, format="svg", dpi=_PICTURE_DPI, metadata={"Date": None, "Creator": None})
-        figure.savefig(pdf, format="pdf", dpi=_PICTURE_DPI, metadata={"CreationDate": None})
-    return Plot(name, caption, svg.getvalue(), np.frombuffer(pdf.getvalue(), np.uint8))
+        yield
 
 
 def _thinned(ticks: Sequence[float]) -> list[float]:

@@ -12,7 +12,7 @@ from lvqflow.report import plots
 from lvqflow.report.content import Plot
 from lvqflow.report.pictures import in_grey
 
-_PER_ROW, _MOST_CLASSES, _LONGEST_LABEL = 4, 12, 11
+_PER_ROW, _MOST_CLASSES = 4, 12
 _LABEL_HEIGHT = 0.2  # inches
 
 
@@ -42,7 +42,7 @@ def prototype_plot(
         )
         axes.imshow(_overlay(values / np.maximum(coverage, 1e-9), mean_image))
         axes.set_axis_off()
-        text = plots.shortened(str(label), _LONGEST_LABEL)
+        text = plots.shortened(str(label), 0.95 * cell_width)
         figure.text(left + 0.5 / _PER_ROW, bottom + 0.3 * label_share / rows, text, ha="center")
     caption = f"Prototypes on {extractor.name}"
     if len(shown) < len(trained.classes):

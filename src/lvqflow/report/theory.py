@@ -64,11 +64,13 @@ def _scenarios(results: Sequence[ScenarioResult]) -> Table:
 
 
 def _findings(results: Sequence[ScenarioResult]) -> Iterator[str]:
-    winners = []
+    excess: dict[str, float] = {}
     for result in results:
-        rule, error = min(_last_errors(result).items(), key=lambda pair: pair[1])
-        winners.append(f"{rule}'s in {result.name} ({percent(error)}%)")
-    yield f"In the equations for two synthetic clusters, the lowest error at the last time is {', '.join(winners)}."
+        for rule, error in _last_errors(result).items():
+            excess[rule] = max(excess.get(rule, 0), error - result.best_linear_error)
+    ranked = ", ".join(f"{percent(excess[rule])} for {rule}" for rule in sorted(excess, key=lambda rule: excess[rule]))
+    yield "Two prototypes learned two synthetic clusters."
+    yield f"In the equations, the last error lies above the best linear one by at most these points: {ranked}."
 
 
 def _methods(results: Sequence[ScenarioResult], survey: Survey) -> Iterator[Sentence]:

@@ -1,6 +1,7 @@
 """Whether the claims of de Vries & Biehl's section 4 hold in this run."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 
@@ -9,16 +10,15 @@ from lvqflow.classifiers.rslvq import Rslvq
 from lvqflow.classifiers.svm import Svm
 from lvqflow.core.samples import Rows
 from lvqflow.core.verdict import Claim, Estimate, Finding, Verdict
-from lvqflow.evaluation.comparison import Comparison, Summary, largest_class_share
+from lvqflow.evaluation.comparison import LEAST_SUBJECTS, Comparison, Summary, largest_class_share, lead_of
 
 _BEHIND_THE_SVM, _SMALL_EFFECT, _ABOVE_CHANCE = 0.02, 0.03, 0.05
-_LEAST_SUBJECTS = 5
 _UNSEEN_ERRORS = 3  # if none of n answers differ, up to 3 in n still may (the rule of three)
 
 _COMPETES = Claim(
     "RSLVQ competes with the SVM",
     "RSLVQ competes well with the leading classifier in the field, SVM",
-    "On the same images, its accuracy is at most 2 points below the SVM's.",
+    "Over all test answers, its accuracy is at most 2 points below the SVM's.",
 )
 _SWEPT = {
     "softness": Claim(
@@ -53,21 +53,19 @@ class _Judge:
         self._chance = largest_class_share(comparison, rows)
 
     def against_the_svm(self, classifiers: Sequence[Classifier]) -> Iterator[Finding]:
-        """Each of the two is stood for by the first entry of its kind."""
-        rslvq, svm = (next((each for each in classifiers if type(each) is kind), None) for kind in (Rslvq, Svm))
-        if rslvq is None or svm is None:
+        """Of several entries, the first two that the config treats most alike are judged."""
+        pairs = list(product(*([each for each in classifiers if type(each) is kind] for kind in (Rslvq, Svm))))
+        if not pairs:
             return
-        for row in self._comparison.differences:
-            if {row.classifier, row.other} != {rslvq.name, svm.name}:
-                continue
-            lead = Estimate(row.difference, row.low, row.high)
-            if row.classifier == svm.name:
-                lead = Estimate(-lead.value, -lead.high, -lead.low)
-            evidence = f"{rslvq.name} minus {svm.name} is {lead.in_words(' points', form='+.1f')}."
-            if unlike := _unlike_treatment(rslvq, svm):
-                evidence += f" The two differ in {unlike}."
-            scores = [self._scores[row.features, each.name] for each in (rslvq, svm)]
-            yield self._finding(f"on {row.features}", lead, (-_BEHIND_THE_SVM, np.inf), evidence, scores)
+        rslvq, svm = min(pairs, key=lambda pair: len(_unlike_settings(*pair)))
+        unfair = ""
+        if unlike := _unlike_settings(rslvq, svm):
+            unfair = f"But they do not meet on equal terms. Give both the same {' and '.join(unlike)}."
+        for features in dict.fromkeys(score.features for score in self._comparison.summary):
+            lead = lead_of(self._comparison, features, rslvq.name, svm.name)
+            evidence = f"{rslvq.name} minus {svm.name} is {lead.in_words(' points', form='+z.1f')}."
+            scores = [self._scores[features, each.name] for each in (rslvq, svm)]
+            yield self._finding(f"on {features}", lead, (-_BEHIND_THE_SVM, np.inf), evidence, scores).unless(unfair)
 
     def over_a_sweep(self, setting: str) -> Iterator[Finding]:
         ranges = [row for row in self._comparison.sweep_ranges if row.setting == setting]
@@ -83,8 +81,8 @@ class _Judge:
         self, scope: str, found: Estimate, bounds: tuple[float, float], evidence: str, scores: Sequence[Summary]
     ) -> Finding:
         finding = Finding(scope, found.within(*bounds), evidence)
-        if self._subjects < _LEAST_SUBJECTS:
-            return finding.unless(f"An interval from fewer than {_LEAST_SUBJECTS} subjects cannot be trusted.")
+        if self._subjects < LEAST_SUBJECTS:
+            return finding.unless(f"An interval from fewer than {LEAST_SUBJECTS} subjects cannot be trusted.")
         if not any(score.low > self._chance + _ABOVE_CHANCE for score in scores):
             return finding.unless("But no accuracy here is clearly 5 points above chance.")
         reach = self._least_reach
@@ -94,8 +92,8 @@ class _Judge:
         return finding
 
 
-def _unlike_treatment(a: Classifier, b: Classifier) -> str:
+def _unlike_settings(a: Classifier, b: Classifier) -> list[str]:
     settings = [name for name in ("scale", "reduce", "class_weight") if dict(a)[name] != dict(b)[name]]
     if bool(a.grid) != bool(b.grid):
         settings.append("tune")
-    return ", ".join(settings)
+    return settings

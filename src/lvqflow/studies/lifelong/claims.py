@@ -9,7 +9,13 @@ from lvqflow.core.objects import COLOUR, GROUPS, SHAPE, ViewRows
 from lvqflow.core.verdict import Claim, Finding, Verdict
 from lvqflow.evaluation.metrics import forgetting
 from lvqflow.evaluation.stream import StreamResult
-from lvqflow.evaluation.stream_intervals import GroupAccuracy, group_accuracy, over_orders, ratio_over_orders
+from lvqflow.evaluation.stream_intervals import (
+    CLEARLY_ABOVE_CHANCE,
+    GroupAccuracy,
+    group_accuracy,
+    over_orders,
+    ratio_over_orders,
+)
 from lvqflow.extractors.object_table import Detectors
 from lvqflow.lifelong.base import Learner
 from lvqflow.lifelong.clvq import Clvq, ClvqStar
@@ -17,7 +23,7 @@ from lvqflow.lifelong.slp import Slp
 
 Kind = type[Learner]
 Step = tuple[Kind, Kind, float, float]  # the better and the worse learner, and the least and the largest lead
-_HIGH, _CLEARLY_ABOVE_CHANCE = 0.75, 0.55
+_HIGH = 0.75
 _BETTER, _CONSIDERABLY, _MUCH = 0.01, 0.05, 0.10
 _FEW_FEATURES, _SLIGHT_FORGETTING = 0.05, 0.05
 _HALF_THE_NODES, _ABOUT_100_TIMES, _A_FEW_TIMES = 0.6, 50, 2
@@ -50,7 +56,7 @@ _FEATURES = Claim(
     "The mean over all learned categories, as in the paper's Fig. 3c, is at most 5%.",
 )
 _NODES = Claim(
-    "cLVQ needs half the nodes of cLVQ*",
+    "cLVQ needs at most half the nodes of cLVQ*",
     "cLVQ typically requires only half of the nodes compared to cLVQ*",
     "It has at most 0.6 times as many.",
 )
@@ -167,7 +173,7 @@ class _Judge:
 
     def _lead(self, scope: str, group: str, better: Kind, worse: Kind, least: float, most: float) -> Finding:
         lead = self._accuracy[better, group].minus(self._accuracy[worse, group]).estimate()
-        evidence = f"{self._names[better]} minus {self._names[worse]} is {lead.in_words(' points', form='+.1f')}."
+        evidence = f"{self._names[better]} minus {self._names[worse]} is {lead.in_words(' points', form='+z.1f')}."
         doubt = self._too_little_evidence() or self._at_chance(group, better, worse)
         return Finding(scope, lead.within(least, most), evidence).unless(doubt)
 
@@ -175,7 +181,7 @@ class _Judge:
         return [group for group in GROUPS if all((kind, group) in self._accuracy for kind in kinds)]
 
     def _at_chance(self, group: str, *kinds: Kind) -> str:
-        if any(self._accuracy[kind, group].estimate().low > _CLEARLY_ABOVE_CHANCE for kind in kinds):
+        if any(self._accuracy[kind, group].estimate().low > CLEARLY_ABOVE_CHANCE for kind in kinds):
             return ""
         return "But no score here is clearly 5 points above chance."
 

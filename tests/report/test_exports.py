@@ -1,0 +1,129 @@
+"""What a paper takes from the report: LaTeX, BibTeX and figures."""
+
+import shutil
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lvqflow.classifiers import CLASSIFIERS
+from lvqflow.extractors import EXTRACTORS
+from lvqflow.extractors.colour_parts import ColourAndParts
+from lvqflow.learners.lifelong.base import Stream
+from lvqflow.lifelong import LEARNERS
+from lvqflow.report import plots
+from lvqflow.report.chosen_features import best_fit
+from lvqflow.report.confusion import confusion_plot, error_shares
+from lvqflow.report.content import Sentence, Table, file_stem
+from lvqflow.report.latex import methods_latex, table_latex
+from lvqflow.report.methods import described
+from lvqflow.report.page import bibliography
+from lvqflow.report.references import WORKS
+from lvqflow.store.listing import remove_listed, write_listed
+from tests.support.data import ROOT
+
+LABELS = ["a_b & 50%", "[x] *y", r"\input{none} $1^2$", '#{~} <|> "q" `z\'', "café 5 ± 1† a\n\nb"]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+def test_tables_methods_and_references_compile_with_any_label():
+    wide = Table(LABELS[0], LABELS * 3, [[label] * 15 for label in LABELS], " ".join(LABELS), name="t")
+    methods = [(LABELS[0], [Sentence(label) for label in LABELS] + [Sentence("All", list(WORKS))])]
+    Path("references.bib").write_text(bibliography(methods), encoding="ascii")
+    body = table_latex(wide) + methods_latex(methods) + r"\bibliographystyle{plain}\bibliography{references}"
+    Path("paper.tex").write_text(rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}", "utf-8")
+    latex = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper"]
+    for command in (latex, ["bibtex", "paper"], latex):
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=60)
+        assert done.returncode == 0 and "Warning--" not in done.stdout, done.stdout
+    assert Path("paper.bbl").read_text().count(r"\bibitem") == len(WORKS)
+
+
+def test_a_wide_table_keeps_every_cell_and_repeats_its_labels():
+    pieces = Table("", ["name", *"abcdefghi"], [["x", *"123456789"]]).pieces()
+    assert [piece.rows for piece in pieces] == [[["x", *"1234567"]], [["x", "8", "9"]]]
+    assert r"a\_b \& 50\% & 1 \\" in table_latex(Table("", ["", ""], [[LABELS[0], "1"]]))
+
+
+@given(st.lists(st.lists(st.text("a-_ /", min_size=1, max_size=3), min_size=1, max_size=3).map(tuple), unique=True))
+def test_different_names_give_different_files(names):
+    stems = [file_stem(*parts) for parts in names]
+    assert len(set(stems)) == len(names) and not any("/" in stem for stem in stems)
+
+
+def test_a_listing_removes_its_own_files_alone():
+    listing = "results/work/report.listing"
+    write_listed(listing, {"figures/a.svg": b"1", "tables/a.tex": b"2"})
+    kept = [Path("results/figures/mine.svg"), Path("results/summary.tsv"), Path("data.csv")]
+    for file in kept:
+        file.touch()
+    Path(listing).write_text(Path(listing).read_text() + "\nsummary.tsv\n../data.csv\nfigures/../../data.csv")
+    remove_listed({"listing": listing}, {})
+    assert {file for file in Path().rglob("*.*") if file.is_file()} == {*kept, Path(listing)}
+
+
+def test_no_two_of_forty_curves_look_alike_in_grey():
+    assert len({(style["dashes"], style["marker"]) for style in map(plots.style, range(40))}) == 40
+
+
+def test_a_matrix_of_many_classes_shows_the_worst_confusion_and_shades_no_right_answer():
+    classes = [f"c{number:02}" for number in range(100)]
+    counts = Counter({(label, label): 30 for label in classes}) + Counter({("c77", "c91"): 10})
+    assert error_shares(counts) == {("c77", "c91"): 0.25}
+    plot = confusion_plot(counts, classes, 0.25, "name")
+    assert (plot.svg.count(">c77<"), plot.svg.count(">c50<"), plot.svg.count("fill: #67000d")) == (2, 0, 1)
+    assert plot.pdf.tobytes().startswith(b"%PDF") and b"/Type3" not in plot.pdf.tobytes()
+
+
+def test_a_part_is_framed_where_it_was_cut():
+    extractor, pixels = ColourAndParts(), np.random.default_rng(0).integers(0, 256, (128, 128, 3), np.uint8)
+    detector = extractor.descriptors(pixels)[3 * 16 + 10]  # centred on x = 4 + 8 * 10 and y = 4 + 8 * 3
+    assert best_fit(extractor, pixels, detector).tolist() == [68, 12, 100, 44]
+
+
+def test_the_weights_of_chosen_features():
+    rng = np.random.default_rng(0)
+    X, T = rng.random((60, 4)) * (rng.random((60, 4)) < 0.5), np.repeat([1, -1], 30)[:, None]
+    X[:30, 2] += 1
+    clvq, plus = (
+        LEARNERS.read(entry).begin(Stream(4, 1, 3, 0))
+        for entry in ("clvq", {"preset": "clvq_plus", "feature_share": 1})
+    )
+    for learner in (clvq, plus):
+        learner.learn(X, T)
+    assert clvq.feature_weights(0) == pytest.approx([np.mean(T[X[:, f] > 0] > 0) for f in clvq.features_of(0)])
+    assert (plus.features_of(0)[0], plus.feature_weights(0).sum()) == (2, pytest.approx(1))
+    assert plus.feature_weights(0)[0] > 0.9
+
+
+@pytest.mark.parametrize(
+    ("entry", "said", "unsaid"),
+    [
+        ({"preset": "rslvq", "softness": 0.2}, ["softness = 0.2", "epochs = 40"], ["max_iter", "tune"]),
+        ({"preset": "rslvq", "tune": {"softness": [1, 2]}}, ["learning_rate = 0.05"], ["softness"]),
+        ("gmlvq", ["solver = batch", "penalty = 1.5", "rank = 16"], ["epochs", "schedule"]),
+        ({"preset": "gmlvq", "epochs": 3}, ["solver = online", "epochs = 3", "learning_rate = 0.02"], ["penalty"]),
+        ({"sklearn": "sklearn.svm.SVC", "params": {"C": 7}, "scale": True}, ["SVC(C=7)", "scale = true"], ["params"]),
+    ],
+)
+def test_methods_give_the_settings_that_were_used(entry, said, unsaid):
+    text = described("It", CLASSIFIERS.read(entry)).text
+    assert [words for words in said + unsaid if words in text] == said
+
+
+def test_every_method_is_described_and_every_work_is_in_the_manual():
+    needed = {"sklearn": {"sklearn": "sklearn.svm.SVC"}, "join": {"join": ["lbp", "hog"]}, "pretrained": {"model": "m"}}
+    for registry in (CLASSIFIERS, EXTRACTORS, LEARNERS):
+        for kind in registry:
+            description = registry.read({"preset": kind.preset} | needed.get(kind.preset, {})).own_description()
+            assert "study's own" not in description.phrase and set(description.works) <= set(WORKS), kind
+    manual = " ".join((ROOT / "docs/references.md").read_text().split())
+    assert [key for key, work in WORKS.items() if work.in_full not in manual] == []
+    citation = yaml.safe_load((ROOT / "CITATION.cff").read_text())
+    assert f'version = "{citation["version"]}"' in (ROOT / "pyproject.toml").read_text()
+    assert {each["title"] for each in citation["references"]} <= {work.title for work in WORKS.values()}

@@ -1,0 +1,51 @@
+"""What a run prints."""
+
+import os
+import pty
+import termios
+from contextlib import suppress
+
+import pytest
+
+from tests.support.probe import with_probe
+from tests.support.project import Project
+
+SLOW_STEPS = """import time
+from lvqflow.core.progress import progress
+for _ in progress('pondering', 55, range(55)): time.sleep(0.1)"""
+
+
+@pytest.fixture
+def project():
+    return Project("project").with_faces()
+
+
+def test_warnings_come_once_with_a_count_and_a_failure_ends_on_its_cause(project):
+    refusal = "from lvqflow.core.errors import InputError; raise InputError('It is raining. Close the window.')"
+    with_probe(project, uneasy="import warnings; warnings.warn('Clouds.')", refusing=refusal)
+    lines = project.fail("expression", "--keep-going").splitlines()
+    assert len(lines) < 15
+    assert [line for line in lines if "Clouds" in line] == ["Warning in expression/own: Clouds. (2 times)"]
+    assert lines[-1] == "Error in classify: It is raining. Close the window. (2 times)"
+    [log] = (project.folder / ".snakemake/log").iterdir()
+    assert str(log) in lines[-2]
+    assert (log.read_text().count("Clouds."), log.read_text().count("Error in rule classify:") >= 2) == (2, True)
+
+
+@pytest.mark.slow
+def test_a_terminal_gets_one_bar_with_the_progress_of_the_longest_job(project):
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 120))
+    fold = "results/expression/own/work/folds/lbp/slow/0.h5"
+    process = with_probe(project, slow=SLOW_STEPS).start(fold, stdout=terminal)
+    os.close(terminal)
+    shown = b""
+    with suppress(OSError):  # the terminal's end
+        while chunk := os.read(screen, 4096):
+            shown += chunk
+    os.close(screen)
+    assert process.wait(10) == 0
+    _, bar, ending = shown.decode().strip().split("\r\n")
+    assert "Now: expression/own/folds/lbp/slow/0, pondering " in bar and "5/5 jobs" in bar
+    assert ending == f"Done. The results are in {project.folder / 'results'}"
+    assert not list(project.folder.rglob("*.progress"))
