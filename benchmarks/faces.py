@@ -1,10 +1,13 @@
 """Accuracy on the london and yale faces, with the workflow's own features, folds and training."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
+from sklearn.metrics import pairwise_distances_argmin
 
 from benchmarks.common import WORK, has_real_data, show
+from lvqflow import RSLVQ
 from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.evaluation.tuning import tuned
 from lvqflow.formats.feature_table import FEATURE_TABLE
@@ -38,6 +41,24 @@ def shuffled(table, seed):
     for subject in np.unique(subjects):
         labels[subjects == subject] = rng.permutation(labels[subjects == subject])
     return replace(table, rows=replace(table.rows, label=labels))
+
+
+def decisions():
+    """RSLVQ's summed probabilities against the paper's nearest prototype, in the same fitted models."""
+    if not has_real_data():
+        return
+    datasets = {name: {"path": str(REAL_DATA / name / "manifest.csv")} for name in SETS} | {"demo": {"layout": "demo"}}
+    project = Project(WORK / "decisions", {"expression": {"datasets": datasets, "features": ["lbp"]}})
+    project.run("expression_features")
+    for name, count in product(datasets, (1, 3, 5)):
+        table = FEATURE_TABLE.read(project.folder / f"results/expression/{name}/features/lbp.h5")
+        X, y = table.X.astype(np.float32), table.rows.label
+        summed, nearest = y.copy(), y.copy()
+        for split in Folds().splits(table.rows, 0):
+            model = RSLVQ(prototypes_per_class=count, random_state=0).fit(X[split.train], y[split.train])
+            summed[split.test] = model.predict(X[split.test])
+            nearest[split.test] = model.prototype_labels_[pairwise_distances_argmin(X[split.test], model.prototypes_)]
+        show(name, count, "summed", np.mean(summed == y), "nearest", np.mean(nearest == y), np.mean(summed != nearest))
 
 
 def main():

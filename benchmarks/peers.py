@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.datasets import load_digits
 from sklearn.model_selection import StratifiedShuffleSplit
 
-from benchmarks.common import WORK, compare, has_real_data, rendered_faces
+from benchmarks.common import WORK, compare, has_real_data, rendered_faces, show
 from lvqflow.protocols.folds import subject_folds
 from tests.support.files import arrays_of
 from tests.support.project import Project
@@ -52,11 +52,29 @@ def main():
     race(WORK / "faces.npz", "RSLVQ", ("sklearn_lvq", "RslvqModel", {"sigma": 0.05, "max_iter": 10}))
 
 
-def on_tables():
-    install_peers()
+def save_digits():
     X, y = load_digits(return_X_y=True)
     splits = StratifiedShuffleSplit(3, test_size=0.25, random_state=0).split(X, y)
     np.savez(WORK / "digits.npz", X=X, y=y, tested=[np.isin(np.arange(len(y)), test) for _, test in splits])
+
+
+def tuned():
+    """Our defaults were chosen with digits in view, so the peers also get the steepness that suits digits best."""
+    install_peers()
+    save_digits()
+    for name, peer_name in (("GLVQ", "GlvqModel"), ("GMLVQ", "GmlvqModel")):
+        show(name, "ours", fit(WORK / "digits.npz", "lvqflow", name, {})[1])
+        for beta in (5, 15, 40):
+            sklvq = {"activation_type": "sigmoid", "activation_params": {"beta": beta}, "solver_type": "lbfgs"}
+            sklvq["solver_params"] = {"options": {"maxiter": 100}}
+            sklearn_lvq = {"beta": beta, "max_iter": 100}
+            show(name, "sklvq", beta, fit(WORK / "digits.npz", "sklvq", name, sklvq)[1])
+            show(name, "sklearn-lvq", beta, fit(WORK / "digits.npz", "sklearn_lvq", peer_name, sklearn_lvq)[1])
+
+
+def on_tables():
+    install_peers()
+    save_digits()
     race(WORK / "digits.npz", "GLVQ", ("sklvq", "GLVQ", {}), ("sklearn_lvq", "GlvqModel", {}))
     race(WORK / "digits.npz", "GMLVQ", ("sklvq", "GMLVQ", {}), ("sklearn_lvq", "GmlvqModel", {"max_iter": 100}))
 

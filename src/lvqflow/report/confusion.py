@@ -34,7 +34,8 @@ def confusion_plot(counts: Counts, classes: list[str], darkest: float, name: str
     shares = error_shares(counts)
     shown = _most_confused(shares, classes)
     labels = [plots.shortened(label, _WIDEST_LABEL) for label in shown]
-    margin = 0.36 + max(map(plots.text_width, labels))
+    widest = max(map(plots.text_width, labels))
+    margin = 0.36 + widest
     side = min(plots.WIDTH - margin - 0.05, 0.55 * len(shown))
     left, below = (plots.WIDTH - side + margin) / 2 - 0.025, 0.14 + 0.75 * margin
     height = below + side + 0.05
@@ -54,7 +55,10 @@ def confusion_plot(counts: Counts, classes: list[str], darkest: float, name: str
                 ink = "white" if shades[row, column] > _FROM_WHITE_TEXT else ink
                 axes.text(column + 0.5, row + 0.5, _short(count), ha="center", va="center", color=ink, size=7)
     middles = np.arange(len(shown)) + 0.5
-    axes.set_xticks(middles, labels, rotation=45, ha="right", rotation_mode="anchor")
+    if widest < side / len(shown):
+        axes.set_xticks(middles, labels)
+    else:
+        axes.set_xticks(middles, labels, rotation=45, ha="right", rotation_mode="anchor")
     axes.set_yticks(middles, labels)
     axes.set(xlabel="answer", ylabel="true class", xlim=(0, len(shown)), ylim=(len(shown), 0))
     axes.grid(False)

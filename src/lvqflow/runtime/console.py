@@ -44,7 +44,8 @@ class Console(logging.Filter):
         self._report_as_output = str(report)
         self._warnings, self._causes = Counter[str](), Counter[str]()
         self._display: Display | None = None
-        self._started = self._complete = self._job_failed = self._stopped = False
+        self._started = self._job_failed = self._stopped = False
+        self._jobs_left = 0  # Snakemake's own count of steps ignores --until
 
     def filter(self, record: logging.LogRecord) -> bool:
         if self._workflow.dryrun:
@@ -69,7 +70,7 @@ class Console(logging.Filter):
         with suppress(OSError):  # as when piped into `head`
             for line in _counted(self._warnings, MOST_PROBLEMS_SHOWN, "warnings"):
                 _say(line)
-            if self._complete:
+            if self._jobs_left <= 0:
                 self._show_results()
             else:
                 self._show_failure()
@@ -83,11 +84,11 @@ class Console(logging.Filter):
     def _follow(self, record: logging.LogRecord, event: LogEvent | None, text: str) -> None:
         fields = vars(record)
         if event == LogEvent.RUN_INFO and "stats" in fields:
-            self._started = True
+            self._started, self._jobs_left = True, fields["stats"]["total"]
             if not self._is_in_full():
-                self._display = Display(fields["stats"]["total"])
-        elif event == LogEvent.PROGRESS:
-            self._complete = fields["done"] == fields["total"]
+                self._display = Display(self._jobs_left)
+        elif event == LogEvent.JOB_FINISHED:
+            self._jobs_left -= 1
         elif event in (LogEvent.JOB_ERROR, LogEvent.GROUP_ERROR):
             self._job_failed = True
             if not self._workflow.local_exec:

@@ -1,0 +1,53 @@
+"""The README and the tutorials, followed word for word with an installed lvqflow, outside the checkout."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support.data import ROOT, code_blocks
+from tests.support.tutorials import follow, missing_lines
+
+UV = Path(sys.executable).with_name("uv")
+pytestmark = pytest.mark.install
+
+
+def installed(package, folder, *options):
+    """The variables of a shell in a new environment, with nothing of ours on the path."""
+    subprocess.run([UV, "venv", "--quiet", "--python", sys.executable, folder], check=True)
+    subprocess.run([UV, "pip", "install", "--quiet", *options, "--python", folder / "bin/python", package], check=True)
+    return os.environ | {"PATH": f"{folder / 'bin'}:{os.defpath}", "VIRTUAL_ENV": "", "PYTHONPATH": ""}
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    """With the newest dependencies."""
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run([UV, "build", "--quiet", "--wheel", "--out-dir", folder, ROOT], check=True)
+    return installed(next(folder.glob("*.whl")), folder / "env", "--compile-bytecode")
+
+
+@pytest.mark.parametrize(
+    "page", ["README.md", *(f"docs/tutorials/{name}.md" for name in ("faces", "table", "objects"))]
+)
+def test_commands_work_and_print_what_the_page_shows(wheel, page):
+    steps = list(follow(ROOT / page, wheel))
+    assert len(steps) == (ROOT / page).read_text().count("\n$ ") - (ROOT / page).read_text().count("\n$ cd ") > 2
+    for command, shown, output in steps:
+        assert missing_lines(shown, output) == [], f"{command}\n{output}"
+
+
+def test_the_other_studies_and_the_readmes_python_run(wheel):
+    subprocess.run(["lvqflow", "run", "--configfile", "config/tiny.yaml"], env=wheel, check=True)
+    assert "Learning dynamics" in Path("results/report.html").read_text()
+    assert (
+        float(subprocess.check_output(["python", "-c", "\n".join(code_blocks("README.md", "python"))], env=wheel)) > 0.8
+    )
+
+
+def test_an_install_from_git_finds_its_workflow(tmp_path):
+    environment = installed(f"git+{ROOT.as_uri()}", tmp_path / "env")
+    command = ["lvqflow", "run", "--configfile", "config/tiny.yaml", "--dry-run"]
+    assert "report_theory" in subprocess.check_output(command, env=environment, text=True)
