@@ -27,25 +27,44 @@ from lvqflow.report.references import WORKS
 from lvqflow.store.listing import remove_listed, write_listed
 from tests.support.data import ROOT
 
-LABELS = ["a_b & 50%", "[x] *y", r"\input{none} $1^2$", '#{~} <|> "q" `z\'', "café 5 ± 1† a\n\nb"]
+needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+LATEX = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper"]
+LABELS = ["a_b & 50%", "[x] *y", r"\input{none} $1^2$", '#{~} <|> "q" `z\'', "café ≥5 ± 1† λ a\n\nb"]
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+@needs_latex
 def test_tables_methods_and_references_compile_with_any_label():
     wide = Table(LABELS[0], LABELS * 3, [[label] * 15 for label in LABELS], " ".join(LABELS), name="t")
     methods = [(LABELS[0], [Sentence(label) for label in LABELS] + [Sentence("All", list(WORKS))])]
     Path("references.bib").write_text(bibliography(methods), encoding="ascii")
     body = table_latex(wide) + methods_latex(methods) + r"\bibliographystyle{plain}\bibliography{references}"
     Path("paper.tex").write_text(rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}", "utf-8")
-    latex = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper"]
-    for command in (latex, ["bibtex", "paper"], latex):
+    for command in (LATEX, ["bibtex", "paper"], LATEX):
         done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=60)
         assert done.returncode == 0 and "Warning--" not in done.stdout, done.stdout
     assert Path("paper.bbl").read_text().count(r"\bibitem") == len(WORKS)
 
 
+@needs_latex
+@pytest.mark.parametrize("options", ["a4paper", "a4paper,twocolumn"])
+def test_wide_and_long_tables_fit_the_page(options):
+    learners = ["cLVQ", "cLVQ*", "SLP", "cLVQ+", "Streaming LDA", "Offline"]
+    rows = [[f"category {number}", "10 / 12", *["100.0 (100\N{EN DASH}100)†"] * 6] for number in range(60)]
+    long = Table("Long", ["Category", "Objects", *learners], rows, "A note. " * 40, 2, "long")
+    wordy = Table(
+        "Wordy", ["Classifier", "LBP with overlap"], [["a name of many words " * 4, "81.9 ± 8.1"]], name="wordy"
+    )
+    body = table_latex(long) + table_latex(wordy)
+    assert body.count("100.0") == 360
+    Path("paper.tex").write_text(
+        rf"\documentclass[{options}]{{article}}\begin{{document}}{body}\end{{document}}", "utf-8"
+    )
+    log = subprocess.check_output(LATEX, text=True, errors="replace", timeout=60)
+    assert "Overfull" not in log and "too large" not in log
+
+
 def test_a_wide_table_keeps_every_cell_and_repeats_its_labels():
-    pieces = Table("", ["name", *"abcdefghi"], [["x", *"123456789"]]).pieces()
+    pieces = Table("", ["name", *"abcdefghi"], [["x", *"123456789"]]).pieces(lambda column: 1, widest=8)
     assert [piece.rows for piece in pieces] == [[["x", *"1234567"]], [["x", "8", "9"]]]
     assert r"a\_b \& 50\% & 1 \\" in table_latex(Table("", ["", ""], [[LABELS[0], "1"]]))
 

@@ -17,7 +17,7 @@ from lvqflow.studies.classification.claims import verdicts
 HOLDS, FAILS, OPEN = "holds", "does not hold", "inconclusive"
 
 
-def judged(accuracies, swept=(), samples=4000, subjects=100, entries=None):
+def judged(accuracies, swept=(), samples=4000, subjects=100, entries=None, values=(1, 10, 20)):
     """Of two equal classes. A better classifier is right wherever a worse one is."""
     labels, numbers = np.array(["a", "b"])[np.arange(samples) % 2], np.arange(samples)
     rows = Rows(numbers.astype(str), (numbers // 2 % subjects).astype(str), labels)
@@ -29,7 +29,9 @@ def judged(accuracies, swept=(), samples=4000, subjects=100, entries=None):
         answers = Predictions("d", "f", name, zeros, numbers, predicted, zeros, np.zeros((samples, 2)), zeros > 0)
         points = []
         for setting in ("softness", "prototypes_per_class") if name == "rslvq" else ():
-            points += [SweepPoint(setting, value, difficulty < each) for value, each in enumerate(swept, 1)]
+            points += [
+                SweepPoint(setting, value, difficulty < each) for value, each in zip(values, swept, strict=False)
+            ]
         results.append(SplitResult(0, answers, False, {}, points, []))
     return verdicts(compare(results, {"f": rows}, list(accuracies), 0), classifiers, rows)
 
@@ -74,6 +76,10 @@ def test_of_several_entries_those_on_equal_terms_are_judged():
 )
 def test_a_setting_matters_little(swept, expected):
     assert [verdict.wording for verdict in judged({"rslvq": swept[0]}, swept)[1:]] == [expected, expected]
+
+
+def test_a_sweep_that_does_not_cover_the_claim_decides_nothing():
+    assert [verdict.wording for verdict in judged({"rslvq": 0.9}, [0.9, 0.9], values=(2, 3))[1:]] == [OPEN, OPEN]
 
 
 @pytest.mark.parametrize("means", [[0.8] * 5, [0.7, 0.8, 0.8, 0.75, 0.8]], ids=["no effect", "ten points"])

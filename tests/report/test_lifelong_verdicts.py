@@ -52,8 +52,8 @@ def streams(scores, rows):
         yield StreamResult("", run, rows.object, curves, rows.object, yes, [], [])
 
 
-def judged(objects=20, orders=3, **changes):
-    rows, runs = views_of(objects), {}
+def judged(objects=20, orders=3, groups=GROUPS, **changes):
+    rows, runs = replace(views_of(objects), groups=groups), {}
     for name, scores in AS_PUBLISHED.items():
         if changes.get(name, {}) is not None:
             runs[name] = list(streams(replace(scores, **changes.get(name, {})), rows))[:orders]
@@ -95,6 +95,7 @@ def test_each_can_fail(claim, changes):
         ("a few times", {"slp": {"seconds": (1.5, 3, 4.5)}}),
         ("forgets", {"slp": {"shape": 0.5}}),  # it had nothing to forget
         ("high", {"objects": 6}),
+        *((claim, {"groups": ["colour"] * 4}) for claim in ("high", "beats slp", "forgets")),
         ("shape", {"slp": None}),
     ],
 )

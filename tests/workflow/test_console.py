@@ -33,6 +33,19 @@ def test_warnings_come_once_with_a_count_and_a_failure_ends_on_its_cause(project
 
 
 @pytest.mark.slow
+def test_a_quiet_run_ends_as_any_other_and_a_plugins_fault_is_located(project):
+    with_probe(project, calm="", broken="1 / 0")
+    project.run("results/expression/own/work/folds/lbp/calm/0.h5", "--quiet")
+    assert project.output.splitlines()[1:] == [f"Done. The results are in {project.folder / 'results'}"]
+    cause, remedy = project.fail("results/expression/own/work/folds/lbp/broken/0.h5", "--quiet", "all").splitlines()[
+        -2:
+    ]
+    assert cause == "Error in classify: ZeroDivisionError: division by zero"
+    assert remedy.startswith("It arose in probe.py, line 21. Mend that plugin")
+    assert "Traceback" in project.text("logs/expression/own/folds/lbp/broken/0.log")
+
+
+@pytest.mark.slow
 def test_a_terminal_gets_one_bar_with_the_progress_of_the_longest_job(project):
     screen, terminal = pty.openpty()
     termios.tcsetwinsize(terminal, (24, 120))

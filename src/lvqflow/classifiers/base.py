@@ -123,8 +123,10 @@ class Classifier(NamedComponent):
         return self.model_dump(exclude=_NOT_TUNABLE)
 
     def settings_in_use(self) -> dict[str, JsonValue]:
-        """Without those that tuning chooses."""
+        """Without those that tuning chooses, and without a scaling that is not done."""
         left_out = _NOT_TUNABLE | self.grid.keys()
+        if dict(self).get("scale") is False:
+            left_out.add("scale")
         return {name: value for name, value in super().settings_in_use().items() if name not in left_out}
 
     def cost(self, rows: int, features: int, more_fits: int = 0) -> Cost:

@@ -38,6 +38,7 @@ class Claim:
     statement: str
     quote: str  # the paper's own words
     test: str  # with its margin
+    second_quote: str = ""  # from another place
     timed: bool = False  # it rests on timings, so a rerun may judge it otherwise
 
 

@@ -63,7 +63,7 @@ class Protocol(Component):
         return Cost(megabytes=rows / 200)
 
     def describe(self, count: int, has_subjects: bool) -> str:
-        """The splits in the report's words, to follow "Mean and deviation over"."""
+        """The splits in the report's words, to follow "Mean ± standard deviation over"."""
         return f"{count} split(s) of the protocol {self.preset}"
 
     def problems_with(self, rows: Rows) -> Iterator[str]:

@@ -26,7 +26,7 @@ def accuracy_table(results: DatasetResults) -> Table:
         cells[row.classifier].append(cell)
     features = list(dict.fromkeys(row.features for row in comparison.summary))
     rows = [[f"{each.name} (tuned)" if each.grid else each.name, *cells[each.name]] for each in results.classifiers]
-    note = f"Mean ± deviation over {results.splits_in_words}."
+    note = f"Mean ± standard deviation over {results.splits_in_words}."
     if comparison.splits == 1:
         note = f"With its 95% interval, on {results.splits_in_words}."
     note += f" {results.size_in_words}"
@@ -34,7 +34,7 @@ def accuracy_table(results: DatasetResults) -> Table:
     if remarks:
         note += f" {WEAK} Training diverged: {'; '.join(remarks)} splits."
     caption = f"{results.title}. Accuracy (%)"
-    return Table(caption, ["Classifier", *features], rows, note, name=results.file_name("accuracy"))
+    return Table(caption, ["Classifier", *features], rows, note, 1, results.file_name("accuracy"), results.dataset.note)
 
 
 def score_table(results: DatasetResults) -> Table:
@@ -52,7 +52,9 @@ def score_table(results: DatasetResults) -> Table:
     if copies:
         header.append("Without copies")
         note += f" {copies} of the {results.tested} tested {results.unit} are exact copies of training {results.unit}."
-    return Table(f"{results.title}. Scores (%)", header, rows, note, 2, results.file_name("scores"))
+    return Table(
+        f"{results.title}. Scores (%)", header, rows, note, 2, results.file_name("scores"), results.dataset.note
+    )
 
 
 def difference_table(results: DatasetResults) -> Table | None:

@@ -1,13 +1,19 @@
 """A comparison of classifiers in sentences: what was found, and how."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from lvqflow.classifiers.base import Classifier
 from lvqflow.core.preprocessing import Registration
-from lvqflow.evaluation.comparison import LEAST_SUBJECTS, largest_class_share, lead_of
+from lvqflow.evaluation.comparison import LEAST_SUBJECTS, SweepSummary, largest_class_share, lead_of
 from lvqflow.report.comparison_results import DatasetResults
-from lvqflow.report.content import Sentence, percent
+from lvqflow.report.content import Sentence, counted, percent
 from lvqflow.report.methods import described, listed_settings
+
+_DISTURBANCES = {
+    "jitter": "whose eyes were moved by Gaussian noise of {} times their distance",
+    "resolution": "that were scaled down to {} times their size, and up again",
+}
 
 
 def findings(results: DatasetResults) -> Iterator[str]:
@@ -15,10 +21,14 @@ def findings(results: DatasetResults) -> Iterator[str]:
     best, *others = sorted(comparison.summary, key=lambda row: -row.accuracy_mean)
     who = f"{best.classifier} on {best.features}" if results.extractors else best.classifier
     verb = "had the highest accuracy," if others else "had an accuracy of"
+    tied = sum(percent(row.accuracy_mean) == percent(best.accuracy_mean) for row in others)
+    if tied:
+        who, verb = f"{who} and {counted(tied, 'other')}", "shared the highest accuracy,"
     chance = percent(largest_class_share(comparison, results.rows))
     yield f"On {results.size_in_words}, {who} {verb} {percent(best.accuracy_mean)}%, where chance is {chance}%."
 
-    if second := next((row for row in others if row.features == best.features), None):
+    second = next((row for row in others if row.features == best.features), None)
+    if second and not tied:
         lead = lead_of(comparison, best.features, best.classifier, second.classifier)
         subjects = len(set(results.rows.subject[comparison.predictions[0].row]))
         clarity = "clear" if lead.low > 0 and subjects >= LEAST_SUBJECTS else "not clear"
@@ -33,12 +43,25 @@ def methods(results: DatasetResults) -> Iterator[Sentence]:
     for classifier in results.classifiers:
         yield from _classifier(classifier)
     yield Sentence(f"Every classifier was scored on {results.splits_in_words}")
+    if results.comparison.splits > 1:
+        yield Sentence("Accuracies are given as the mean and standard deviation over those splits")
+    for setting, values in _values_by_setting(results.comparison.sweeps).items():
+        yield Sentence(f"RSLVQ was also scored with {setting} = {values}, which had no part in choosing its settings")
+    for kind, levels in _values_by_setting(results.comparison.robustness).items():
+        yield Sentence(f"The same models were also tested on images {_DISTURBANCES[kind].format(levels)}")
     yield Sentence("Any scaling, projection and tuning used the training rows alone")
     resampled = "subjects" if results.rows.has_subjects else results.unit
     yield Sentence(
         f"Intervals are the central 95% of 2,000 resamples of the tested {resampled}, with the fitted models held "
         "fixed, and those of differences are paired"
     )
+
+
+def _values_by_setting(points: Sequence[SweepSummary]) -> dict[str, str]:
+    values: dict[str, dict[str, None]] = defaultdict(dict)
+    for point in points:
+        values[point.setting][f"{point.value:g}"] = None
+    return {setting: ", ".join(own) for setting, own in values.items()}
 
 
 def _data(results: DatasetResults) -> Iterator[Sentence]:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,7 +12,6 @@ from lvqflow.core.names import folder_name
 from lvqflow.core.verdict import Outcome, Verdict
 
 WEAK, SPARSE = "†", "‡"  # marks that a table's note explains
-_MOST_NUMBER_COLUMNS = 7  # more do not fit across A4
 
 
 @dataclass(frozen=True)
@@ -23,14 +22,24 @@ class Table:
     note: str = ""
     text_columns: int = 1  # they come first, and the others hold numbers
     name: str = ""  # of its LaTeX file, if it has one
+    caveat: str = ""  # what must go with it when it leaves the page
 
-    def pieces(self) -> list["Table"]:
-        """Itself, or if it is too wide, tables that each repeat its text columns."""
-        texts, pieces = self.text_columns, list[Table]()
-        for start in range(texts, max(len(self.header), texts + 1), _MOST_NUMBER_COLUMNS):
-            header, *rows = (
-                row[:texts] + row[start : start + _MOST_NUMBER_COLUMNS] for row in [self.header, *self.rows]
-            )
+    @property
+    def full_note(self) -> str:
+        return f"{self.note} {self.caveat}".strip()
+
+    def pieces(self, width_of: Callable[[Sequence[str]], float], widest: float) -> list["Table"]:
+        """Itself, or if its columns are too wide together, tables that each repeat its text columns."""
+        lines = [self.header, *self.rows]
+        widths, texts = [width_of(column) for column in zip(*lines, strict=True)], list(range(self.text_columns))
+        groups = [list(texts)]
+        for column in range(self.text_columns, len(self.header)):
+            if groups[-1] != texts and sum(widths[each] for each in [*groups[-1], column]) > widest:
+                groups.append(list(texts))
+            groups[-1].append(column)
+        pieces = []
+        for group in groups:
+            header, *rows = ([line[column] for column in group] for line in lines)
             pieces.append(replace(self, header=header, rows=rows))
         return pieces
 

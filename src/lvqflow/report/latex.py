@@ -1,11 +1,20 @@
 """Tables and methods as LaTeX that needs no package. Users' text stays text."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from unicodedata import lookup
 
 from lvqflow.report.content import SPARSE, WEAK, Sentence, Table
 
+# In points, as in the class `article`.
+_PAGE_WIDTH, _COLUMN_WIDTH, _WIDEST_CELL = 345, 229, 110
+_MOST_ROWS = 36
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
+_SYMBOLS = {"≥": "geq", "≤": "leq", "≈": "approx", "≠": "neq", "±": "pm", "Δ": "Delta", "Ω": "Omega", "Φ": "Phi"}
+_SYMBOLS |= {lookup(f"greek small letter {name}".replace("lambda", "lamda")): name for name in _GREEK.split()}
 _ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
+    | {symbol: f"$\\{name}$" for symbol, name in _SYMBOLS.items()}
     | {
         "\\": r"\textbackslash{}",
         "~": r"\textasciitilde{}",
@@ -18,7 +27,6 @@ _ESCAPES = str.maketrans(
         "[": "{[}",  # at the start of a row, this and the star would be arguments of \\
         "]": "{]}",
         "*": "{*}",
-        "±": r"$\pm$",
         "\N{MINUS SIGN}": "$-$",
         WEAK: r"\dag{}",
         SPARSE: r"\ddag{}",
@@ -31,13 +39,51 @@ def escaped(text: str) -> str:
 
 
 def table_latex(table: Table) -> str:
-    lines = [r"\begin{table}", r"\centering\small", rf"\caption{{{escaped(f'{table.caption}. {table.note}')}}}"]
-    lines.append(rf"\label{{tab:{table.name}}}")
-    for piece in table.pieces():
-        columns = "l" * piece.text_columns + "r" * (len(piece.header) - piece.text_columns)
-        lines += [rf"\begin{{tabular}}{{{columns}}}", r"\hline", _row(piece.header), r"\hline"]
-        lines += [*map(_row, piece.rows), r"\hline", r"\end{tabular}\par\medskip"]
-    return "\n".join([*lines, r"\end{table}", ""])
+    """A wide table is cut into several, and a long one goes on in further floats."""
+    blocks = []
+    for piece in table.pieces(_width, _PAGE_WIDTH):
+        for start in range(0, len(piece.rows), _MOST_ROWS):
+            blocks.append(replace(piece, rows=piece.rows[start : start + _MOST_ROWS]))
+    floats: list[list[Table]] = [[]]
+    for block in blocks:
+        if floats[-1] and sum(len(each.rows) + 3 for each in floats[-1]) + len(block.rows) > _MOST_ROWS:
+            floats.append([])
+        floats[-1].append(block)
+
+    is_wide = any(sum(map(_width, _columns(block))) > _COLUMN_WIDTH for block in blocks)
+    environment, lines = "table*" if is_wide else "table", []
+    for number, own in enumerate(floats):
+        lines += [rf"\begin{{{environment}}}", r"\centering\small\setlength{\tabcolsep}{4pt}"]
+        if number:
+            lines.append(rf"\caption{{{escaped(table.caption)}, continued.}}")
+        else:
+            lines += [rf"\caption{{{escaped(f'{table.caption}. {table.full_note}')}}}", rf"\label{{tab:{table.name}}}"]
+        lines += [*map(_tabular, own), rf"\end{{{environment}}}"]
+    return "\n".join([*lines, ""])
+
+
+def _tabular(table: Table) -> str:
+    alignments = []
+    for number, column in enumerate(_columns(table)):
+        if max(map(_text_width, column)) > _WIDEST_CELL:
+            alignments.append(f"p{{{_WIDEST_CELL}pt}}")
+        else:
+            alignments.append("l" if number < table.text_columns else "r")
+    lines = [rf"\begin{{tabular}}{{{''.join(alignments)}}}", r"\hline", _row(table.header), r"\hline"]
+    return "\n".join([*lines, *map(_row, table.rows), r"\hline", r"\end{tabular}\par\medskip"])
+
+
+def _columns(table: Table) -> list[tuple[str, ...]]:
+    return list(zip(table.header, *table.rows, strict=True))
+
+
+def _width(column: Sequence[str]) -> float:
+    return 8 + min(max(map(_text_width, column)), _WIDEST_CELL)
+
+
+def _text_width(text: str) -> float:
+    """Roughly, in LaTeX's own small font."""
+    return sum(7.5 if letter.isupper() or letter in "mw±%&" else 3 if letter in " .()il" else 4.7 for letter in text)
 
 
 def methods_latex(paragraphs: Sequence[tuple[str, Sequence[Sentence]]]) -> str:

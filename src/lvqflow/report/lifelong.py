@@ -1,8 +1,7 @@
 """The report's section on one data set of objects."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from lvqflow.core.objects import GROUPS
 from lvqflow.core.verdict import Verdict
 from lvqflow.evaluation.metrics import mean_of_scored
 from lvqflow.evaluation.stream import Curves, StreamResult
+from lvqflow.evaluation.stream_intervals import group_accuracy
 from lvqflow.evaluation.stream_scores import StreamScores
 from lvqflow.extractors.colour_parts import PartSelection
 from lvqflow.extractors.object_table import ObjectTable
@@ -40,6 +40,7 @@ class LifelongResults:
     verdicts: Sequence[Verdict]
     scaling: str  # on which the verdicts rest
     views: ViewPixels | None  # None keeps photographs out
+    seed: int
 
     @property
     def orders(self) -> str:
@@ -57,7 +58,8 @@ class LifelongResults:
 
 def lifelong_section(results: LifelongResults, terms: dict[str, str]) -> Section:
     title, scores = title_of("Life-long learning", results.name, results.dataset.source.synthetic), results.scores
-    note = f"After the last object: mean ± deviation over {results.orders}. Chance is 50%. {results.size_in_words}."
+    spread = "in" if len(results.runs[results.learners[0].name]) == 1 else "as mean ± standard deviation over"
+    note = f"After the last object, {spread} {results.orders}. Chance is 50%. {results.size_in_words}."
     summary = summary_table(scores.summary, results.learners, title, note, results.file_name("accuracy"))
     categories = category_table(scores.categories, title, results.file_name("categories"))
     selecting = [learner for learner in results.learners if learner.selects_features]
@@ -77,7 +79,7 @@ def lifelong_section(results: LifelongResults, terms: dict[str, str]) -> Section
         title,
         html,
         findings=[*_findings(results), *main_verdict(results.verdicts)],
-        tables=[summary, categories],
+        tables=[replace(table, caveat=results.dataset.note) for table in (summary, categories)],
         methods=list(_methods(results)),
         plots=curves,
         terms=terms,
@@ -87,17 +89,21 @@ def lifelong_section(results: LifelongResults, terms: dict[str, str]) -> Section
 
 
 def _findings(results: LifelongResults) -> Iterator[str]:
-    yield f"The learners met {len(results.table.rows.objects(training=True))} objects, one at a time."
+    rows = results.table.rows
+    yield f"The learners met {len(rows.objects(training=True))} objects, one at a time."
     for group in GROUPS:
-        rows = [row for row in results.scores.summary if row.group == group]
-        if rows and not math.isnan(rows[0].balanced_accuracy_mean):
-            best, *others = sorted(rows, key=lambda row: -row.balanced_accuracy_mean)
-            sentence = (
-                f"On {group}, {best.learner} reached a balanced accuracy of {percent(best.balanced_accuracy_mean)}%"
-            )
-            if others:
-                sentence += f", and the next best, {others[0].learner}, {percent(others[0].balanced_accuracy_mean)}%"
-            yield f"{sentence}."
+        scored = {}
+        for name, runs in results.runs.items():
+            if accuracy := group_accuracy(runs, rows, group, results.seed):
+                scored[name] = accuracy
+        if not scored:
+            continue
+        best, *others = sorted(scored, key=lambda name: -scored[name].by_order.mean())
+        sentence = f"On {group}, {best} reached a balanced accuracy of {percent(scored[best].by_order.mean())}%"
+        if others:
+            lead = scored[best].minus(scored[others[0]]).estimate()
+            sentence += f", {'clearly' if lead.low > 0 else 'not clearly'} ahead of {others[0]}"
+        yield f"{sentence}."
 
 
 def _methods(results: LifelongResults) -> Iterator[Sentence]:
@@ -114,13 +120,17 @@ def _methods(results: LifelongResults) -> Iterator[Sentence]:
         yield Sentence(f"The detectors were chosen beforehand, from the training objects alone, with {settings}")
     for learner in results.learners:
         yield described(learner.name, learner)
+    if incremental := [learner.name for learner in results.learners if learner.incremental]:
+        yield Sentence(
+            f"{', '.join(incremental)} met the training objects one at a time, in {results.orders} drawn at random, "
+            f"with the views of only the last {results.window} at hand",
+            (SECOND_PAPER,),
+        )
+    groups = " and over the ".join(f"{group}s" for group in GROUPS if results.table.rows.in_group(group).any())
+    yield Sentence(f"The score is each category's balanced accuracy on all test views, averaged over the {groups}")
     yield Sentence(
-        f"The learners met the training objects one at a time, and saw only the last {results.window} at once",
-        (SECOND_PAPER,),
-    )
-    yield Sentence(
-        f"All got the same {results.orders} of the objects, and were scored on all test views by their balanced "
-        "accuracy in each category, averaged over the colours and over the shapes"
+        "A category's 95% interval resamples its positive and its negative test objects. That of a mean joins "
+        "Student's interval over the orders with the spread from random weights on the test objects"
     )
 
 

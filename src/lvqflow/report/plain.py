@@ -12,7 +12,7 @@ def headline_text(sections: Sequence[Section]) -> str:
     blocks = []
     for section in sections:
         table = section.tables[0]
-        notes = textwrap.wrap(_printable(f"{table.note} {section.tally}"), _WIDTH)
+        notes = textwrap.wrap(_printable(f"{table.full_note} {section.tally}"), _WIDTH)
         blocks.append("\n".join([_printable(table.caption), *_aligned(table), *notes, ""]))
     return "\n".join(blocks)
 

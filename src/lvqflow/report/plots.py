@@ -41,8 +41,8 @@ _LEGEND_ROW, _LEGEND_SAMPLE = 0.165, 0.52
 _MOST_LETTERS_AT_AN_END = 25
 _PICTURE_DPI = 135
 _PRINTED_FONTS = ["STIXGeneral", "DejaVu Sans"]  # like a journal's Times, and three times as quick to embed
-# The colour-blind can tell the colours apart, and dashes and markers do that in grey.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
+# The colour-blind can tell the colours apart, and none is pale. Dashes and markers tell the lines apart in grey.
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#882255", "#997700", "#332288", "#555555")
 _DASHES = ((), (4, 1.5), (5, 1.2, 1, 1.2), (2, 1), (8, 2), (4, 1, 1, 1, 1, 1))
 _MARKERS = "os^vDPX"
 

@@ -85,5 +85,11 @@ def _methods(results: Sequence[ScenarioResult], survey: Survey) -> Iterator[Sent
     )
     for result in results:
         yield Sentence(f"Scenario {result.name} had {listed_settings(dict(result.scenario))}")
+    if any(result.softness for result in results):
+        yield Sentence(f"The softness was also varied over {', '.join(f'{value:g}' for value in survey.softness)}")
+    if survey.priors:
+        yield Sentence(
+            f"Asymptotes were also found for the priors {', '.join(f'{value:g}' for value in survey.priors)}"
+        )
     if survey.runs and any(result.scenario.eta for result in results):
         yield Sentence(f"Each with an eta above 0 was simulated {survey.runs} times in {survey.dimensions} dimensions")

@@ -24,14 +24,17 @@ def transfer_section(study: str, transfers: Sequence[Transfers], names: Names, s
     note = f"{_CENTRING}."
     if rendered:
         note += f" Synthetic, and so no evidence on real photographs: {', '.join(rendered)}."
+    leaks = list(_leaks(transfers))
     title, name = f"{STUDY_TITLES[study]}: across data sets", file_stem("transfer", study)
     rows = [[*key, percent(own["none"]), percent(own["centre"])] for key, own in scores.items()]
     header = ["Trained on", "Tested on", "Features", "Classifier", "As is", "Centred"]
-    table = Table(f"{title}. Balanced accuracy (%)", header, rows, note, text_columns=4, name=name)
+    table = Table(
+        f"{title}. Balanced accuracy (%)", header, rows, note, text_columns=4, name=name, caveat=" ".join(leaks)
+    )
     method = "Each classifier was trained on all of one data set and tested on another, on the classes that both have"
-    html = render("transfer", table=table, overlaps=_overlap_table(transfers), transfers=transfers)
+    html = render("transfer", table=table, overlaps=_overlap_table(transfers), leaks=leaks)
     return Section(
-        name, title, html, list(_findings(scores, rendered)), [table], [Sentence(method), Sentence(_CENTRING)]
+        name, title, html, [*_findings(scores, rendered), *leaks], [table], [Sentence(method), Sentence(_CENTRING)]
     )
 
 
@@ -43,6 +46,21 @@ def _findings(scores: _Scores, synthetic: Collection[str]) -> Iterator[str]:
             f"From {train} to {test}, {best[3]} on {best[2]} had the highest balanced accuracy: "
             f"{percent(scores[best]['none'])}%, or {percent(scores[best]['centre'])}% after centring."
         )
+
+
+def _leaks(transfers: Sequence[Transfers]) -> Iterator[str]:
+    for each in transfers:
+        for overlap in each.overlaps:
+            if overlap.copies:
+                yield (
+                    f"{overlap.copies} of {overlap.test}'s samples are exact copies of {each.train}'s, which inflates "
+                    "the scores. transfer.tsv also gives the accuracy without them."
+                )
+            if overlap.shared_subjects:
+                yield (
+                    f"{each.train} and {overlap.test} both use {overlap.shared_subjects} subject name(s). "
+                    "If those are the same subjects, the scores are inflated."
+                )
 
 
 def _overlap_table(transfers: Sequence[Transfers]) -> Table:

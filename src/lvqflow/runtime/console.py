@@ -5,6 +5,7 @@ It filters Snakemake's console alone, so Snakemake's log stays whole.
 
 import atexit
 import logging
+import re
 import sys
 from collections import Counter
 from contextlib import suppress
@@ -24,6 +25,7 @@ _PREAMBLE = (LogEvent.WORKFLOW_STARTED, LogEvent.RESOURCES_INFO, LogEvent.RUN_IN
 _PREAMBLE_TEXTS = ("Using shell", "Building DAG", "Assuming unrestricted", "Group jobs: inactive")
 _SAYS_NO_CAUSE = ("Exiting because a job execution failed", "At least one job did not complete successfully")
 _MOST_CAUSES_SHOWN = 3
+_CAUSE_IN_A_LOG = re.compile(r"^Error in .*", re.MULTILINE | re.DOTALL)
 
 
 def tidy_console(workflow: Any, snakefile: Path, report: Path, headline: Path) -> None:
@@ -45,7 +47,6 @@ class Console(logging.Filter):
         self._warnings, self._causes = Counter[str](), Counter[str]()
         self._display: Display | None = None
         self._started = self._job_failed = self._stopped = False
-        self._jobs_left = 0  # Snakemake's own count of steps ignores --until
 
     def filter(self, record: logging.LogRecord) -> bool:
         if self._workflow.dryrun:
@@ -65,30 +66,34 @@ class Console(logging.Filter):
     def finish(self) -> None:
         if self._display:
             self._display.close()
-        if not self._started or Quietness.ALL in (self._workflow.output_settings.quiet or ()):
+        if not self._started:
+            return
+        failed = any(True for _ in self._workflow.dag.needrun_jobs())
+        if self._is_quiet_about(Quietness.ALL) and not failed:
             return
         with suppress(OSError):  # as when piped into `head`
             for line in _counted(self._warnings, MOST_PROBLEMS_SHOWN, "warnings"):
                 _say(line)
-            if self._jobs_left <= 0:
-                self._show_results()
-            else:
+            if failed:
                 self._show_failure()
+            else:
+                self._show_results()
+
+    def _is_quiet_about(self, *kinds: Quietness) -> bool:
+        return any(kind in kinds for kind in self._workflow.output_settings.quiet or ())
 
     def _is_in_full(self) -> bool:
         """A cluster's run needs the ids and logs of its jobs."""
         output = self._workflow.output_settings
-        asked_for = output.verbose or output.printshellcmds or output.debug_dag or output.quiet
+        asked_for = output.verbose or output.printshellcmds or output.debug_dag
         return bool(asked_for) or not self._workflow.local_exec
 
     def _follow(self, record: logging.LogRecord, event: LogEvent | None, text: str) -> None:
         fields = vars(record)
         if event == LogEvent.RUN_INFO and "stats" in fields:
-            self._started, self._jobs_left = True, fields["stats"]["total"]
-            if not self._is_in_full():
-                self._display = Display(self._jobs_left)
-        elif event == LogEvent.JOB_FINISHED:
-            self._jobs_left -= 1
+            self._started = True
+            if not self._is_in_full() and not self._is_quiet_about(Quietness.PROGRESS, Quietness.ALL):
+                self._display = Display(fields["stats"]["total"])
         elif event in (LogEvent.JOB_ERROR, LogEvent.GROUP_ERROR):
             self._job_failed = True
             if not self._workflow.local_exec:
@@ -133,9 +138,8 @@ def _causes_in_logs(error: dict[str, Any]) -> set[str]:
     for job in error.get("job_error_info", [error]):
         for log in job["log"]:
             with suppress(OSError):
-                _, start, cause = Path(log).read_text(encoding="utf-8", errors="replace").partition("Error in ")
-                if cause:
-                    causes.add(start + cause.strip())
+                if cause := _CAUSE_IN_A_LOG.search(Path(log).read_text(encoding="utf-8", errors="replace")):
+                    causes.add(cause[0].strip())
     return causes
 
 

@@ -7,6 +7,7 @@ import os
 import random
 import sys
 import time
+import traceback
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, chdir, contextmanager, suppress
@@ -64,7 +65,7 @@ class _Collector(logging.Handler):
 
 
 def run(job: Job) -> Ending:
-    """Its log says the same. Bad input gives no traceback."""
+    """Its log says the same. Only the log gets a traceback."""
     ending = Ending()
     with ExitStack() as stack:
         stack.enter_context(_logging_to(_Collector(ending), logging.WARNING))
@@ -79,10 +80,21 @@ def run(job: Job) -> Ending:
             log.error("Error in %s: %s%s", job.rule, error, remedy)
         except MemoryError:
             log.error("Error in %s: out of memory. Give the job more, or use fewer images or features.", job.rule)
-        except (Exception, SystemExit):
-            culprit = "lvqflow or a plugin" if job.setup.plugins else "lvqflow"
-            log.exception("Error in %s: it failed through a fault in %s:", job.rule, culprit)
+        except (Exception, SystemExit) as error:
+            log.info("The job failed:", exc_info=True)
+            log.error("Error in %s: %s", job.rule, _fault(error, job))
     return ending
+
+
+def _fault(error: BaseException, job: Job) -> str:
+    """Of an error that no input explains."""
+    cause, plugins = f"{type(error).__name__}: {error}", {Path(file).resolve() for file in job.setup.plugins}
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename).resolve() in plugins]
+    if frames:
+        place = f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}"
+        return f"{cause}\nIt arose in {place}. Mend that plugin, and run again. {job.log} has the traceback."
+    culprit = "lvqflow or a plugin" if plugins else "lvqflow"
+    return f"{cause}\nThis is a fault in {culprit}. Please report it, with the traceback in {job.log}."
 
 
 def checked_call(function: Callable[..., None], *groups: Mapping[str, object]) -> None:

@@ -24,7 +24,7 @@ _SWEPT = {
     "softness": Claim(
         "Softness matters little",
         "The influence of the softness parameter on the performance of RSLVQ turned out to be quite small",
-        "The accuracies for all values lie within 3 points of each other.",
+        "Over at least a factor of ten, the accuracies lie within 3 points of each other.",
     ),
     "prototypes_per_class": Claim(
         "The number of prototypes per class matters little",
@@ -73,9 +73,14 @@ class _Judge:
         for row in ranges:
             spread = Estimate(row.range, row.low, row.high)
             scope = f"for {row.classifier} on {row.features}" if several else f"on {row.features}"
-            evidence = f"The best and the worst value are {spread.in_words(' points')} apart."
+            key = row.features, row.classifier, setting
+            values = [
+                each.value for each in self._comparison.sweeps if (each.features, each.classifier, each.setting) == key
+            ]
+            evidence = f"For values from {min(values):g} to {max(values):g}, it varies by {spread.in_words(' points')}."
             scores = [self._scores[row.features, row.classifier]]
-            yield self._finding(scope, spread, (-np.inf, _SMALL_EFFECT), evidence, scores)
+            finding = self._finding(scope, spread, (-np.inf, _SMALL_EFFECT), evidence, scores)
+            yield finding.unless(_misses_the_claim(setting, values))
 
     def _finding(
         self, scope: str, found: Estimate, bounds: tuple[float, float], evidence: str, scores: Sequence[Summary]
@@ -90,6 +95,12 @@ class _Judge:
         if cautious.within(*bounds) is not finding.outcome:
             return finding.unless(f"But so few test samples leave {100 * reach:.1f} points open on either side.")
         return finding
+
+
+def _misses_the_claim(setting: str, values: Sequence[float]) -> str:
+    if setting == "prototypes_per_class":
+        return "" if 1 in values else "But the sweep lacks one prototype per class, to compare with."
+    return "" if max(values) / min(values) > 9.99 else "But the values would have to span a factor of ten."
 
 
 def _unlike_settings(a: Classifier, b: Classifier) -> list[str]:

@@ -1,12 +1,12 @@
 """Whether the claims of Kirstein et al.'s section 3.2 hold in this run."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from lvqflow.core.objects import COLOUR, GROUPS, SHAPE, ViewRows
-from lvqflow.core.verdict import Claim, Finding, Verdict
+from lvqflow.core.verdict import Claim, Finding, Outcome, Verdict
 from lvqflow.evaluation.metrics import forgetting
 from lvqflow.evaluation.stream import StreamResult
 from lvqflow.evaluation.stream_intervals import (
@@ -37,8 +37,9 @@ _SCORES_HIGH = Claim(
 )
 _ON_COLOUR = Claim(
     "On colour, cLVQ is much better than cLVQ*, and the SLP lies between them",
-    "For the color categories it performs much better than the simpler cLVQ* [...] The SLP performance is in between",
+    "For the color categories it performs much better than the simpler cLVQ*",
     "Much better means by at least 10 points, and each other step needs at least 1.",
+    second_quote="The SLP performance is in between both LVQ approaches",
 )
 _ON_SHAPE = Claim(
     "On shape, cLVQ* is slightly better than cLVQ, and the SLP is worst",
@@ -56,14 +57,15 @@ _FEATURES = Claim(
     "The mean over all learned categories, as in the paper's Fig. 3c, is at most 5%.",
 )
 _NODES = Claim(
-    "cLVQ needs at most half the nodes of cLVQ*",
+    "cLVQ needs about half the nodes of cLVQ*",
     "cLVQ typically requires only half of the nodes compared to cLVQ*",
-    "It has at most 0.6 times as many.",
+    "It has at most 0.6 times as many. Fewer still is in its favour.",
 )
 _AGAINST_STAR = Claim(
     "cLVQ is about 100 times faster than cLVQ*",
     "it is even about 100 times faster",
-    "It trains at least 50 times as fast. This compares lvqflow's code for the two, and not the authors'.",
+    "It trains at least 50 times as fast, which allows a factor of two. "
+    "This compares lvqflow's code for the two, and not the authors'.",
     timed=True,
 )
 _AGAINST_SLP = Claim(
@@ -96,16 +98,30 @@ def verdicts(
         (ClvqStar, Slp, _BETTER, math.inf),
     ]
     return [
-        Verdict(_SCORES_HIGH, list(judge.accuracies()), "the learner clvq, and scored categories"),
+        Verdict(_SCORES_HIGH, _for_both_groups(judge.accuracies()), "the learner clvq, and scored categories"),
         Verdict(_ON_COLOUR, judge.ranking(COLOUR, colour), all_three.format(COLOUR)),
         Verdict(_ON_SHAPE, judge.ranking(SHAPE, shape), all_three.format(SHAPE)),
-        Verdict(_BEATS_THE_SLP, list(judge.leads_over_the_slp()), "the learners clvq and slp, and scored categories"),
+        Verdict(
+            _BEATS_THE_SLP,
+            _for_both_groups(judge.leads_over_the_slp()),
+            "the learners clvq and slp, and scored categories",
+        ),
         Verdict(_FEATURES, list(judge.features(n_features)), "the learner clvq, and a learned category"),
         Verdict(_NODES, list(judge.nodes()), "the learners clvq and clvq_star"),
         Verdict(_AGAINST_STAR, list(judge.speed(ClvqStar, _ABOUT_100_TIMES)), "the learners clvq and clvq_star"),
         Verdict(_AGAINST_SLP, list(judge.speed(Slp, _A_FEW_TIMES)), "the learners clvq and slp"),
-        Verdict(_FORGETS, list(judge.forgetting()), "the learner slp, and scored categories"),
+        Verdict(_FORGETS, _for_both_groups(judge.forgetting()), "the learner slp, and scored categories"),
     ]
+
+
+def _for_both_groups(findings: Iterable[Finding]) -> list[Finding]:
+    """A claim on both groups cannot hold on one alone."""
+    found = {finding.scope: finding for finding in findings}
+    if not found:
+        return []
+    scopes = [f"for {group}" for group in GROUPS]
+    untested = "Not tested, since no such category could be scored."
+    return [found.get(scope) or Finding(scope, Outcome.INCONCLUSIVE, untested) for scope in scopes]
 
 
 class _Judge:

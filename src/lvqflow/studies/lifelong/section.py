@@ -52,6 +52,7 @@ def write_section(
         verdicts=verdicts(runs, shown, whole.rows, whole.detectors.n_features, seed),
         scaling=scaling_note(shown, whole.X[whole.rows.training], whole.detectors),
         views=_view_pixels(views, whole.detectors.extractor) if photographs else None,
+        seed=seed,
     )
     work_files.write(section, lifelong_section(everything, terms_of(learners)))
 

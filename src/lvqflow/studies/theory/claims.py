@@ -35,7 +35,8 @@ _SOFTNESS = Claim(
 _FINITE_TIME = Claim(
     "With finite training time, a larger softness gives a larger error",
     "in practice (with finite training time), larger softness values tend to lead to larger generalization error",
-    "At the last time, the error for the largest softness is at least 0.1 points above that for the smallest.",
+    "At the last time, the error rises by at least 0.1 points from the smallest softness to the largest. A curve that "
+    "falls and then rises is judged on either side of its lowest point.",
 )
 _PHI = Claim(
     "Replacing the logistic function by Phi does not affect the error",
@@ -123,10 +124,15 @@ def _at_finite_time(results: Sequence[ScenarioResult]) -> Iterator[Finding]:
         if (scan := _softness_scan(result)) is None:
             continue
         first, best, last = scan.iloc[0], scan.iloc[scan["final_error"].argmin()], scan.iloc[-1]
-        steps = [first, last] if best["v_soft"] in (first["v_soft"], last["v_soft"]) else [first, best, last]
-        course = ", ".join(f"{100 * step['final_error']:.1f}% at {step['v_soft']:g}" for step in steps)
-        rise = _solved(last["final_error"] - first["final_error"])
-        yield Finding(f"in {result.name}", rise.within(least=_UNAFFECTED), f"The error is {course}.")
+        falls = _solved(first["final_error"] - best["final_error"]).within(least=_UNAFFECTED) is Outcome.HOLDS
+        rises = _solved(last["final_error"] - best["final_error"]).within(least=_UNAFFECTED) is Outcome.HOLDS
+        stretches = [("", first, last)]
+        if falls and rises:
+            stretches = [(f" below {best['v_soft']:g}", first, best), (f" above {best['v_soft']:g}", best, last)]
+        for where, start, end in stretches:
+            course = " to ".join(f"{100 * each['final_error']:.1f}% at {each['v_soft']:g}" for each in (start, end))
+            outcome = _solved(end["final_error"] - start["final_error"]).within(least=_UNAFFECTED)
+            yield Finding(f"in {result.name}{where}", outcome, f"The error goes from {course}.")
 
 
 def _simulations(results: Sequence[ScenarioResult], survey: Survey) -> Iterator[Finding]:
