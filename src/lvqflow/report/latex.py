@@ -58,7 +58,7 @@ def table_latex(table: Table) -> str:
             lines.append(rf"\caption{{{escaped(table.caption)}, continued.}}")
         else:
             lines += [rf"\caption{{{escaped(f'{table.caption}. {table.full_note}')}}}", rf"\label{{tab:{table.name}}}"]
-        lines += [*map(_tabular, own), rf"\end{{{environment}}}"]
+        lines += [r"\smallskip", *map(_tabular, own), rf"\end{{{environment}}}"]
     return "\n".join([*lines, ""])
 
 
