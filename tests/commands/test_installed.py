@@ -14,11 +14,12 @@ UV = Path(sys.executable).with_name("uv")
 pytestmark = pytest.mark.install
 
 
-def installed(package, folder, *options):
+def installed(package, folder):
     """The variables of a shell in a new environment, with nothing of ours on the path."""
     subprocess.run([UV, "venv", "--quiet", "--python", sys.executable, folder], check=True)
-    subprocess.run([UV, "pip", "install", "--quiet", *options, "--python", folder / "bin/python", package], check=True)
-    return os.environ | {"PATH": f"{folder / 'bin'}:{os.defpath}", "VIRTUAL_ENV": "", "PYTHONPATH": ""}
+    subprocess.run([UV, "pip", "install", "--quiet", "--python", folder / "bin/python", package], check=True)
+    unset = dict.fromkeys(("VIRTUAL_ENV", "PYTHONPATH", "PYTHONDONTWRITEBYTECODE"), "")
+    return os.environ | unset | {"PATH": f"{folder / 'bin'}:{os.defpath}"}
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +27,7 @@ def wheel(tmp_path_factory):
     """With the newest dependencies."""
     folder = tmp_path_factory.mktemp("wheel")
     subprocess.run([UV, "build", "--quiet", "--wheel", "--out-dir", folder, ROOT], check=True)
-    return installed(next(folder.glob("*.whl")), folder / "env", "--compile-bytecode")
+    return installed(next(folder.glob("*.whl")), folder / "env")
 
 
 @pytest.mark.parametrize(

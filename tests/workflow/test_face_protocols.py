@@ -19,7 +19,9 @@ def test_robustness_disturbs_the_test_images_alone():
     before = project.results()
     project.config["expression"]["robustness"] = {"jitter": [1e-9, 0.25], "resolution": [0.02]}
     project.run()
-    assert [name.name for name, content in project.results().items() if content != before[name]] == ["robustness.tsv"]
+    changed = {name.name for name, content in project.results().items() if content != before.get(name)}
+    figures = {f"expression-own-{kind}.{form}" for kind in ("jitter", "resolution") for form in ("pdf", "svg")}
+    assert changed == {"robustness.tsv", "methods.tex", *figures}
     results = project.folder / "results/expression/own"
     clean = float(read_tsv(results / "summary.tsv")[0]["accuracy_mean"])
     curves = {"rslvq": {}, "direct": {}}

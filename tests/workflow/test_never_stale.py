@@ -11,6 +11,7 @@ from lvqflow.commands.teach import teach_object
 from tests.support.probe import with_probe
 from tests.support.project import Project
 
+pytestmark = pytest.mark.slow
 OWN = "results/expression/own"
 SOFTER = [{"preset": "rslvq", "softness": 0.5}]
 
@@ -41,7 +42,6 @@ def test_time_stamps_and_records_alone_rerun_nothing(project):
     assert (project.folder / "results/report.html").exists()
 
 
-@pytest.mark.slow
 def test_relabelled_half_built_and_copied_under_a_profile_that_trusts_time_stamps(project):
     project.edit("data/manifest.tsv", "\tanger\t", "\tcontempt\t")
     project.run("expression_features", "--rerun-triggers=mtime")
@@ -52,7 +52,6 @@ def test_relabelled_half_built_and_copied_under_a_profile_that_trusts_time_stamp
     copy.assert_equals_clean_build()
 
 
-@pytest.mark.slow
 def test_old_results_put_back(project):
     (project.folder / "results").rename("old")
     project.config["expression"]["classifiers"] = SOFTER
@@ -88,7 +87,6 @@ def test_deleted_and_damaged_results_are_rebuilt(project, built):
     assert equals(project, built)
 
 
-@pytest.mark.slow
 def test_forced_job_takes_all_that_follows_along(project):
     assert project.run("--forcerun", "final_model") == {
         "expression/own/models/lbp/rslvq",
@@ -97,7 +95,6 @@ def test_forced_job_takes_all_that_follows_along(project):
     }
 
 
-@pytest.mark.slow
 def test_change_that_was_interrupted_and_taken_back(project, built):
     project.config["expression"]["features"] = [{"preset": "lbp", "radius": 2}]
     process = project.start(start_new_session=True)
@@ -110,7 +107,6 @@ def test_change_that_was_interrupted_and_taken_back(project, built):
     assert equals(project, built)
 
 
-@pytest.mark.slow
 def test_job_whose_code_is_edited_while_it_runs_is_repeated(project):
     with_probe(project, editing="open('probe_helper.py', 'w').write('fits = [0]')")
     fold = f"{OWN}/work/folds/lbp/editing/0.h5"
@@ -128,7 +124,6 @@ def test_data_that_changes_before_it_is_indexed_stops_the_run(project):
     assert "The data set changed after the run began" in project.fail("expression")
 
 
-@pytest.mark.slow
 def test_taught_model_is_kept_beside_the_rebuilt_one():
     project = Project("objects").with_objects()
     project.run("lifelong")

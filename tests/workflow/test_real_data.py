@@ -3,10 +3,10 @@ import pytest
 from tests.support.data import REAL_DATA
 from tests.support.project import Project, read_tsv
 
-pytestmark = pytest.mark.realdata
+pytestmark = [pytest.mark.realdata, pytest.mark.slow]
 
 
-@pytest.mark.parametrize(("name", "least"), [pytest.param("london", 0.85, marks=pytest.mark.slow), ("yale", 0.68)])
+@pytest.mark.parametrize(("name", "least"), [("london", 0.85), ("yale", 0.68)])
 def test_faces(name, least):
     datasets = {name: {"path": str(REAL_DATA / name / "manifest.csv")}}
     project = Project(
@@ -19,7 +19,6 @@ def test_faces(name, least):
     assert float(read_tsv(results / "summary.tsv")[0]["accuracy_mean"]) >= least
 
 
-@pytest.mark.slow
 def test_objects():
     datasets = {"coil": {name: str(REAL_DATA / f"coil100/{name}.csv") for name in ("views", "labels")}}
     project = Project("project", {"lifelong": {"datasets": datasets, "learners": ["clvq", "clvq_plus"]}})
@@ -31,7 +30,6 @@ def test_objects():
         assert float(row["features_per_category"]) < 0.05 * 716
 
 
-@pytest.mark.slow
 def test_london_to_yale_and_back():
     datasets = {
         "london": {"path": str(REAL_DATA / "london/manifest.csv"), "rename": {"smiling": "happy"}, "test_on": ["yale"]},

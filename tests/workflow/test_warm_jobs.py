@@ -45,6 +45,7 @@ def test_one_process_serves_all_jobs_and_each_finds_it_fresh_and_has_its_own_fig
     assert project.text("logs/expression/own/folds/lbp/calm/1.log").count("done in") == 1
 
 
+@pytest.mark.slow
 def test_killed_and_crashed_processes_fail_their_own_jobs_alone(project):
     crash = "import faulthandler; faulthandler.disable(); ctypes.string_at(0)"  # else it shows where
     with_probe(project, killed="os.kill(os.getpid(), 9)", crashed=crash, gone="os._exit(3)", calm="")

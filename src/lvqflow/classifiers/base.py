@@ -55,7 +55,8 @@ class Classifier(NamedComponent):
     tuning_grid: ClassVar[Grid] = {}
     confidence: ClassVar[str] = "score"  # what its confidences are, in the report's words
     stored_model: ClassVar[type[StorableModel] | None] = None  # what `fit` returns, if that has a codec
-    swept: ClassVar[bool] = False  # it is the subject of the study's sweeps
+    swept: ClassVar[bool] = False  # it is the subject of the study's sweeps and verdicts
+    rival_in_verdicts: ClassVar[bool] = False  # the paper claims that RSLVQ competes with it
     needs_trial: ClassVar[bool] = False  # only a fit shows whether its settings go together
     prominence: ClassVar[int] = 0  # the report shows the prototypes of the first with the highest
 

@@ -21,6 +21,7 @@ class Svm(BuiltInClassifier):
     tuning_grid = {"C": [0.3, 1, 3, 10, 30, 100]}
     confidence = "margin"
     stored_model = SvmModel
+    rival_in_verdicts = True
 
     C: Annotated[Positive, Field(description="the penalty on errors, for features of total variance 1")] = 10.0
 

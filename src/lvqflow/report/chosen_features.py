@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -36,7 +35,7 @@ class Choice:
 
 def choices(run: StreamResult, table: ObjectTable, views: ViewPixels | None) -> list[Choice]:
     """Without `views`, a part is only named."""
-    found, views = [], views and lru_cache(maxsize=32)(views)
+    found = []
     for c, (features, weights) in enumerate(zip(run.chosen[:MOST_CATEGORIES], run.weights, strict=False)):
         ranked = sorted(zip(features, weights, strict=True), key=lambda pair: -pair[1])[:_MOST_FEATURES]
         shown = [_shown(feature, weight, c, table, views) for feature, weight in ranked]

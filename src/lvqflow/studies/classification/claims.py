@@ -6,8 +6,6 @@ from itertools import product
 import numpy as np
 
 from lvqflow.classifiers.base import Classifier
-from lvqflow.classifiers.rslvq import Rslvq
-from lvqflow.classifiers.svm import Svm
 from lvqflow.core.samples import Rows
 from lvqflow.core.verdict import Claim, Estimate, Finding, Verdict
 from lvqflow.evaluation.comparison import LEAST_SUBJECTS, Comparison, Summary, largest_class_share, lead_of
@@ -54,7 +52,7 @@ class _Judge:
 
     def against_the_svm(self, classifiers: Sequence[Classifier]) -> Iterator[Finding]:
         """Of several entries, the first two that the config treats most alike are judged."""
-        pairs = list(product(*([each for each in classifiers if type(each) is kind] for kind in (Rslvq, Svm))))
+        pairs = [(a, b) for a, b in product(classifiers, classifiers) if a.swept and b.rival_in_verdicts]
         if not pairs:
             return
         rslvq, svm = min(pairs, key=lambda pair: len(_unlike_settings(*pair)))

@@ -57,9 +57,9 @@ _FEATURES = Claim(
     "The mean over all learned categories, as in the paper's Fig. 3c, is at most 5%.",
 )
 _NODES = Claim(
-    "cLVQ needs about half the nodes of cLVQ*",
+    "cLVQ needs about half the nodes of cLVQ*, or fewer",
     "cLVQ typically requires only half of the nodes compared to cLVQ*",
-    "It has at most 0.6 times as many. Fewer still is in its favour.",
+    "It has at most 0.6 times as many.",
 )
 _AGAINST_STAR = Claim(
     "cLVQ is about 100 times faster than cLVQ*",
