@@ -1,5 +1,4 @@
 from lvqflow.runtime.console import tidy_console
-from lvqflow.store.listing import remove_listed
 
 REPORT, OUTDATED = Path("results/report.html"), Path("results/report.outdated.html")
 HEADLINE = Path("results/work/headline.txt")
@@ -20,7 +19,7 @@ use rule job as report with:
     pathvars:
         job="report",
     params:
-        call=call("page:write_page", rescue=remove_listed, seed=SEED, settings=settings.for_results()),
+        call=call("page:write_page", seed=SEED, settings=settings.for_results()),
 
 
 # Any job outdates the report. A run that fails, or stops at an earlier target, must not leave it looking current.

@@ -24,7 +24,7 @@ from lvqflow.report.latex import methods_latex, table_latex
 from lvqflow.report.methods import described
 from lvqflow.report.page import bibliography
 from lvqflow.report.references import WORKS
-from lvqflow.store.listing import remove_listed, write_listed
+from lvqflow.store.listing import write_listed
 from tests.support.data import ROOT
 
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
@@ -75,15 +75,20 @@ def test_different_names_give_different_files(names):
     assert len(set(stems)) == len(names) and not any("/" in stem for stem in stems)
 
 
-def test_a_listing_removes_its_own_files_alone():
-    listing = "results/work/report.listing"
-    write_listed(listing, {"figures/a.svg": b"1", "tables/a.tex": b"2"})
-    kept = [Path("results/figures/mine.svg"), Path("results/summary.tsv"), Path("data.csv")]
-    for file in kept:
-        file.touch()
-    Path(listing).write_text(Path(listing).read_text() + "\nsummary.tsv\n../data.csv\nfigures/../../data.csv")
-    remove_listed({"listing": listing}, {})
-    assert {file for file in Path().rglob("*.*") if file.is_file()} == {*kept, Path(listing)}
+def test_our_earlier_files_go_even_without_their_listing_and_the_users_stay():
+    plot, listing = plots.line_plot(plots.new_axes("x", "y"), "old", ""), Path("results/work/report.listing")
+    table = table_latex(Table("", ["a", "b"], [["c", "1"]], name="old"))
+    files = {
+        "figures/old.svg": plot.svg.encode(),
+        "figures/old.pdf": plot.pdf.tobytes(),
+        "tables/old.tex": table.encode(),
+    }
+    write_listed(listing, files)
+    shutil.copy("results/figures/old.pdf", "results/figures/old-copy.pdf")
+    Path("results/tables/mine.tex").touch()
+    listing.unlink()
+    write_listed(listing, {"figures/new.svg": b""})
+    assert {file.name for file in Path("results").glob("*/*")} == {"old-copy.pdf", "mine.tex", "new.svg", listing.name}
 
 
 def test_no_two_of_forty_curves_look_alike_in_grey():

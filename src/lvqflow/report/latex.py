@@ -5,6 +5,7 @@ from dataclasses import replace
 from unicodedata import lookup
 
 from lvqflow.report.content import SPARSE, WEAK, Sentence, Table
+from lvqflow.store.listing import signature
 
 # In points, as in the class `article`.
 _PAGE_WIDTH, _COLUMN_WIDTH, _WIDEST_CELL = 345, 229, 110
@@ -51,7 +52,7 @@ def table_latex(table: Table) -> str:
         floats[-1].append(block)
 
     is_wide = any(sum(map(_width, _columns(block))) > _COLUMN_WIDTH for block in blocks)
-    environment, lines = "table*" if is_wide else "table", []
+    environment, lines = "table*" if is_wide else "table", [f"% {signature(table.name)} the next run replaces it."]
     for number, own in enumerate(floats):
         lines += [rf"\begin{{{environment}}}", r"\centering\small\setlength{\tabcolsep}{4pt}"]
         if number:

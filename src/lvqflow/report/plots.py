@@ -16,6 +16,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
 
 from lvqflow.report.content import Plot
+from lvqflow.store.listing import signature
 
 matplotlib.rcParams.update(
     {
@@ -112,9 +113,11 @@ def line_plot(axes: Axes, name: str, caption: str) -> Plot:
 def finished(figure: Figure, name: str, caption: str) -> Plot:
     svg, pdf = io.StringIO(), io.BytesIO()
     with _without_font_warnings():
-        figure.savefig(svg, format="svg", dpi=_PICTURE_DPI, metadata={"Date": None, "Creator": None})
+        figure.savefig(svg, format="svg", dpi=_PICTURE_DPI, metadata={"Date": None, "Creator": signature(name)})
         with matplotlib.rc_context({"font.sans-serif": _PRINTED_FONTS}):
-            figure.savefig(pdf, format="pdf", dpi=_PICTURE_DPI, metadata={"CreationDate": None})
+            figure.savefig(
+                pdf, format="pdf", dpi=_PICTURE_DPI, metadata={"CreationDate": None, "Creator": signature(name)}
+            )
     return Plot(name, caption, svg.getvalue(), np.frombuffer(pdf.getvalue(), np.uint8))
 
 
