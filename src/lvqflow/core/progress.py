@@ -27,7 +27,10 @@ _diverted: list[_LatestLine] = []
 
 
 def progress(title: str, total: int | None, items: Iterable[object] | None = None, unit: str = "image") -> tqdm:
-    file, bar_format = (_diverted[-1], _IN_A_FILE if total else "{desc}") if _diverted else (None, None)
+    file = bar_format = None
+    if _diverted:
+        file = _diverted[-1]
+        bar_format = _IN_A_FILE if total else "{desc}"
     return tqdm(items, desc=title, total=total, unit=unit, delay=3, mininterval=2, file=file, bar_format=bar_format)
 
 

@@ -224,6 +224,11 @@ def sweep_curves(sweeps: Iterable[SweepSummary], setting: str) -> list[SweepCurv
     ]
 
 
+def tested_rows(comparison: Comparison, rows: Rows) -> Rows:
+    """Each once, however many splits test it."""
+    return rows.take(np.unique(comparison.predictions[0].row))
+
+
 def largest_class_share(comparison: Comparison, rows: Rows) -> float:
     """The accuracy of always answering the most frequent class, which is what chance means here."""
     labels = rows.label[comparison.predictions[0].row]

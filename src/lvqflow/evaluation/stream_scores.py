@@ -7,7 +7,7 @@ import numpy as np
 
 from lvqflow.core.objects import GROUPS, ViewRows
 from lvqflow.evaluation.metrics import deviation, forgetting, interval, mean_of_scored, resampled_means
-from lvqflow.evaluation.stream import StreamResult
+from lvqflow.evaluation.stream import Curves, StreamResult
 
 
 # The fields of the next three are the columns of summary.tsv, categories.tsv and curves.tsv.
@@ -64,7 +64,6 @@ def group_summaries(runs: Sequence[StreamResult], rows: ViewRows) -> Iterator[Gr
     """For the runs of one learner."""
     curves = [run.curves for run in runs]
     accuracy, introduced = np.array([c.accuracy for c in curves]), np.array([c.introduced for c in curves])
-    since_learned = np.where(introduced, accuracy, np.nan)
     final_features = np.where(introduced[:, -1], [c.features[-1] for c in curves], np.nan)
     for group in GROUPS:
         members = rows.in_group(group)
@@ -79,8 +78,13 @@ def group_summaries(runs: Sequence[StreamResult], rows: ViewRows) -> Iterator[Gr
             nodes=float(np.mean([c.nodes[-1] for c in curves])),
             features_per_category=float(mean_of_scored(final_features[:, members]).mean()),
             train_seconds=float(np.mean([c.seconds.sum() for c in curves])),
-            forgetting=float(np.mean([forgetting(run[:, members]) for run in since_learned])),
+            forgetting=float(forgetting_by_order(curves, members).mean()),
         )
+
+
+def forgetting_by_order(curves: Sequence[Curves], members: np.ndarray) -> np.ndarray:
+    """In a group's categories, each counted from when it was first learned."""
+    return np.array([forgetting(np.where(run.introduced, run.accuracy, np.nan)[:, members]) for run in curves])
 
 
 def category_scores(runs: Sequence[StreamResult], rows: ViewRows, seed: int) -> Iterator[CategoryScore]:

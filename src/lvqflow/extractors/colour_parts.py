@@ -42,6 +42,15 @@ class ColourAndParts(ViewExtractor):
 
         return descriptors(pixels, self.background, self.step, self.cell)
 
+    def best_patches(self, descriptors: np.ndarray, detectors: np.ndarray) -> np.ndarray:
+        """Per detector, the left, top, right and bottom of the patch that fits it best. It may pass the view's edge."""
+        from lvqflow.features import sift
+
+        grid, reach = sift.grid(self.size, self.step), sift.CELLS * self.cell // 2
+        rows, columns = np.divmod(np.argmax(descriptors @ detectors.T, axis=0), len(grid))
+        centres = np.column_stack([grid[columns], grid[rows]])
+        return np.hstack([centres - reach, centres + reach])
+
     def ready_detectors(self) -> tuple[np.ndarray, np.ndarray]:
         from lvqflow.features.generic_parts import generic_detectors
         from lvqflow.imaging.masks import read_picture

@@ -1,6 +1,5 @@
 """Which colours and regions decided an object's categories. Each is taken away in turn, and the margins watched."""
 
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ from lvqflow.images.inputs import Row
 from lvqflow.imaging.views import View
 from lvqflow.models.categoriser import Answer, Categoriser
 from lvqflow.report.evidence import Evidence, evidence_figure
+from lvqflow.report.pictures import without_font_warnings
 from lvqflow.store.atomic import replacing
 
 _GRID = (3, 3)  # with those halfway between, 25 regions of a third of the side
@@ -36,8 +36,7 @@ def explained(
         colours[name] = [bin_colour(number, bins) for number in leading if effects[number] >= _LEAST_EFFECT]
         by_colour = effects[pixel_bins] * view.own
         panels.append(Evidence(name, bool(scores[c] > 0), margins[c], by_colour, by_pixel[..., c]))
-    with replacing(picture) as partial, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with replacing(picture) as partial, without_font_warnings():
         evidence_figure(view.pixels, panels).savefig(partial, format="png")
     return {"deciding_colours": colours, "explanation": str(picture)}
 

@@ -9,7 +9,6 @@ from PIL import Image, ImageDraw
 from lvqflow.evaluation.stream import StreamResult
 from lvqflow.extractors.colour_parts import ColourAndParts
 from lvqflow.extractors.object_table import ObjectTable
-from lvqflow.features import sift
 from lvqflow.features.objects import bin_colour
 from lvqflow.report.pictures import embedded
 
@@ -60,10 +59,8 @@ def _shown(feature: int, weight: float, category: int, table: ObjectTable, views
 
 def best_fit(extractor: ColourAndParts, pixels: np.ndarray, detector: np.ndarray) -> np.ndarray:
     """The left, top, right and bottom of the patch that gives the detector's response."""
-    grid = sift.grid(extractor.size, extractor.step)
-    row, column = divmod(int(np.argmax(extractor.descriptors(pixels) @ detector)), len(grid))
-    centre, reach = np.array([grid[column], grid[row]]), sift.CELLS * extractor.cell // 2
-    return np.clip(np.concatenate([centre - reach, centre + reach]), 0, extractor.size - 1)
+    [box] = extractor.best_patches(extractor.descriptors(pixels), detector[None])
+    return np.clip(box, 0, extractor.size - 1)
 
 
 def _framed(pixels: np.ndarray, box: np.ndarray) -> np.ndarray:

@@ -113,11 +113,10 @@ def _most_confident(
     for label, answer, confidence in zip(
         rows.label, predictions.predicted[worst], predictions.confidence[worst], strict=True
     ):
-        sureness = (
-            f"probability {percent(confidence)}%"
-            if gives_probabilities
-            else f"{classifier.confidence} {confidence:.2g}"
-        )
+        if gives_probabilities:
+            sureness = f"probability {percent(confidence)}%"
+        else:
+            sureness = f"{classifier.confidence} {confidence:.2g}"
         remarks.append(f"{label} taken for {answer}, with {sureness}")
     return _photos(results, rows.path.tolist(), remarks)
 

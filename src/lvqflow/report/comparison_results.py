@@ -11,7 +11,7 @@ from lvqflow.classifiers.base import Classifier
 from lvqflow.config.comparison import LabelledDataset
 from lvqflow.core.preprocessing import Cropping
 from lvqflow.core.samples import Intake, Rows
-from lvqflow.evaluation.comparison import Comparison
+from lvqflow.evaluation.comparison import Comparison, tested_rows
 from lvqflow.extractors.base import Extractor
 from lvqflow.models.classifier import TrainedClassifier
 from lvqflow.report.content import file_stem, title_of
@@ -76,7 +76,7 @@ class DatasetResults:
 
     @cached_property
     def tested(self) -> int:
-        return len(np.unique(self.comparison.predictions[0].row))
+        return len(tested_rows(self.comparison, self.rows))
 
     @property
     def splits_in_words(self) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from lvqflow.classifiers.base import Classifier
 from lvqflow.core.preprocessing import Registration
-from lvqflow.evaluation.comparison import LEAST_SUBJECTS, SweepSummary, largest_class_share, lead_of
+from lvqflow.evaluation.comparison import LEAST_SUBJECTS, SweepSummary, largest_class_share, lead_of, tested_rows
 from lvqflow.report.comparison_results import DatasetResults
 from lvqflow.report.content import Sentence, counted, percent
 from lvqflow.report.methods import described, listed_settings
@@ -30,7 +30,7 @@ def findings(results: DatasetResults) -> Iterator[str]:
     second = next((row for row in others if row.features == best.features), None)
     if second and not tied:
         lead = lead_of(comparison, best.features, best.classifier, second.classifier)
-        subjects = len(set(results.rows.subject[comparison.predictions[0].row]))
+        subjects = len(set(tested_rows(comparison, results.rows).subject))
         clarity = "clear" if lead.low > 0 and subjects >= LEAST_SUBJECTS else "not clear"
         size = lead.in_words(" points", form="+z.1f")
         yield f"Its lead over {second.classifier} is {clarity}: {size} over all answers."

@@ -107,10 +107,8 @@ def _findings(results: LifelongResults) -> Iterator[str]:
 
 
 def _methods(results: LifelongResults) -> Iterator[Sentence]:
-    detectors, categories = (
-        results.table.detectors,
-        counted(len(results.table.rows.categories), "category", "categories"),
-    )
+    detectors = results.table.detectors
+    categories = counted(len(results.table.rows.categories), "category", "categories")
     yield Sentence(f"The data set {results.name} gave {results.size_in_words}, labelled for {categories}")
     if results.dataset.note:
         yield Sentence(results.dataset.note.strip().removesuffix("."))

@@ -2,6 +2,9 @@
 
 import base64
 import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 from matplotlib import colormaps
@@ -28,6 +31,14 @@ def heat_map(values: np.ndarray, picture: np.ndarray, largest: float = 0) -> Ima
     colours = colormaps["bwr"](0.5 + 0.42 * values / (largest or 1))[..., :3]
     image = Image.fromarray((colours * (70 + 185 * in_grey(picture))).astype(np.uint8))
     return image.resize((image.width * _ENLARGEMENT, image.height * _ENLARGEMENT), Image.Resampling.BICUBIC)
+
+
+@contextmanager
+def without_font_warnings() -> Iterator[None]:
+    """Users' labels may have letters that matplotlib's fonts lack."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
 
 
 def in_grey(picture: np.ndarray) -> np.ndarray:

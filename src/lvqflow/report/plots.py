@@ -2,9 +2,7 @@
 
 import io
 import math
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import TypedDict
 
 import matplotlib
@@ -16,6 +14,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
 
 from lvqflow.report.content import Plot
+from lvqflow.report.pictures import without_font_warnings
 from lvqflow.store.listing import signature
 
 matplotlib.rcParams.update(
@@ -63,7 +62,7 @@ def style(number: int) -> Style:
 
 
 def text_width(text: str) -> float:
-    with _without_font_warnings():
+    with without_font_warnings():
         return text_to_path.get_text_width_height_descent(text, FontProperties(), ismath=False)[0] / 72
 
 
@@ -112,21 +111,13 @@ def line_plot(axes: Axes, name: str, caption: str) -> Plot:
 
 def finished(figure: Figure, name: str, caption: str) -> Plot:
     svg, pdf = io.StringIO(), io.BytesIO()
-    with _without_font_warnings():
+    with without_font_warnings():
         figure.savefig(svg, format="svg", dpi=_PICTURE_DPI, metadata={"Date": None, "Creator": signature(name)})
         with matplotlib.rc_context({"font.sans-serif": _PRINTED_FONTS}):
             figure.savefig(
                 pdf, format="pdf", dpi=_PICTURE_DPI, metadata={"CreationDate": None, "Creator": signature(name)}
             )
     return Plot(name, caption, svg.getvalue(), np.frombuffer(pdf.getvalue(), np.uint8))
-
-
-@contextmanager
-def _without_font_warnings() -> Iterator[None]:
-    """A browser has the letters that matplotlib's fonts lack."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        yield
 
 
 def _thinned(ticks: Sequence[float]) -> list[float]:

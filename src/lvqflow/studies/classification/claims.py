@@ -8,7 +8,7 @@ import numpy as np
 from lvqflow.classifiers.base import Classifier
 from lvqflow.core.samples import Rows
 from lvqflow.core.verdict import Claim, Estimate, Finding, Verdict
-from lvqflow.evaluation.comparison import LEAST_SUBJECTS, Comparison, Summary, largest_class_share, lead_of
+from lvqflow.evaluation.comparison import LEAST_SUBJECTS, Comparison, Summary, largest_class_share, lead_of, tested_rows
 
 _BEHIND_THE_SVM, _SMALL_EFFECT, _ABOVE_CHANCE = 0.02, 0.03, 0.05
 _UNSEEN_ERRORS = 3  # if none of n answers differ, up to 3 in n still may (the rule of three)
@@ -46,7 +46,7 @@ class _Judge:
     def __init__(self, comparison: Comparison, rows: Rows) -> None:
         self._comparison = comparison
         self._scores = {(score.features, score.classifier): score for score in comparison.summary}
-        tested = rows.take(np.unique(comparison.predictions[0].row))
+        tested = tested_rows(comparison, rows)
         self._subjects, self._least_reach = len(np.unique(tested.subject)), _UNSEEN_ERRORS / len(tested)
         self._chance = largest_class_share(comparison, rows)
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from lvqflow.core.objects import COLOUR, GROUPS, SHAPE, ViewRows
 from lvqflow.core.verdict import Claim, Finding, Outcome, Verdict
-from lvqflow.evaluation.metrics import forgetting
 from lvqflow.evaluation.stream import StreamResult
 from lvqflow.evaluation.stream_intervals import (
     CLEARLY_ABOVE_CHANCE,
@@ -16,6 +15,7 @@ from lvqflow.evaluation.stream_intervals import (
     over_orders,
     ratio_over_orders,
 )
+from lvqflow.evaluation.stream_scores import forgetting_by_order
 from lvqflow.extractors.object_table import Detectors
 from lvqflow.lifelong.base import Learner
 from lvqflow.lifelong.clvq import Clvq, ClvqStar
@@ -178,9 +178,7 @@ class _Judge:
 
     def forgetting(self) -> Iterator[Finding]:
         for group in self._scored_groups(Slp):
-            members = self._rows.in_group(group)
-            since_learned = [np.where(run.introduced, run.accuracy, np.nan)[:, members] for run in self._curves[Slp]]
-            fall = over_orders(np.array([forgetting(run) for run in since_learned]))
+            fall = over_orders(forgetting_by_order(self._curves[Slp], self._rows.in_group(group)))
             if math.isnan(fall.value):
                 continue
             finding = Finding(f"for {group}", fall.within(most=_SLIGHT_FORGETTING), f"{fall.in_words(' points')}.")

@@ -96,11 +96,11 @@ def _candidates(
     pixels, rng = read_view(extractor, file).pixels, np.random.default_rng(seed)
     descriptors = extractor.descriptors(pixels)
     centres = rng.permutation(parts.cluster_centres(descriptors, clusters, rng))[:share]
-    grid, side = sift.grid(extractor.size, extractor.step), sift.CELLS * extractor.cell
-    rows, columns = np.divmod(np.argmax(descriptors @ centres.T, axis=0), len(grid))
+    side = sift.CELLS * extractor.cell
+    boxes = extractor.best_patches(descriptors, centres) + side // 2  # in the padded view
     margin = (side // 2, side // 2)
     padded = np.pad(pixels, (margin, margin, (0, 0)))
-    patches = [padded[y : y + side, x : x + side] for y, x in zip(grid[rows], grid[columns], strict=True)]
+    patches = [padded[top:bottom, left:right] for left, top, right, bottom in boxes]
     return centres, np.array(patches, np.uint8).reshape(-1, side, side, 3)
 
 
