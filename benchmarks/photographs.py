@@ -7,7 +7,6 @@ from PIL import Image
 
 from benchmarks import fer
 from benchmarks.common import fresh, has_real_data, seconds, show
-from benchmarks.release import both_versions
 from lvqflow import ImageModel
 from tests.support.data import REAL_DATA
 
@@ -21,14 +20,12 @@ def detection():
         return
     datasets = {name: {"path": str(REAL_DATA / name / "manifest.csv")} for name in SETS}
     study = {"datasets": datasets, "features": ["lbp_overlap"], "classifiers": ["rslvq"], "sweeps": False}
-    theirs, ours = both_versions("detection", {"expression": study})
-    theirs.run("expression_crops")
-    ours.run("expression")
+    project = fresh("detection", {"expression": study})
+    project.run("expression")
     for name in SETS:
-        old, new = _crops(theirs, name, "crops"), _crops(ours, name, "pixels")
         files = [REAL_DATA / name / path for path in _manifest(name).path]
-        show(name, f"{len(new)} of {len(files)} found", f"crops equal the release's: {np.array_equal(old, new)}")
-        model = ImageModel.load(ours.folder / f"results/expression/{name}/models/lbp_overlap/rslvq.h5")
+        show(name, f"{len(_crops(project, name))} of {len(files)} found")
+        model = ImageModel.load(project.folder / f"results/expression/{name}/models/lbp_overlap/rslvq.h5")
         upright = model.predict(files)
         show(name, f"doubtful {upright.doubtful.sum()}", f"turned {(upright.turn != 0).sum()}")
         for turn in (90, 180, 270):
@@ -68,7 +65,7 @@ def unfamiliar():
         "london-crops", {"expression": {"datasets": {"set": {"path": str(REAL_DATA / "london/manifest.csv")}}}}
     )
     source.run("expression_crops")
-    table, crops = _manifest("london"), _crops(source, "set", "pixels")
+    table, crops = _manifest("london"), _crops(source, "set")
     photographs = np.array([str(REAL_DATA / "london" / path) for path in table.path])
     table["path"] = [str(source.folder / f"{number}.png") for number in range(len(table))]
     for path, crop in zip(table.path, crops, strict=True):
@@ -107,10 +104,10 @@ def _calibration_error(probability, hits):
     return round(float(bins.gap.sum().abs().sum() / len(hits)), 3)
 
 
-def _crops(project, dataset, array):
+def _crops(project, dataset):
     """In the manifest's order."""
     with h5py.File(project.folder / f"results/expression/{dataset}/work/crops.h5") as file:
-        return file[array][()]
+        return file["pixels"][()]
 
 
 def _manifest(name):

@@ -12,7 +12,7 @@ from lvqflow.config.files import read_config
 from lvqflow.config.resolve import STUDIES, resolve
 from lvqflow.core.errors import InputError
 from lvqflow.core.names import folder_name
-from tests.release.comparing import recorded
+from tests.support.configs import CONFIGS
 from tests.support.data import ROOT
 
 
@@ -51,9 +51,9 @@ def test_a_data_set_takes_the_studys_values_unless_it_has_its_own():
     assert [(each.source.cropped, each.protocol.folds) for each in study.datasets.values()] == [(True, 4), (False, 3)]
 
 
-@pytest.mark.parametrize("name", recorded("configs"))
+@pytest.mark.parametrize("name", CONFIGS)
 def test_complete_settings_are_a_config_that_gives_them_again(name):
-    config = resolve(recorded("configs")[name]["given"])
+    config = resolve(CONFIGS[name])
     assert resolve(config.as_config()).as_config() == config.as_config()
 
 
@@ -109,7 +109,7 @@ def places(node, place=()):
         yield from places(branch, (*place, key))
 
 
-COMPLETE = resolve(recorded("configs")["every preset"]["given"]).as_config()
+COMPLETE = resolve(CONFIGS["every preset"]).as_config()
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers(-2, 3) | st.floats() | st.sampled_from(["", "2", "1e999", "{x}", "svm"]),
     lambda values: st.lists(values, max_size=2) | st.dictionaries(st.sampled_from(["name", "preset", "x"]), values),

@@ -5,7 +5,7 @@ import yaml
 from lvqflow.config.reference import reference_text
 from lvqflow.config.resolve import resolve
 from lvqflow.config.schema import schema_text
-from tests.release.comparing import recorded
+from tests.support.configs import CONFIGS
 from tests.support.data import ROOT
 
 SCHEMA_FILE = ROOT / "workflow/schemas/config.schema.yaml"
@@ -34,9 +34,9 @@ def test_reference_explains_every_key():
     assert [key for key in keys_of(resolve({}).as_config()) if key not in page] == []
 
 
-@pytest.mark.parametrize("name", recorded("configs"))
+@pytest.mark.parametrize("name", CONFIGS)
 def test_schema_takes_configs_and_their_complete_settings(name):
-    given = recorded("configs")[name]["given"]
+    given = CONFIGS[name]
     SCHEMA.validate(resolve(given).as_config())
     if name != "every preset":  # which has numbers in quotes
         SCHEMA.validate(given)

@@ -19,10 +19,8 @@ from lvqflow.formats.feature_table import FEATURE_TABLE
 from lvqflow.formats.object_table import OBJECT_TABLE
 from lvqflow.store import work_files
 from lvqflow.store.codec import Content, Format
-from tests.release.comparing import assert_kept
-from tests.release.observations import FORMAT_1, file_content
-from tests.support.data import ROOT
-from tests.support.files import arrays_of, metadata_of
+from tests.support.data import FORMAT_1, ROOT
+from tests.support.files import arrays_of, assert_kept, file_content, metadata_of
 from tests.support.project import Project
 
 OPEN_AND_SAVE = """
@@ -149,3 +147,13 @@ def test_work_file_gives_back_its_value_and_only_under_its_type():
     assert (found.intake, np.isnan(found.score)) == (value.intake, True)
     with pytest.raises(InputError, match="not an lvqflow work Intake file"):
         work_files.read("work.h5", Intake)
+
+
+@pytest.mark.parametrize(
+    "file",
+    [*sorted(FORMAT_1.glob("models/*.h5")), *sorted(FORMAT_1.with_name("release-0.1.0").glob("*.h5"))],
+    ids=lambda file: file.stem,
+)
+def test_format_1_model_opens_whole(file):
+    lvqflow.save(lvqflow.load(file), "again.h5")
+    assert_kept(file_content(file, True), file_content("again.h5", True))

@@ -15,9 +15,8 @@ from lvqflow.formats.classifier import CLASSIFIER
 from lvqflow.formats.feature_table import FEATURE_TABLE
 from lvqflow.formats.object_table import OBJECT_TABLE
 from lvqflow.lifelong import LEARNERS
-from tests.release.comparing import assert_kept
 from tests.support.data import ROOT, object_stream
-from tests.support.files import metadata_of
+from tests.support.files import assert_kept, metadata_of
 
 X, y = load_iris(return_X_y=True, as_frame=True)
 FIXTURES = ROOT / "tests/fixtures"

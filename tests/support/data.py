@@ -9,6 +9,7 @@ from PIL import Image
 
 ROOT = Path(__file__).parents[2]
 REAL_DATA = ROOT.parent / "shared" / "data"
+FORMAT_1 = ROOT / "tests/fixtures/format-1"
 
 
 def landmark_file():

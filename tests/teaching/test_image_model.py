@@ -10,8 +10,8 @@ from PIL import Image
 from lvqflow import ImageModel
 from lvqflow.core.errors import InputError
 from lvqflow.networks import weights
-from tests.release.observations import FORMAT_1
 from tests.support.commands import call
+from tests.support.data import FORMAT_1
 from tests.support.project import Project, read_tsv
 from tests.support.scenes import clutter, framed, labels_of, mask_of, pasted, views_of
 

@@ -14,7 +14,7 @@ import lvqflow
 from lvqflow import ImageModel
 from lvqflow.core.errors import InputError
 from lvqflow.models.lessons import Exclusion, Lesson, labels_of
-from tests.release.observations import FORMAT_1
+from tests.support.data import FORMAT_1
 from tests.support.files import arrays_of, metadata_of
 from tests.support.scenes import views_of
 

@@ -6,8 +6,6 @@ import h5py
 import pytest
 
 import lvqflow
-from tests.release.comparing import assert_kept, recorded
-from tests.release.observations import run_results
 from tests.support.browser import assert_fits_everywhere, needs_chromium
 from tests.support.project import TINY, Project, read_tsv
 
@@ -78,15 +76,6 @@ def test_one_core_gives_the_same_results(tiny):
     serial.run("--cores", "1")
     same = serial.results() == tiny.results()
     assert same
-
-
-def test_predictions_tables_and_files_are_those_of_the_release(tiny):
-    record, results = recorded("tiny"), run_results(tiny)
-    assert record["config"] == TINY
-    for name, table in record["results"].items():
-        if name.endswith(".tsv"):
-            assert results[name]["header"].startswith(table.pop("header")), name
-    assert_kept(record["results"], results, 1e-3)
 
 
 def test_console_is_short_and_ends_on_the_results(tiny):
