@@ -91,7 +91,7 @@ use rule job as report_expression with:
             name=lambda w: plan(w).name,
             dataset=lambda w: plan(w).dataset,
             extractors=lambda w: list(plan(w).extractors.values()),
-            classifiers=lambda w: plan(w).study.classifiers,
+            classifiers=lambda w: list(plan(w).classifiers.values()),
             cropping=lambda w: plan(w).cropping if plan(w).has_images else None,
             detected=lambda w: plan(w).preview.needs_detection,
         ),

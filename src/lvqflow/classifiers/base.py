@@ -2,12 +2,12 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Annotated, ClassVar, Self
 
 import numpy as np
-from pydantic import Field, JsonValue, field_validator
+from pydantic import Field, JsonValue, field_validator, model_validator
 
 from lvqflow.core.bounds import Count, FoldCount
 from lvqflow.core.component import NamedComponent
@@ -23,6 +23,7 @@ Tune = Annotated[
     in_words("true, false, or the values to try, such as {softness: [0.01, 0.1]}"),
 ]
 _NOT_TUNABLE = {"name", "tune", "inner_folds"}
+_INNER_FOLDS = 3
 _PROJECTION_MEGABYTES = 500  # blocks and axes, or the exact solver's copies of a small table
 
 
@@ -60,8 +61,12 @@ class Classifier(NamedComponent):
     needs_trial: ClassVar[bool] = False  # only a fit shows whether its settings go together
     prominence: ClassVar[int] = 0  # the report shows the prototypes of the first with the highest
 
-    tune: Annotated[Tune, Field(description="true tries the preset's own grid")] = False
-    inner_folds: Annotated[FoldCount, Field(description="tuning's folds, within a split's training rows")] = 3
+    tune: Annotated[
+        Tune, Field(description="true tries the preset's own grid, but for the settings that are given")
+    ] = False
+    inner_folds: Annotated[FoldCount, Field(description="tuning's folds, within a split's training rows")] = (
+        _INNER_FOLDS
+    )
     reduce: Annotated[
         Count | None, Field(description="train on so many principal components, fitted on the training rows")
     ] = None
@@ -79,6 +84,10 @@ class Classifier(NamedComponent):
                 f"The `fit` of {self.preset} returned a {type(model).__name__}. Let it return Scorer(function)."
             )
         return model
+
+    def for_features(self, in_own_units: bool) -> Self:
+        """With what its entry leaves to the data: a table's columns each have a unit, and image features share one."""
+        return self
 
     def standardises(self) -> bool:
         """Whether it makes the features' scales alike. With `reduce`, the projection does that in its place."""
@@ -110,10 +119,23 @@ class Classifier(NamedComponent):
 
     def candidates(self) -> list[Self]:
         """One for each combination in its grid, or else itself."""
-        return [self.with_values(dict(zip(self.grid, values, strict=True))) for values in product(*self.grid.values())]
+        made = [self.with_values(dict(zip(self.grid, values, strict=True))) for values in product(*self.grid.values())]
+        return list({repr(candidate): candidate for candidate in made}.values())
 
     def with_values(self, values: Mapping[str, object]) -> Self:
-        return self.changed(**values)
+        """For one fit, without tuning."""
+        return self.changed(**values, tune=False, inner_folds=_INNER_FOLDS)
+
+    def is_given(self, setting: str) -> bool:
+        """Whether it has the setting, with another value than the default."""
+        field = type(self).model_fields.get(setting)
+        return field is not None and getattr(self, setting) != field.default
+
+    def problems(self) -> Iterator[Problem]:
+        for setting in filter(self.is_given, self.grid):
+            yield Problem("it is also in `tune`, which would replace it. Give it in one place.", (setting,))
+        if self.is_given("inner_folds") and not self.grid:
+            yield Problem("only tuning has inner folds. Set `tune`, or leave them out.", ("inner_folds",))
 
     def value_of(self, setting: str) -> object:
         """Of one that its grid names."""
@@ -126,7 +148,7 @@ class Classifier(NamedComponent):
     def settings_in_use(self) -> dict[str, JsonValue]:
         """Without those that tuning chooses, and without a scaling that is not done."""
         left_out = _NOT_TUNABLE | self.grid.keys()
-        if dict(self).get("scale") is False:
+        if not dict(self).get("scale", True):
             left_out.add("scale")
         return {name: value for name, value in super().settings_in_use().items() if name not in left_out}
 
@@ -147,18 +169,31 @@ class Classifier(NamedComponent):
     def tunable(cls) -> list[str]:
         return [name for name in cls.model_fields if name not in _NOT_TUNABLE]
 
+    @classmethod
+    def _own_grid(cls, entry: Mapping[str, object]) -> Grid:
+        """What suits the entry, which is not checked yet."""
+        return cls.tuning_grid
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_own_grid(cls, entry: object) -> object:
+        if not isinstance(entry, dict) or entry.get("tune") is not True:
+            return entry
+        own = cls._own_grid(entry)
+        if not all(isinstance(values, list | tuple | range) for values in own.values()):
+            raise invalid(Problem(f"the tuning_grid of {cls.preset} has to give a list for each setting.", ("tune",)))
+        grid = {setting: list(values) for setting, values in own.items() if entry.get(setting) is None}
+        if not grid:
+            cause = f"{cls.preset} tunes only {' and '.join(own)}, which the entry gives"
+            cause = cause if own else f"{cls.preset} has no grid of its own"
+            raise invalid(Problem(f"{cause}. Give the values to try.", ("tune",)))
+        return entry | {"tune": grid}
+
     @field_validator("tune")
     @classmethod
     def _checked_grid(cls, tune: bool | Grid) -> bool | Grid:
         """Every value to try has to be within its own setting's bounds."""
-        if tune is False:
-            return tune
-        if tune is True and not cls.tuning_grid:
-            raise invalid(Problem(f"{cls.preset} has no grid of its own. Give the values to try."))
-        given = cls.tuning_grid if tune is True else tune
-        if not all(isinstance(values, list | tuple | range) for values in given.values()):
-            raise invalid(Problem(f"the tuning_grid of {cls.preset} has to give a list for each setting."))
-        return cls._read_grid(given)
+        return cls._read_grid(tune) if isinstance(tune, dict) else tune
 
     @classmethod
     def _read_grid(cls, given: Grid) -> Grid:

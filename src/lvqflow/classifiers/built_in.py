@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field, PlainSerializer
@@ -20,7 +20,10 @@ def _with_labels_as_text(given: object) -> object:
     return given
 
 
-Scale = Annotated[bool, Field(description="standardise each feature by the training rows; the model keeps the scales")]
+Scale = Annotated[
+    bool | None,
+    Field(description="standardise each feature by the training rows; null does so for a table's columns alone"),
+]
 ClassWeight = Annotated[
     Literal["balanced"] | dict[str, Positive] | None,
     BeforeValidator(_with_labels_as_text),
@@ -32,8 +35,9 @@ ClassWeight = Annotated[
 
 class BuiltInClassifier(Classifier):
     needs_vectors_if_tuned: ClassVar[frozenset[str]] = frozenset({"scale", "class_weight", "solver", "reduce"})
+    confidence = "probability"
 
-    scale: Scale = False
+    scale: Scale = None
     class_weight: ClassWeight = None
 
     @abstractmethod
@@ -50,8 +54,13 @@ class BuiltInClassifier(Classifier):
     def fit_labelled(self, X: np.ndarray, labels: np.ndarray, seed: int) -> Model:
         return self.fit_weighted(X, np.unique(labels, return_inverse=True)[1], self.weights(labels), seed)
 
+    def for_features(self, in_own_units: bool) -> Self:
+        if self.scale is not None or "scale" in self.grid:
+            return self
+        return self.changed(scale=in_own_units)
+
     def standardises(self) -> bool:
-        return self.scale
+        return bool(self.scale)
 
     def uses_gram(self) -> bool:
         """The shared matrix is of all features, unscaled, and each split centres it without weights."""

@@ -14,7 +14,6 @@ _VARIANCE = 1.0  # no setting, since a matrix learns its own size
 class Mrslvq(MatrixLearner):
     preset = "mrslvq"
     described_as = Description("MRSLVQ", "robust soft LVQ with a learned matrix in its distance", ("schneider2009b",))
-    confidence = "uncalibrated probability"
 
     penalty: Penalty = 5.0
 

@@ -1,6 +1,8 @@
 """What all LVQ classifiers share: prototypes, a rule, and the on-line solver."""
 
 from abc import abstractmethod
+from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
@@ -30,7 +32,6 @@ class OnlineClassifier(BuiltInClassifier):
     """The estimators train through it too."""
 
     tuning_grid = {"learning_rate": [0.0005, 0.002, 0.005, 0.02, 0.05, 0.2]}
-    confidence = "margin"
     stored_model = PrototypeModel
     prominence = 1
 
@@ -46,7 +47,7 @@ class OnlineClassifier(BuiltInClassifier):
     def method(self) -> "Method":
         from lvqflow.learners.method import Method
 
-        return Method(self.rule(), self.scale)
+        return Method(self.rule(), self.standardises())
 
     def training(self) -> "Training":
         """The on-line solver."""
@@ -67,9 +68,9 @@ class OnlineClassifier(BuiltInClassifier):
         initial: np.ndarray | None = None,
     ) -> PrototypeModel:
         """Class c gets counts[c] prototypes, which `initial` may give."""
-        from lvqflow.learners.gram_training import fit_prototypes
-
-        return fit_prototypes(self.training(), X, y, counts, rng, weights, initial)
+        model = self._solver()(X, y, counts, rng, weights, initial)
+        model.fit_sharpness(X, y, weights)
+        return model
 
     def fit_weighted(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, seed: int) -> PrototypeModel:
         return self.train(X, y, self._counts(y), np.random.default_rng(seed), weights)
@@ -79,12 +80,21 @@ class OnlineClassifier(BuiltInClassifier):
 
         if float32_suffices(gram, y):
             gram = gram.astype(np.float32)
-        return fit_on_gram(self.training(), gram, y, self._counts(y), np.random.default_rng(seed), np.ones(len(y)))
+        weights = np.ones(len(y))
+        model = fit_on_gram(self.training(), gram, y, self._counts(y), np.random.default_rng(seed), weights)
+        model.fit_sharpness(gram, y, weights)
+        return model
 
     def fit_cost(self, rows: int, features: int) -> Cost:
         """Allows ten times what a current core needs."""
         scaled_copy = 4 * rows * features / 1e6 if self.scale else 0
         return Cost(scaled_copy, self._passes() * self.prototypes_per_class * rows * features / 5e9)
+
+    def _solver(self) -> Callable[..., PrototypeModel]:
+        """It takes the arguments of `train`."""
+        from lvqflow.learners.gram_training import fit_prototypes
+
+        return partial(fit_prototypes, self.training())
 
     def _schedule(self) -> Schedule:
         return Schedule(self._epochs(), self.schedule == "constant", self.patience)

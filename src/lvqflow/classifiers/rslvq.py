@@ -21,7 +21,6 @@ class Rslvq(CostClassifier):
         "RSLVQ", "robust soft LVQ, which moves all prototypes so that the right class gains probability", ("seo2003",)
     )
     tuning_grid = {"softness": [0.01, 0.05, 0.25], "learning_rate": [0.03, 0.15]}
-    confidence = "uncalibrated probability"
     swept = True
     prominence = 2
 

@@ -44,7 +44,10 @@ class ScikitLearn(Classifier):
     def with_values(self, values: Mapping[str, object]) -> Self:
         own = {name: value for name, value in values.items() if name in _OWN_SETTINGS}
         params = self.params | {name: value for name, value in values.items() if name not in own}
-        return self.model_copy(update=own | {"params": params})
+        return self.model_copy(update=own | {"params": params, "tune": False})
+
+    def is_given(self, setting: str) -> bool:
+        return setting in self.params or super().is_given(setting)
 
     def value_of(self, setting: str) -> object:
         return getattr(self, setting) if setting in _OWN_SETTINGS else self.params[setting]
@@ -64,6 +67,7 @@ class ScikitLearn(Classifier):
     def problems(self) -> Iterator[Problem]:
         from lvqflow.classifiers.estimator_path import build_classifier
 
+        yield from super().problems()
         faults = []
         for candidate in self.candidates():
             try:

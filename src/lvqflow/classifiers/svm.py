@@ -19,14 +19,13 @@ class Svm(BuiltInClassifier):
         "SVM", "a linear support vector machine, one class against one", ("vapnik1998", "pedregosa2011")
     )
     tuning_grid = {"C": [0.3, 1, 3, 10, 30, 100]}
-    confidence = "margin"
     stored_model = SvmModel
     rival_in_verdicts = True
 
     C: Annotated[Positive, Field(description="the penalty on errors, for features of total variance 1")] = 10.0
 
     def fit_weighted(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, seed: int) -> SvmModel:
-        return fit_svm(X, y, self.C, weights, self.scale)
+        return fit_svm(X, y, self.C, weights, self.standardises())
 
     def fit_on_gram(self, gram: np.ndarray, y: np.ndarray, seed: int) -> SvmModel:
         return fit_svm_on_gram(gram, y, self.C)

@@ -1,13 +1,15 @@
 """What the LVQ classifiers share whose rule descends a cost: they can also be trained in batch."""
 
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, Annotated, Self
 
-import numpy as np
 from pydantic import Field, JsonValue
 
+from lvqflow.classifiers.base import Grid
 from lvqflow.classifiers.online import OnlineClassifier
 from lvqflow.core.bounds import Count, NotNegative, one_of
 from lvqflow.core.cost import Cost
+from lvqflow.core.problems import Problem
 from lvqflow.learners.prototypes import PrototypeModel
 
 if TYPE_CHECKING:
@@ -17,8 +19,8 @@ USUAL_CLASSES = 10  # a job's resources are planned without the labels
 _USUAL_ITERATIONS = 150
 _BYTES_PER_PARAMETER = 400  # L-BFGS keeps ten steps and ten gradients, and as much again to work in
 _BLOCK_MEGABYTES = 100
-_ONLINE_SETTINGS = ("epochs", "learning_rate", "metric_learning_rate", "schedule", "patience")
-_BATCH_SETTINGS = ("max_iter", "tol", "penalty")
+ONLINE_SETTINGS = ("epochs", "learning_rate", "metric_learning_rate", "schedule", "patience")
+BATCH_SETTINGS = ("max_iter", "tol", "penalty")
 
 
 class CostClassifier(OnlineClassifier):
@@ -34,33 +36,50 @@ class CostClassifier(OnlineClassifier):
 
         return BatchTraining(self.method(), self.max_iter, self.tol)
 
-    def train(
-        self,
-        X: np.ndarray,
-        y: np.ndarray,
-        counts: np.ndarray,
-        rng: np.random.Generator,
-        weights: np.ndarray,
-        initial: np.ndarray | None = None,
-    ) -> PrototypeModel:
-        if self.in_batch():
-            model = self.batch_training().fit(X, y, counts, rng, weights, initial)
-        else:
-            model = super().train(X, y, counts, rng, weights, initial)
-        if self.rule().ignores_size:  # it decides by margins, which are no probabilities yet
-            from lvqflow.learners.probabilities import fitted_sharpness
+    def _solver(self) -> Callable[..., PrototypeModel]:
+        return self.batch_training().fit if self.in_batch() else super()._solver()
 
-            model.sharpness = fitted_sharpness(model, X, y, weights, rng)
-        return model
+    def problems(self) -> Iterator[Problem]:
+        yield from super().problems()
+        solvers = self._solvers_tried()
+        if len(solvers) > 1:
+            return
+        in_batch = solvers.pop()
+        own, other = ("batch", "on-line") if in_batch else ("on-line", "batch")
+        for setting in filter(self.asks_for, _unused(in_batch)):
+            yield Problem(
+                f"{setting} is for the {other} solver, and would have no effect on the {own} one. "
+                f"Leave it out, or take that solver and leave out the {own} one's settings."
+            )
+
+    def asks_for(self, setting: str) -> bool:
+        return self.is_given(setting) or setting in self.grid
+
+    def with_values(self, values: Mapping[str, object]) -> Self:
+        """A grid may hold both solvers. Each candidate then has the settings of its own alone."""
+        in_batch, fields = self.model_copy(update=values).in_batch(), type(self).model_fields
+        unused = {setting: fields[setting].default for setting in _unused(in_batch) if setting in fields}
+        return super().with_values({**values, **unused, "solver": "batch" if in_batch else "online"})
 
     def settings_in_use(self) -> dict[str, JsonValue]:
-        settings = super().settings_in_use()
-        if len({candidate.in_batch() for candidate in self.candidates()}) > 1:
+        settings, solvers = super().settings_in_use(), self._solvers_tried()
+        if len(solvers) > 1:
             return settings
-        in_batch = self.candidates()[0].in_batch()
-        unused = _ONLINE_SETTINGS if in_batch else _BATCH_SETTINGS
-        used = {name: value for name, value in settings.items() if name not in unused}
+        in_batch = solvers.pop()
+        used = {name: value for name, value in settings.items() if name not in _unused(in_batch)}
         return used | {"solver": "batch" if in_batch else "online"}
+
+    def _solvers_tried(self) -> set[bool]:
+        """True stands for the batch solver."""
+        solvers = self.grid.get("solver", [self.solver])
+        return {self.model_copy(update={"solver": solver}).in_batch() for solver in solvers}
+
+    @classmethod
+    def _own_grid(cls, entry: Mapping[str, object]) -> Grid:
+        in_batch = cls.restored({**entry, "tune": False}).in_batch()
+        rates: Grid = {} if in_batch else {"learning_rate": [0.005, 0.02, 0.08]}
+        grid = {setting: values for setting, values in cls.tuning_grid.items() if setting not in _unused(in_batch)}
+        return grid if "learning_rate" in grid else grid | rates
 
     def uses_gram(self) -> bool:
         return super().uses_gram() and not self.in_batch()
@@ -78,3 +97,7 @@ class CostClassifier(OnlineClassifier):
     def _vectors(self) -> int:
         """How many rows of one value per feature the batch solver learns."""
         return USUAL_CLASSES * self.prototypes_per_class
+
+
+def _unused(in_batch: bool) -> tuple[str, ...]:
+    return ONLINE_SETTINGS if in_batch else BATCH_SETTINGS

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field, JsonValue
 
-from lvqflow.classifiers.built_in import Scale
-from lvqflow.classifiers.with_cost import USUAL_CLASSES, CostClassifier
+from lvqflow.classifiers.with_cost import ONLINE_SETTINGS, USUAL_CLASSES, CostClassifier
 from lvqflow.core.bounds import Count, NotNegative, Share, one_of
 from lvqflow.core.cost import Cost
 from lvqflow.learners.metrics import LocalMatrices, Matrix, MetricStart
@@ -22,7 +21,7 @@ Penalty = Annotated[NotNegative, Field(description="batch: the higher, the less 
 _EPOCHS, _LEARNING_RATE, _METRIC_LEARNING_RATE = 20, 0.02, 0.2
 _Epochs = Annotated[Annotated[int, Field(ge=0)] | None, Field(description=f"with a metric: null is {_EPOCHS}")]
 _LearningRate = Annotated[Share | None, Field(description=f"with a metric: null is {_LEARNING_RATE}")]
-_AUTO = "auto is batch, unless epochs or a learning rate is given"
+_AUTO = "auto is batch, unless an on-line setting is given"
 _AXES_MEGABYTES = 150  # a Gram or covariance matrix of 2,000 rows, and its eigenvectors
 _AXES_BYTES_PER_FEATURE = 3 * 8 * 2000
 
@@ -32,7 +31,7 @@ class MetricLearner(CostClassifier):
 
     tuning_grid = {"penalty": [0.15, 0.5, 1.5, 5, 15, 50]}
 
-    scale: Scale = True
+    scale: Annotated[bool, Field(description="standardise each feature by the training rows")] = True
     epochs: _Epochs = None  # type: ignore[assignment]
     learning_rate: _LearningRate = None  # type: ignore[assignment]
     metric_learning_rate: Annotated[
@@ -49,7 +48,7 @@ class MetricLearner(CostClassifier):
 
     def in_batch(self) -> bool:
         if self.solver == "auto":
-            return self.epochs is None and self.learning_rate is None and self.metric_learning_rate is None
+            return not any(map(self.asks_for, ONLINE_SETTINGS))
         return super().in_batch()
 
     def training(self) -> "Training":

@@ -24,7 +24,7 @@ from lvqflow.protocols.base import Protocol
 from lvqflow.protocols.folds import Folds, Number
 from lvqflow.sources import SOURCES, AnySource
 from lvqflow.sources.base import ImageSource, Source
-from lvqflow.sources.number_table import FEATURE_SET
+from lvqflow.sources.number_table import FEATURE_SET, NumberTable
 
 FeatureSets = Annotated[Entries[AnyExtractor], BeforeValidator(with_named_parts)]
 
@@ -77,6 +77,10 @@ class ComparisonStudy(Settings):
         if isinstance(dataset.source, ImageSource):
             return [extractor.name for extractor in self.features]
         return [FEATURE_SET]
+
+    def classifiers_for(self, dataset: LabelledDataset) -> list[Classifier]:
+        in_own_units = isinstance(dataset.source, NumberTable) and not dataset.source.features
+        return [classifier.for_features(in_own_units) for classifier in self.classifiers]
 
     def disturbances(self, dataset: LabelledDataset) -> list[Disturbance]:
         return self.robustness.disturbances() if isinstance(dataset.source, ImageSource) else []

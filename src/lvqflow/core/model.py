@@ -25,27 +25,24 @@ class Model(ABC):
         """Shape (classes, features): what is typical of each class, if the model knows."""
         return None
 
-    def leads(self, X: np.ndarray) -> np.ndarray:
-        """Shape (samples, classes), on a scale on which a larger lead over the other classes means a surer answer."""
-        return self.scores(X)
-
     def remoteness(self, X: np.ndarray) -> np.ndarray | None:
         """Each sample's squared distance to the nearest prototype, if the model knows."""
         return None
 
 
-class StorableModel(Model):
+class ProbabilityModel(Model):
+    """One whose scores are log probabilities."""
+
+    def scores_and_confidences(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        scores = self.scores(X)
+        return scores, np.exp(scores)
+
+
+class StorableModel(ProbabilityModel):
     """One that has a codec, and can explain its answers."""
 
     n_classes: int
     mean: np.ndarray  # of the training data
-
-    @abstractmethod
-    def confidences(self, X: np.ndarray) -> np.ndarray:
-        """The scores on the scale that users see."""
-
-    def scores_and_confidences(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return self.scores(X), self.confidences(X)
 
     @abstractmethod
     def anchors(self) -> np.ndarray:

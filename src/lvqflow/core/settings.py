@@ -70,7 +70,7 @@ class Settings(BaseModel):
     def check_argument(cls, name: str, value: Value) -> Value:
         """Check a Python caller's value against the setting of that name. NumPy's numbers become Python's."""
         number: object = value
-        if isinstance(value, bool | np.bool_) and cls.model_fields[name].annotation is bool:
+        if isinstance(value, bool | np.bool_) and cls.model_fields[name].annotation in (bool, bool | None):
             number = bool(value)
         elif isinstance(value, Integral):
             number = int(value)

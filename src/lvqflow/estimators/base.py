@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import gen_batches
+from sklearn.utils import Tags, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lvqflow.classifiers.base import Classifier
@@ -32,12 +32,18 @@ class NearestClass(ClassifierMixin, BaseEstimator):
         return self.classes_[winners]
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """Shape (samples, classes), highest for the predicted class. For two classes, one column: the second's lead."""
-        scores = self._scores(self._samples(X))
-        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+        """The log probabilities, of shape (samples, classes). For two classes, one column: the second's log odds."""
+        samples = self._samples(X)
+        scores = self._model.scores(samples)
+        return (scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores).astype(samples.dtype, copy=False)
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Shape (samples, classes). The RSLVQ family's are its model's own; the others' are a softmax of distances."""
+        samples = self._samples(X)
+        return np.exp(self._model.scores(samples)).astype(samples.dtype, copy=False)
 
     def confidence(self, X: ArrayLike) -> np.ndarray:
-        """In each predicted class: its probability for the RSLVQ family, and else its margin."""
+        """The probability of each predicted class."""
         return self._by_blocks(self._confidence, self._samples(X))
 
     def predict_or_reject(self, X: ArrayLike, threshold: float, rejected: object = None) -> np.ndarray:
@@ -51,15 +57,16 @@ class NearestClass(ClassifierMixin, BaseEstimator):
         labels[self._by_blocks(self._confidence, samples) < threshold] = rejected
         return labels
 
-    def _scores(self, samples: np.ndarray) -> np.ndarray:
-        return self._model.scores(samples).astype(samples.dtype, copy=False)
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
 
     def _winners(self, samples: np.ndarray) -> np.ndarray:
-        return self._scores(samples).argmax(axis=1)
+        return self._model.scores(samples).argmax(axis=1)
 
     def _confidence(self, samples: np.ndarray) -> np.ndarray:
-        scores, confidences = self._model.scores_and_confidences(samples)
-        return confidences[np.arange(len(samples)), scores.argmax(axis=1)]
+        return np.exp(self._model.scores(samples).max(axis=1))
 
     def _by_blocks(self, answer: Callable[[np.ndarray], np.ndarray], samples: np.ndarray) -> np.ndarray:
         """One value per sample, without holding every class's score for all of them."""
@@ -68,8 +75,7 @@ class NearestClass(ClassifierMixin, BaseEstimator):
 
     def _samples(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self, "classes_")
-        finite = "allow-nan" if self.__sklearn_tags__().input_tags.allow_nan else True
-        samples = validate_data(self, X, reset=False, dtype=FLOATS, ensure_all_finite=finite)
+        samples = validate_data(self, X, reset=False, dtype=FLOATS, ensure_all_finite="allow-nan")
         _warn_of_empty_rows(samples)
         return samples
 

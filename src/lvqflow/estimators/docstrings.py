@@ -9,7 +9,8 @@ Estimator = TypeVar("Estimator", bound=type)
 
 _PARAMETERS = {
     "prototypes_per_class : int, list or dict": "A count, a list in the order of `classes_`, or a dict by label.",
-    "scale : bool": "Standardise each feature by the training data. The model keeps the scales.",
+    "scale : bool or None": "Standardise each feature by the training data. The model keeps the scales. None, for "
+    "those without a metric, does so if a few features would otherwise decide every distance.",
     "rank : int": "The number of rows of a matrix, and at most the number of features.",
     'matrix_per : "class" or "prototype"': "Who has a matrix. With one prototype a class, both are the same.",
     "penalty : float": "In batch: the higher, the nearer the metric stays to its start, and the less it can overfit.",
@@ -22,7 +23,7 @@ _PARAMETERS = {
     "class means, or by k-means within each class.",
     "random_state : int or RandomState": "For the start, and for the order of the samples.",
     "solver : str": '"online" learns sample by sample, and "batch" by L-BFGS. Classifiers with a metric also have '
-    '"auto", which is batch unless `epochs` or a learning rate is given.',
+    '"auto", which is batch unless an on-line setting is given. A setting of the other solver is an error.',
     "max_iter : int": "In batch: it stops with a warning after this many iterations.",
     "tol : float": "In batch: it has converged once an iteration lowers the cost by less than this share.",
     "epochs : int": "On-line: the number of shuffled passes. None is 20.",

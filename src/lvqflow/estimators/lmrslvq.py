@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from lvqflow.classifiers.lmrslvq import Lmrslvq
 from lvqflow.estimators.docstrings import documented
-from lvqflow.estimators.with_cost import RslvqFamily
+from lvqflow.estimators.with_cost import CostClassifier
 from lvqflow.estimators.with_metric import LocalClassifier
 
 _DEFAULTS = Lmrslvq()
@@ -12,7 +12,7 @@ _DEFAULTS = Lmrslvq()
 
 @documented
 @dataclass(kw_only=True, eq=False, repr=False)
-class LMRSLVQ(LocalClassifier, RslvqFamily):
+class LMRSLVQ(LocalClassifier, CostClassifier):
     """Local matrix RSLVQ (Schneider, Biehl & Hammer).
 
     RSLVQ's cost, with a learned linear map for each class or prototype. So the borders can be curved. The maps' sizes

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from lvqflow.classifiers.mrslvq import Mrslvq
 from lvqflow.estimators.docstrings import documented
-from lvqflow.estimators.with_cost import RslvqFamily
+from lvqflow.estimators.with_cost import CostClassifier
 from lvqflow.estimators.with_metric import MatrixClassifier
 
 _DEFAULTS = Mrslvq()
@@ -12,7 +12,7 @@ _DEFAULTS = Mrslvq()
 
 @documented
 @dataclass(kw_only=True, eq=False, repr=False)
-class MRSLVQ(MatrixClassifier, RslvqFamily):
+class MRSLVQ(MatrixClassifier, CostClassifier):
     """Matrix RSLVQ (Schneider, Biehl & Hammer).
 
     RSLVQ's cost, with a learned linear map. The map's size takes the place of `softness`.

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from lvqflow.classifiers.rslvq import Rslvq
 from lvqflow.estimators.docstrings import documented
-from lvqflow.estimators.with_cost import RslvqFamily
+from lvqflow.estimators.with_cost import CostClassifier
 from lvqflow.learners.decisions import Mixture
 
 _DEFAULTS = Rslvq()
@@ -12,7 +12,7 @@ _DEFAULTS = Rslvq()
 
 @documented
 @dataclass(kw_only=True, eq=False, repr=False)
-class RSLVQ(RslvqFamily):
+class RSLVQ(CostClassifier):
     """Robust soft LVQ (Seo & Obermayer).
 
     Each prototype is the centre of a Gaussian, and learning ascends log P(label | x).

@@ -70,7 +70,7 @@ def _encode_model(model: Model) -> Content:
         return _encode_prototypes(model)
     if isinstance(model, SvmModel):
         arrays = {"weights": model.weights, "intercepts": model.intercepts, "mean": model.mean}
-        return Content(arrays, {"n_classes": model.n_classes, "diverged": model.diverged})
+        return Content(arrays, {"n_classes": model.n_classes, "diverged": model.diverged, "sharpness": model.sharpness})
     raise TypeError(f"There is no codec for a {type(model).__name__}.")
 
 
@@ -115,6 +115,28 @@ def _decode_1(file: hdf5.Reader) -> TrainedClassifier:
 
 
 def _decode_2(file: hdf5.Reader) -> TrainedClassifier:
+    """Where the nearest prototype decides, version 2 gave both its sharpnesses for the relative margins."""
+    trained = _decode_3(file)
+    model = trained.model.inner if isinstance(trained.model, ReducedModel) else trained.model
+    if not isinstance(model, PrototypeModel) or not model.decision.needs_sharpness:
+        return trained
+    model.sharpness = None
+    if not trained.calibration:
+        return trained
+    # Two classes' margins differ by 2 (d- - d+) / (d- + d+), and among image features that sum hardly varies.
+    sharpness = 2 * trained.calibration.sharpness / _usual_sum_of_distances(model) / model.sharpness_in_use()
+    return replace(trained, calibration=replace(trained.calibration, sharpness=sharpness))
+
+
+def _usual_sum_of_distances(model: PrototypeModel) -> float:
+    """Of a sample to its two nearest prototypes, if the features are uncorrelated."""
+    metric = model.metric
+    weighted = metric.relevances() * model.variances if isinstance(metric, LearnedMetric) else None
+    spread = (metric.scaled_variances(model.variances) if weighted is None else weighted).sum()
+    return float(2 * spread + model.separation() / 2)
+
+
+def _decode_3(file: hdf5.Reader) -> TrainedClassifier:
     trained, metadata = _decode(file, _decode_prototypes_2), file.metadata()
     if stored := metadata.get("calibration"):
         trained = replace(trained, calibration=Calibration(stored["sharpness"], stored["most_remoteness"]))
@@ -141,7 +163,7 @@ def _decode(
     for name in file.names():
         if name.startswith(_ARRAY_SETTING):
             settings[name.removeprefix(_ARRAY_SETTING)] = file.array(name)
-    decode_model = _decode_svm_1 if method.stored_model is SvmModel else decode_prototypes
+    decode_model = _decode_svm if method.stored_model is SvmModel else decode_prototypes
     return TrainedClassifier(
         method,
         settings,
@@ -153,12 +175,13 @@ def _decode(
     )
 
 
-def _decode_svm_1(file: hdf5.Reader, scalars: hdf5.Metadata) -> SvmModel:
+def _decode_svm(file: hdf5.Reader, scalars: hdf5.Metadata) -> SvmModel:
     return SvmModel(
         n_classes=scalars["n_classes"],
         weights=file.array("weights"),
         intercepts=file.array("intercepts"),
         mean=file.array("mean"),
+        sharpness=scalars["sharpness"] if file.version > 2 else 1,
     )
 
 
@@ -208,4 +231,4 @@ def _decode_without_metric(file: hdf5.Reader, scalars: hdf5.Metadata) -> Prototy
     return model
 
 
-CLASSIFIER = Format("model", _encode, {1: _decode_1, 2: _decode_2})
+CLASSIFIER = Format("model", _encode, {1: _decode_1, 2: _decode_2, 3: _decode_3})

@@ -35,7 +35,6 @@ class ImageClassifier:
             self._extractor = restored_extractor(preprocessing.extractor, preprocessing.extractor_settings)
         except InputError as error:
             raise InputError(f"{name} {error}") from error
-        self._confidence = trained.method.confidence.replace(" ", "_")
 
     def answers(self, inputs: Gathered, options: Options) -> Answers:
         if any(given.mask is not None for given in inputs.files):
@@ -48,15 +47,11 @@ class ImageClassifier:
         return Answers([*inputs.columns(), *self._columns(options)], (row for _, row in answered))
 
     def _columns(self, options: Options) -> list[str]:
-        """Those of the first release keep their places, up to `error`."""
-        found = self._cropper.columns(options)
-        columns = ["predicted", self._confidence, "abstained", *found[:1], "scores", "features"]
+        columns = ["predicted", "probability", "unfamiliar"] if self._trained.calibration else ["predicted"]
+        columns += ["uncalibrated_probability", "margin", "abstained", *self._cropper.columns(options)]
         if options.explain:
             columns += ["runner_up", "explanation"]
-        columns.append("error")
-        if self._trained.calibration:
-            columns += ["probability", "unfamiliar"]
-        return columns + found[1:]
+        return [*columns, "scores", "features", "error"]
 
     def _batch(self, options: Options, images: Sequence[Given]) -> list[tuple[Given, Row]]:
         rows = []
@@ -76,17 +71,18 @@ class ImageClassifier:
                 f"{len(features)}. {AS_IT_WAS}"
             )
         X = features[None].astype(np.float32)
-        [ranking], [scores] = model.scores_and_confidences(X)
-        winner, rival, *_ = np.argsort(-ranking, kind="stable")
-        abstained = options.abstain_below is not None and bool(scores[winner] < options.abstain_below)
-        row: Row = {
-            "predicted": None if abstained else classes[winner].item(),
-            self._confidence: float(scores[winner]),
+        [logs], [scores] = model.scores_and_confidences(X)
+        winner, rival, *_ = np.argsort(-logs, kind="stable")
+        probability = calibration.probability(model, X, np.array([winner])).item() if calibration else scores[winner]
+        abstained = options.abstain_below is not None and bool(probability < options.abstain_below)
+        row: Row = {"predicted": None if abstained else classes[winner].item()}
+        if calibration:
+            row |= {"probability": probability, "unfamiliar": calibration.is_unfamiliar(model, X).item()}
+        row |= {
+            "uncalibrated_probability": float(scores[winner]),
+            "margin": float(logs[winner] - logs[rival]),
             "abstained": abstained,
         }
-        if calibration:
-            row["probability"] = calibration.probability(model, X, np.array([winner])).item()
-            row["unfamiliar"] = calibration.is_unfamiliar(model, X).item()
         row |= crop.found | {"scores": dict(zip(map(str, classes), scores.tolist(), strict=True)), "features": features}
         if options.explain:
             picture = given.explanation(options.explain, crop.face)

@@ -2,48 +2,39 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 
 class Decision(ABC):
-    @abstractmethod
-    def scores(self, distances: np.ndarray, prototype_classes: np.ndarray, n_classes: int) -> np.ndarray:
-        """Shape (samples, classes), from squared distances of shape (samples, prototypes)."""
+    needs_sharpness: ClassVar[bool]  # its exponents have the unit of the distances
 
-    def confidences(self, scores: np.ndarray) -> np.ndarray:
-        return scores
+    @abstractmethod
+    def exponents(self, distances: np.ndarray, prototype_classes: np.ndarray, n_classes: int) -> np.ndarray:
+        """Of a softmax, with shape (samples, classes), from squared distances of shape (samples, prototypes)."""
 
 
 @dataclass(frozen=True)
 class NearestPrototype(Decision):
-    """The margin (d_other - d_class) / (d_other + d_class), from the nearest prototypes of the class and another."""
+    """Classes differ by their distances. GLVQ's relative margin would rank badly: it shrinks beyond the prototypes."""
 
-    def scores(self, distances: np.ndarray, prototype_classes: np.ndarray, n_classes: int) -> np.ndarray:
-        own = _by_class(np.minimum, distances, prototype_classes, n_classes, np.inf)
-        ranked = np.partition(np.column_stack([own, np.full(len(own), np.inf)]), 1, axis=1)
-        nearest, second_nearest = ranked[:, :1], ranked[:, 1:2]
-        other = np.where(own == nearest, second_nearest, nearest)
-        with np.errstate(invalid="ignore"):
-            margins = (other - own) / (other + own)
-        # The quotient is undefined if both distances are 0, or if a class has no prototypes and so is infinitely far.
-        limits = np.select([other > own, other < own], [1.0, -1.0], default=0.0)
-        return np.where(np.isnan(margins), limits, margins)
+    needs_sharpness = True
+
+    def exponents(self, distances: np.ndarray, prototype_classes: np.ndarray, n_classes: int) -> np.ndarray:
+        return -_by_class(np.minimum, distances, prototype_classes, n_classes, np.inf)
 
 
 @dataclass(frozen=True)
 class Mixture(Decision):
-    """RSLVQ's log probabilities: eq. 3, summed over a class's prototypes."""
+    """RSLVQ's probabilities: eq. 3, summed over a class's prototypes."""
+
+    needs_sharpness = False
 
     variance: float  # the paper's v_soft
 
-    def scores(self, distances: np.ndarray, prototype_classes: np.ndarray, n_classes: int) -> np.ndarray:
-        logs = _by_class(np.logaddexp, distances / (-2 * self.variance), prototype_classes, n_classes, -np.inf)
-        logs -= logs.max(axis=1, keepdims=True)
-        return logs - np.logaddexp.reduce(logs, axis=1, keepdims=True)
-
-    def confidences(self, scores: np.ndarray) -> np.ndarray:
-        return np.exp(scores)
+    def exponents(self, distances: np.ndarray, prototype_classes: np.ndarray, n_classes: int) -> np.ndarray:
+        return _by_class(np.logaddexp, distances / (-2 * self.variance), prototype_classes, n_classes, -np.inf)
 
 
 def _by_class(

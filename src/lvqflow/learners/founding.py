@@ -21,7 +21,7 @@ def found_prototypes(model: PrototypeModel, X: np.ndarray, y: np.ndarray, known:
         founders[:known] = model.founders
     for c in np.unique(model.prototype_classes[known:]):
         own = model.prototype_classes == c
-        if own.sum() > 1 and np.sum(y == c) < _ENOUGH_FOR_K_MEANS * own.sum():
+        if np.sum(y == c) < _ENOUGH_FOR_K_MEANS * own.sum():
             founders[own] = 0
     for c in np.intersect1d(y, model.prototype_classes[np.isfinite(founders)]):
         own = model.prototype_classes == c

@@ -63,3 +63,8 @@ def _part(gram: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray
     for target, row in zip(part, rows, strict=True):
         gram[row].take(columns, out=target, mode="wrap")
     return part
+
+
+def as_queries(centred: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Training rows in the form in which `centred_on` gives test rows."""
+    return np.column_stack([centred[rows], centred.diagonal()[rows]])

@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lvqflow.core.model import Model
+from lvqflow.core.model import ProbabilityModel
 from lvqflow.learners.clustering import centres_on_gram
 from lvqflow.learners.decisions import Decision
 from lvqflow.learners.gaps import has_gaps
-from lvqflow.learners.gram import gram_is_smaller
+from lvqflow.learners.gram import as_queries, gram_is_smaller
 from lvqflow.learners.online_gram import centred, present_on_gram
+from lvqflow.learners.probabilities import fitted_sharpness, log_probabilities
 from lvqflow.learners.prototypes import PrototypeModel
 from lvqflow.learners.training import Training, has_diverged
 
@@ -18,7 +19,7 @@ _LEAST_SEPARATION = 1e-3
 
 
 @dataclass
-class GramPrototypes(Model):
+class GramPrototypes(ProbabilityModel):
     """Prototypes as weighted sums of the centred training samples. It takes samples as `gram.centred_on` gives them."""
 
     coefficients: np.ndarray  # (prototypes, training samples)
@@ -27,13 +28,17 @@ class GramPrototypes(Model):
     decision: Decision
     learning_curve: list[float] = field(default_factory=list)
     diverged: bool = False
+    sharpness: float = 1
 
     def scores(self, X: np.ndarray) -> np.ndarray:
-        return self.decision.scores(self._distances(X), self.prototype_classes, self.prototype_classes.max() + 1)
+        return log_probabilities(self.sharpness * self._exponents(X))
 
-    def scores_and_confidences(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        scores = self.scores(X)
-        return scores, self.decision.confidences(scores)
+    def fit_sharpness(self, gram: np.ndarray, y: np.ndarray, weights: np.ndarray) -> None:
+        if self.decision.needs_sharpness:
+            self.sharpness = fitted_sharpness(lambda rows: self._exponents(as_queries(gram, rows)), y, weights)
+
+    def _exponents(self, X: np.ndarray) -> np.ndarray:
+        return self.decision.exponents(self._distances(X), self.prototype_classes, self.prototype_classes.max() + 1)
 
     def remoteness(self, X: np.ndarray) -> np.ndarray:
         return self._distances(X).min(axis=1)

@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lvqflow.core.model import StorableModel, to_nearest
-from lvqflow.learners.decisions import Decision, NearestPrototype
+from lvqflow.learners.decisions import Decision, Mixture, NearestPrototype
 from lvqflow.learners.distances import Block
+from lvqflow.learners.gaps import has_gaps
 from lvqflow.learners.metrics import Euclidean, Metric
+from lvqflow.learners.probabilities import fitted_sharpness, log_probabilities, sharpness_from_error
 
 _BLOCK_VALUES = 1 << 18  # which fit a processor's cache
 _LEAST_BLOCK_ROWS = 128  # with fewer, preparing the prototypes for each block would outweigh the products
+_MOST_PASSES_JUDGED = 1000
 
 
 @dataclass
@@ -25,7 +28,7 @@ class PrototypeModel(StorableModel):
     weight_present: np.ndarray | None = None  # per feature, once a value has been missing
     metric: Metric = field(default_factory=Euclidean)
     decision: Decision = field(default_factory=NearestPrototype)
-    sharpness: float | None = None  # turns margins into probabilities
+    sharpness: float | None = None  # turns distances into log odds, if the decision needs that
     founders: np.ndarray | None = None  # see founding.py
     samples_presented: int = 0
     learning_curve: list[float] = field(default_factory=list)
@@ -48,17 +51,47 @@ class PrototypeModel(StorableModel):
         return self.metric.measure(block, self.standardised(self.prototypes)).values / self.metric.gain()
 
     def scores(self, X: np.ndarray) -> np.ndarray:
-        scores = np.empty((len(X), self.n_classes))
+        exponents = self.sharpness_in_use() * self._exponents(X)
+        if self.metric.omega.ndim > 1 and has_gaps(X):
+            exponents /= self._doubt_from_gaps(X)[:, None]
+        return log_probabilities(exponents)
+
+    def fit_sharpness(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> None:
+        if self.decision.needs_sharpness:
+            self.sharpness = fitted_sharpness(lambda rows: self._exponents(X[rows]), y, weights)
+
+    def sharpness_in_use(self) -> float:
+        """A stream keeps no rows to fit it on, and nor does a file."""
+        if not self.decision.needs_sharpness:
+            return 1
+        if self.sharpness is not None:
+            return self.sharpness
+        later_errors = self.learning_curve[-min((len(self.learning_curve) + 1) // 2, _MOST_PASSES_JUDGED) :]
+        return sharpness_from_error(float(np.mean(later_errors or 0.5)), self.weight_seen, self.separation())
+
+    def separation(self) -> float:
+        """The mean squared distance from a prototype to the nearest of another class, or 1 without any."""
+        is_rival = self.prototype_classes[:, None] != self.prototype_classes
+        mean = float(np.where(is_rival, self.distances(self.prototypes), np.inf).min(axis=1).mean())
+        return mean if 0 < mean < np.inf else 1
+
+    def _exponents(self, X: np.ndarray) -> np.ndarray:
+        exponents = np.empty((len(X), self.n_classes))
         for rows in self.blocks(len(X)):
-            scores[rows] = self.decision.scores(self.distances(X[rows]), self.prototype_classes, self.n_classes)
-        return scores
+            exponents[rows] = self.decision.exponents(self.distances(X[rows]), self.prototype_classes, self.n_classes)
+        return exponents
 
-    def confidences(self, X: np.ndarray) -> np.ndarray:
-        return self.decision.confidences(self.scores(X))
+    def _doubt_from_gaps(self, X: np.ndarray) -> np.ndarray:
+        """By how much to divide each row's log odds, for the variance that its missing values could add (MacKay 1992).
 
-    def scores_and_confidences(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        scores = self.scores(X)
-        return scores, self.decision.confidences(scores)
+        A matrix may weigh two features so that they nearly cancel. Either of them alone would seem decisive.
+        """
+        slopes = np.array([2 * self.metric.weigh(w - self.mean, k) for k, w in enumerate(self.prototypes)])
+        per_distance = (
+            1 / (2 * self.decision.variance) if isinstance(self.decision, Mixture) else self.sharpness_in_use()
+        )
+        by_feature = 2 * per_distance**2 * slopes.var(axis=0, ddof=len(slopes) > 1) * self.variances
+        return np.sqrt(1 + np.pi / 8 * (np.isnan(X) @ by_feature))
 
     def class_centres(self) -> np.ndarray:
         return np.array([self.prototypes[self.prototype_classes == c].mean(axis=0) for c in range(self.n_classes)])

@@ -1,6 +1,6 @@
 """The linear SVM that the paper compares with: scikit-learn's, one against one, kept as plain weights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import TYPE_CHECKING
 
@@ -8,13 +8,15 @@ import numpy as np
 
 from lvqflow.core.model import StorableModel
 from lvqflow.learners.gaps import with_mean_in_gaps
-from lvqflow.learners.gram import MOST_SAMPLES_FOR_GRAM
+from lvqflow.learners.gram import MOST_SAMPLES_FOR_GRAM, as_queries
+from lvqflow.learners.probabilities import fitted_sharpness, log_probabilities
 from lvqflow.learners.scaling import deviations
 
 if TYPE_CHECKING:
     from sklearn.svm import SVC
 
 _BLOCK_ROWS = 1024
+_JUST_AHEAD = 1e-9
 
 
 @dataclass
@@ -25,20 +27,22 @@ class SvmModel(StorableModel):
     weights: np.ndarray  # (pairs, features)
     intercepts: np.ndarray
     mean: np.ndarray
+    sharpness: float = 1  # at 1, a sample on a margin gets 88%
 
     def scores(self, X: np.ndarray) -> np.ndarray:
-        """Votes per class, with ties broken by the summed decision values, as in `SVC(break_ties=True)`."""
+        return log_probabilities(self.sharpness * self.margins(X))
+
+    def margins(self, X: np.ndarray) -> np.ndarray:
+        """Each class's least decision value against another class.
+
+        Where no class wins all its duels, the one that `SVC(break_ties=True)` predicts is put just ahead.
+        """
         duels = self._duels(X)
         totals = duels.sum(axis=2)
-        return (duels > 0).sum(axis=2) + totals / (3 * (np.abs(totals) + 1))
-
-    def confidences(self, X: np.ndarray) -> np.ndarray:
-        """Each class's margin: its least decision value against another class."""
-        return (self._duels(X) + np.diag(np.full(self.n_classes, np.inf))).min(axis=2)
-
-    def leads(self, X: np.ndarray) -> np.ndarray:
-        """Votes are nearly the same for a sure answer and an unsure one."""
-        return self.confidences(X)
+        winners = np.arange(len(X)), np.argmax((duels > 0).sum(axis=2) + totals / (3 * (np.abs(totals) + 1)), axis=1)
+        margins = (duels + np.diag(np.full(self.n_classes, np.inf))).min(axis=2)
+        margins[winners] = margins.max(axis=1) + _JUST_AHEAD
+        return margins
 
     def anchors(self) -> np.ndarray:
         """It has no prototypes."""
@@ -66,7 +70,7 @@ def fit_svm(X: np.ndarray, y: np.ndarray, C: float, weights: np.ndarray, standar
     """Fit on features that are centred, standardised if asked, and scaled by one factor to a total variance of 1."""
     from sklearn.svm import SVC
 
-    X = with_mean_in_gaps(X)
+    X = given = with_mean_in_gaps(X)
     mean = X.mean(axis=0, dtype=float)
     X, scales = X - mean.astype(X.dtype), np.ones(X.shape[1])
     if standardise:
@@ -79,7 +83,8 @@ def fit_svm(X: np.ndarray, y: np.ndarray, C: float, weights: np.ndarray, standar
         svc = SVC(kernel="linear", C=C, cache_size=1000).fit(X / np.sqrt(variance), y, weights)
     duals, intercepts = _planes(svc, y)
     planes = (duals.astype(X.dtype) @ X).astype(float) / variance / scales
-    return SvmModel(len(svc.classes_), planes, intercepts - planes @ mean, mean)
+    model = SvmModel(len(svc.classes_), planes, intercepts - planes @ mean, mean)
+    return replace(model, sharpness=fitted_sharpness(lambda rows: model.margins(given[rows]), y, weights))
 
 
 def fit_svm_on_gram(gram: np.ndarray, y: np.ndarray, C: float) -> SvmModel:
@@ -90,7 +95,9 @@ def fit_svm_on_gram(gram: np.ndarray, y: np.ndarray, C: float) -> SvmModel:
     svc = SVC(kernel="precomputed", C=C).fit(gram / variance, y)
     duals, intercepts = _planes(svc, y)
     weights = np.column_stack([duals / variance, np.zeros(len(duals))])  # a sample's own length does not count
-    return _SvmOnGram(len(svc.classes_), weights, intercepts, mean=np.zeros(weights.shape[1]))
+    model = _SvmOnGram(len(svc.classes_), weights, intercepts, mean=np.zeros(weights.shape[1]))
+    sharpness = fitted_sharpness(lambda rows: model.margins(as_queries(gram, rows)), y, np.ones(len(y)))
+    return replace(model, sharpness=sharpness)
 
 
 def _total_variance(squared_lengths: np.ndarray) -> float:

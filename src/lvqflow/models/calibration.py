@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lvqflow.core.model import Model
-from lvqflow.learners.sharpness import sharpness_at_root
+from lvqflow.learners.probabilities import sharpness_at_root
 
 OWN_FOLDS, ENOUGH_ANSWERS = 5, 1000  # for a model that cannot use the answers of its study
 _FAMILIAR_SHARE = 0.99
@@ -65,8 +65,8 @@ def _sharpness(parts: Sequence[HeldOut]) -> float:
 
 
 def _gaps(model: Model, X: np.ndarray, winners: np.ndarray) -> np.ndarray:
-    leads = model.leads(X)
-    return np.maximum(leads[np.arange(len(X)), winners, None] - leads, 0)
+    scores = model.scores(X)
+    return np.maximum(scores[np.arange(len(X)), winners, None] - scores, 0)
 
 
 def _probability(gaps: np.ndarray, sharpness: float) -> np.ndarray:

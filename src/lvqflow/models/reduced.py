@@ -27,15 +27,9 @@ class ReducedModel(StorableModel):
     def scores_and_confidences(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return self.inner.scores_and_confidences(self.projection.apply(X))
 
-    def confidences(self, X: np.ndarray) -> np.ndarray:
-        return self.scores_and_confidences(X)[1]
-
     def class_centres(self) -> np.ndarray | None:
         centres = self.inner.class_centres()
         return None if centres is None else self._as_features(centres)
-
-    def leads(self, X: np.ndarray) -> np.ndarray:
-        return self.inner.leads(self.projection.apply(X))
 
     def anchors(self) -> np.ndarray:
         assert isinstance(self.inner, StorableModel)

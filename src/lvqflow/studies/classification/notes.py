@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.built_in import BuiltInClassifier
 from lvqflow.core.feature_table import FeatureTable
 from lvqflow.core.samples import TEST, VALIDATION, Intake, Rows
 from lvqflow.learners.gaps import present_moments
@@ -34,7 +35,9 @@ def _numbers_rows(column: np.ndarray) -> bool:
 
 
 def scale_notes(intake: Intake, classifiers: Sequence[Classifier]) -> list[str]:
-    unscaled = [each.name for each in classifiers if not each.standardises() and "scale" not in each.grid]
+    """Only its user knows what a foreign classifier needs."""
+    foreign = [each for each in classifiers if not isinstance(each, BuiltInClassifier)]
+    unscaled = [each.name for each in foreign if not each.standardises() and "scale" not in each.grid]
     if not intake.unlike_scales or not unscaled:
         return []
     return [

@@ -30,7 +30,7 @@ class DatasetPlan:
         self.has_images = isinstance(self.source, ImageSource)
         self.features = {folder_name(features): features for features in study.feature_names(self.dataset)}
         self.extractors = {extractor.folder: extractor for extractor in study.features if self.has_images}
-        self.classifiers = {classifier.folder: classifier for classifier in study.classifiers}
+        self.classifiers = {classifier.folder: classifier for classifier in study.classifiers_for(self.dataset)}
         self.stored = [classifier.folder for classifier in study.classifiers if classifier.stored_model]
         self.disturbances = {disturbance.folder: disturbance for disturbance in study.disturbances(self.dataset)}
         self.test_on = {folder_name(other): other for other in self.dataset.test_on}
