@@ -1,3 +1,4 @@
+import shutil
 import struct
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from lvqflow.imaging.alignment import register
 from lvqflow.imaging.masks import read_picture
 from lvqflow.imaging.reading import UnusableImage, read_image, upright_size
 from lvqflow.imaging.views import whole_view
-from tests.support.data import write_noise
+from tests.support.data import ROOT, write_noise
 
 PIXELS = np.add.outer(np.arange(40) * 3, np.arange(60) * 2).astype(np.uint8)
 SETTINGS = Registration()
@@ -92,11 +93,19 @@ def test_shrinking_does_not_alias():
     assert register(stripes, np.array([[300, 300], [575, 300]]), TARGETS, [108, 147]).std() < 2
 
 
-@pytest.mark.parametrize("suffix", ["heic", "avif"])
-def test_phone_formats_are_turned_once(suffix):
+def save_turned(file):
+    """lvqflow's libraries cannot write HEIC. The fixture is this very picture, saved by pillow-heif."""
+    if file.endswith(".heic"):
+        shutil.copy(ROOT / "tests/fixtures/images/turned.heic", file)
+        return
     exif = Image.Exif()
     exif[274] = 6
-    Image.fromarray(np.rot90(PIXELS)).convert("RGB").save(f"phone.{suffix}", exif=exif.tobytes(), quality=95)
+    Image.fromarray(np.rot90(PIXELS)).save(file, exif=exif.tobytes(), quality=95)
+
+
+@pytest.mark.parametrize("suffix", ["heic", "avif"])
+def test_phone_formats_are_turned_once(suffix):
+    save_turned(f"phone.{suffix}")
     assert distance(f"phone.{suffix}") <= 6
     assert upright_size(f"phone.{suffix}") == (60, 40)
 
@@ -143,9 +152,7 @@ def test_a_deep_tiff_whose_zero_is_white():
 
 @pytest.mark.parametrize("suffix", ["png", "jpg", "tiff", "pgm", "gif", "bmp", "webp", "avif", "heic"])
 def test_a_damaged_file_is_read_or_rejected_with_a_reason(suffix):
-    exif = Image.Exif()
-    exif[274] = 6
-    Image.fromarray(PIXELS).save(f"whole.{suffix}", exif=exif.tobytes())
+    save_turned(f"whole.{suffix}")
     whole, rng, reasons = np.fromfile(f"whole.{suffix}", np.uint8), np.random.default_rng(0), []
     for trial in range(60):
         damaged = whole[: rng.integers(len(whole))] if trial % 4 == 0 else whole.copy()

@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
+from pi_heif import register_heif_opener
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
-from pillow_heif import register_heif_opener
 
 from lvqflow.imaging.depth import choose_low_bytes, has_deep_colour, white_level
 
