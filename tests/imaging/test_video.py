@@ -1,6 +1,7 @@
 import sys
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 from PIL import Image
@@ -30,6 +31,36 @@ def test_a_phone_video_is_turned_as_a_player_shows_it():
     write_video("phone.mp4", [Image.fromarray(pixels)], rate=10, rotation=90)
     [frame] = sampled_frames("phone.mp4", 0)
     assert np.abs(np.asarray(frame.image.convert("L"), int) - np.rot90(pixels)).mean() < 3
+
+
+@pytest.mark.parametrize("signs", [(1, 1), (1, -1), (-1, 1), (-1, -1)])
+@pytest.mark.parametrize("sideways", [False, True])
+def test_each_pixel_goes_where_the_display_matrix_sends_it(sideways, signs):
+    pixels = np.kron(np.arange(12).reshape(3, 4) * 20, np.ones((16, 16))).astype(np.uint8)
+    (a, b), (c, d) = linear = np.diag(signs)[::-1] if sideways else np.diag(signs)
+    matrix = [int(value) << 16 for value in (a, b, 0, c, d, 0, 0, 0)] + [1 << 30]
+    write_video("clip.mp4", [Image.fromarray(pixels)], rate=10, matrix=matrix)
+    y, x = np.indices(pixels.shape)
+    places = np.dstack([x, y]) @ linear
+    places -= places.min(axis=(0, 1))
+    expected = np.zeros(places.max(axis=(0, 1))[::-1] + 1)
+    expected[places[..., 1], places[..., 0]] = pixels
+    [frame] = sampled_frames("clip.mp4", 0)
+    assert np.abs(np.asarray(frame.image.convert("L")) - expected).mean() < 3
+
+
+@pytest.mark.parametrize(("codec", "suffix"), [("libx264", "mp4"), ("libx264", "mkv"), ("mpeg4", "avi")])
+def test_a_damaged_packet_costs_its_own_frame_alone(codec, suffix, caplog):
+    clip = Path(f"clip.{suffix}")
+    write_video(clip, [Image.new("L", (64, 48), 4 * number) for number in range(60)], rate=10, codec=codec)
+    with av.open(clip) as video:
+        packets = list(video.demux())
+        lost, content = round(packets[14].pts * packets[14].time_base * 10), bytes(packets[14])
+    clip.write_bytes(clip.read_bytes().replace(content, b"\xff" * len(content), 1))
+    frames = list(sampled_frames(str(clip), 0))
+    assert [frame.number for frame in frames] == [number for number in range(60) if number != lost]
+    assert [frame.time for frame in frames] == pytest.approx([frame.number / 10 for frame in frames])
+    assert [record.args for record in caplog.records] == [(str(clip), 1)]
 
 
 def test_wide_pixels_are_made_square():

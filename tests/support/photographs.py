@@ -22,13 +22,15 @@ def group(*placed, size=(800, 400)):
     return scene
 
 
-def write_video(path, images, rate, rotation=0, codec="mpeg4", pixel_shape=1):
+def write_video(path, images, rate, rotation=0, codec="mpeg4", pixel_shape=1, matrix=None):
     with av.open(str(path), "w") as video:
         stream = video.add_stream(codec, rate=rate, bit_rate=4_000_000)
         stream.width, stream.height = images[0].size
         stream.codec_context.sample_aspect_ratio = Fraction(pixel_shape)
         if rotation:
             stream.set_display_rotation(rotation)
+        if matrix:
+            stream.set_display_matrix(matrix)
         for number, image in enumerate(images):
             frame = av.VideoFrame.from_image(image.convert("RGB"))
             frame.pts, frame.time_base = number, Fraction(1, rate)
