@@ -111,7 +111,7 @@ def test_more_splits_than_were_planned_stop_the_run():
         def splits(self, rows, seed):
             return [Split.testing(rows.subject == subject) for subject in np.unique(rows.subject)]
 
-    FEATURE_TABLE.write("table.h5", FeatureTable(np.eye(4), ROWS, Preprocessing(Registration(), False, None, {})))
+    FEATURE_TABLE.write("table.h5", FeatureTable(np.eye(4), ROWS, Preprocessing(Registration(), False, "lbp", {})))
     with pytest.raises(InputError, match=r"has 2 splits .* but 1 were planned"):
         make_splits("table.h5", "splits.h5", EachSubject(), planned=1, seed=0)
 

@@ -51,7 +51,7 @@ def aggregated(job, results, outputs, **arguments):
 
 def expression_tables(results):
     for name in ("one", "two"):
-        table = FeatureTable(np.zeros((500, 1)), ROWS, Preprocessing(Registration(), False, None, {}))
+        table = FeatureTable(np.zeros((500, 1)), ROWS, Preprocessing(Registration(), False, "lbp", {}))
         FEATURE_TABLE.write(f"{name}.h5", table)
     names = {"feature_names": ["one", "two"], "classifier_names": list(RIGHT)}
     outputs = ("summary", "predictions", "differences", "classes", "calibration", "breakdown", "sweeps", "robustness")

@@ -30,6 +30,6 @@ def test_parts_weigh_alike_and_only_those_that_ask_get_colour():
     loud, colour, lbp = np.split(join.checked_features(PICTURE), [2, 10])
     assert loud == pytest.approx([0.8, 0.6])
     assert np.linalg.norm(colour) == pytest.approx(1) == np.linalg.norm(lbp)
-    restored = restored_extractor(join.stored_preset(), join.settings())
+    restored = restored_extractor(join.preset, join.settings())
     np.testing.assert_array_equal(restored.checked_features(PICTURE), join.checked_features(PICTURE))
     assert join.pixel_map(np.ones(10 + len(lbp)), [40, 30]).sum() == pytest.approx(len(lbp))

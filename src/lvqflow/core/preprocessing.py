@@ -40,6 +40,6 @@ Cropping = Annotated[Resizing | Registration, Field(union_mode="left_to_right")]
 class Preprocessing:
     cropping: Cropping
     eyes_given: bool
-    # By name, so that a table or model opens even where the extractor's plugin is absent. None is LBP and HOG.
-    extractor: str | None
+    # By name, so that a table or model opens even where the extractor's plugin is absent.
+    extractor: str
     extractor_settings: dict[str, JsonValue]

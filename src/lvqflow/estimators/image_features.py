@@ -90,7 +90,7 @@ class ImageFeatures(TransformerMixin, BaseEstimator):
     def transform(self, X: Images) -> np.ndarray:
         """The features in float32, with a row for each image."""
         (cropping, extractor), images, options = self._steps(), _given(X), Options(cores=self.cores)
-        cropper = Cropper("ImageFeatures", Preprocessing(cropping, False, None, {}))
+        cropper = Cropper("ImageFeatures", Preprocessing(cropping, False, extractor.preset, {}))
         cropper.prepare(images, options)
         work = partial(with_features, cropper, extractor, options)
         features, doubtful = np.empty((0, 0), np.float32), []

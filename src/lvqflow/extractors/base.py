@@ -65,10 +65,6 @@ class Extractor(NamedComponent):
     def needs_colour(self) -> bool:
         return self.in_colour
 
-    def stored_preset(self) -> str | None:
-        """The preset under which a model file finds it again."""
-        return self.preset
-
     def network_input_size(self) -> list[int] | None:
         """The width and height at which a pretrained network sees the crops, if it runs one."""
         return None

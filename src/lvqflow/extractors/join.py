@@ -12,7 +12,7 @@ from lvqflow.core.description import Description
 from lvqflow.core.wording import in_words
 from lvqflow.extractors import AnyExtractor
 from lvqflow.extractors.base import Extractor
-from lvqflow.extractors.restoring import restored_extractor
+from lvqflow.extractors.restoring import UNNAMED, restored_extractor
 from lvqflow.features.joining import at_unit_length
 
 _Part = Annotated[AnyExtractor, WithJsonSchema({"type": ["string", "object"]})]  # its own schema would have no end
@@ -95,7 +95,7 @@ class Join(Extractor):
         return [part.fingerprint() for part in self.join]
 
     def settings(self) -> dict[str, JsonValue]:
-        return {"join": [{"extractor": part.stored_preset(), "features": part.settings()} for part in self.join]}
+        return {"join": [{"extractor": part.preset, "features": part.settings()} for part in self.join]}
 
     @classmethod
     def _default_name(cls, given: Mapping[str, object]) -> str:
@@ -109,7 +109,8 @@ class Join(Extractor):
     def restored(cls, stored: Mapping[str, object]) -> Self:
         parts = stored["join"]
         assert isinstance(parts, list)
-        return super().restored({"join": [restored_extractor(part["extractor"], part["features"]) for part in parts]})
+        extractors = [restored_extractor(part["extractor"] or UNNAMED, part["features"]) for part in parts]
+        return super().restored({"join": extractors})
 
 
 def largest_network_input(extractors: Sequence[Extractor]) -> list[int] | None:

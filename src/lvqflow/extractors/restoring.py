@@ -5,15 +5,13 @@ from collections.abc import Mapping
 from lvqflow.core.errors import InputError
 from lvqflow.extractors import EXTRACTORS
 from lvqflow.extractors.base import Extractor
-from lvqflow.extractors.texture import Lbp
 
+UNNAMED = "lbp"  # formats 1 and 2 give no name to LBP and HOG, whose presets differ in their defaults alone
 AS_IT_WAS = "Use the plugin as it was, or train the model again."
 
 
-def restored_extractor(preset: str | None, settings: Mapping[str, object]) -> Extractor:
+def restored_extractor(preset: str, settings: Mapping[str, object]) -> Extractor:
     """An error's message follows the file's name."""
-    if preset is None:
-        return Lbp.restored(settings)
     if preset not in EXTRACTORS:
         raise InputError(
             f"needs the extractor {preset!r}, which is not part of lvqflow. "

@@ -99,10 +99,6 @@ class Lbp(Extractor):
         if not fits or (self.hog_cell and min(size) < _HOG_BLOCK * self.hog_cell):
             yield f"a crop of {width}x{height} is too small."
 
-    def stored_preset(self) -> None:
-        """A file that names no extractor means this class. Its subclasses differ in their defaults alone."""
-        return None
-
 
 class LbpOverlap(Lbp):
     preset = "lbp_overlap"

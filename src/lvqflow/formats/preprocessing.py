@@ -1,6 +1,7 @@
 """How feature files and models record the way from an image to its features."""
 
 from lvqflow.core.preprocessing import Cropping, Preprocessing, Registration, Resizing
+from lvqflow.extractors.restoring import UNNAMED
 from lvqflow.store import hdf5
 
 
@@ -8,14 +9,12 @@ def encode_preprocessing(preprocessing: Preprocessing | None) -> dict[str, objec
     if preprocessing is None:
         return {}
     step = "resizing" if isinstance(preprocessing.cropping, Resizing) else "registration"
-    stored: dict[str, object] = {
+    return {
         step: preprocessing.cropping.as_config(),
         "eyes_given": preprocessing.eyes_given,
+        "extractor": preprocessing.extractor,
         "features": preprocessing.extractor_settings,
     }
-    if preprocessing.extractor:
-        stored["extractor"] = preprocessing.extractor
-    return stored
 
 
 def decode_preprocessing(stored: hdf5.Metadata) -> Preprocessing | None:
@@ -27,4 +26,4 @@ def decode_preprocessing(stored: hdf5.Metadata) -> Preprocessing | None:
         cropping = Resizing.restored(stored["resizing"])
     else:
         return None
-    return Preprocessing(cropping, stored["eyes_given"], stored.get("extractor"), stored["features"])
+    return Preprocessing(cropping, stored["eyes_given"], stored.get("extractor", UNNAMED), stored["features"])

@@ -22,8 +22,7 @@ def lesson_in_words(lesson: Lesson) -> str:
 def _of_classifier(model: TrainedClassifier) -> Iterator[str]:
     yield f"Classifier: {model.method.preset}"
     if model.preprocessing:
-        extractor = model.preprocessing.extractor or "LBP or HOG"
-        yield f"Features: {extractor} ({_listed(model.preprocessing.extractor_settings)})"
+        yield f"Features: {model.preprocessing.extractor} ({_listed(model.preprocessing.extractor_settings)})"
     yield f"Classes: {', '.join(map(str, model.classes))}"
     if model.preprocessing:
         yield f"Gives `probability` and `unfamiliar`: {'yes' if model.calibration else 'no'}"

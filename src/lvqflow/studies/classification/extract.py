@@ -35,7 +35,7 @@ def extract_features(crops: str, table: str, extractor: AnyExtractor, workers: W
         shelf = cache.shelf("features", of.fingerprint())
         return (block["X"] for block in cached_blocks(shelf, workers, partial(_records, of), keys, load))
 
-    preprocessing = Preprocessing(images.cropping, images.eyes_given, extractor.stored_preset(), extractor.settings())
+    preprocessing = Preprocessing(images.cropping, images.eyes_given, extractor.preset, extractor.settings())
     write_in_blocks(table, blocks(extractor), images.rows, preprocessing)
 
 
