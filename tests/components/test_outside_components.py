@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from pydantic import Field
 
+from lvqflow import ImageFeatures
 from lvqflow.components import Classifier, Extractor, Protocol, Rows, Scorer, Split, register
 from lvqflow.config.resolve import resolve
 from lvqflow.core.errors import InputError
@@ -48,6 +49,23 @@ def test_broken_plugin_is_named_with_its_cause(text, message):
     Path("mine.py").write_text(text)
     with pytest.raises(InputError, match=message):
         resolve({"plugins": ["mine.py"]})
+
+
+@pytest.mark.parametrize("line", ["in_colour = True", "in_colour: ClassVar[bool] = True", "in_colour: bool = True"])
+@pytest.mark.filterwarnings("ignore:Field name")
+def test_an_extractor_can_ask_for_colour(line):
+    body = f"class A(Extractor):\n  preset = 'a'\n  {line}\n  def extract(self, crop): return crop[0, 0]"
+    Path("mine.py").write_text("from typing import ClassVar\n" + START + body)
+    with pytest.raises(InputError, match="needs colour"):
+        resolve({"plugins": ["mine.py"], "expression": {"features": ["a"]}})
+    assert ImageFeatures("a").transform([np.full((20, 20, 3), (9, 8, 7), np.uint8)]).tolist() == [[9, 8, 7]]
+
+
+def test_a_classifier_can_have_its_own_grid():
+    body = "class A(Classifier):\n  preset = 'a'\n  tuning_grid = {'k': [1, 3]}\n  k: int = 1\n  def fit(s, X, y, seed): 0"
+    Path("mine.py").write_text(START + body)
+    config = resolve({"plugins": ["mine.py"], "expression": {"classifiers": [{"preset": "a", "tune": True}]}})
+    assert [each.k for each in config.expression.classifiers[0].candidates()] == [1, 3]
 
 
 def test_its_settings_get_the_same_messages():

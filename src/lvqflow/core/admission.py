@@ -9,7 +9,7 @@ from typing import Annotated, Literal, Union, get_args, get_origin
 from lvqflow.core.component import Component
 from lvqflow.core.problems import Problem
 
-_OPEN_NAMES = {"preset", "tuning_grid", "model_config"}  # beside the kind's abstract methods
+_OPEN_NAMES = {"preset", "in_colour", "tuning_grid", "model_config"}  # beside the kind's abstract methods
 
 
 def objections(component: type[Component], kind: type[Component]) -> Iterator[str]:

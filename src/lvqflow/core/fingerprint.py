@@ -2,6 +2,7 @@
 
 import ast
 import json
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -9,8 +10,10 @@ from pathlib import Path
 
 import xxhash
 
+from lvqflow.core.libraries import library_state
+
 _PACKAGE = Path(__file__).parents[1]
-NUMERICAL_LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "scikit-image", "pillow")
+NUMERICAL_LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "scikit-image", "pillow", "pi-heif")
 
 
 def digest(*values: object) -> str:
@@ -30,8 +33,13 @@ def file_stamp(file: str | Path) -> str:
 
 @cache
 def source_digest(file: str | Path) -> str:
-    """A digest of the code of a Python file and of its `source_files`. Comments, docstrings and layout do not count."""
-    return digest(sorted(_read(source).digest for source in source_files(file)))
+    """A digest of the code of a Python file and of its `source_files`. Comments, docstrings and layout do not count.
+
+    For a plugin, it also covers the libraries that those import.
+    """
+    sources = [_read(source) for source in source_files(file)]
+    libraries = {name: library_state(name) for source in sources for name in source.libraries}
+    return digest(sorted(source.digest for source in sources), libraries)
 
 
 @cache
@@ -87,20 +95,37 @@ class _Source:
     stamp: str
     digest: str
     imports: list[Path]
+    libraries: set[str]  # the top-level modules that a file from outside the package imports
 
 
 @cache
 def _read(file: Path) -> _Source:
     stamp, content = file_stamp(file), file.read_bytes()
     if file.suffix == ".html":
-        return _Source(stamp, bytes_digest(content), [])
+        return _Source(stamp, bytes_digest(content), [], set())
     tree, imports = ast.parse(content), []
     for node in _statements(tree):
         if isinstance(node, ast.Import | ast.ImportFrom):
             imports += _imported_files(node, file)
         elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
             node.body = [statement for statement in node.body if not _is_docstring(statement)]
-    return _Source(stamp, bytes_digest(ast.dump(tree).encode()), imports)
+    libraries = set() if file.is_relative_to(_PACKAGE) else _libraries(tree, file)
+    return _Source(stamp, bytes_digest(ast.dump(tree).encode()), imports, libraries)
+
+
+def _libraries(tree: ast.AST, file: Path) -> set[str]:
+    modules = list[str]()
+    for node in ast.walk(tree):
+        match node:
+            case ast.Import(names):
+                modules += [alias.name for alias in names]
+            case ast.ImportFrom(str(module), level=0):
+                modules.append(module)
+            case ast.Call(ast.Name(function) | ast.Attribute(attr=function), [ast.Constant(str(module)), *_]):
+                if function in ("import_module", "__import__"):
+                    modules.append(module)
+    foreign = [name for name in modules if not any(module_file(name, root) for root in _import_roots(file))]
+    return {name.partition(".")[0] for name in foreign} - sys.stdlib_module_names - {"lvqflow", ""}
 
 
 def _imported_files(statement: ast.Import | ast.ImportFrom, file: Path) -> list[Path]:
