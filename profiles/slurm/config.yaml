@@ -48,3 +48,9 @@ group-components: [training=16, streams=16, scenarios=3, results=16]
 # default-resources:
 #   slurm_partition: short
 #   slurm_account: my_lab
+
+# A pretrained network can use a GPU. Each job of these rules then runs alone, with one. Give a time its unit, as in 2h.
+# set-resources:
+#   face_features: {gpu: 1, slurm_partition: gpu}
+#   disturbed_features: {gpu: 1, slurm_partition: gpu}
+#   object_features: {gpu: 1, slurm_partition: gpu}

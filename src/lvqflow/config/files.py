@@ -1,5 +1,6 @@
 """Where the workflow's own files and the user's config are, and reading the latter."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the workflow inside the package. A checkout has it beside src/.
 WORKFLOW_ROOT = _PACKAGE / "_workflow" if (_PACKAGE / "_workflow").is_dir() else _PACKAGE.parent.parent
 _DEFAULT_FILES = ("config.yaml", "config.yml", "config/config.yaml")
+_IN_ANOTHER_BASE = re.compile(r".*:.*|[-+]?0[0-9]+")
 
 
 def default_config_files() -> list[str]:
@@ -18,19 +20,29 @@ def default_config_files() -> list[str]:
     return [file for file in _DEFAULT_FILES if Path(file).is_file()][:1]
 
 
-class _UniqueKeyLoader(yaml.SafeLoader):
+class _Loader(yaml.SafeLoader):
+    """It refuses a repeated key, and keeps as text what YAML 1.1 reads in another base: 2:00:00 as 7200, 010 as 8."""
+
+    def resolve(self, kind: type[yaml.Node], value: str, implicit: tuple[bool, bool]) -> str:
+        tag = super().resolve(kind, value, implicit)
+        is_number = tag.endswith((":int", ":float"))
+        return self.DEFAULT_SCALAR_TAG if is_number and _IN_ANOTHER_BASE.fullmatch(value) else tag
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         keys, seen = [key for key, _ in node.value if isinstance(key, yaml.ScalarNode)], set()
         for key in keys:
             if key.value in seen:
                 raise yaml.MarkedYAMLError(problem=f"the key {key.value!r} stands twice", problem_mark=key.start_mark)
             seen.add(key.value)
+        for key, value in node.value:
+            if key.value == "walltime" and value.tag.endswith(":int"):  # minutes; `Dask` takes no number for them
+                value.tag = self.DEFAULT_SCALAR_TAG
         return super().construct_mapping(node, deep)
 
 
 def read_config(file: str | Path) -> dict[str, object]:
     try:
-        content = yaml.load(Path(file).read_bytes(), _UniqueKeyLoader)
+        content = yaml.load(Path(file).read_bytes(), _Loader)
     except OSError as error:
         raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from error
     except (yaml.YAMLError, ValueError) as error:

@@ -18,6 +18,7 @@ from snakemake.utils import available_cpu_count
 
 from lvqflow.runtime.cache import Cache
 from lvqflow.runtime.call import Setup
+from lvqflow.runtime.groups import regroup
 from lvqflow.runtime.receipts import Receipt, result_digests
 
 _DEFAULT_RATE_LIMIT = (100, 1)  # jobs, and seconds
@@ -78,6 +79,8 @@ class ReceiptDAG(DAG):
             for job in due:
                 job.group = "allocation"
             self.workflow.group_settings.group_components = {"allocation": len(due)}
+        elif self.workflow.is_main_process and self.workflow.resource_settings.overwrite_resources:
+            regroup(self, [job for level in self.toposorted() for job in level if is_ours(job) and self.needrun(job)])
         super().update_groups()
 
     async def postprocess(self, *arguments: bool, check_initial: bool = False, **options: bool) -> None:

@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from snakemake.utils import update_config
+
 from lvqflow.config.files import default_config_files, read_config
 from lvqflow.config.resolve import Config, resolve
 from lvqflow.core.component import Component
@@ -25,12 +27,16 @@ _JOB_RUNNER = "lvqflow.runtime.job"
 def load_config(workflow: Any) -> Config:
     """As a module of another workflow, lvqflow has only the config that it is given."""
     with shown_without_traceback():
+        as_typed: dict[str, object] = {}
         if workflow.modifier.is_main_snakefile():
             for file in workflow.overwrite_configfiles or default_config_files():
-                # Snakemake's own reader lets a repeated key pass, and refuses a file of comments alone.
-                if read_config(file) and not workflow.overwrite_configfiles:
+                # Snakemake's own reader lets a repeated key pass, takes 2:00:00 for 7200, and refuses an empty file.
+                content = read_config(file)
+                update_config(as_typed, content)
+                if content and not workflow.overwrite_configfiles:
                     workflow.configfile(file)
-        return resolve(workflow.config)
+            update_config(as_typed, workflow.config_settings.config or {})
+        return resolve(workflow.config | as_typed)
 
 
 def job_setup(workflow: Any, config: Config) -> Setup:
