@@ -9,6 +9,10 @@ def extractor(wildcards):
     return plan(wildcards).extractors[wildcards.features]
 
 
+def pictures_for_a_network(wildcards):
+    return {"samples": SAMPLES} if plan(wildcards).reads_pictures(wildcards.features) else {}
+
+
 use rule job as render_faces with:
     """Draw the synthetic faces."""
     output:
@@ -81,6 +85,7 @@ use rule job as list_faces with:
 use rule job as face_features with:
     """Extract one feature set."""
     input:
+        unpack(pictures_for_a_network),
         crops=CROPS,
     output:
         table=TABLE,
@@ -90,7 +95,7 @@ use rule job as face_features with:
         data=plan.pattern(has_images=True),
     threads: IMAGE_THREADS
     resources:
-        **needs(lambda w: extractor(w).cost(plan(w).rows)),
+        **needs(lambda w: plan(w).extraction_cost(w.features)),
     params:
         call=call("classification.extract:extract_features", extractor=extractor),
 
@@ -139,6 +144,7 @@ use rule job as disturb with:
 use rule job as disturbed_features with:
     """Extract one feature set from those."""
     input:
+        unpack(pictures_for_a_network),
         crops=DISTURBED_CROPS,
     output:
         table=DISTURBED_TABLE,
@@ -146,6 +152,10 @@ use rule job as disturbed_features with:
         job="{data}/disturbed/features/{features}/{disturbance}",
     threads: IMAGE_THREADS
     resources:
-        **needs(lambda w: extractor(w).cost(plan(w).rows)),
+        **needs(lambda w: plan(w).extraction_cost(w.features)),
     params:
-        call=call("classification.extract:extract_features", extractor=extractor),
+        call=call(
+            "classification.extract:extract_features",
+            extractor=extractor,
+            disturbance=lambda w: plan(w).disturbances[w.disturbance],
+        ),

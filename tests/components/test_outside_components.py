@@ -62,7 +62,9 @@ def test_an_extractor_can_ask_for_colour(line):
 
 
 def test_a_classifier_can_have_its_own_grid():
-    body = "class A(Classifier):\n  preset = 'a'\n  tuning_grid = {'k': [1, 3]}\n  k: int = 1\n  def fit(s, X, y, seed): 0"
+    body = (
+        "class A(Classifier):\n  preset = 'a'\n  tuning_grid = {'k': [1, 3]}\n  k: int = 1\n  def fit(s, X, y, seed): 0"
+    )
     Path("mine.py").write_text(START + body)
     config = resolve({"plugins": ["mine.py"], "expression": {"classifiers": [{"preset": "a", "tune": True}]}})
     assert [each.k for each in config.expression.classifiers[0].candidates()] == [1, 3]

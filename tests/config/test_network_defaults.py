@@ -23,16 +23,9 @@ def test_faces_get_an_inner_layer_and_regions_also_within_a_join(given, expected
         assert {repr((each.layer, each.size, each.grid)) for each in (alone, joined.join[1])} == {repr(expected)}
 
 
-@pytest.mark.parametrize(
-    ("study", "size"),
-    [
-        ({}, [64, 64]),
-        ({"features": ["hog", {"join": ["colour", "dinov2"]}]}, [224, 224]),
-        ({"features": ["dinov2"], "size": [32, 32]}, [32, 32]),
-    ],
-)
-def test_images_are_not_shrunk_below_what_a_network_sees_unless_asked(study, size):
-    assert resolve({"classification": TABLE | study}).classification.size == size
+@pytest.mark.parametrize("features", [["hog"], ["hog", "dinov2"], ["hog", {"join": ["colour", "dinov2"]}]])
+def test_a_network_leaves_the_studys_size_alone(features):
+    assert resolve({"classification": TABLE | {"features": features}}).classification.size == [64, 64]
 
 
 @pytest.mark.parametrize(

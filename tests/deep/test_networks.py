@@ -68,7 +68,7 @@ def test_it_loads_once_and_each_thread_stops_at_its_own_layer(monkeypatch):
 
     def counted(weights):
         loads.append(load(weights))
-        network._main_blocks(loads[0])[1].register_forward_pre_hook(lambda *_: passes.append(1))
+        network._main_blocks(loads[0][0])[1].register_forward_pre_hook(lambda *_: passes.append(1))
         return loads[0]
 
     monkeypatch.setattr(network, "_image_model", counted)
@@ -121,6 +121,7 @@ def with_own_code():
         (lambda: Path("net/config.json").write_text("{"), {}, "config.json is damaged"),
         (lambda: shutil.rmtree("net"), {}, "no folder"),
         (lambda: tiny_network("net", "bert"), {}, "takes no images"),
+        (lambda: Path("net/preprocessor_config.json").unlink(), {}, "Save its image processor"),
         (lambda: None, {"layer": 3}, "has 2 layers"),
         (lambda: None, {"grid": [9, 9]}, "sees 4x4 places"),
     ],

@@ -6,9 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from sklearn.preprocessing import normalize
 
 from lvqflow import ImageFeatures, ImageModel
 from lvqflow.core.errors import InputError
+from lvqflow.extractors import EXTRACTORS
 from tests.support.commands import call
 from tests.support.files import arrays_of, metadata_of
 from tests.support.networks import tiny_network
@@ -62,6 +64,39 @@ def test_all_three_studies_and_their_models():
 
     project.environment = {"HF_HUB_OFFLINE": "1"}
     assert project.run() == set()
+
+
+def test_no_feature_set_changes_another():
+    network = {"name": "net", "preset": "pretrained", "model": str(tiny_network("net")), "size": 96}
+    for number in range(8):
+        Path(f"study/things/{number % 2}").mkdir(parents=True, exist_ok=True)
+        Image.fromarray(views_of(number % 2, 1, number / 8)[0]).save(f"study/things/{number % 2}/{number}.png")
+    things = {"layout": "folders", "path": "things", "no_subjects": True}
+    study = {"datasets": {"things": things}, "features": ["hog"], "classifiers": ["rslvq"], "folds": 2}
+    project = Project("study", {"classification": study})
+    project.run("classification_features")
+    results = project.folder / "results/classification/things"
+    alone = arrays_of(results / "features/hog.h5")
+
+    larger = network | {"name": "larger", "size": 128}
+    project.config["classification"]["features"] += [network, larger, {"name": "all", "join": ["hog", "net", "larger"]}]
+    project.config["classification"]["robustness"] = {"resolution": [0.25]}
+    assert "classification/things/features/hog" not in project.run("classification")
+    hog, net, large, joined = (
+        arrays_of(results / f"features/{name}.h5")["X"] for name in ("hog", "net", "larger", "all")
+    )
+    np.testing.assert_array_equal(hog, alone["X"])
+    np.testing.assert_allclose(joined, np.hstack([normalize(X) for X in (hog, net, large)]), atol=1e-5)
+
+    files = [project.folder / "things" / path for path in alone["path"]]
+    inputs = [Image.open(file).resize((96, 96), Image.Resampling.BILINEAR) for file in files]
+    extractor = EXTRACTORS.read(network)
+    np.testing.assert_allclose(net, extractor.checked_batch([np.asarray(each) for each in inputs]), atol=1e-5)
+    blurred = [each.resize((24, 24), Image.Resampling.BILINEAR) for each in inputs]
+    disturbed = arrays_of(results / "work/disturbed/features/net/resolution-0.25.h5")["X"]
+    np.testing.assert_allclose(disturbed, extractor.checked_batch([np.asarray(each) for each in blurred]), atol=1e-5)
+    answers = ImageModel.load(results / "models/all/rslvq.h5").predict(files, features=True, explain="why")
+    np.testing.assert_allclose(np.stack(answers.features), joined, atol=1e-5)
 
 
 def test_other_weights_in_a_folder_rerun_and_lock_the_old_model_out():

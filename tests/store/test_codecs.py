@@ -80,7 +80,7 @@ def test_format_2_tables_and_reduced_models_open_whole(name):
     for file, its_format in ((f"{name}.h5", FEATURE_TABLE), (f"{name}-model.h5", CLASSIFIER)):
         its_format.write("again.h5", its_format.read(folder / file))
         np.testing.assert_equal(arrays_of("again.h5"), arrays_of(folder / file))
-        assert metadata_of("again.h5").items() >= metadata_of(folder / file).items()
+        assert_kept(metadata_of(folder / file), metadata_of("again.h5"))
     table, answers = FEATURE_TABLE.read(folder / f"{name}.h5"), json.loads((folder / "answers.json").read_text())
     assert lvqflow.load(folder / f"{name}-model.h5").predict(table.X).tolist() == answers[name]
     if made := table.preprocessing:

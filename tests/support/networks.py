@@ -15,13 +15,27 @@ ARCHITECTURES = {
     "resnet": {"embedding_size": 8, "hidden_sizes": [16, 32], "depths": [1, 1]},
     "convnext": {"hidden_sizes": [16, 32], "depths": [1, 1], "num_stages": 2},
 }
+_FOUR_STAGES = {"embed_dim": 8, "depths": [1, 1, 1, 1]}
+_WINDOWS = _FOUR_STAGES | {"num_heads": [1, 1, 1, 1], "window_size": 4, "image_size": 224}
+_OTHERS = {
+    "swin in four stages": _WINDOWS,
+    "swinv2": _WINDOWS,
+    "focalnet": _FOUR_STAGES | {"hidden_sizes": [8, 16, 32, 64]},
+    "beit": _VISION | {"use_mean_pooling": True},
+    "mobilevit": {"hidden_sizes": [8, 8, 8], "neck_hidden_sizes": [8, 8, 8, 8, 8, 8, 24], "num_attention_heads": 1},
+    "efficientnet": {"width_coefficient": 0.25, "depth_coefficient": 0.25, "hidden_dim": 320},
+}
 
 
-def tiny_network(folder, architecture="vit", seed=0, **saving):
+def tiny_network(folder, architecture="vit", seed=0, processor="SegformerImageProcessorPil", **saving):
+    """That processor normalises as for ImageNet."""
     import torch
+    import transformers
     from transformers import AutoConfig, AutoModel
 
     torch.manual_seed(seed)
-    config = AutoConfig.for_model(architecture, **ARCHITECTURES.get(architecture, _TRANSFORMER))
+    config = AutoConfig.for_model(architecture.split()[0], **(ARCHITECTURES | _OTHERS).get(architecture, _TRANSFORMER))
     AutoModel.from_config(config).save_pretrained(folder, **saving)
+    if processor:
+        getattr(transformers, processor)().save_pretrained(folder)
     return Path(folder).absolute()

@@ -1,9 +1,9 @@
 """The config's section `classification`."""
 
 from collections.abc import Iterator
-from typing import Annotated, Self
+from typing import Annotated
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from lvqflow.classifiers import AnyClassifier
 from lvqflow.config.comparison import ComparisonStudy, FeatureSets, LabelledDataset, switched
@@ -11,7 +11,6 @@ from lvqflow.config.entries import ByName, Entries
 from lvqflow.core.preprocessing import Resizing, Size
 from lvqflow.core.problems import Problem
 from lvqflow.evaluation.robustness import Robustness
-from lvqflow.extractors.join import largest_network_input
 from lvqflow.sources import GENERAL_SOURCES
 from lvqflow.sources.base import ImageSource, Source
 
@@ -33,18 +32,11 @@ class ClassificationStudy(ComparisonStudy):
     robustness: Annotated[Robustness, switched(_LOWER_RESOLUTIONS, Robustness())] = Robustness()
     size: Size = Field(
         default=Resizing().size,
-        description="the width and height to which every image is scaled; with a network, by default its `size`",
+        description="the width and height to which every image is scaled; a network has its own `size`",
     )
 
     def cropping(self, source: ImageSource) -> Resizing:
         return Resizing(size=self.size)
-
-    @model_validator(mode="after")
-    def _with_all_that_a_network_can_see(self) -> Self:
-        size = largest_network_input(self.features)
-        if size and "size" not in self.model_fields_set:
-            return self.model_copy(update={"size": size})
-        return self
 
     def completed_source(self, source: Source) -> Source:
         """No eyes are sought."""

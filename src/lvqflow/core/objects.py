@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lvqflow.core.whites import Whites
+
 COLOUR, SHAPE = GROUPS = ("colour", "shape")
 MAX_CATEGORIES = 200
 
@@ -37,6 +39,7 @@ class ViewFile(NamedTuple):
     digest: str
     mask: str  # empty if it has none
     mask_digest: str
+    whites: Whites
 
 
 @dataclass(frozen=True)
@@ -51,10 +54,10 @@ class Views:
         """Equal for views whose files have the same content."""
         return f"{self.digest[row]}{self.mask_digest[row]}"
 
-    def files(self, row: int) -> ViewFile:
+    def files(self, row: int, whites: Whites) -> ViewFile:
         """By absolute paths, for workers in other folders."""
         file, mask = (str(Path(path).absolute()) if path else "" for path in (self.file[row], self.mask[row]))
-        return ViewFile(file, str(self.digest[row]), mask, str(self.mask_digest[row]))
+        return ViewFile(file, str(self.digest[row]), mask, str(self.mask_digest[row]), whites)
 
 
 def category_name(text: str) -> str:

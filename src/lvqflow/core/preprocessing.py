@@ -7,6 +7,7 @@ from pydantic import Field, JsonValue
 
 from lvqflow.core.bounds import ImageSize, NotNegative, Pair
 from lvqflow.core.settings import Settings
+from lvqflow.core.whites import ANY_WHITE, Whites
 
 Size = Annotated[
     Pair[Annotated[int, Field(ge=4, le=2048)]], Field(description="the width and height to which every image is scaled")
@@ -43,3 +44,4 @@ class Preprocessing:
     # By name, so that a table or model opens even where the extractor's plugin is absent.
     extractor: str
     extractor_settings: dict[str, JsonValue]
+    whites: Whites = ANY_WHITE

@@ -18,18 +18,24 @@ from lvqflow.config.expression import ExpressionStudy
 from lvqflow.core.errors import InputError, problem_list
 from lvqflow.core.preprocessing import Cropping, Preprocessing
 from lvqflow.core.problems import problems_in
+from lvqflow.core.whites import Whites, shared_white
 from lvqflow.extractors import EXTRACTORS
 from lvqflow.extractors.base import Extractor
 from lvqflow.images.cropping import Cropper
 from lvqflow.images.extracting import batch_size, with_features
 from lvqflow.images.inputs import Given, Images, Options, numbered
 from lvqflow.images.streaming import in_order
+from lvqflow.imaging.reading import own_white
 from lvqflow.sources.eye_columns import EYE_COLUMNS, eyes_problem
 from lvqflow.sources.guards import listed
 
+_HEADERS_AT_ONCE = 32
+
 
 class ImageFeatures(TransformerMixin, BaseEstimator):
-    """Turn images into the very features that the workflow gives them. It learns nothing, so it needs no `fit`.
+    """Turn images into the very features that the workflow gives them.
+
+    `fit` only finds the one white level for images of more than 8 bits. Without it, each call finds that of its images.
 
     X is a sequence of paths, Pillow images or arrays. It may also be a DataFrame with the column `path`, and perhaps
     a manifest's four columns of eyes. An unusable image raises a ValueError that names it.
@@ -83,14 +89,31 @@ class ImageFeatures(TransformerMixin, BaseEstimator):
         self.cores = cores
 
     def fit(self, X: Images, y: object = None) -> Self:
-        """Only check the parameters."""
+        """Check the parameters, and find the white level."""
         self._steps()
+        self.whites_ = self._white_of(_given(X))
         return self
+
+    def fit_transform(self, X: Images, y: object = None) -> np.ndarray:
+        """It goes through X only once, so that may be a generator."""
+        images = _given(X)
+        self.whites_ = self._white_of(images)
+        return self._features(images, self.whites_)
 
     def transform(self, X: Images) -> np.ndarray:
         """The features in float32, with a row for each image."""
-        (cropping, extractor), images, options = self._steps(), _given(X), Options(cores=self.cores)
-        cropper = Cropper("ImageFeatures", Preprocessing(cropping, False, extractor.preset, {}))
+        images = _given(X)
+        return self._features(images, self.whites_ if hasattr(self, "whites_") else self._white_of(images))
+
+    def _white_of(self, images: list[Given]) -> Whites:
+        def levels(batch: Sequence[Given]) -> list[int]:
+            return [own_white(given.image) for given in batch]
+
+        return shared_white(in_order(levels, images, _HEADERS_AT_ONCE, Options(cores=self.cores).cores))
+
+    def _features(self, images: list[Given], whites: Whites) -> np.ndarray:
+        (cropping, extractor), options = self._steps(), Options(cores=self.cores)
+        cropper = Cropper("ImageFeatures", Preprocessing(cropping, False, extractor.preset, {}, whites))
         cropper.prepare(images, options)
         work = partial(with_features, cropper, extractor, options)
         features, doubtful = np.empty((0, 0), np.float32), []

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -13,6 +13,11 @@ from lvqflow.core.errors import InputError
 
 class NotFinite(InputError):
     """An extractor's fault that depends on the image."""
+
+
+class Scaling(NamedTuple):
+    size: tuple[int, int]
+    resampling: int  # one of Pillow's filters
 
 
 class Extractor(NamedComponent):
@@ -68,6 +73,10 @@ class Extractor(NamedComponent):
     def network_input_size(self) -> list[int] | None:
         """The width and height at which a pretrained network sees the crops, if it runs one."""
         return None
+
+    def own_scalings(self) -> set[Scaling]:
+        """How its networks take a picture that is no face. They need more of it than the study's crop may hold."""
+        return set()
 
     def as_used_on_faces(self) -> Self:
         """With the defaults that suit registered faces."""

@@ -11,7 +11,7 @@ from lvqflow.core.cost import Cost
 from lvqflow.core.description import Description
 from lvqflow.core.wording import in_words
 from lvqflow.extractors import AnyExtractor
-from lvqflow.extractors.base import Extractor
+from lvqflow.extractors.base import Extractor, Scaling
 from lvqflow.extractors.restoring import UNNAMED, restored_extractor
 from lvqflow.features.joining import at_unit_length
 
@@ -57,7 +57,11 @@ class Join(Extractor):
         return any(part.needs_colour() for part in self.join)
 
     def network_input_size(self) -> list[int] | None:
-        return largest_network_input(self.join)
+        sizes = [size for part in self.join if (size := part.network_input_size())]
+        return max(sizes, key=math.prod, default=None)
+
+    def own_scalings(self) -> set[Scaling]:
+        return {scaling for part in self.join for scaling in part.own_scalings()}
 
     def as_used_on_faces(self) -> Self:
         return self.model_copy(update={"join": [part.as_used_on_faces() for part in self.join]})
@@ -111,11 +115,6 @@ class Join(Extractor):
         assert isinstance(parts, list)
         extractors = [restored_extractor(part["extractor"] or UNNAMED, part["features"]) for part in parts]
         return super().restored({"join": extractors})
-
-
-def largest_network_input(extractors: Sequence[Extractor]) -> list[int] | None:
-    sizes = [size for extractor in extractors if (size := extractor.network_input_size())]
-    return max(sizes, key=math.prod, default=None)
 
 
 def with_named_parts(entries: object) -> object:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lvqflow.core.objects import ViewRows
+from lvqflow.core.whites import ANY_WHITE, Whites
 from lvqflow.extractors.view_base import ViewExtractor
 from lvqflow.imaging.views import View
 
@@ -17,12 +18,13 @@ class Detectors:
     extractor: ViewExtractor
     vectors: np.ndarray  # (detectors, 128); none for a network
     thresholds: np.ndarray  # per shape feature, the value above which it is active
+    whites: Whites = ANY_WHITE
 
     @classmethod
-    def ready(cls, extractor: ViewExtractor) -> "Detectors":
+    def ready(cls, extractor: ViewExtractor, whites: Whites = ANY_WHITE) -> "Detectors":
         """Without training objects."""
         pinned = extractor.with_weights_pinned()
-        return cls(pinned, *pinned.ready_detectors())
+        return cls(pinned, *pinned.ready_detectors(), whites)
 
     @property
     def n_features(self) -> int:

@@ -9,7 +9,7 @@ from pydantic import Field
 from lvqflow.core.bounds import Pair
 from lvqflow.core.cost import Cost
 from lvqflow.core.description import Description
-from lvqflow.extractors.base import Extractor
+from lvqflow.extractors.base import Extractor, Scaling
 from lvqflow.extractors.with_network import DINOV2, Model, Side, WithNetwork
 
 _FACE_REGION = 28  # pixels: two by two of its patches
@@ -32,12 +32,19 @@ class Pretrained(WithNetwork, Extractor):
     def checked_batch(self, crops: Sequence[np.ndarray]) -> list[np.ndarray]:
         from PIL import Image
 
-        width, height = self.network_input_size()
-        images = [Image.fromarray(crop).resize((width, height), Image.Resampling.BICUBIC) for crop in crops]
+        scaling = self._scaling()
+        images = [Image.fromarray(crop).resize(*scaling) for crop in crops]
         return [self._checked(row) for row in self.embeddings(np.array([image.convert("RGB") for image in images]))]
 
     def network_input_size(self) -> list[int]:
         return self.size if isinstance(self.size, list) else [self.size, self.size]
+
+    def own_scalings(self) -> set[Scaling]:
+        return set() if self._earlier else {self._scaling()}
+
+    def _scaling(self) -> Scaling:
+        width, height = self.network_input_size()
+        return Scaling((width, height), self._network().processor.resampling)
 
     def length(self, size: Sequence[int]) -> int:
         return self._most_features()

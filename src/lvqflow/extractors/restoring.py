@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from lvqflow.core.errors import InputError
 from lvqflow.extractors import EXTRACTORS
 from lvqflow.extractors.base import Extractor
+from lvqflow.extractors.with_network import OWN_PROCESSOR
 
 UNNAMED = "lbp"  # formats 1 and 2 give no name to LBP and HOG, whose presets differ in their defaults alone
 AS_IT_WAS = "Use the plugin as it was, or train the model again."
@@ -18,6 +19,6 @@ def restored_extractor(preset: str, settings: Mapping[str, object]) -> Extractor
             "Name the file that registers it with --plugin."
         )
     kind = EXTRACTORS[preset]
-    if unknown := sorted(settings.keys() - kind.model_fields.keys()):
+    if unknown := sorted(settings.keys() - kind.model_fields.keys() - {OWN_PROCESSOR}):
         raise InputError(f"was made with the setting {unknown[0]!r}, which {kind.preset} no longer has. {AS_IT_WAS}")
     return kind.restored(settings)

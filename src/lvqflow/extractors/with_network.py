@@ -1,8 +1,9 @@
 """What the extractors that run a pretrained network share: its settings, and the identity of its weights."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 from importlib.metadata import version
-from typing import Annotated, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
 import numpy as np
 from pydantic import Field, JsonValue
@@ -12,10 +13,14 @@ from lvqflow.core.component import Component
 from lvqflow.core.cost import Cost
 from lvqflow.networks.weights import LIBRARIES, Weights, find_weights
 
+if TYPE_CHECKING:
+    from lvqflow.networks.network import Network
+
 DINOV2 = "facebook/dinov2-small"
 Model = Annotated[Text, Field(description="its name on Hugging Face, or a folder")]
 Side = Annotated[int, Field(ge=32, le=1024)]
 _TORCH_MEGABYTES = 900
+OWN_PROCESSOR = "own_processor"  # stored settings have this key from format 3 on
 
 
 class WithNetwork(Component):
@@ -26,13 +31,17 @@ class WithNetwork(Component):
     ] = None
     revision: Annotated[Text | None, Field(description="a commit of the model on Hugging Face")] = None
     weights: Annotated[Text | None, Field(description="the digest that its files must have")] = None
+    _earlier: bool = False  # it is from a file of format 2, and is run as it was then
 
     def embeddings(self, images: np.ndarray) -> np.ndarray:
         """Of RGB images of the network's size."""
-        weights = self._found()  # first, for it names the remedy if torch is missing
-        from lvqflow.networks.network import loaded
+        return self._network().embed(images, self.layer, self.grid)
 
-        return loaded(weights).embed(images, self.layer, self.grid)
+    def _network(self) -> "Network":
+        weights = self._found()  # first, for it names the remedy if torch is missing
+        from lvqflow.networks.loading import loaded
+
+        return loaded(weights)
 
     def with_weights_pinned(self) -> Self:
         """For other processes and later days, which then use these very weights or none."""
@@ -42,15 +51,22 @@ class WithNetwork(Component):
     def settings(self) -> dict[str, JsonValue]:
         """Those of a stored model are known without its weights at hand."""
         pinned = self if self.weights else self.with_weights_pinned()
-        return pinned.model_dump(exclude={"name"})
+        return pinned.model_dump(exclude={"name"}) | {OWN_PROCESSOR: not self._earlier}
+
+    @classmethod
+    def restored(cls, stored: Mapping[str, object]) -> Self:
+        restored = super().restored({name: value for name, value in stored.items() if name != OWN_PROCESSOR})
+        restored._earlier = not stored.get(OWN_PROCESSOR)
+        return restored
 
     def settings_in_use(self) -> dict[str, JsonValue]:
-        return super().settings_in_use() | {library: version(library) for library in LIBRARIES}
+        own = {name: value for name, value in super().settings_in_use().items() if name != OWN_PROCESSOR}
+        return own | {library: version(library) for library in LIBRARIES}
 
     def _identity(self) -> object:
         """Finding the weights downloads them. So that happens while a run is planned, where there is a network."""
         own = self.model_dump(exclude={"name", "model", "revision", "weights"})
-        return own, self._found().digest, [version(library) for library in LIBRARIES]
+        return own, self._earlier, self._found().digest, [version(library) for library in LIBRARIES]
 
     def _most_features(self) -> int:
         across, down = self.grid or (1, 1)
@@ -67,8 +83,8 @@ class WithNetwork(Component):
 
     def _found(self) -> Weights:
         if self.weights:
-            return _pinned_weights(self.model, self.revision, self.weights)
-        return find_weights(self.model, self.revision, None)
+            return _pinned_weights(self.model, self.revision, self.weights, self._earlier)
+        return find_weights(self.model, self.revision, None, self._earlier)
 
 
 _pinned_weights = lru_cache(maxsize=8)(find_weights)  # they are asked for with every frame

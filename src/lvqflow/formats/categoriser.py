@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lvqflow.extractors.object_table import Detectors
-from lvqflow.formats.view_extractor import decode_view_extractor, encode_view_extractor
+from lvqflow.formats.view_extractor import decode_detectors, encode_detectors
 from lvqflow.learners.lifelong.base import Stream, StreamLearner
 from lvqflow.learners.lifelong.clvq import CategoryLVQ
 from lvqflow.learners.lifelong.linear import Linear, Perceptron, Summing
@@ -70,7 +69,7 @@ def _encode(model: Categoriser) -> Content:
     preprocessing, checkpoint = {}, None
     if model.detectors:
         arrays |= {"detectors": model.detectors.vectors, "detector_thresholds": model.detectors.thresholds}
-        preprocessing = encode_view_extractor(model.detectors.extractor)
+        preprocessing = encode_detectors(model.detectors)
     if model.lessons:
         arrays["lesson_views"] = np.vstack([lesson.X for lesson in model.lessons])
         arrays["lesson_digests"] = np.concatenate([lesson.digests for lesson in model.lessons])
@@ -112,8 +111,9 @@ def _decode_1(file: hdf5.Reader, table: ArrayNames = _ARRAYS_1) -> Categoriser:
     method = LEARNERS[metadata["method"]].restored(metadata["settings"])
     detectors = None
     if metadata["preprocessing"]:
-        extractor = decode_view_extractor(metadata["preprocessing"])
-        detectors = Detectors(extractor, file.array("detectors"), file.array("detector_thresholds"))
+        detectors = decode_detectors(
+            metadata["preprocessing"], file.array("detectors"), file.array("detector_thresholds")
+        )
     learner = _decode_learner(file, method, window, table)
     return Categoriser(method, learner, metadata["categories"], detectors, metadata["feature_names"])
 

@@ -54,8 +54,8 @@ def _decode_origin(file: hdf5.Reader) -> tuple[Preprocessing | None, list[str] |
     return decode_preprocessing(metadata), metadata.get("feature_names")
 
 
-FEATURE_TABLE = Format("features", _encode, {1: _decode, 2: _decode})
-_ROW_DECODERS = {1: _decode_rows_1, 2: _decode_rows_2}
+FEATURE_TABLE = Format("features", _encode, {1: _decode, 2: _decode, 3: _decode})  # 3 adds to its preprocessing
+_ROW_DECODERS = {1: _decode_rows_1, 2: _decode_rows_2, 3: _decode_rows_2}
 
 
 def read_rows(path: StrPath) -> Rows:

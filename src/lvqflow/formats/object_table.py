@@ -6,20 +6,19 @@ import numpy as np
 
 from lvqflow.core.objects import ViewRows
 from lvqflow.extractors.object_table import ChosenParts, Detectors, ObjectTable
-from lvqflow.formats.view_extractor import decode_view_extractor, encode_view_extractor
+from lvqflow.formats.view_extractor import decode_detectors, encode_detectors
 from lvqflow.store import hdf5
 from lvqflow.store.atomic import StrPath
 from lvqflow.store.codec import Content, Format
 
 
 def _decode_detectors_1(file: hdf5.Reader) -> Detectors:
-    extractor = decode_view_extractor(file.metadata())
-    return Detectors(extractor, vectors=file.array("detectors"), thresholds=file.array("thresholds"))
+    return decode_detectors(file.metadata(), vectors=file.array("detectors"), thresholds=file.array("thresholds"))
 
 
 def _encode_parts(parts: ChosenParts) -> Content:
     arrays = {"detectors": parts.detectors.vectors, "thresholds": parts.detectors.thresholds, "patches": parts.patches}
-    return Content(arrays, encode_view_extractor(parts.detectors.extractor))
+    return Content(arrays, encode_detectors(parts.detectors))
 
 
 def _decode_parts_1(file: hdf5.Reader) -> ChosenParts:
@@ -41,7 +40,7 @@ def _encode_table(table: ObjectTable) -> Content:
         "categories": rows.categories,
         "groups": rows.groups,
         "notes": rows.notes,
-        **encode_view_extractor(detectors.extractor),
+        **encode_detectors(detectors),
     }
     return Content(arrays, metadata)
 
@@ -63,10 +62,10 @@ def _decode_table_1(file: hdf5.Reader) -> ObjectTable:
     return ObjectTable(file.array("X"), _decode_rows_1(file), _decode_detectors_1(file))
 
 
-# Version 2 only names its extractor.
-CHOSEN_PARTS = Format("detectors", _encode_parts, {1: _decode_parts_1, 2: _decode_parts_1})
-OBJECT_TABLE = Format("object features", _encode_table, {1: _decode_table_1, 2: _decode_table_1})
-_ROW_DECODERS = {1: _decode_rows_1, 2: _decode_rows_1}
+# Version 2 only names its extractor, and version 3 its white level.
+CHOSEN_PARTS = Format("detectors", _encode_parts, dict.fromkeys((1, 2, 3), _decode_parts_1))
+OBJECT_TABLE = Format("object features", _encode_table, dict.fromkeys((1, 2, 3), _decode_table_1))
+_ROW_DECODERS = dict.fromkeys((1, 2, 3), _decode_rows_1)
 
 
 def read_view_rows(path: StrPath) -> ViewRows:

@@ -1,6 +1,7 @@
 """How feature files and models record the way from an image to its features."""
 
 from lvqflow.core.preprocessing import Cropping, Preprocessing, Registration, Resizing
+from lvqflow.core.whites import EARLIER_WHITES, Whites
 from lvqflow.extractors.restoring import UNNAMED
 from lvqflow.store import hdf5
 
@@ -14,6 +15,7 @@ def encode_preprocessing(preprocessing: Preprocessing | None) -> dict[str, objec
         "eyes_given": preprocessing.eyes_given,
         "extractor": preprocessing.extractor,
         "features": preprocessing.extractor_settings,
+        "whites": list(preprocessing.whites),
     }
 
 
@@ -26,4 +28,9 @@ def decode_preprocessing(stored: hdf5.Metadata) -> Preprocessing | None:
         cropping = Resizing.restored(stored["resizing"])
     else:
         return None
-    return Preprocessing(cropping, stored["eyes_given"], stored.get("extractor", UNNAMED), stored["features"])
+    extractor = stored.get("extractor", UNNAMED)
+    return Preprocessing(cropping, stored["eyes_given"], extractor, stored["features"], decode_whites(stored))
+
+
+def decode_whites(stored: hdf5.Metadata) -> Whites:
+    return tuple(stored.get("whites", EARLIER_WHITES))

@@ -1,6 +1,7 @@
 """An object model's answers on images, and the lesson that some images make."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,13 +9,14 @@ import numpy as np
 from lvqflow.core.errors import InputError
 from lvqflow.core.fingerprint import bytes_digest
 from lvqflow.core.progress import progress
+from lvqflow.core.whites import ANY_WHITE, shared_white
 from lvqflow.extractors.object_table import Detectors
 from lvqflow.extractors.with_network import WithNetwork
 from lvqflow.images.gathering import Gathered
 from lvqflow.images.inputs import Answers, Given, Options, Row
 from lvqflow.images.streaming import NETWORK_BATCH, batched, in_order, turn_at_the_network
 from lvqflow.imaging.masks import read_picture
-from lvqflow.imaging.reading import UnusableImage
+from lvqflow.imaging.reading import UnusableImage, own_white
 from lvqflow.imaging.views import View
 from lvqflow.models.categoriser import Answer, Categoriser
 from lvqflow.models.lessons import Lesson
@@ -60,6 +62,13 @@ def _rows(model: Categoriser, detectors: Detectors, options: Options, batch: Seq
     return rows
 
 
+def with_white_of(detectors: Detectors, images: Sequence[Given]) -> Detectors:
+    """A model that has seen no deep image takes its white level from the first lesson that has some."""
+    if detectors.whites != ANY_WHITE:
+        return detectors
+    return replace(detectors, whites=shared_white(own_white(given.image) for given in images))
+
+
 def read_lesson(detectors: Detectors, images: Sequence[Given], yes: list[str], no: list[str]) -> tuple[Lesson, int]:
     """With the number of views whose ground was not told from the object. It stops at an image that it cannot use."""
     if not images:
@@ -81,7 +90,7 @@ def read_lesson(detectors: Detectors, images: Sequence[Given], yes: list[str], n
 
 
 def _read_view(detectors: Detectors, given: Given) -> View:
-    view = detectors.extractor.view(read_picture(given.usable_image(), given.mask))
+    view = detectors.extractor.view(read_picture(given.usable_image(), given.mask, detectors.whites))
     if view.blank:
         raise UnusableImage(_NO_OBJECT)
     return view

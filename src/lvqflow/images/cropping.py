@@ -1,7 +1,7 @@
 """A classifier's own way from an image to the crops that its extractor takes."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from PIL import Image
 from lvqflow.core.errors import InputError
 from lvqflow.core.faces import SIGHTING_COLUMNS
 from lvqflow.core.preprocessing import Preprocessing, Registration, Resizing
+from lvqflow.extractors.base import Scaling
 from lvqflow.images.framing import framing_of_crops
 from lvqflow.images.inputs import Given, Options, Row
 from lvqflow.imaging.landmark_model import landmark_model
@@ -24,6 +25,7 @@ class Crop(NamedTuple):
     pixels: np.ndarray
     found: Row  # on the way
     face: int = 1  # its place among its image's faces, by size
+    for_networks: Mapping[Scaling, np.ndarray] = {}  # of a picture that is no face
 
 
 class Cropper:
@@ -31,7 +33,7 @@ class Cropper:
 
     def __init__(self, name: str, preprocessing: Preprocessing, mean_face: np.ndarray | None = None) -> None:
         self._name, self._mean_face, self._eyes_given = name, mean_face, preprocessing.eyes_given
-        self._cropping, self._landmarks = preprocessing.cropping, ""
+        self._cropping, self._whites, self._landmarks = preprocessing.cropping, preprocessing.whites, ""
         self._framing: Framing | None = None
 
     def takes_crops(self, options: Options) -> bool:
@@ -69,11 +71,13 @@ class Cropper:
         if self._framing is None and cropping.cropped:
             self._framing = framing_of_crops(self._mean_face, cropping, self._landmarks)
 
-    def crops(self, given: Given, options: Options) -> list[Crop]:
+    def crops(self, given: Given, options: Options, scalings: Iterable[Scaling] = ()) -> list[Crop]:
         cropping = self._cropping
         if isinstance(cropping, Resizing):
-            return [Crop(read_in_colour(given.usable_image(), cropping.size), {})]
-        image = read_image(given.usable_image(), "L")
+            picture = read_in_colour(given.usable_image(), self._whites)
+            for_networks = {scaling: resized(picture, *scaling) for scaling in scalings}
+            return [Crop(resized(picture, cropping.size), {}, for_networks=for_networks)]
+        image = read_image(given.usable_image(), "L", whites=self._whites)
         if self.takes_crops(options):
             return [Crop(resized(image, cropping.size), {"faces": 1})]
         framing, eyes, crops = self._framing or Framing.of(cropping), None if options.all_faces else given.eyes, []

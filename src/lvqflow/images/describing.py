@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from lvqflow.core.whites import Whites
 from lvqflow.images.advice import lacks
 from lvqflow.models.categoriser import Categoriser
 from lvqflow.models.classifier import TrainedClassifier
@@ -23,6 +24,7 @@ def _of_classifier(model: TrainedClassifier) -> Iterator[str]:
     yield f"Classifier: {model.method.preset}"
     if model.preprocessing:
         yield f"Features: {model.preprocessing.extractor} ({_listed(model.preprocessing.extractor_settings)})"
+        yield from _white(model.preprocessing.whites)
     yield f"Classes: {', '.join(map(str, model.classes))}"
     if model.preprocessing:
         yield f"Gives `probability` and `unfamiliar`: {'yes' if model.calibration else 'no'}"
@@ -33,6 +35,7 @@ def _of_categoriser(model: Categoriser) -> Iterator[str]:
     yield f"Learner: {model.method.preset} ({_listed(model.method.settings())})"
     if model.detectors:
         yield f"Features: {model.detectors.extractor.preset} ({_listed(model.detectors.extractor.settings())})"
+        yield from _white(model.detectors.whites)
     if model.exclusion.of_all:
         yield "Exclusive: all categories"
     for group in model.exclusion.named_groups:
@@ -52,6 +55,11 @@ def _of_categoriser(model: Categoriser) -> Iterator[str]:
         yield ""
     for number, lesson in lessons.items():
         yield f"Lesson {number}: {lesson_in_words(lesson)}"
+
+
+def _white(whites: Whites) -> Iterator[str]:
+    if len(whites) == 1:
+        yield f"White in deep images: {whites[0]}"
 
 
 def _listed(settings: Mapping[str, object]) -> str:

@@ -1,15 +1,17 @@
 """ImageModel: a model that stays loaded, and takes images."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from lvqflow.core.objects import category_names
 from lvqflow.core.progress import progress
+from lvqflow.core.whites import ANY_WHITE
 from lvqflow.formats.categoriser import CATEGORISER
 from lvqflow.formats.classifier import CLASSIFIER
 from lvqflow.images.advice import after_lesson
-from lvqflow.images.categorising import read_lesson
+from lvqflow.images.categorising import read_lesson, with_white_of
 from lvqflow.images.describing import described, lesson_in_words
 from lvqflow.images.empty import Entry, Exclusive, empty_model
 from lvqflow.images.inputs import DEFAULT_EVERY, Images, Options, numbered
@@ -131,8 +133,11 @@ class ImageModel:
         (before, detectors), is_, is_not = self._predictor.object_model(), category_names(yes), category_names(no)
         check_names(before, is_, is_not)
         with one_blas_thread():
-            lesson, whole = read_lesson(detectors, numbered(images, masks), is_, is_not)
+            views = numbered(images, masks)
+            detectors = with_white_of(detectors, views)
+            lesson, whole = read_lesson(detectors, views, is_, is_not)
             after = with_lesson(before, lesson)
+            after.detectors = detectors
             notes = after_lesson(before, after)
         if whole and detectors.extractor.isolate:
             notes.append(f"{whole} view(s) have no plain ground, so its colours count as the object's. Give masks.")
@@ -141,9 +146,11 @@ class ImageModel:
 
     def undo(self, lesson: int | None = None) -> str:
         """Become exactly the model that never had this lesson, by default the last. Returns which one that was."""
-        before, _ = self._predictor.object_model()
+        before, detectors = self._predictor.object_model()
         with one_blas_thread():
             after, number = without_lesson(before, lesson)
+        if not after.learner.epoch and len(detectors.whites) == 1:  # its white level came from a lesson
+            after.detectors = replace(detectors, whites=ANY_WHITE)
         self._predictor = Predictor(after, self._predictor.name)
         return f"Took back lesson {number}: {lesson_in_words(open_lessons(before)[number])}."
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
+from lvqflow.core.whites import ANY_WHITE, Whites
 from lvqflow.features.foreground import border_of, brightness
 from lvqflow.imaging.reading import ImageLike, UnusableImage, flattened, upright_picture
 
@@ -18,9 +19,9 @@ class Picture:
     mask: Image.Image | None  # white where the object is
 
 
-def read_picture(source: ImageLike, mask: ImageLike | None = None) -> Picture:
+def read_picture(source: ImageLike, mask: ImageLike | None = None, whites: Whites = ANY_WHITE) -> Picture:
     """A mask comes before the image's own transparency."""
-    image = upright_picture(source)
+    image = upright_picture(source, whites=whites)
     if mask is not None:
         image, given = image.convert("RGBA"), _as_image(_read_mask(mask, image.size))
         image.putalpha(given)

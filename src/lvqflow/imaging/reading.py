@@ -12,6 +12,7 @@ import numpy as np
 from pi_heif import register_heif_opener
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
+from lvqflow.core.whites import ANY_WHITE, EARLIER_WHITES, Whites
 from lvqflow.imaging.depth import choose_low_bytes, has_deep_colour, white_level
 
 ImageLike = str | os.PathLike[str] | Image.Image | np.ndarray
@@ -21,6 +22,7 @@ FORMATS = ("PNG", "JPEG", "TIFF", "PPM", "GIF", "BMP", "WEBP", "AVIF", "HEIF")
 _MOST_HEADERS = 2000
 _OVERSHOOT = 0.3  # what resampling may add to an array of fractions
 _MOST_Z = 5  # an array with no larger value has been standardised
+_OVEREXPOSURE = 2  # up to this multiple of a model's white is clipped; beyond it, an image has more bits
 _TOO_LARGE = f"larger than the limit of {MAX_PIXELS:,} pixels; scale it down"
 _UPRIGHTING = {  # by EXIF orientation
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -41,23 +43,42 @@ class UnusableImage(ValueError):
     """One image cannot be used. The message is the reason that `rejected.tsv` gives."""
 
 
-def read_image(source: ImageLike, mode: str, least_side: int = MIN_SIDE) -> Image.Image:
+def read_image(source: ImageLike, mode: str, least_side: int = MIN_SIDE, whites: Whites = ANY_WHITE) -> Image.Image:
     """In mode "L" or "RGB", with transparency shown as black."""
-    return flattened(upright_picture(source, least_side), mode)
+    return flattened(upright_picture(source, least_side, whites), mode)
 
 
-def upright_picture(source: ImageLike, least_side: int = MIN_SIDE) -> Image.Image:
+def upright_picture(source: ImageLike, least_side: int = MIN_SIDE, whites: Whites = ANY_WHITE) -> Image.Image:
     """The first frame, turned as its EXIF tag says."""
     if isinstance(source, np.ndarray):
-        return _from_array(source, least_side)
+        return _from_array(source, least_side, whites)
     if isinstance(source, Image.Image):
         _check_size(*source.size, least_side)
         with as_unusable():
-            return _in_eight_bits(source)
+            return _in_eight_bits(source, whites)
     with _opened(os.fspath(source), least_side) as stored:
         if has_deep_colour(stored):
-            return _from_deep_colour(_upright(stored), os.fspath(source))
-        return _in_eight_bits(stored)
+            return _from_deep_colour(_upright(stored), os.fspath(source), whites)
+        return _in_eight_bits(stored, whites)
+
+
+def own_white(source: ImageLike) -> int:
+    """The least white level that holds a deep image. It is 0 for any other, and for one that cannot be used."""
+    with suppress(UnusableImage), as_unusable():
+        if (values := _deep_values(source)) is not None:
+            return _white_of(values, ANY_WHITE)
+    return 0
+
+
+def _deep_values(source: ImageLike) -> np.ndarray | None:
+    if isinstance(source, np.ndarray):
+        return _without_alpha(source) if _holds_counts(source) else None
+    if isinstance(source, Image.Image):
+        return np.asarray(source) if _is_deep_grey(source) else None
+    with _opened(os.fspath(source), least_side=1) as stored:
+        if has_deep_colour(stored):
+            return _deep_colours(_upright(stored), os.fspath(source))
+        return _deep_values(stored)
 
 
 def flattened(image: Image.Image, mode: str) -> Image.Image:
@@ -124,7 +145,7 @@ def _check_size(width: int, height: int, least_side: int) -> None:
         raise UnusableImage(f"its size of {width}x{height} is too small; {least_side} is the least")
 
 
-def _from_array(values: np.ndarray, least_side: int) -> Image.Image:
+def _from_array(values: np.ndarray, least_side: int, whites: Whites) -> Image.Image:
     if values.ndim == 3 and values.shape[2] == 1:
         values = values[..., 0]
     if values.ndim < 2 or values.shape[2:] not in ((), (3,), (4,)):
@@ -135,12 +156,27 @@ def _from_array(values: np.ndarray, least_side: int) -> Image.Image:
     if values.dtype.kind not in "biuf":
         raise UnusableImage(f"it holds {values.dtype}; give numbers")
     least, most = float(values.min()), float(values.max())
-    if values.dtype.kind in "iu" and least >= 0:
-        return Image.fromarray(_scaled_to_eight_bits(values.astype(np.float32)))
+    if _holds_counts(values):
+        if whites == EARLIER_WHITES or values.shape[2:] != (4,):
+            return Image.fromarray(_scaled_to_eight_bits(values, whites))
+        alpha = _scaled_to_eight_bits(values[..., 3], ANY_WHITE)
+        return Image.fromarray(np.dstack([_scaled_to_eight_bits(values[..., :3], whites), alpha]))
     for white in (1, 255):
         if least >= -_OVERSHOOT * white and most <= (1 + _OVERSHOOT) * white and (white == 1 or most > _MOST_Z):
             return Image.fromarray(np.rint(np.clip(values * (255 / white), 0, 255)).astype(np.uint8))
     raise UnusableImage(f"its values run from {least:g} to {most:g}; give them from 0 to 1, or from 0 to 255")
+
+
+def _holds_counts(values: np.ndarray) -> bool:
+    return values.dtype.kind in "iu" and values.dtype != np.uint8 and values.min() >= 0
+
+
+def _without_alpha(values: np.ndarray) -> np.ndarray:
+    return values[..., :3] if values.ndim == 3 else values
+
+
+def _is_deep_grey(image: Image.Image) -> bool:
+    return image.mode.startswith(("I", "F"))
 
 
 @contextmanager
@@ -158,31 +194,51 @@ def as_unusable() -> Iterator[None]:
         raise UnusableImage(f"unreadable: {cause or type(error).__name__}") from error
 
 
-def _in_eight_bits(stored: Image.Image) -> Image.Image:
+def _in_eight_bits(stored: Image.Image, whites: Whites) -> Image.Image:
     """Upright. Pillow's own conversion clips deep grey images at 255, and ignores a TIFF's word that 0 is white."""
     tags = getattr(stored, "tag_v2", {})
     in_planes = tags.get(ExifTags.Base.PlanarConfiguration) == 2 and stored.info.get("compression") == "raw"
     if in_planes and tags.get(ExifTags.Base.BitsPerSample) == (16, 16, 16):  # Pillow would garble it
         raise UnusableImage("unreadable: its 16-bit colours lie in separate planes; save it interleaved, or as PNG")
     image = _upright(stored)
-    if not image.mode.startswith(("I", "F")):
+    if not _is_deep_grey(image):
         return image
-    values = _scaled_to_eight_bits(np.asarray(image, dtype=np.float32))
+    values = _scaled_to_eight_bits(np.asarray(image), whites)
     return Image.fromarray(255 - values if tags.get(ExifTags.Base.PhotometricInterpretation) == 0 else values)
 
 
-def _from_deep_colour(high_bytes: Image.Image, file: str) -> Image.Image:
-    """Those are the picture, unless it uses 12 bits or fewer."""
-    high = np.asarray(high_bytes).astype(np.uint16) << 8
-    if white_level(high) == 65535:
+def _from_deep_colour(high_bytes: Image.Image, file: str, whites: Whites) -> Image.Image:
+    """Those are the picture, if it uses all 16 bits."""
+    is_full = white_level(np.asarray(high_bytes)[..., :3].astype(np.uint16) << 8, whites) == 65535
+    if is_full or (whites == EARLIER_WHITES and high_bytes.mode != "RGB"):
         return high_bytes
+    colours = _scaled_to_eight_bits(_deep_colours(high_bytes, file), whites)
+    return Image.fromarray(np.dstack([colours, np.asarray(high_bytes)[..., 3:]]))
+
+
+def _deep_colours(high_bytes: Image.Image, file: str) -> np.ndarray:
     with _opened(file, least_side=1) as again:
-        choose_low_bytes(again)
-        return Image.fromarray(_scaled_to_eight_bits((high | np.asarray(_upright(again))).astype(np.float32)))
+        channels = choose_low_bytes(again)
+        return np.asarray(high_bytes)[..., :3].astype(np.uint16) << 8 | np.asarray(_upright(again))[..., channels]
 
 
-def _scaled_to_eight_bits(values: np.ndarray) -> np.ndarray:
-    white = white_level(values)
-    if white is None or not values.min() >= 0:
+def _scaled_to_eight_bits(values: np.ndarray, whites: Whites) -> np.ndarray:
+    white = _white_of(values, whites)
+    return np.rint(np.minimum(values.astype(np.float32), white) * (255 / white)).astype(np.uint8)
+
+
+def _white_of(values: np.ndarray, whites: Whites) -> int:
+    is_float = values.dtype.kind == "f"
+    possible = tuple(white for white in ANY_WHITE if is_float or white == 1 or white >= 255)
+    own = white_level(values, whites if whites == EARLIER_WHITES else possible)
+    if own is None or not values.min() >= 0:
         raise UnusableImage("its grey values are not between 0 and 65535; save it with 8 or 16 bits")
-    return np.rint(np.minimum(values, white) * (255 / white)).astype(np.uint8)
+    if len(whites) > 1 or (is_float and own == 1 and whites[0] >= 255):  # fractions, among counts
+        return own
+    [white] = whites
+    if own > white and white_level(values, (_OVEREXPOSURE * white,)) is None:
+        raise UnusableImage(
+            f"its values reach {values.max():g}, but white was {white} in the images that were learned from; "
+            "scale it to that range, or save it with 8 bits"
+        )
+    return white

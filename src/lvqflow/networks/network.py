@@ -2,10 +2,9 @@
 
 import inspect
 import math
+import re
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import lru_cache
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -14,12 +13,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from lvqflow.core.errors import InputError
+from lvqflow.networks.device import best_device
+from lvqflow.networks.processor import Processor, own_processor
 from lvqflow.networks.weights import Weights
 
 _BATCH_PIXELS = 16 * 224 * 224  # it bounds a thread's memory
-_MOST_EXTRA_TOKENS = 8  # the class token, and any for distillation or as registers
-_loading = threading.Lock()
-_running = threading.local()  # its `last_block` is where this thread's pass ends
+_EXTRA_TOKENS = re.compile(r"(cls|class|dist|distillation|reg|register|storage)_(tokens?|embedding)$")
+_running = threading.local()  # its `last_block` is where this thread's pass ends; see also `_note_tokens`
 
 
 class _Reached(Exception):
@@ -31,16 +31,20 @@ class Network:
 
     def __init__(self, weights: Weights) -> None:
         self._name, self.device = weights.name, best_device()
-        self._model = _image_model(weights).to(self.device)
-        self._mean, self._deviation = (
-            torch.tensor(values, device=self.device).reshape(-1, 1, 1) for values in weights.normalisation()
-        )
+        model, self._has_own_pooling = _image_model(weights)
+        self._model, self.processor = model.to(self.device), self._processor_of(weights)
+        self._extra_tokens = _extra_tokens(model)
         self._parameters = inspect.signature(self._model.forward).parameters
         self._blocks = _main_blocks(self._model)
         norms = [module for module in self._model.children() if isinstance(module, nn.LayerNorm)]
         self._final_norm = norms[-1] if norms else None
         for block in self._blocks:
             block.register_forward_hook(_stop_if_last)
+        if self._final_norm is not None:
+            self._final_norm.register_forward_hook(_note_tokens)
+
+    def _processor_of(self, weights: Weights) -> Processor:
+        return own_processor(weights)
 
     def embed(self, images: np.ndarray, layer: int | None, grid: Sequence[int] | None) -> np.ndarray:
         """For uint8 pixels of shape (images, height, width, 3), one row for each image.
@@ -53,18 +57,18 @@ class Network:
         count, rows = max(1, _BATCH_PIXELS // (height * width)), []
         with torch.inference_mode():
             for start in range(0, len(images), count):
-                output = self._output(images[start : start + count], layer)
+                output = self._output(images[start : start + count], layer, whole=grid is None)
                 rows.append(self._pooled(output, height, width, grid).cpu().numpy())
         return np.concatenate(rows)
 
-    def _output(self, images: np.ndarray, layer: int | None) -> Tensor:
-        pixels = torch.tensor(images, device=self.device).permute(0, 3, 1, 2).contiguous()
-        options: dict[str, object] = {"pixel_values": (pixels / 255 - self._mean) / self._deviation}
+    def _output(self, images: np.ndarray, layer: int | None, whole: bool) -> Tensor:
+        options: dict[str, object] = {"pixel_values": self.processor(images).to(self.device)}
         if "interpolate_pos_encoding" in self._parameters:
             options["interpolate_pos_encoding"] = True
         _running.last_block = None if layer is None else self._blocks[layer - 1]
+        _running.tokens_are_normalised = False
         try:
-            return self._model(**options)[0]
+            return self._own_output(self._model(**options), whole)
         except _Reached as reached:
             output = reached.args[0]
         except (RuntimeError, TypeError, ValueError, IndexError) as error:
@@ -75,6 +79,15 @@ class Network:
         output = output[0] if isinstance(output, tuple | list) else output
         return self._normalised(output) if output.ndim == 3 else output
 
+    def _own_output(self, outputs: dict[str, Tensor], whole: bool) -> Tensor:
+        """Its embedding of the whole image, if that is wanted and it has one. Else its last layer's."""
+        last, pooled = next(iter(outputs.values())), outputs.get("pooler_output")
+        if whole and self._has_own_pooling and pooled is not None and pooled.shape[2:].numel() == 1:
+            return pooled.flatten(1).clone()  # a view would keep all tokens in memory
+        if last.ndim == 3 and self._final_norm is not None and not _running.tokens_are_normalised:
+            return self._normalised(last)  # CLIP normalises only its class token
+        return last
+
     def _normalised(self, tokens: Tensor) -> Tensor:
         """An inner layer's tokens, as the network normalises those of its last."""
         if self._final_norm is not None and self._final_norm.normalized_shape == tokens.shape[-1:]:
@@ -82,6 +95,8 @@ class Network:
         return functional.layer_norm(tokens, tokens.shape[-1:])
 
     def _pooled(self, output: Tensor, height: int, width: int, grid: Sequence[int] | None) -> Tensor:
+        if output.ndim == 2 and grid is None:
+            return output
         if output.ndim == 3:
             rows, columns = self._token_grid(output.shape[1], height, width)
             if grid is None and output.shape[1] > rows * columns:
@@ -100,51 +115,22 @@ class Network:
 
     def _token_grid(self, tokens: int, height: int, width: int) -> tuple[int, int]:
         """The rows and columns of the tokens that have a place. They follow the others."""
-        patch = getattr(self._model.config, "patch_size", 1)
+        patch = np.broadcast_to(getattr(self._model.config, "patch_size", 1), 2).tolist()
         for halvings in range(6):  # by a network that merges its patches from stage to stage
-            stride = int(np.max(patch)) * 2**halvings
-            for rounded in (math.floor, math.ceil):
-                rows, columns = rounded(height / stride), rounded(width / stride)
-                if rows * columns > 0 and 0 <= tokens - rows * columns <= _MOST_EXTRA_TOKENS:
+            for rounded in (math.floor, math.ceil):  # it drops a part of a patch, or pads it
+                rows, columns = (
+                    rounded(side / (step * 2**halvings)) for side, step in zip((height, width), patch, strict=True)
+                )
+                if rows * columns > 0 and rows * columns + self._extra_tokens == tokens:
                     return rows, columns
-        raise InputError(f"The {tokens} tokens of {self._name} do not form a grid over the image. Use another model.")
+        raise InputError(
+            f"The {tokens} tokens of {self._name} do not form a grid over an image of {width}x{height}. "
+            "Set `size` to what it was trained on, or use another model."
+        )
 
 
-def loaded(weights: Weights) -> Network:
-    """A process loads a network once, for all its threads and jobs."""
-    with _loading:
-        return _loaded(weights)
-
-
-@lru_cache(maxsize=2)
-def _loaded(weights: Weights) -> Network:
-    weights.require_unchanged()
-    with _quietly():
-        return Network(weights)
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """transformers would draw a progress bar, and list the unused weights of each classifier's head."""
-    verbosity, had_bars = transformers.logging.get_verbosity(), transformers.logging.is_progress_bar_enabled()
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        transformers.logging.set_verbosity(verbosity)
-        if had_bars:
-            transformers.logging.enable_progress_bar()
-
-
-def best_device() -> str:
-    if torch.cuda.is_available():
-        return "cuda"
-    return "mps" if torch.backends.mps.is_available() else "cpu"
-
-
-def _image_model(weights: Weights) -> nn.Module:
-    """Of a model that also reads or writes text, the part that sees."""
+def _image_model(weights: Weights) -> tuple[nn.Module, bool]:
+    """Of a model that also reads or writes text, the part that sees. And whether its pooler gives its embedding."""
     safely = {"local_files_only": True, "trust_remote_code": False}
     try:
         config = transformers.AutoConfig.from_pretrained(weights.folder, **safely)
@@ -160,7 +146,7 @@ def _image_model(weights: Weights) -> nn.Module:
             f"transformers cannot load {weights.name} ({cause}). Check that its files are whole, and that transformers "
             "knows its architecture: lvqflow runs no code that comes with a model."
         ) from error
-    # They would be left random. A classifier's file has no pooler, whose output is not used.
+    # They would be left random. A classifier's file may have no pooler, whose output is then not used.
     if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
         raise InputError(f"{weights.name} lacks weights, such as {missing[0]}. Use a complete model.")
     model = getattr(model, "vision_model", model)
@@ -168,13 +154,24 @@ def _image_model(weights: Weights) -> nn.Module:
         raise InputError(f"{weights.name} is a {config.model_type} model, which takes no images. Name an image model.")
     if getattr(config, "mask_ratio", 0):
         raise InputError(f"{weights.name} hides random patches of each image. Use a model that was tuned from it.")
-    return model.eval()
+    is_head = hasattr(getattr(model, "pooler", None), "dense")  # as in ViT, whose embedding is the class token
+    return model.eval(), not is_head and not report["missing_keys"]
+
+
+def _extra_tokens(model: nn.Module) -> int:
+    """The class token, and any for distillation or as registers."""
+    own = [values for name, values in model.named_parameters() if _EXTRA_TOKENS.search(name)]
+    return sum(values.shape[:-1].numel() for values in own)
 
 
 def _main_blocks(model: nn.Module) -> list[nn.Module]:
     """The list of modules that holds most weights: a transformer's layers, or a convolutional network's stages."""
     lists = [module for module in model.modules() if isinstance(module, nn.ModuleList)]
     return list(max(lists, key=lambda blocks: sum(each.numel() for each in blocks.parameters()), default=[]))
+
+
+def _note_tokens(final_norm: nn.Module, inputs: object, output: Tensor) -> None:
+    _running.tokens_are_normalised |= output.ndim == 3
 
 
 def _stop_if_last(block: nn.Module, inputs: object, output: object) -> None:

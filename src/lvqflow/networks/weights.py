@@ -15,9 +15,9 @@ from lvqflow.store.digests import file_digest
 VARIABLE = "LVQFLOW_WEIGHTS"
 LIBRARIES = ("torch", "transformers")
 _CONFIG, _PREPROCESSOR = "config.json", "preprocessor_config.json"
+_PROCESSOR, _NESTED = "processor_config.json", "image_processor"
 _WHOLE, _INDEX = "model.safetensors", "model.safetensors.index.json"
-_DOWNLOADED = [_CONFIG, _PREPROCESSOR, _WHOLE, _INDEX, "model-*.safetensors"]
-_IMAGENET_MEAN, _IMAGENET_DEVIATION = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
+_DOWNLOADED = [_CONFIG, _PREPROCESSOR, _PROCESSOR, _WHOLE, _INDEX, "model-*.safetensors"]
 _WIDEST = 4096  # assumed where a config does not say
 
 
@@ -29,37 +29,36 @@ class Weights:
     name: str = field(compare=False)  # on the hub, or the absolute path of the user's folder
     revision: str | None = field(compare=False)  # the hub's commit
     folder: Path = field(compare=False)
+    earlier: bool = False  # for a model of format 2, which knew no processor_config.json
 
     def require_unchanged(self) -> None:
-        if _checked_digest(self.folder, self.name) != self.digest:
+        if _checked_digest(self.folder, self.name, self.earlier) != self.digest:
             raise InputError(f"{self.name} has other weights than it had when this program started. Start it again.")
 
     def megabytes(self) -> float:
         return sum(file.stat().st_size for file in _weight_files(self.folder)) / 1e6
 
+    def config(self) -> dict:
+        return _read_json(self.folder / _CONFIG)
+
     def most_channels(self) -> int:
         """Of any layer's output."""
-        config = _read_json(self.folder / _CONFIG)
-        config = config.get("vision_config", config)
-        return config.get("hidden_size") or max(config.get("hidden_sizes") or [_WIDEST])
+        config = self.config().get("vision_config", self.config())
+        stages = [*(config.get("hidden_sizes") or [_WIDEST]), *config.get("neck_hidden_sizes", [])]
+        return config.get("hidden_size") or max(stages)
 
-    def normalisation(self) -> tuple[list[float], list[float]]:
-        """The mean and deviation of each channel, for pixels from 0 to 1. Without a word on them, ImageNet's."""
-        file = self.folder / _PREPROCESSOR
+    def processor_settings(self) -> dict:
+        """Of its image processor. They are empty if it has none."""
+        file = _processor_file(self.folder, self.earlier)
         stated = _read_json(file) if file.is_file() else {}
-        if not stated.get("do_normalize", True):
-            return [0.0], [1.0]
-        if "image_mean" in stated and "image_std" in stated:
-            return stated["image_mean"], stated["image_std"]
-        of_timm = _read_json(self.folder / _CONFIG).get("pretrained_cfg", {})
-        return of_timm.get("mean", _IMAGENET_MEAN), of_timm.get("std", _IMAGENET_DEVIATION)
+        return stated[_NESTED] if file.name == _PROCESSOR else stated
 
 
 def has_libraries() -> bool:
     return all(find_spec(name) for name in LIBRARIES)
 
 
-def find_weights(model: str, revision: str | None, expected: str | None) -> Weights:
+def find_weights(model: str, revision: str | None, expected: str | None, earlier: bool = False) -> Weights:
     """A folder comes before the hub's cache, and that before a download. `expected` is the digest that they need."""
     if not has_libraries():
         raise InputError(
@@ -67,14 +66,14 @@ def find_weights(model: str, revision: str | None, expected: str | None) -> Weig
             'Install them with `pip install ".[deep]"` in the clone of lvqflow.'
         )
     if expected and (elsewhere := os.environ.get(VARIABLE)):
-        found = _in_folder(elsewhere)
+        found = _in_folder(elsewhere, earlier)
         if found.digest == expected:
             return found
     if Path(model).expanduser().is_dir() or model.startswith((".", "/", "~")):
-        found = _in_folder(model)
+        found = _in_folder(model, earlier)
     else:
-        folder = _from_hub(model, revision)
-        found = Weights(_checked_digest(folder, model), model, folder.name, folder)
+        folder = _from_hub(model, revision, earlier)
+        found = Weights(_checked_digest(folder, model, earlier), model, folder.name, folder, earlier)
     if expected and found.digest != expected:
         raise InputError(
             f"{model} has other weights than those that are needed: their digest is {found.digest}, not {expected}. "
@@ -83,17 +82,17 @@ def find_weights(model: str, revision: str | None, expected: str | None) -> Weig
     return found
 
 
-def _in_folder(name: str) -> Weights:
+def _in_folder(name: str, earlier: bool) -> Weights:
     folder = Path(name).expanduser().absolute()
     if not folder.is_dir():
         raise InputError(
             f"There is no folder {name} with a network. Check the path. "
             f"If a stored model's network has moved, name its new folder in {VARIABLE}."
         )
-    return Weights(_checked_digest(folder, name), str(folder), None, folder)
+    return Weights(_checked_digest(folder, name, earlier), str(folder), None, folder, earlier)
 
 
-def _from_hub(model: str, revision: str | None) -> Path:
+def _from_hub(model: str, revision: str | None, earlier: bool) -> Path:
     from huggingface_hub import snapshot_download
 
     def snapshot(offline: bool) -> Path:
@@ -101,7 +100,8 @@ def _from_hub(model: str, revision: str | None) -> Path:
 
     try:
         cached = snapshot(offline=True)
-        if (cached / _CONFIG).is_file() and all(file.is_file() for file in _weight_files(cached)):
+        is_whole = all(file.is_file() for file in [cached / _CONFIG, *_weight_files(cached)])
+        if is_whole and (earlier or _states_its_processor(cached)):
             return cached
     except (OSError, ValueError):
         pass
@@ -117,22 +117,32 @@ def _from_hub(model: str, revision: str | None) -> Path:
         ) from error
 
 
-def _checked_digest(folder: Path, name: str) -> str:
+def _checked_digest(folder: Path, name: str, earlier: bool) -> str:
     if not (folder / _CONFIG).is_file():
         raise InputError(f"{name} has no {_CONFIG}. Name a model in the format of transformers.")
     files = _weight_files(folder)
     if missing := [file.name for file in files if not file.is_file() or file.suffix != ".safetensors"]:
         raise InputError(
             f"{name} has no {missing[0]} in the safetensors format. Other formats can run code, so they are not "
-            "loaded. If you trust the model, convert it with `save_pretrained`."
+            "loaded. If you trust the model, convert it: call `save_pretrained` on it, and on its image processor."
         )
     risky = list(_risky_keys(_read_json(folder / _CONFIG)))
     if (folder / "adapter_config.json").exists():
         risky.append("adapter_config.json")
     if risky:
         raise InputError(f"{name} has {risky[0]}, which can load other files or code. Use a model without it.")
-    files += [file for file in (folder / _CONFIG, folder / _PREPROCESSOR) if file.is_file()]
+    files += [file for file in (folder / _CONFIG, _processor_file(folder, earlier)) if file.is_file()]
     return digest([_remembered_digest(str(file), file_stamp(file)) for file in files])
+
+
+def _processor_file(folder: Path, earlier: bool) -> Path:
+    """The one that transformers reads."""
+    is_nested = not earlier and (folder / _PROCESSOR).is_file() and _NESTED in _read_json(folder / _PROCESSOR)
+    return folder / (_PROCESSOR if is_nested else _PREPROCESSOR)
+
+
+def _states_its_processor(folder: Path) -> bool:
+    return _processor_file(folder, earlier=False).is_file() or "pretrained_cfg" in _read_json(folder / _CONFIG)
 
 
 def _weight_files(folder: Path) -> list[Path]:

@@ -79,7 +79,10 @@ def _data(results: DatasetResults) -> Iterator[Sentence]:
         return
     size = "{} x {} pixels".format(*cropping.size)
     if not isinstance(cropping, Registration):
-        yield Sentence(f"The images were scaled to {size}")
+        has_network = any(extractor.network_input_size() for extractor in results.extractors)
+        yield Sentence(
+            f"The images were scaled to {size}" + has_network * ", and for a network to its own size instead"
+        )
     elif cropping.cropped:
         yield Sentence(f"The images were face crops already, and were scaled to {size} in grey")
     else:

@@ -2,9 +2,12 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TypeVar
 
+from lvqflow.core.errors import InputError
 from lvqflow.core.progress import progress
+from lvqflow.networks.device import device_name
 from lvqflow.runtime.cache import Arrays, Record, Shelf, stack
 from lvqflow.runtime.workers import Workers
 
@@ -35,3 +38,31 @@ def cached_blocks(
             bar.update(len(block))
             yield stack([records[key] for key in block])
     log.info("%s: computed %d of %d images, the rest were cached", shelf.stage, computed, len(keys))
+
+
+def network_blocks(
+    shelf_for: Callable[[str], Shelf],
+    workers: Workers,
+    function: Callable[[Sequence[Task]], Sequence[Record]],
+    keys: Sequence[str],
+    load: Callable[[list[int]], Sequence[Task]],
+) -> Iterator[Arrays]:
+    """`cached_blocks` for a function that runs a network. All come from one kind of device, which has its own shelf."""
+    workers.expect_slow_images()
+    [device] = workers.map(_device, [None])  # only a worker knows what it has
+    return cached_blocks(shelf_for(device), workers, partial(_on_device, device, function), keys, load)
+
+
+def _device(_: None) -> str:
+    return device_name()
+
+
+def _on_device(
+    device: str, function: Callable[[Sequence[Task]], Sequence[Record]], tasks: Sequence[Task]
+) -> Sequence[Record]:
+    if (own := device_name()) != device:
+        raise InputError(
+            f"One Dask worker runs networks on {device}, and another on {own}, which rounds differently. "
+            "Give all workers the same kind of device, or hide their GPUs with CUDA_VISIBLE_DEVICES=''."
+        )
+    return function(tasks)

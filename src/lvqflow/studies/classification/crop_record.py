@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 
 from lvqflow.core.faces import NO_EYES, NO_SIGHTING
 from lvqflow.core.preprocessing import Cropping, Resizing
+from lvqflow.core.whites import ANY_WHITE, Whites
 from lvqflow.imaging.reading import UnusableImage, read_image
-from lvqflow.imaging.resizing import read_in_colour
+from lvqflow.imaging.resizing import read_in_colour, resized
 from lvqflow.store.digests import require_unchanged
 
 _Record = dict[str, ArrayLike]
@@ -20,6 +21,7 @@ class CropTask(NamedTuple):
     digest: str
     eyes: list[float] | None
     landmark_model: str  # empty if no eyes have to be found
+    whites: Whites = ANY_WHITE
 
 
 def crop_record(cropping: Cropping, task: CropTask) -> _Record:
@@ -37,10 +39,10 @@ def crop_record(cropping: Cropping, task: CropTask) -> _Record:
 
 def _cropped(cropping: Cropping, task: CropTask) -> _Record:
     if isinstance(cropping, Resizing):
-        return {"crop": read_in_colour(str(task.image), cropping.size)}
+        return {"crop": resized(read_in_colour(str(task.image), task.whites), cropping.size)}
     from lvqflow.imaging.registration import crop_face  # slow to import, and not needed when all is cached
 
-    image = read_image(task.image, "L")
+    image = read_image(task.image, "L", whites=task.whites)
     face = crop_face(image, cropping, task.eyes, task.landmark_model)
     sighting = face.sighting.as_array() if face.sighting else NO_SIGHTING
     return {"crop": face.crop, "faces": face.faces, "eyes": face.eyes, "sighting": sighting, "size": image.size}

@@ -7,6 +7,7 @@ import numpy as np
 from lvqflow.core.faces import Sighting
 from lvqflow.core.preprocessing import Cropping
 from lvqflow.core.samples import Rows
+from lvqflow.core.whites import Whites
 from lvqflow.store import work_files
 
 PIXELS = "pixels"
@@ -17,6 +18,7 @@ class Crops:
     rows: Rows  # their digests are those of the crops' pixels
     cropping: Cropping
     eyes_given: bool
+    whites: Whites
     sample: np.ndarray  # each one's row among the samples, which include the rejected
     eyes: np.ndarray  # (rows, 2, 2): where they are in its turned image, or NaN
     faces: np.ndarray  # how many its image shows

@@ -9,6 +9,7 @@ import numpy as np
 from lvqflow.core.fingerprint import bytes_digest, digest, source_digest
 from lvqflow.core.preprocessing import Cropping, Registration
 from lvqflow.core.samples import Samples
+from lvqflow.core.whites import Whites
 from lvqflow.evaluation.robustness import Disturbance
 from lvqflow.imaging.alignment import register
 from lvqflow.imaging.disturbing import assumed_eyes, at_resolution, jittered
@@ -29,6 +30,7 @@ class _Task(NamedTuple):
     digest: str  # of the image
     eyes: np.ndarray
     turn: int
+    whites: Whites
 
 
 def disturb_crops(
@@ -49,10 +51,11 @@ def disturb_crops(
         for crop, row in zip(read_pixels(crops, rows), rows, strict=True):
             sample, sighting = clean.sample[row], clean.sighting(row)
             turn = sighting.turn if sighting else 0
-            made.append(_Task(crop, given.image(sample), str(given.digest[sample]), clean.eyes[row], turn))
+            image, content = given.image(sample), str(given.digest[sample])
+            made.append(_Task(crop, image, content, clean.eyes[row], turn, clean.whites))
         return made
 
-    recipe = source_digest(__file__), disturbance.as_config(), clean.cropping.as_config(), seed
+    recipe = source_digest(__file__), disturbance.as_config(), clean.cropping.as_config(), clean.whites, seed
     keys = [digest(str(given.digest[clean.sample[row]]), clean.eyes[row].tolist()) for row in tested]
     function, digests = one_by_one(partial(_record, disturbance, clean.cropping, seed)), list[str]()
     with work_files.create(disturbed, Crops) as file:
@@ -81,4 +84,4 @@ def _whole_image(task: _Task) -> np.ndarray:
     if not isinstance(task.image, str):
         return task.image
     require_unchanged(task.image, task.digest)
-    return np.asarray(read_image(task.image, "L"))
+    return np.asarray(read_image(task.image, "L", whites=task.whites))

@@ -91,6 +91,15 @@ class DatasetPlan:
         cost = Cost(megabytes=1300 + self.rows / 200, minutes=self.rows / 60)
         return cost.reading(self.rows, self.preview.most_pixels())
 
+    def reads_pictures(self, features: str) -> bool:
+        """A network takes a face's crop, and any other picture at its own size."""
+        is_network = self.extractors[features].network_input_size() is not None
+        return is_network and not isinstance(self.cropping, Registration)
+
+    def extraction_cost(self, features: str) -> Cost:
+        cost = self.extractors[features].cost(self.rows)
+        return cost.reading(self.rows, self.preview.most_pixels()) if self.reads_pictures(features) else cost
+
     def table_cost(self) -> Cost:
         """Twice the numbers in float64."""
         values = self.rows * len(self.preview.columns)

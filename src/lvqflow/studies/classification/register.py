@@ -13,6 +13,7 @@ from lvqflow.core.faces import NO_FACE
 from lvqflow.core.fingerprint import bytes_digest, digest, source_digest
 from lvqflow.core.preprocessing import Cropping, Registration
 from lvqflow.core.samples import Intake, Rejection, Rows, Samples
+from lvqflow.core.whites import ANY_WHITE, Whites
 from lvqflow.imaging.landmark_model import detector_version, landmark_model
 from lvqflow.runtime.cache import Arrays, Cache
 from lvqflow.runtime.extraction import cached_blocks
@@ -23,6 +24,7 @@ from lvqflow.store.tsv import write_records
 from lvqflow.studies.classification.crop_record import CropTask, crop_record
 from lvqflow.studies.classification.crops import PIXELS, Crops
 from lvqflow.studies.classification.faces import doubts
+from lvqflow.studies.white_level import white_of_files
 
 log = logging.getLogger(__name__)
 
@@ -37,10 +39,12 @@ def register_images(
     workers: Workers,
     cache: Cache,
 ) -> None:
-    given = work_files.read(samples, Samples)
+    given, whites = work_files.read(samples, Samples), ANY_WHITE
+    if given.pixels is None:
+        whites = white_of_files(given.file.tolist(), given.digest.tolist(), workers, cache)
     digests, blocks, is_blank = list[str](), list[Arrays](), list[bool]()
     with work_files.create(crops, Crops) as file:
-        for block in _registered(given, cropping, workers, cache):
+        for block in _registered(given, cropping, whites, workers, cache):
             usable = block.pop("crop")[block["reason"] == ""]
             file.append(PIXELS, usable)
             digests += [bytes_digest(crop.tobytes()) for crop in usable]
@@ -53,7 +57,7 @@ def register_images(
         rows = _with_their_copies_known(given.rows.take(kept), digests)
         notes = _with_copies_noted(given.notes, rows, digests)
         of_faces = [found[name][kept] for name in ("eyes", "faces", "sighting", "size")]
-        made = Crops(rows, cropping, given.eyes is not None, kept, *of_faces)
+        made = Crops(rows, cropping, given.eyes is not None, whites, kept, *of_faces)
         work_files.put(file, made)
     flagged = doubts(made, is_blank) if isinstance(cropping, Registration) else []
     for note in listed("Faces to check", [f"{doubt.path} ({doubt.remark})" for doubt in flagged]):
@@ -63,7 +67,9 @@ def register_images(
     write_records(rejected, Rejection, rejections)
 
 
-def _registered(samples: Samples, cropping: Cropping, workers: Workers, cache: Cache) -> Iterator[Arrays]:
+def _registered(
+    samples: Samples, cropping: Cropping, whites: Whites, workers: Workers, cache: Cache
+) -> Iterator[Arrays]:
     digests = samples.digest.tolist()
     eyes = [None] * len(digests) if samples.eyes is None else samples.eyes.tolist()
     detecting = samples.eyes is None and isinstance(cropping, Registration) and not cropping.cropped
@@ -74,10 +80,10 @@ def _registered(samples: Samples, cropping: Cropping, workers: Workers, cache: C
         return landmark_model() if detecting else ""
 
     def tasks(rows: list[int]) -> list[CropTask]:
-        return [CropTask(samples.image(row), digests[row], eyes[row], model()) for row in rows]
+        return [CropTask(samples.image(row), digests[row], eyes[row], model(), whites) for row in rows]
 
     code = source_digest(inspect.getfile(crop_record))
-    shelf = cache.shelf("registration", code, detector_version() if detecting else "", cropping.as_config())
+    shelf = cache.shelf("registration", code, detector_version() if detecting else "", cropping.as_config(), whites)
     keys = [digest(content, positions) for content, positions in zip(digests, eyes, strict=True)]
     return cached_blocks(shelf, workers, one_by_one(partial(crop_record, cropping)), keys, tasks)
 

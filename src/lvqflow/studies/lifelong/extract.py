@@ -12,7 +12,7 @@ from lvqflow.extractors.object_table import Detectors
 from lvqflow.extractors.with_network import WithNetwork
 from lvqflow.formats.object_table import CHOSEN_PARTS, write_in_blocks
 from lvqflow.runtime.cache import Cache, Record
-from lvqflow.runtime.extraction import cached_blocks
+from lvqflow.runtime.extraction import cached_blocks, network_blocks
 from lvqflow.runtime.workers import Workers
 from lvqflow.sources.guards import listed
 from lvqflow.store import work_files
@@ -24,15 +24,17 @@ log = logging.getLogger(__name__)
 def extract_views(views: str, detectors: str, table: str, workers: Workers, cache: Cache) -> None:
     given, chosen = work_files.read(views, Views), CHOSEN_PARTS.read(detectors).detectors
     keys = [given.key(row) for row in range(len(given.file))]
-    if isinstance(chosen.extractor, WithNetwork):
-        workers.expect_slow_images()
 
     def tasks(rows: list[int]) -> list[ViewFile]:
-        return [given.files(row) for row in rows]
+        return [given.files(row, chosen.whites) for row in rows]
 
     vectors = bytes_digest(chosen.vectors.tobytes())
-    shelf = cache.shelf("responses", source_digest(__file__), chosen.extractor.fingerprint(), vectors)
-    blocks = cached_blocks(shelf, workers, partial(_records, chosen), keys, tasks)
+    recipe = source_digest(__file__), chosen.extractor.fingerprint(), vectors, chosen.whites
+    shelf, records = partial(cache.shelf, "responses", *recipe), partial(_records, chosen)
+    if isinstance(chosen.extractor, WithNetwork):
+        blocks = network_blocks(shelf, workers, records, keys, tasks)
+    else:
+        blocks = cached_blocks(shelf(), workers, records, keys, tasks)
     blank: list[bool] = []
     whole: list[bool] = []
 

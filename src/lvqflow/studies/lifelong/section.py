@@ -7,7 +7,7 @@ from lvqflow.core.objects import Views
 from lvqflow.evaluation.stream import StreamResult
 from lvqflow.evaluation.stream_scores import StreamScores, runs_by_learner
 from lvqflow.extractors.colour_parts import PartSelection
-from lvqflow.extractors.view_base import ViewExtractor
+from lvqflow.extractors.object_table import Detectors
 from lvqflow.formats.object_table import OBJECT_TABLE
 from lvqflow.lifelong import AnyLearner
 from lvqflow.report.chosen_features import ViewPixels
@@ -51,12 +51,12 @@ def write_section(
         ),
         verdicts=verdicts(runs, shown, whole.rows, whole.detectors.n_features, seed),
         scaling=scaling_note(shown, whole.X[whole.rows.training], whole.detectors),
-        views=_view_pixels(views, whole.detectors.extractor) if photographs else None,
+        views=_view_pixels(views, whole.detectors) if photographs else None,
         seed=seed,
     )
     work_files.write(section, lifelong_section(everything, terms_of(learners)))
 
 
-def _view_pixels(views: str, extractor: ViewExtractor) -> ViewPixels:
+def _view_pixels(views: str, detectors: Detectors) -> ViewPixels:
     given = work_files.read(views, Views)
-    return lambda row: read_view(extractor, given.files(row)).pixels
+    return lambda row: read_view(detectors.extractor, given.files(row, detectors.whites)).pixels

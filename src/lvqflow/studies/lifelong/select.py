@@ -18,6 +18,7 @@ from lvqflow.runtime.cache import Arrays, Cache, stack
 from lvqflow.runtime.workers import Workers
 from lvqflow.store import work_files
 from lvqflow.studies.lifelong.views import read_view
+from lvqflow.studies.white_level import white_of_files
 
 log = logging.getLogger(__name__)
 _BLOCK_VIEWS = 256
@@ -32,24 +33,27 @@ def select_parts(
     workers: Workers,
     cache: Cache,
 ) -> None:
-    if not isinstance(extractor, ColourAndParts):
-        CHOSEN_PARTS.write(detectors, ChosenParts(Detectors.ready(extractor), patches=np.empty((0, 0, 0, 3), np.uint8)))
-        return
     given = work_files.read(views, Views)
+    training = given.rows.training
+    whites = white_of_files(given.file[training].tolist(), given.digest[training].tolist(), workers, cache)
+    if not isinstance(extractor, ColourAndParts):
+        no_patches = np.empty((0, 0, 0, 3), np.uint8)
+        CHOSEN_PARTS.write(detectors, ChosenParts(Detectors.ready(extractor, whites), no_patches))
+        return
     rows = _spread_views(given.rows, selection.views_per_object, seed)
     digests, owners = [given.key(row) for row in rows], given.rows.object[rows]
     targets = given.rows.T[rows][:, given.rows.in_group(SHAPE)]
 
     shelf = cache.shelf("parts", source_digest(__file__), extractor.fingerprint(), selection.as_config(), seed)
-    key = digest(digests, owners.tolist(), targets.tolist())
+    key = digest(digests, owners.tolist(), targets.tolist(), whites)
     record = shelf.get([key]).get(key)
     if record is None:
-        files = [given.files(row) for row in rows]
+        files = [given.files(row, whites) for row in rows]
         record = fresh = choose_detectors(files, owners, targets, extractor, selection, seed, workers)
         shelf.add([key], stack([fresh]))
         log.info("parts: chose %d detectors from %d views", len(fresh["detectors"]), len(rows))
     vectors, thresholds, patches = (np.asarray(record[name]) for name in ("detectors", "thresholds", "patches"))
-    CHOSEN_PARTS.write(detectors, ChosenParts(Detectors(extractor, vectors, thresholds), patches))
+    CHOSEN_PARTS.write(detectors, ChosenParts(Detectors(extractor, vectors, thresholds, whites), patches))
 
 
 def _spread_views(rows: ViewRows, most: int, seed: int) -> list[int]:

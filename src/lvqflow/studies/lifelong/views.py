@@ -11,7 +11,7 @@ from lvqflow.store.digests import require_unchanged
 
 def read_view(extractor: ViewExtractor, given: ViewFile) -> View:
     try:
-        picture = read_picture(given.file, given.mask or None)
+        picture = read_picture(given.file, given.mask or None, given.whites)
     except UnusableImage as error:
         raise InputError(f"{given.file}: {error}. Replace the view, or leave it out.") from error
     require_unchanged(given.file, given.digest)
