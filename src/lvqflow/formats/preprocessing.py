@@ -1,6 +1,8 @@
 """How feature files and models record the way from an image to its features."""
 
 from lvqflow.core.preprocessing import Cropping, Preprocessing, Registration, Resizing
+from lvqflow.core.whites import EARLIER_WHITES, Whites
+from lvqflow.extractors.restoring import UNNAMED
 from lvqflow.store import hdf5
 
 
@@ -8,14 +10,13 @@ def encode_preprocessing(preprocessing: Preprocessing | None) -> dict[str, objec
     if preprocessing is None:
         return {}
     step = "resizing" if isinstance(preprocessing.cropping, Resizing) else "registration"
-    stored: dict[str, object] = {
+    return {
         step: preprocessing.cropping.as_config(),
         "eyes_given": preprocessing.eyes_given,
+        "extractor": preprocessing.extractor,
         "features": preprocessing.extractor_settings,
+        "whites": list(preprocessing.whites),
     }
-    if preprocessing.extractor:
-        stored["extractor"] = preprocessing.extractor
-    return stored
 
 
 def decode_preprocessing(stored: hdf5.Metadata) -> Preprocessing | None:
@@ -27,4 +28,9 @@ def decode_preprocessing(stored: hdf5.Metadata) -> Preprocessing | None:
         cropping = Resizing.restored(stored["resizing"])
     else:
         return None
-    return Preprocessing(cropping, stored["eyes_given"], stored.get("extractor"), stored["features"])
+    extractor = stored.get("extractor", UNNAMED)
+    return Preprocessing(cropping, stored["eyes_given"], extractor, stored["features"], decode_whites(stored))
+
+
+def decode_whites(stored: hdf5.Metadata) -> Whites:
+    return tuple(stored.get("whites", EARLIER_WHITES))
