@@ -93,6 +93,7 @@ use rule job as transfer with:
     input:
         table=TABLE,
         other=lambda w: TABLE.format(data=test_set(w).folder, features=w.features),
+        crops=lambda w: crops_of(plan(w)) + crops_of(test_set(w)),
     output:
         result=TRANSFER_RESULT,
     pathvars:

@@ -1,6 +1,6 @@
 """What a source gives: labelled samples."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +15,8 @@ class Rows:
     Attributes
     ----------
     path, subject, label : ndarray of str, shape (rows,)
-        Without subjects, each distinct image, or each row of a table, is a subject of its own.
+        Without subjects, each image or row is a subject of its own, together with its copies. A protocol sees
+        subjects that share copies as one.
     split : ndarray of str, or None
         The data set's own split, if it has one: "train", "validation" or "test".
     groups : dict of ndarrays of str
@@ -36,6 +37,7 @@ class Rows:
     groups: dict[str, np.ndarray] = field(default_factory=dict)
     digest: np.ndarray | None = None  # the same for copies of one picture, or of one row of numbers
     has_subjects: bool = True
+    family: np.ndarray | None = None  # a number that copies and near copies share, within one data set
 
     def __len__(self) -> int:
         return len(self.path)
@@ -49,13 +51,37 @@ class Rows:
             groups={column: values[rows] for column, values in self.groups.items()},
             digest=None if self.digest is None else self.digest[rows],
             has_subjects=self.has_subjects,
+            family=None if self.family is None else self.family[rows],
         )
 
     def copied_from(self, others: "Rows") -> np.ndarray:
-        """Per row, whether one of the others has the very same content."""
-        if self.digest is None or others.digest is None:
+        """Per row, whether it is a copy or a near copy of one of the others, which are of the same data set."""
+        if self.family is None or others.family is None:
             return np.zeros(len(self), bool)
-        return np.isin(self.digest, others.digest)
+        return np.isin(self.family, others.family)
+
+    def with_copies_joined(self) -> "Rows":
+        """Subjects that share copies take the name of the first."""
+        if self.family is None or (self.subject == self.subject[copy_of := first_alike(self.family)]).all():
+            return self
+        rows = np.arange(len(self))
+        first = joined(len(self), np.tile(rows, 2), np.concatenate([copy_of, first_alike(self.subject)]))
+        return replace(self, subject=self.subject[first])
+
+
+def first_alike(values: np.ndarray) -> np.ndarray:
+    """For each value, the place of the first that equals it."""
+    _, first, kind = np.unique(values, return_index=True, return_inverse=True)
+    return first[kind]
+
+
+def joined(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """For each of so many things, the lowest number that these pairs connect it with."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    links = coo_array((np.ones(len(first), bool), (first, second)), shape=(count, count))
+    return first_alike(connected_components(links, directed=False)[1])
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,7 @@ def tuned(classifier: Classifier, data: TrainingData, rows: Rows, seed: int) -> 
 
 def inner_folds(rows: Rows, most: int, seed: int) -> Iterator[np.ndarray]:
     """For each fold, which of these training rows it holds out."""
+    rows = rows.with_copies_joined()
     count = min(most, len(set(rows.subject)))
     fold_of = subject_folds(_subjects(rows), rows.label, count, seed)
     for fold in range(count):

@@ -16,7 +16,7 @@ from lvqflow.store.codec import Content, Format
 
 def _encode(table: FeatureTable) -> Content:
     rows = table.rows
-    optional = {"split": rows.split, "digest": rows.digest}
+    optional = {"split": rows.split, "digest": rows.digest, "family": rows.family}
     present = {name: values for name, values in optional.items() if values is not None}
     groups = {f"group {number}": values for number, values in enumerate(rows.groups.values())}
     arrays = {"X": table.X, "path": rows.path, "subject": rows.subject, "label": rows.label} | present | groups
@@ -40,6 +40,7 @@ def _decode_rows_2(file: hdf5.Reader) -> Rows:
         _decode_rows_1(file),
         split=optional.get("split"),
         digest=optional.get("digest"),
+        family=optional.get("family"),
         groups={column: file.array(f"group {number}") for number, column in enumerate(metadata["groups"])},
         has_subjects=metadata["has_subjects"],
     )
@@ -54,7 +55,7 @@ def _decode_origin(file: hdf5.Reader) -> tuple[Preprocessing | None, list[str] |
     return decode_preprocessing(metadata), metadata.get("feature_names")
 
 
-FEATURE_TABLE = Format("features", _encode, {1: _decode, 2: _decode, 3: _decode})  # 3 adds to its preprocessing
+FEATURE_TABLE = Format("features", _encode, {1: _decode, 2: _decode, 3: _decode})
 _ROW_DECODERS = {1: _decode_rows_1, 2: _decode_rows_2, 3: _decode_rows_2}
 
 

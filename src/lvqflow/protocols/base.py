@@ -84,6 +84,7 @@ class Protocol(Component):
         return count
 
     def checked_splits(self, rows: Rows, seed: int) -> list[Split]:
+        rows = self.as_it_sees(rows)
         given, splits = self.splits(copy.deepcopy(rows), seed), []  # it may shuffle them in place
         if not isinstance(given, Iterable):
             raise InputError(f"The protocol {self.preset} has to yield its splits, or return a list of them.")
@@ -94,6 +95,10 @@ class Protocol(Component):
         if not splits:
             raise InputError(f"The protocol {self.preset} gives no split. Check its settings.")
         return splits
+
+    def as_it_sees(self, rows: Rows) -> Rows:
+        """A given split cannot be mended. Its scores are given with and without the copies."""
+        return rows if self.follows_given_split else rows.with_copies_joined()
 
     def _shared_subject(self, split: Split, rows: Rows) -> str:
         if self.follows_given_split and not rows.has_subjects:  # these are copies, and the scores count them

@@ -161,3 +161,9 @@ def _check_names(listing: Listing) -> None:
             listing.notes.append(f"Warning: {label!r} is taken for a class. If it means unknown, `rename` it to null.")
     ids = Counter(entry.path for entry in listing.entries)
     listing.notes += listed("Warning: ids that several rows share", [name for name in ids if ids[name] > 1])
+
+
+def row_digests(X: np.ndarray, names: list[str] | None) -> np.ndarray:
+    """Another table may have the same columns in another order."""
+    by_name = np.argsort(list(map(column_key, names))) if names else slice(None)
+    return np.array([bytes_digest(row[by_name].tobytes()) for row in X])

@@ -10,7 +10,7 @@ from lvqflow.core.samples import Rows
 from lvqflow.core.whites import Whites
 from lvqflow.store import work_files
 
-PIXELS = "pixels"
+PIXELS, THUMBNAILS = "pixels", "thumbnails"
 
 
 @dataclass(frozen=True)
@@ -36,3 +36,8 @@ class Crops:
 def read_pixels(path: str, rows: np.ndarray | list[int]) -> np.ndarray:
     with work_files.opened(path, Crops) as file:
         return file.array(PIXELS, rows)
+
+
+def read_thumbnails(path: str) -> np.ndarray:
+    with work_files.opened(path, Crops) as file:
+        return file.array(THUMBNAILS)

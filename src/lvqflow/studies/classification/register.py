@@ -15,6 +15,8 @@ from lvqflow.core.preprocessing import Cropping, Registration
 from lvqflow.core.samples import Intake, Rejection, Rows, Samples
 from lvqflow.core.whites import ANY_WHITE, Whites
 from lvqflow.imaging.landmark_model import detector_version, landmark_model
+from lvqflow.leaks.check import with_families
+from lvqflow.leaks.pictures import picture_families, thumbnail
 from lvqflow.runtime.cache import Arrays, Cache
 from lvqflow.runtime.extraction import cached_blocks
 from lvqflow.runtime.workers import Workers, one_by_one
@@ -22,7 +24,7 @@ from lvqflow.sources.guards import DUPLICATES, SEVERAL_LABELS, contradictions, c
 from lvqflow.store import work_files
 from lvqflow.store.tsv import write_records
 from lvqflow.studies.classification.crop_record import CropTask, crop_record
-from lvqflow.studies.classification.crops import PIXELS, Crops
+from lvqflow.studies.classification.crops import PIXELS, THUMBNAILS, Crops
 from lvqflow.studies.classification.faces import doubts
 from lvqflow.studies.white_level import white_of_files
 
@@ -43,11 +45,13 @@ def register_images(
     if given.pixels is None:
         whites = white_of_files(given.file.tolist(), given.digest.tolist(), workers, cache)
     digests, blocks, is_blank = list[str](), list[Arrays](), list[bool]()
+    small = list[np.ndarray]()
     with work_files.create(crops, Crops) as file:
         for block in _registered(given, cropping, whites, workers, cache):
             usable = block.pop("crop")[block["reason"] == ""]
             file.append(PIXELS, usable)
             digests += [bytes_digest(crop.tobytes()) for crop in usable]
+            small += map(thumbnail, usable)
             blocks.append(block)
             is_blank += [crop.min() == crop.max() for crop in usable]
 
@@ -56,6 +60,13 @@ def register_images(
         kept = np.flatnonzero(found["reason"] == "")
         rows = _with_their_copies_known(given.rows.take(kept), digests)
         notes = _with_copies_noted(given.notes, rows, digests)
+        thumbnails = np.array(small)
+        file.put(THUMBNAILS, thumbnails)
+        family = picture_families(thumbnails, np.array(digests), rows.label, rows.path)
+        rows, on_copies = with_families(rows, family, "pictures")
+        for note in on_copies:
+            log.warning(note)
+            notes.append(note)
         of_faces = [found[name][kept] for name in ("eyes", "faces", "sighting", "size")]
         made = Crops(rows, cropping, given.eyes is not None, whites, kept, *of_faces)
         work_files.put(file, made)

@@ -8,11 +8,13 @@ from lvqflow.core.errors import InputError, refuse
 from lvqflow.core.samples import Rows
 from lvqflow.core.split import Split
 from lvqflow.formats.feature_table import read_rows
+from lvqflow.leaks.check import copies_across_subjects
 from lvqflow.protocols import AnyProtocol
 from lvqflow.protocols.base import Protocol
+from lvqflow.sources.guards import listed
 from lvqflow.store import work_files
 
-_KEPT = "Without its rejected images, the data set"
+_KEPT = "Without its rejected images, and with copies counted once, the data set"
 
 
 def make_splits(table: str, splits: str, protocol: AnyProtocol, planned: int, seed: int) -> None:
@@ -34,6 +36,10 @@ def make_splits(table: str, splits: str, protocol: AnyProtocol, planned: int, se
 
 def usable_splits(protocol: Protocol, rows: Rows, seed: int) -> list[Split]:
     refuse([f"{_KEPT} {problem}" for problem in protocol.problems_with(rows)])
+    if problems := list(protocol.problems_with(protocol.as_it_sees(rows))):
+        shared = listed("These hold copies of one another", copies_across_subjects(rows))
+        remedy = "Remove the copies, or give them one subject."
+        refuse([f"With subjects that share copies as one, the data set {problems[0]}", *shared, remedy])
     return protocol.checked_splits(rows, seed)
 
 

@@ -4,20 +4,34 @@ import numpy as np
 
 from lvqflow.classifiers import AnyClassifier
 from lvqflow.core.errors import InputError
+from lvqflow.core.samples import Rows
 from lvqflow.evaluation.split_result import TransferResult
 from lvqflow.evaluation.tuning import tuned
 from lvqflow.formats.feature_table import read_features, read_origin, read_rows
+from lvqflow.leaks.pictures import picture_families
+from lvqflow.leaks.rows import row_families
 from lvqflow.learners.gaps import present_mean
 from lvqflow.models.training_data import Vectors
 from lvqflow.sources.header import column_key
 from lvqflow.store import work_files
+from lvqflow.studies.classification.crops import read_thumbnails
 from lvqflow.studies.classification.fitting import as_predictions, fit
 
 
 def classify_other(
-    table: str, other: str, result: str, test: str, features: str, classifier: AnyClassifier, seed: int
+    table: str,
+    other: str,
+    result: str,
+    test: str,
+    features: str,
+    classifier: AnyClassifier,
+    seed: int,
+    crops: list[str] | None = None,
 ) -> None:
-    """`test` is the name of the data set whose table is `other`. Only the classes that both have take part."""
+    """`test` is the name of the data set whose table is `other`. Only the classes that both have take part.
+
+    Sets of images come with the `crops` of both.
+    """
     own_rows, other_rows = read_rows(table), read_rows(other)
     classes = np.intersect1d(own_rows.label, other_rows.label)
     if len(classes) < 2:
@@ -26,7 +40,13 @@ def classify_other(
     training, testing = own_rows.take(train), other_rows.take(tested)
     X, X_test = read_features(table, train), _in_the_order_of(table, other, read_features(other, tested))
 
-    key, is_copy, by_adaptation = (test, features, classifier.name), testing.copied_from(training), {}
+    both = _together(training, testing)
+    if crops:
+        thumbnails = np.concatenate([read_thumbnails(crops[0])[train], read_thumbnails(crops[1])[tested]])
+        family = picture_families(thumbnails, np.asarray(both.digest), both.label, both.path)
+    else:
+        family = row_families(np.concatenate([X, X_test]), both)
+    key, is_copy, by_adaptation = (test, features, classifier.name), family[len(train) :] < len(train), {}
     for adaptation in ("none", "centre"):
         if adaptation == "centre":
             for side in (X, X_test):
@@ -39,10 +59,19 @@ def classify_other(
     work_files.write(result, TransferResult(test, testing, by_adaptation, len(training), shared_subjects))
 
 
+def _together(first: Rows, second: Rows) -> Rows:
+    path, subject, label, digest = (
+        np.concatenate([getattr(first, name), getattr(second, name)]) for name in ("path", "subject", "label", "digest")
+    )
+    return Rows(path, subject, label, digest=digest, has_subjects=False)
+
+
 def _in_the_order_of(table: str, other: str, X: np.ndarray) -> np.ndarray:
     """Named columns are matched by name."""
     (_, names), (_, other_names) = read_origin(table), read_origin(other)
     if names is None or other_names is None:
         return X
     position = {column_key(name): column for column, name in enumerate(other_names)}
+    if absent := [name for name in names if column_key(name) not in position]:
+        raise InputError(f"{absent[0]!r} only numbers the rows of the test set. List it in `ignore`, or in `keep`.")
     return X.take([position[column_key(name)] for name in names], axis=1)

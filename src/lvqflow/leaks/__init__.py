@@ -1,0 +1,1 @@
+"""The check on a data set's values that every study passes through: for copies, and for telltale columns."""

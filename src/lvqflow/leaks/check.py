@@ -1,0 +1,100 @@
+"""What is done about a leak. Where the remedy is certain, it is applied and noted. Otherwise the run stops."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from lvqflow.core.errors import refuse
+from lvqflow.core.feature_table import FeatureTable
+from lvqflow.core.samples import Rows, first_alike
+from lvqflow.leaks.columns import Table, Telltale
+from lvqflow.leaks.rows import row_families
+from lvqflow.sources.guards import listed
+from lvqflow.sources.header import column_key
+from lvqflow.sources.number_table import NumberTable, row_digests
+
+_MOST_OF_MIXED_LABELS = 3  # more are a placeholder, such as the zeros of a failed measurement
+
+
+def without_leaks(
+    table: FeatureTable, source: NumberTable, ignored: Mapping[str, np.ndarray]
+) -> tuple[FeatureTable, list[str]]:
+    """With notes on what was done. `ignored` has the cells of the columns that are no features, by title."""
+    names = table.feature_names or [f"#{number + 1}" for number in range(table.X.shape[1])]
+    kept, notes = set(map(column_key, source.keep)), list[str]()
+    found = {names[number]: kind for number, kind in _judged(table).telltales() if column_key(names[number]) not in kept}
+    counters = [name for name in found if found[name] is Telltale.COUNTER and table.feature_names]
+    if counters and len(counters) < len(names):
+        notes = [f"The column {name!r} {found[name].value}, and is left out. {_if_real(name)}" for name in counters]
+        features = [name not in counters for name in names]
+        X, names = np.ascontiguousarray(table.X[:, features]), [name for name in names if name not in counters]
+        table = FeatureTable(X, replace(table.rows, digest=row_digests(X, names)), None, names)
+        found = {name: kind for name, kind in found.items() if name not in counters}
+    problems = [f"{source.features or source.path}: {_question(name, kind, source)}" for name, kind in found.items()]
+    if ignored and not source.no_subjects and not problems:
+        judged = _judged(table)
+        problems += [
+            f"{source.path}: the column {name!r} {Telltale.SUBJECT.value}. Left out, it does not keep them on one side "
+            f"of a split. If it does name one, set `columns: {{subject: {_in_yaml(name)}}}` for the data set. "
+            "If not, set `no_subjects: true`."
+            for name, cells in ignored.items()
+            if judged.names_subjects(np.unique(cells, return_inverse=True)[1])
+        ]
+    refuse(problems)
+    rows, on_copies = with_families(table.rows, row_families(table.X, table.rows), "rows")
+    return replace(table, rows=rows), notes + on_copies
+
+
+def with_families(rows: Rows, family: np.ndarray, what: str) -> tuple[Rows, list[str]]:
+    """With notes. `family` has, for each row, the first of its copies."""
+    everyone = np.arange(len(rows))
+    if rows.has_subjects:
+        is_mixed = np.bincount(family, rows.label != rows.label[family]) > 0
+        family = np.where((is_mixed & (np.bincount(family) > _MOST_OF_MIXED_LABELS))[family], everyone, family)
+    rows, later = replace(rows, family=family), family != everyone
+    if rows.has_subjects:
+        title = f"Subjects that share copies of {what}, and so stay on one side of the splits that lvqflow draws"
+        return rows, listed(title, copies_across_subjects(rows))
+    title = f"Copies and near copies of {what}, which stay on one side of the splits that lvqflow draws"
+    pairs = [f"{rows.path[family[row]]} = {rows.path[row]}" for row in np.flatnonzero(later)]
+    return rows.with_copies_joined(), listed(title, pairs)
+
+
+def copies_across_subjects(rows: Rows) -> list[str]:
+    if rows.family is None:
+        return []
+    places = {}
+    for row in np.flatnonzero(rows.subject != rows.subject[rows.family]):
+        first = rows.family[row]
+        both = " and ".join(f"{rows.subject[each]} ({rows.path[each]})" for each in (first, row))
+        places[frozenset(rows.subject[[first, row]])] = both
+    return list(places.values())
+
+
+def _judged(table: FeatureTable) -> Table:
+    rows = table.rows
+    assert rows.digest is not None
+    units = np.unique(first_alike(rows.subject if rows.has_subjects else rows.digest), return_inverse=True)[1]
+    return Table(table.X, np.unique(rows.label, return_inverse=True)[1], units)
+
+
+def _question(name: str, kind: Telltale, source: NumberTable) -> str:
+    readings = []
+    if source.features:
+        readings.append("Take it out of the array.")
+    else:
+        if kind is Telltale.SUBJECT:
+            readings.append(f"If it names one, set `columns: {{subject: {_in_yaml(name)}}}` for the data set.")
+        readings.append(f"To leave it out, set `ignore: [{_in_yaml(name)}]`.")
+    return f"the column {name!r} {kind.value}. That would inflate every score. {' '.join(readings)} {_if_real(name)}"
+
+
+def _if_real(name: str) -> str:
+    return f"If it really is a feature, set `keep: [{_in_yaml(name)}]`."
+
+
+def _in_yaml(name: str) -> str:
+    is_plain = name.isidentifier() and name.lower() not in ("no", "yes", "on", "off", "true", "false", "null")
+    return name if is_plain else json.dumps(name, ensure_ascii=False)

@@ -1,0 +1,99 @@
+"""Near copies: a few samples that lie far closer to one another than chance and their surroundings explain.
+
+No distance is small in itself. What counts is the jump from a sample's copies to its next neighbour.
+"""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from lvqflow.core.samples import joined
+
+NEIGHBOURS = 48
+_BEYOND_THE_JUMP = 4  # neighbours, at least, from which the data's dimension is judged
+JUMP, STEEP_JUMP = 0.55, 0.07  # the distance to the last copy, as a share of that to the next neighbour
+_COMMON = 0.3  # of the samples
+_SURPRISE = 7  # chance makes such a jump in one of e^7 data sets
+_ALL_AT_ONCE, _BLOCK = 2048, 512  # samples
+_MOST_ROUNDS = 12
+_WORTH_ANOTHER_ROUND = 0.001  # the share of samples that the last one joined
+
+# From a block of samples: each one's squared distances to its nearest, in rising order, and their places in the block.
+Search = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+# From two arrays of samples and their squared distances: which pairs are copies.
+Confirm = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+
+
+def near_families(
+    places: np.ndarray, labels: np.ndarray, search: Search, confirm: Confirm, rare_jump: float
+) -> np.ndarray:
+    """For each of some distinct samples, the first of its near copies. Copies must have nearly the same `places`.
+
+    Where few samples have a JUMP, they need the `rare_jump`.
+    A large set is searched in blocks of samples that lie together. The blocks are cut anew until that finds no more.
+    """
+    count, rng = len(places), np.random.default_rng(0)
+    family, room = np.arange(count), _room(labels)
+    for _ in range(_MOST_ROUNDS if count > _BEYOND_THE_JUMP + 1 else 0):
+        firsts, seconds = [np.arange(count)], [family]
+        for block in _blocks(places, rng):
+            distances, nearest = search(block)
+            jumps = _jumps(distances, room[block], count, places.shape[1])
+            steep = jumps < (JUMP if np.mean((jumps < JUMP).any(axis=1)) >= _COMMON else rare_jump)
+            before_the_jump = np.logical_or.accumulate(steep[:, ::-1], axis=1)[:, ::-1]
+            is_new = family[block, None] != family[block[nearest[:, : jumps.shape[1]]]]
+            own, rank = np.nonzero(before_the_jump & is_new)
+            first, second = block[own], block[nearest[own, rank]]
+            are_copies = confirm(first, second, distances[own, rank]) if len(own) else np.zeros(0, bool)
+            firsts.append(first[are_copies])
+            seconds.append(second[are_copies])
+        before, family = len(np.unique(family)), joined(count, np.concatenate(firsts), np.concatenate(seconds))
+        if count <= _ALL_AT_ONCE or before - len(np.unique(family)) < _WORTH_ANOTHER_ROUND * count:
+            break
+    return family
+
+
+def nearest_in(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """What a search returns, from all squared distances within a block. They are overwritten."""
+    np.fill_diagonal(distances, np.inf)
+    count = min(NEIGHBOURS, len(distances) - 1)
+    # A float32 above 0 sorts as its bits do. The lowest of them carry its column through one quick sort.
+    column_bits = np.uint32((1 << (len(distances) - 1).bit_length()) - 1)
+    keys = np.maximum(distances, 1e-12, dtype=np.float32).view(np.uint32) & ~column_bits
+    keys |= np.arange(len(distances), dtype=np.uint32)
+    keys = np.sort(np.partition(keys, count - 1, axis=1)[:, :count], axis=1)
+    return (keys & ~column_bits).view(np.float32), (keys & column_bits).astype(np.intp)
+
+
+def _room(labels: np.ndarray) -> np.ndarray:
+    """How many near copies each sample can have. A tight cluster that is much of a class is that class."""
+    _, y, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    return np.maximum(sizes // 4, np.minimum(sizes // 2, 3))[y] - 1
+
+
+def _jumps(distances: np.ndarray, room: np.ndarray, samples: int, dimensions: int) -> np.ndarray:
+    """The distance to each neighbour as a share of that to the next, or 1 where that may well be chance.
+
+    Among points scattered in d dimensions, the k-th neighbour is within t times the next one's distance with the
+    probability t^(dk). The neighbours beyond tell d, since their number grows as the d-th power of the distance.
+    """
+    radii, last = np.log(distances) / 2, distances.shape[1]
+    copies = np.arange(1, last - _BEYOND_THE_JUMP + 1, dtype=np.float32)
+    inner, outer = radii[:, : len(copies)], radii[:, 1 : len(copies) + 1]
+    growth = np.maximum(radii[:, -1:] - outer, 1e-6)
+    dimension = np.minimum(np.log(last / (copies + 1)) / growth, dimensions)
+    is_surprise = dimension * copies * (outer - inner) > np.log(samples) + _SURPRISE
+    return np.where(is_surprise & (copies <= room[:, None]), np.exp(inner - outer), 1)
+
+
+def _blocks(places: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """The leaves of a random projection tree (Dasgupta & Freund 2008)."""
+    parts = [np.arange(len(places))]
+    while parts:
+        rows = parts.pop()
+        if len(rows) <= _BLOCK or len(places) <= _ALL_AT_ONCE:
+            yield rows
+            continue
+        ends = places[rng.choice(rows, 2, replace=False)]
+        cut = int(len(rows) * rng.uniform(0.4, 0.6))
+        parts += np.split(rows[np.argpartition(places[rows] @ (ends[0] - ends[1]), cut)], [cut])
