@@ -85,6 +85,10 @@ def test_networks_whose_processors_do_more_than_normalise(architecture):
     model = AutoModel.from_pretrained(tiny_network("net", architecture, processor="MobileViTImageProcessorPil"))
     for values in model.parameters():  # as it is initialised, its output underflows
         torch.nn.init.normal_(values, *((0, values[0].numel() ** -0.5) if values.ndim > 1 else (0.5, 0.1)))
+    for module in model.modules():  # and without true statistics, it forgets the image
+        if isinstance(module, torch.nn.BatchNorm2d):
+            module.momentum = 1
+    model.train()(torch.nn.functional.interpolate(torch.randn(8, 3, 8, 8), size=64))
     model.save_pretrained("net")
     if architecture == "efficientnet":
         EfficientNetImageProcessorPil(rescale_offset=True, rescale_factor=1 / 127.5, resample=0).save_pretrained("net")
@@ -106,7 +110,7 @@ def test_another_processor_is_another_network():
     tiny_network("net")
     nest_the_processor()
     before = pretrained().fingerprint()
-    Path("net/processor_config.json").write_text(Path("net/processor_config.json").read_text().replace("0.5", "0.4"))
+    Path("net/processor_config.json").write_text(Path("net/processor_config.json").read_text().replace("0.485", "0.4"))
     assert pretrained().fingerprint() != before
 
 

@@ -1,6 +1,5 @@
 """Images of more than 8 bits: one white level for a data set, which its models keep."""
 
-import json
 import struct
 import zlib
 from pathlib import Path
@@ -17,7 +16,7 @@ from lvqflow.formats.feature_table import FEATURE_TABLE
 from lvqflow.formats.object_table import OBJECT_TABLE
 from lvqflow.imaging.reading import UnusableImage, own_white, read_image
 from tests.support.data import FORMAT_1
-from tests.support.files import arrays_of, assert_kept
+from tests.support.files import arrays_of
 from tests.support.project import Project, read_tsv
 
 RAMP = np.tile(np.linspace(0, 1, 32), (32, 1))
@@ -151,5 +150,3 @@ def test_format_3_keeps_the_white_level():
     folder = FORMAT_1.with_name("format-3") / "deep-images"
     assert FEATURE_TABLE.read(folder / "features.h5").preprocessing.whites == (65535,)
     assert OBJECT_TABLE.read(folder / "objects.h5").detectors.whites == (16383,)
-    answers = ImageModel.load(folder / "model.h5").predict([counts(4000), counts(64000)])
-    assert_kept(json.loads((folder / "answers.json").read_text()), answers.predicted.tolist())

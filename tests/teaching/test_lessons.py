@@ -15,7 +15,7 @@ from lvqflow import ImageModel
 from lvqflow.core.errors import InputError
 from lvqflow.models.lessons import Exclusion, Lesson, labels_of
 from tests.support.data import FORMAT_1
-from tests.support.files import arrays_of, metadata_of
+from tests.support.files import arrays_of, assert_kept, metadata_of
 from tests.support.scenes import views_of
 
 LEARNERS = ["clvq", "clvq_star", "clvq_plus", "slp", "streaming_lda"]
@@ -194,7 +194,7 @@ def test_format_2_opens_whole_and_can_still_be_undone():
     model = ImageModel.load(folder / "model.h5")
     model.save("again.h5")
     np.testing.assert_equal(arrays_of("again.h5"), arrays_of(folder / "model.h5"))
-    assert metadata_of("again.h5").items() >= metadata_of(folder / "model.h5").items()
+    assert_kept(metadata_of(folder / "model.h5"), metadata_of("again.h5"))
     assert answers(model, [GREEN_BOTTLE[1], BLUE_BOX[1]]) == [["bottle"], ["blue", "box"]]
     model.undo()
     assert answers(model, [GREEN_BOTTLE[1], BLUE_BOX[1]]) == [["bottle"], []]

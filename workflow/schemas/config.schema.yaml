@@ -993,7 +993,7 @@ $defs:
           resolution: []
       size:
         default: [64, 64]
-        description: the width and height to which every image is scaled; with a network, by default its `size`
+        description: the width and height to which every image is scaled; a network has its own `size`
         items: {maximum: 2048, minimum: 4, type: integer}
         maxItems: 2
         minItems: 2

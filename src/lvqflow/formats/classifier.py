@@ -208,4 +208,4 @@ def _decode_without_metric(file: hdf5.Reader, scalars: hdf5.Metadata) -> Prototy
     return model
 
 
-CLASSIFIER = Format("model", _encode, {1: _decode_1, 2: _decode_2, 3: _decode_2})
+CLASSIFIER = Format("model", _encode, {1: _decode_1, 2: _decode_2})
