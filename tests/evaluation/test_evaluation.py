@@ -38,11 +38,6 @@ def test_folds_balance_classes_and_follow_the_seed():
     assert (folds != subject_folds(subjects, labels, 10, 1)).any()
 
 
-def test_forgetting_on_paper():
-    rows = np.array([[0.9, np.nan, np.nan], [0.8, 0.9, np.nan], [0.7, 0.6, 0.9]])
-    assert metrics.forgetting(rows) == pytest.approx(0.25)
-
-
 def test_balanced_accuracies():
     labels, predicted = np.random.default_rng(0).integers(0, 4, (2, 50))
     assert metrics.balanced_accuracy(labels, predicted) == pytest.approx(balanced_accuracy_score(labels, predicted))

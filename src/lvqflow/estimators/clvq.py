@@ -177,7 +177,7 @@ class CLVQ(LifelongModel):
         names = ("epsilon", "learning_rate", "rate_halved_after")
         settings = {name: Clvq.check_argument(name, getattr(self, name)) for name in names}
         if not self.__sklearn_is_fitted__():
-            first = Clvq(transform="raw")
+            first = Clvq(transform="raw", scale_blocks=False)
             stream = Stream(
                 validate_data(self, X).shape[1], _targets(X, T).shape[1], window, seed_from(self.random_state)
             )

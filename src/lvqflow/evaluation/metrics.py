@@ -29,10 +29,17 @@ def category_accuracies(T: np.ndarray, yes: np.ndarray) -> np.ndarray:
     return (sensitivity + specificity) / 2
 
 
-def forgetting(accuracies: np.ndarray) -> float:
-    """The mean fall from a category's best earlier accuracy to its last. Rows are epochs; NaN is not yet learned."""
-    best_before = np.fmax.reduce(accuracies[:-1], axis=0, initial=np.nan)
-    return float(mean_of_scored(best_before - accuracies[-1]))
+def forgetting(accuracies: np.ndarray, taught: np.ndarray) -> float:
+    """The mean fall in a category's accuracy from each of its positive objects until just before the next, or the end.
+
+    Both have a row for each epoch and a column for each category. No score is picked for being high, so noise cancels.
+    """
+    falls = np.full(taught.shape[1], np.nan)
+    for c in np.flatnonzero(taught.any(axis=0)):
+        starts = np.flatnonzero(taught[:, c])
+        ends = np.append(starts[1:], len(taught)) - 1
+        falls[c] = mean_of_scored((accuracies[starts, c] - accuracies[ends, c])[ends > starts])
+    return float(mean_of_scored(falls))
 
 
 def resampled_means(totals: np.ndarray, sizes: np.ndarray, rng: np.random.Generator) -> np.ndarray:

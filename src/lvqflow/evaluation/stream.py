@@ -18,9 +18,11 @@ class Curves:
     epoch: np.ndarray
     seconds: np.ndarray  # of training, since the test before
     nodes: np.ndarray
-    accuracy: np.ndarray
+    accuracy: np.ndarray  # balanced
     introduced: np.ndarray
     features: np.ndarray
+    plain_accuracy: np.ndarray
+    taught: np.ndarray  # the newest object has a positive view
 
 
 @dataclass(frozen=True)
@@ -42,16 +44,24 @@ def object_order(count: int, seed: int, run: int) -> np.ndarray:
     return np.random.default_rng([seed, run]).permutation(count)
 
 
+def plain_accuracies(T: np.ndarray, yes: np.ndarray) -> np.ndarray:
+    """Per column, the share of right answers. It is scored where the balanced accuracy is, and else NaN."""
+    right = np.where(yes, T > 0, T < 0).sum(axis=0) / np.maximum(np.count_nonzero(T, axis=0), 1)
+    return np.where((T > 0).any(axis=0) & (T < 0).any(axis=0), right, np.nan)
+
+
 def run_stream(learner: StreamLearner, objects: Sequence[LabelledViews], test: LabelledViews) -> Curves:
     """Train in place."""
     X_test, T_test = test
-    epochs, seconds, nodes, accuracies, introduced, features = [], [], [], [], [], []
+    epochs, seconds, nodes, accuracies, plain, introduced, features = [], [], [], [], [], [], []
     started = time.perf_counter()
     for epoch in learner.follow(objects):
         seconds.append(time.perf_counter() - started)
         epochs.append(epoch)
         nodes.append(learner.node_count())
-        accuracies.append(category_accuracies(T_test, learner.scores(X_test) > 0))
+        yes = learner.scores(X_test) > 0
+        accuracies.append(category_accuracies(T_test, yes))
+        plain.append(plain_accuracies(T_test, yes))
         introduced.append(learner.introduced.copy())
         features.append([len(learner.features_of(c)) for c in range(len(learner.introduced))])
         started = time.perf_counter()
@@ -62,6 +72,8 @@ def run_stream(learner: StreamLearner, objects: Sequence[LabelledViews], test: L
         accuracy=np.array(accuracies),
         introduced=np.array(introduced),
         features=np.array(features),
+        plain_accuracy=np.array(plain),
+        taught=np.array([(objects[epoch - 1][1] > 0).any(axis=0) for epoch in epochs]),
     )
 
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from lvqflow.core.objects import GROUPS, ViewRows
-from lvqflow.evaluation.metrics import deviation, forgetting, interval, mean_of_scored, resampled_means
-from lvqflow.evaluation.stream import Curves, StreamResult
+from lvqflow.evaluation.metrics import deviation, forgetting, mean_of_scored
+from lvqflow.evaluation.stream import Curves, StreamResult, plain_accuracies
+from lvqflow.evaluation.stream_intervals import category_intervals
 
 
 # The fields of the next three are the columns of summary.tsv, categories.tsv and curves.tsv.
@@ -21,6 +22,9 @@ class GroupSummary:
     features_per_category: float
     train_seconds: float
     forgetting: float
+    accuracy_mean: float
+    accuracy_sd: float
+    accuracy_of_always_no: float
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ class CategoryScore:
     balanced_accuracy: float
     low: float
     high: float
+    accuracy: float
+    accuracy_of_always_no: float
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,7 @@ class CurvePoint:
     balanced_accuracy: float
     nodes: int
     features: int
+    accuracy: float
 
 
 @dataclass(frozen=True)
@@ -69,7 +76,7 @@ def group_summaries(runs: Sequence[StreamResult], rows: ViewRows) -> Iterator[Gr
         members = rows.in_group(group)
         if not members.any():
             continue
-        final = mean_of_scored(accuracy[:, -1, members])
+        final, plain = mean_of_scored(accuracy[:, -1, members]), plain_accuracy_by_order(curves, members)
         yield GroupSummary(
             runs[0].learner,
             group,
@@ -78,41 +85,46 @@ def group_summaries(runs: Sequence[StreamResult], rows: ViewRows) -> Iterator[Gr
             nodes=float(np.mean([c.nodes[-1] for c in curves])),
             features_per_category=float(mean_of_scored(final_features[:, members]).mean()),
             train_seconds=float(np.mean([c.seconds.sum() for c in curves])),
-            forgetting=float(forgetting_by_order(curves, members).mean()),
+            forgetting=float(mean_of_scored(forgetting_by_order(curves, members))),
+            accuracy_mean=float(plain.mean()),
+            accuracy_sd=deviation(plain),
+            accuracy_of_always_no=float(mean_of_scored(always_no(rows)[members])),
         )
 
 
+def always_no(rows: ViewRows) -> np.ndarray:
+    """Per category, the plain accuracy of a learner that never says yes."""
+    targets = rows.T[~rows.training]
+    return plain_accuracies(targets, np.zeros(targets.shape, bool))
+
+
+def plain_accuracy_by_order(curves: Sequence[Curves], members: np.ndarray) -> np.ndarray:
+    """In a group's categories, after the last object."""
+    return mean_of_scored(np.array([run.plain_accuracy[-1, members] for run in curves]))
+
+
 def forgetting_by_order(curves: Sequence[Curves], members: np.ndarray) -> np.ndarray:
-    """In a group's categories, each counted from when it was first learned."""
-    return np.array([forgetting(np.where(run.introduced, run.accuracy, np.nan)[:, members]) for run in curves])
+    """In a group's categories. NaN for an order in which none of them had the chance to be forgotten."""
+    return np.array([forgetting(run.accuracy[:, members], run.taught[:, members]) for run in curves])
 
 
 def category_scores(runs: Sequence[StreamResult], rows: ViewRows, seed: int) -> Iterator[CategoryScore]:
-    """For the runs of one learner. The intervals resample the test objects."""
-    names, first_view, view_counts = np.unique(rows.object, return_index=True, return_counts=True)
-    targets, training = rows.T[first_view], rows.training[first_view]
-    yes_counts = np.zeros(targets.shape)
-    for run in runs:
-        yes_counts[np.searchsorted(names, run.test_objects)] += run.yes_counts
-    yes_counts /= len(runs)
-
+    """For the runs of one learner."""
+    first_view = np.unique(rows.object, return_index=True)[1]
+    positive, training = rows.T[first_view] > 0, rows.training[first_view]
+    intervals, of_always_no = category_intervals(runs, rows, seed), always_no(rows)
     for c, (category, group) in enumerate(zip(rows.categories, rows.groups, strict=True)):
-        positive, negative = ~training & (targets[:, c] > 0), ~training & (targets[:, c] < 0)
-        low = high = np.nan
-        if positive.any() and negative.any():  # resampled apart, so that every resample has both
-            rng = np.random.default_rng(seed)
-            hits = resampled_means(yes_counts[positive, c], view_counts[positive], rng)
-            false_alarms = resampled_means(yes_counts[negative, c], view_counts[negative], rng)
-            low, high = interval((hits + 1 - false_alarms) / 2)
         yield CategoryScore(
             runs[0].learner,
             category,
             group,
-            positive_train_objects=int(np.sum(training & (targets[:, c] > 0))),
-            positive_test_objects=int(positive.sum()),
+            positive_train_objects=int(positive[training, c].sum()),
+            positive_test_objects=int(positive[~training, c].sum()),
             balanced_accuracy=float(np.mean([run.curves.accuracy[-1, c] for run in runs])),
-            low=low,
-            high=high,
+            low=intervals[c][0],
+            high=intervals[c][1],
+            accuracy=float(np.mean([run.curves.plain_accuracy[-1, c] for run in runs])),
+            accuracy_of_always_no=float(of_always_no[c]),
         )
 
 
@@ -120,5 +132,6 @@ def curve_points(run: StreamResult, categories: Sequence[str]) -> Iterator[Curve
     curves = run.curves
     for step, epoch in enumerate(curves.epoch):
         for c, category in enumerate(categories):
-            accuracy, features = curves.accuracy[step, c], curves.features[step, c]
-            yield CurvePoint(run.learner, run.run, epoch, category, accuracy, curves.nodes[step], features)
+            balanced, plain = curves.accuracy[step, c], curves.plain_accuracy[step, c]
+            nodes, features = curves.nodes[step], curves.features[step, c]
+            yield CurvePoint(run.learner, run.run, epoch, category, balanced, nodes, features, plain)

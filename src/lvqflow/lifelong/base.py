@@ -14,6 +14,7 @@ from lvqflow.features.transforms import TRANSFORMS, scaled_alike
 from lvqflow.learners.lifelong.base import Stream, StreamLearner
 
 Transform = Annotated[str, one_of(TRANSFORMS), Field(description="how it sees the stored features")]
+ScaleBlocks = Annotated[bool, Field(description="gives a view's colours length 1, and its other features too")]
 LearningRate = Annotated[Fraction, Field(description="a new node's rate in eq. 2, or the perceptron's step")]
 Shrinkage = Annotated[Share, Field(description="how far the covariance is drawn towards independent features")]
 Caution = Annotated[NotNegative, Field(description="the positive objects after which it half trusts their mean")]
@@ -26,9 +27,7 @@ class Learner(NamedComponent):
     incremental: ClassVar[bool] = True  # else it is tested once, after all objects
 
     transform: Transform = "dense"
-    scale_blocks: Annotated[bool, Field(description="gives a view's colours length 1, and its other features too")] = (
-        False
-    )
+    scale_blocks: ScaleBlocks = False
 
     @abstractmethod
     def begin(self, stream: Stream) -> StreamLearner:
@@ -46,6 +45,13 @@ class Learner(NamedComponent):
     def cost(self, views: int, features: int) -> Cost:
         """Of one stream. A learner that keeps a covariance has several copies of it."""
         return Cost(megabytes=(12 * 4 * views + 6 * 8 * features) * features / 1e6, minutes=views / 500)
+
+
+class PaperLearner(Learner):
+    """The three that Kirstein et al. compare see the same features. Unscaled, the parts would drown the colours."""
+
+    transform: Transform = "sparse"
+    scale_blocks: ScaleBlocks = True
 
 
 class Schedule(Settings):

@@ -7,7 +7,7 @@ from pydantic import Field
 from lvqflow.core.bounds import Positive
 from lvqflow.core.description import Description
 from lvqflow.learners.lifelong.base import Stream
-from lvqflow.lifelong.base import Learner, LearningRate, Transform
+from lvqflow.lifelong.base import LearningRate, PaperLearner
 
 if TYPE_CHECKING:
     from lvqflow.learners.lifelong.clvq import CategoryLVQ
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 Epsilon = Annotated[float, Field(ge=0, lt=1, description="a change must put right more than this share of the window")]
 
 
-class Clvq(Learner):
+class Clvq(PaperLearner):
     preset = "clvq"
     described_as = Description(
         "cLVQ", "category LVQ, which adds nodes and selects a few features for each category", ("kirstein2009",)
@@ -24,7 +24,6 @@ class Clvq(Learner):
     selects_features = True
     weight_means = "the share of the category's views among those in which the feature was active"
 
-    transform: Transform = "sparse"
     epsilon: Epsilon = 0.01
     learning_rate: LearningRate = 0.01
     rate_halved_after: Annotated[Positive, Field(description="the number of wins that halve a node's rate")] = 200.0

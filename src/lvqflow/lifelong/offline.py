@@ -7,7 +7,7 @@ from pydantic import Field
 from lvqflow.core.bounds import Positive
 from lvqflow.core.description import Description
 from lvqflow.learners.lifelong.base import Stream, StreamLearner
-from lvqflow.lifelong.base import Learner
+from lvqflow.lifelong.base import Caution, Learner
 
 
 class Offline(Learner):
@@ -18,8 +18,9 @@ class Offline(Learner):
     incremental = False
 
     C: Annotated[Positive, Field(description="the inverse of the penalty on the weights")] = 300.0
+    caution: Caution = 4.0
 
     def begin(self, stream: Stream) -> StreamLearner:
         from lvqflow.learners.lifelong.offline import OfflineRegression
 
-        return OfflineRegression(stream, self.C)
+        return OfflineRegression(stream, self.C, self.caution)

@@ -7,16 +7,15 @@ from pydantic import Field
 from lvqflow.core.bounds import Count
 from lvqflow.core.description import Description
 from lvqflow.learners.lifelong.base import Stream, StreamLearner
-from lvqflow.lifelong.base import Learner, LearningRate, Transform
+from lvqflow.lifelong.base import LearningRate, PaperLearner
 
 
-class Slp(Learner):
+class Slp(PaperLearner):
     preset = "slp"
     described_as = Description(
         "SLP", "a single layer perceptron, with one linear unit for each category", ("kirstein2009",)
     )
 
-    transform: Transform = "sparse"
     learning_rate: LearningRate = 0.1
     epochs: Annotated[Count, Field(description="passes over the window, for each object")] = 10
 

@@ -115,14 +115,17 @@ def tally(verdicts: Sequence[Verdict]) -> str:
     counts, parts = Counter(verdict.outcome for verdict in verdicts), []
     in_part = sum(verdict.holds_in_part for verdict in verdicts)
     untested = sum(not verdict.findings for verdict in verdicts)
+    of_own_data = all(verdict.claim.of_own_data for verdict in verdicts)
+    one, several = ("carries over", "carry over") if of_own_data else ("holds", "hold")
     if counts[Outcome.HOLDS]:
-        parts.append(counted(counts[Outcome.HOLDS], "holds", "hold"))
+        parts.append(counted(counts[Outcome.HOLDS], one, several))
     if counts[Outcome.FAILS]:
-        parts.append(counted(counts[Outcome.FAILS], "does not hold", "do not hold"))
+        parts.append(counted(counts[Outcome.FAILS], f"does not {several}", f"do not {several}"))
         if in_part:
             parts[-1] += f" ({in_part} with a part that does)"
     if counts[Outcome.INCONCLUSIVE]:
         parts.append(counted(counts[Outcome.INCONCLUSIVE], "is inconclusive", "are inconclusive"))
         if untested:
             parts[-1] += f" ({untested} not tested)"
-    return f"Of {len(verdicts)} claims, {', '.join(parts)}."
+    which = "that the paper makes for its own data" if of_own_data else "under the paper's conditions"
+    return f"Of {len(verdicts)} claims {which}, {', '.join(parts)}."

@@ -37,10 +37,11 @@ class CategoryLVQ(StreamLearner):
 
         columns = np.ascontiguousarray(X.T)
         trials = {c: Trial(columns, T[c], *self._metric_view(c), self.epsilon) for c in active}
+        precedence = {c: self._precedence(c, X) for c, trial in trials.items() if trial.erroneous}
         moved = True
         while moved:  # step 5: stop once no erroneous category has an untried move
             trials = {c: trial for c, trial in trials.items() if trial.erroneous}
-            tested = [self._test_feature(c, trial) for c, trial in trials.items()]
+            tested = [self._test_feature(c, trial, precedence[c]) for c, trial in trials.items()]
             moved = self._test_nodes(X, trials) or any(tested)
 
     def _count_features(self, X: np.ndarray, T: np.ndarray) -> None:
@@ -59,12 +60,18 @@ class CategoryLVQ(StreamLearner):
     def _initialise_categories(self, X: np.ndarray, T: np.ndarray) -> None:
         """Step 2."""
         for c in np.flatnonzero(self.introduced & ~self.node_labels.any(axis=1)).tolist():
-            scores, positives = self.weights(c), X[T[c] > 0]
-            best = np.argmax(np.where(scores == scores.max(), self.positive_counts[c], -1))
+            best = _best(self.weights(c), self._precedence(c, X))
             self._set_features(c, np.array([best]))
-            self._insert_node(self._first_node(positives, best), np.arange(len(T)) == c)
+            self._insert_node(self._first_node(X[T[c] > 0], best), np.arange(len(T)) == c)
 
-    def _first_node(self, positives: np.ndarray, feature: np.intp) -> np.ndarray:
+    def _precedence(self, c: int, X: np.ndarray) -> np.ndarray:
+        """The features in the order in which they win ties, which must not be that of the columns.
+
+        First comes the one that was active in the most positive views, and of those the strongest in the window.
+        """
+        return np.lexsort((-X.sum(axis=0), -self.positive_counts[c]))
+
+    def _first_node(self, positives: np.ndarray, feature: int) -> np.ndarray:
         return positives[np.argmax(positives[:, feature])]
 
     def _adapt_nodes(self, X: np.ndarray, T: np.ndarray, active: list[int], order: np.ndarray) -> None:
@@ -78,7 +85,7 @@ class CategoryLVQ(StreamLearner):
             adapt(columns, labels, wins, X[np.ix_(views, features)], T[c, views], weights, *rates)
             self.nodes[np.ix_(members, features)], self.node_wins[members] = columns.T, wins
 
-    def _test_feature(self, c: int, trial: Trial) -> bool:
+    def _test_feature(self, c: int, trial: Trial, precedence: np.ndarray) -> bool:
         """Step 3. Returns whether there was a feature to test."""
         selected = self.feature_ranks[c] > 0
         if trial.misses_prevail:
@@ -89,7 +96,7 @@ class CategoryLVQ(StreamLearner):
         candidates &= trial.untried_features
         if not candidates.any():
             return False
-        if test(int(np.argmax(np.where(candidates, merit, -np.inf)))):
+        if test(_best(np.where(candidates, merit, -np.inf), precedence)):
             self._set_features(c, trial.features)
         return True
 
@@ -165,6 +172,10 @@ class CategoryLVQ(StreamLearner):
                 yield (slice(start, start + _BLOCK_VIEWS), c), distances, labels
 
 
+def _best(merit: np.ndarray, precedence: np.ndarray) -> int:
+    return int(precedence[np.argmax(merit[precedence])])
+
+
 class CategoryLVQStar(CategoryLVQ):
     """cLVQ* (section 3.2): all features, unweighted. A category starts on its first positive view."""
 
@@ -174,10 +185,10 @@ class CategoryLVQStar(CategoryLVQ):
     def features_of(self, category: int) -> np.ndarray:
         return StreamLearner.features_of(self, category)
 
-    def _first_node(self, positives: np.ndarray, feature: np.intp) -> np.ndarray:
+    def _first_node(self, positives: np.ndarray, feature: int) -> np.ndarray:
         return positives[0]
 
-    def _test_feature(self, c: int, trial: Trial) -> bool:
+    def _test_feature(self, c: int, trial: Trial, precedence: np.ndarray) -> bool:
         return False
 
     def _scores(self, X: np.ndarray) -> np.ndarray:

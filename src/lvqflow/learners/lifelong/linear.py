@@ -27,33 +27,49 @@ class Linear(StreamLearner):
         return np.tanh(scores / 2)
 
 
-class Perceptron(Linear):
+class Averaging(StreamLearner):
+    """Keeps the sums from which each category's means of negative and of positive views follow."""
+
+    by_category: tuple[str, ...] = ("class_sums", "class_counts")
+
+    def __init__(self, stream: Stream) -> None:
+        super().__init__(stream)
+        self.class_sums = np.zeros((stream.n_categories, 2, stream.n_features))  # no and yes
+        self.class_counts = np.zeros((stream.n_categories, 2, 1))
+
+    def can_deny(self) -> np.ndarray:
+        return self.class_counts[:, 0, 0] > 0
+
+    def _add_to_sums(self, X: np.ndarray, T: np.ndarray) -> None:
+        for side, members in enumerate((T.T < 0, T.T > 0)):
+            self.class_sums[:, side] += members @ X
+            self.class_counts[:, side, 0] += members.sum(axis=1)
+
+    def _class_means(self) -> tuple[np.ndarray, np.ndarray]:
+        no, yes = (self.class_sums / np.maximum(self.class_counts, 1)).swapaxes(0, 1)
+        return no, yes
+
+
+class Perceptron(Averaging, Linear):
     """The single layer perceptron of Kirstein et al., section 3.2: o = tanh(w . x - theta)."""
 
-    by_category = (*Linear.by_category, "biases", "activation_sums", "activation_counts")
+    by_category = (*Averaging.by_category, *Linear.by_category, "biases")
 
     def __init__(self, stream: Stream, learning_rate: float, epochs: int) -> None:
         super().__init__(stream)
         self.learning_rate, self.passes = learning_rate, epochs
         self.biases = np.zeros(stream.n_categories)  # theta
-        self.activation_sums = np.zeros((stream.n_categories, 2))  # of negative views, and of positive ones
-        self.activation_counts = np.zeros((stream.n_categories, 2))
 
     def _train(self, new_views: np.ndarray, new_targets: np.ndarray, rng: np.random.Generator) -> None:
         X, T = self.window_views.astype(float), self.window_targets
         rate = self.learning_rate / (1 + (X**2).sum(axis=1).mean())
         for _ in range(self.passes):
             descend(self.weights, self.biases, X, T, rng.permutation(len(X)), rate)
-        # The rejection threshold lies midway between the average outputs for negative and positive views so far.
-        outputs = np.tanh(self.weights @ X.T - self.biases[:, None])
-        for side, members in enumerate((T < 0, T > 0)):
-            self.activation_sums[:, side] += (outputs * members).sum(axis=1)
-            self.activation_counts[:, side] += members.sum(axis=1)
-        middle = (self.activation_sums / np.maximum(self.activation_counts, 1)).mean(axis=1)
-        self.thresholds = self.biases + np.arctanh(middle.clip(-0.999, 0.999))
-
-    def can_deny(self) -> np.ndarray:
-        return self.activation_counts[:, 0] > 0
+        # The rejection threshold lies midway between the average activations of all negative and all positive views,
+        # under the current weights. Those of the window alone were just fitted, and would give theta again.
+        self._add_to_sums(new_views, new_targets)
+        no, yes = self._class_means()
+        self.thresholds = (self.weights * (no + yes) / 2).sum(axis=1)
 
 
 @simd_kernel
@@ -74,16 +90,14 @@ def descend(
                 biases[c] -= step
 
 
-class Summing(StreamLearner):
-    """Keeps the sums from which means and a covariance follow. They do not grow with the stream."""
+class Summing(Averaging):
+    """Also keeps the sums from which a covariance follows. They do not grow with the stream."""
 
-    by_category: tuple[str, ...] = ("class_sums", "class_counts", "positive_objects")
+    by_category: tuple[str, ...] = (*Averaging.by_category, "positive_objects")
 
     def __init__(self, stream: Stream, shrinkage: float, caution: float) -> None:
         super().__init__(stream)
         self.shrinkage, self.caution = shrinkage, caution
-        self.class_sums = np.zeros((stream.n_categories, 2, stream.n_features))
-        self.class_counts = np.zeros((stream.n_categories, 2, 1))
         self.positive_objects = np.zeros(stream.n_categories, np.int64)
         self.moments = np.zeros((stream.n_features + 1, stream.n_features + 1))  # the sum of (1, x) (1, x)^T
 
@@ -96,19 +110,13 @@ class Summing(StreamLearner):
         if objects:
             means = self.moments / self.moments[0, 0]
             covariance = means[1:, 1:] - np.outer(means[0, 1:], means[0, 1:])
-            class_means = self.class_sums / np.maximum(self.class_counts, 1)
-            self._solve(covariance, no=class_means[:, 0], yes=class_means[:, 1])
-
-    def can_deny(self) -> np.ndarray:
-        return self.class_counts[:, 0, 0] > 0
+            self._solve(covariance, *self._class_means())
 
     def _add_to_sums(self, X: np.ndarray, T: np.ndarray) -> None:
+        super()._add_to_sums(X, T)
         padded = np.column_stack([np.ones(len(X)), X])
         self.moments += padded.T @ padded
         self.positive_objects += (T > 0).any(axis=0)
-        for side, members in enumerate((T.T < 0, T.T > 0)):
-            self.class_sums[:, side] += members @ X
-            self.class_counts[:, side, 0] += members.sum(axis=1)
 
     def _cautious(self, no: np.ndarray, yes: np.ndarray) -> np.ndarray:
         """Few objects overstate what is typical of a category, so their mean is drawn towards the negative one."""

@@ -10,12 +10,17 @@ from lvqflow.learners.lifelong.linear import Linear
 
 
 class OfflineRegression(Linear):
-    def __init__(self, stream: Stream, C: float) -> None:
+    def __init__(self, stream: Stream, C: float, caution: float) -> None:
         super().__init__(stream)
-        self.C = C
+        self.C, self.caution = C, caution
 
     def follow(self, objects: Sequence[LabelledViews]) -> Iterator[int]:
-        self._fit(np.vstack([X for X, _ in objects]), np.vstack([T for _, T in objects]))
+        X, T = np.vstack([X for X, _ in objects]), np.vstack([T for _, T in objects])
+        self._fit(X, T)
+        positive_objects = np.sum([(targets > 0).any(axis=0) for _, targets in objects], axis=0)
+        for c in np.flatnonzero(self.can_deny()):  # the border moves as far as that of cLVQ+
+            gap = X[T[:, c] > 0].mean(axis=0, dtype=float) - X[T[:, c] < 0].mean(axis=0, dtype=float)
+            self.thresholds[c] -= self.caution / (positive_objects[c] + self.caution) * self.weights[c] @ gap / 2
         yield len(objects)
 
     def _fit(self, X: np.ndarray, T: np.ndarray) -> None:

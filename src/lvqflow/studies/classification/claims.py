@@ -1,6 +1,7 @@
-"""Whether the claims of de Vries & Biehl's section 4 hold in this run."""
+"""Whether the claims of de Vries & Biehl's section 4, which they make for Cohn-Kanade, carry over to this run."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -8,7 +9,15 @@ import numpy as np
 from lvqflow.classifiers.base import Classifier
 from lvqflow.core.samples import Rows
 from lvqflow.core.verdict import Claim, Estimate, Finding, Verdict
-from lvqflow.evaluation.comparison import LEAST_SUBJECTS, Comparison, Summary, largest_class_share, lead_of, tested_rows
+from lvqflow.evaluation.comparison import (
+    LEAST_SUBJECTS,
+    Comparison,
+    Summary,
+    SweepSummary,
+    largest_class_share,
+    lead_of,
+    tested_rows,
+)
 
 _BEHIND_THE_SVM, _SMALL_EFFECT, _ABOVE_CHANCE = 0.02, 0.03, 0.05
 _UNSEEN_ERRORS = 3  # if none of n answers differ, up to 3 in n still may (the rule of three)
@@ -17,18 +26,21 @@ _COMPETES = Claim(
     "RSLVQ competes with the SVM",
     "RSLVQ competes well with the leading classifier in the field, SVM",
     "Over all test answers, its accuracy is at most 2 points below the SVM's.",
+    of_own_data=True,
 )
 _SWEPT = {
     "softness": Claim(
         "Softness matters little",
         "The influence of the softness parameter on the performance of RSLVQ turned out to be quite small",
         "Over at least a factor of ten, the accuracies lie within 3 points of each other.",
+        of_own_data=True,
     ),
     "prototypes_per_class": Claim(
         "The number of prototypes per class matters little",
         "The influence of choosing more than one prototype per class was only marginal for this data set",
         "The accuracies for all numbers lie within 3 points of each other. Here a class's prototypes add up their "
         "probabilities, where the paper takes the nearest one.",
+        of_own_data=True,
     ),
 }
 
@@ -63,7 +75,8 @@ class _Judge:
             lead = lead_of(self._comparison, features, rslvq.name, svm.name)
             evidence = f"{rslvq.name} minus {svm.name} is {lead.in_words(' points', form='+z.1f')}."
             scores = [self._scores[features, each.name] for each in (rslvq, svm)]
-            yield self._finding(f"on {features}", lead, (-_BEHIND_THE_SVM, np.inf), evidence, scores).unless(unfair)
+            finding = self._finding(f"on {features}", lead, (-_BEHIND_THE_SVM, np.inf), evidence, scores)
+            yield replace(finding, instead=f"{svm.name} is ahead").unless(unfair)
 
     def over_a_sweep(self, setting: str) -> Iterator[Finding]:
         ranges = [row for row in self._comparison.sweep_ranges if row.setting == setting]
@@ -72,13 +85,12 @@ class _Judge:
             spread = Estimate(row.range, row.low, row.high)
             scope = f"for {row.classifier} on {row.features}" if several else f"on {row.features}"
             key = row.features, row.classifier, setting
-            values = [
-                each.value for each in self._comparison.sweeps if (each.features, each.classifier, each.setting) == key
-            ]
+            curve = [each for each in self._comparison.sweeps if (each.features, each.classifier, each.setting) == key]
+            values = [each.value for each in curve]
             evidence = f"For values from {min(values):g} to {max(values):g}, it varies by {spread.in_words(' points')}."
             scores = [self._scores[row.features, row.classifier]]
             finding = self._finding(scope, spread, (-np.inf, _SMALL_EFFECT), evidence, scores)
-            yield finding.unless(_misses_the_claim(setting, values))
+            yield replace(finding, instead=_course(curve)).unless(_misses_the_claim(setting, values))
 
     def _finding(
         self, scope: str, found: Estimate, bounds: tuple[float, float], evidence: str, scores: Sequence[Summary]
@@ -93,6 +105,16 @@ class _Judge:
         if cautious.within(*bounds) is not finding.outcome:
             return finding.unless(f"But so few test samples leave {100 * reach:.1f} points open on either side.")
         return finding
+
+
+def _course(curve: Sequence[SweepSummary]) -> str:
+    """Which way a setting matters. Values that tie are all named."""
+    accuracies = [each.accuracy_mean for each in curve]
+    best, worst = (
+        " and ".join(f"{each.value:g}" for each in curve if np.isclose(each.accuracy_mean, extreme))
+        for extreme in (max(accuracies), min(accuracies))
+    )
+    return f"best at {best}, worst at {worst}"
 
 
 def _misses_the_claim(setting: str, values: Sequence[float]) -> str:
