@@ -35,6 +35,18 @@ def test_same_decisions_as_the_plain_transcription(seed, epsilon, rate, star):
     np.testing.assert_array_equal(learner.scores(fresh), plain.predict(fresh.astype(float)))
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_order_of_the_columns_changes_nothing(seed):
+    """Scores tie all the time, since they count activity. The values themselves differ, as real features' do."""
+    rng = np.random.default_rng(seed)
+    objects = [(X * rng.uniform(0.5, 1, X.shape), T) for X, T in object_stream(seed, views=3)]
+    order = rng.permutation(25)
+    given, shuffled = taught(*objects), taught(*[(X[:, order], T) for X, T in objects])
+    for c in range(4):
+        assert order[shuffled.features_of(c)].tolist() == given.features_of(c).tolist()
+    np.testing.assert_array_equal(shuffled.nodes, given.nodes[:, order])
+
+
 def test_step_0_the_oldest_object_leaves():
     learner = taught(*[([[value]], [[1]]) for value in (1, 2, 3, 4)])
     assert learner.window_views.ravel().tolist() == [2, 3, 4]

@@ -27,6 +27,32 @@ def test_perceptron_step_on_paper():
     np.testing.assert_allclose(biases, [-step, 0])
 
 
+def test_perceptrons_threshold_lies_midway_between_all_views_so_far_under_its_current_weights():
+    objects, learner = list(object_stream(0)), LEARNERS.read("slp").begin(Stream(25, 4, 3, 0))
+    learner.learn_all(objects)
+    X, T = (np.vstack(part) for part in zip(*objects, strict=True))
+    for c, scores in enumerate(learner.scores(X).T):
+        assert scores[T[:, c] > 0].mean() == pytest.approx(-scores[T[:, c] < 0].mean())
+
+
+@pytest.mark.parametrize("name", ["clvq", "clvq_star", "slp"])
+def test_loud_shape_features_do_not_hide_colour_by_default(name):
+    rng, method = np.random.default_rng(0), LEARNERS.read(name)
+    is_red = np.arange(60) % 2 == 0
+    shapes = np.repeat(20 * rng.random((60, 100)) * (rng.random((60, 100)) < 0.3), 4, axis=0)
+    X = np.hstack([np.repeat(np.column_stack([is_red, ~is_red]), 4, axis=0), shapes + rng.random(shapes.shape)])
+    X, T = method.prepared(X, thresholds=np.ones(100)), np.repeat(np.where(is_red, 1, -1), 4)[:, None]
+    objects = list(zip(np.split(X[:120], 30), np.split(T[:120], 30), strict=True))
+    assert run_stream(method.begin(Stream(102, 1, 3, 0)), objects, (X[120:], T[120:])).accuracy[-1, 0] > 0.9
+
+
+def test_caution_moves_the_offline_border_as_far():
+    objects = [(np.array([[0.0]]), np.array([[-1]])), (np.array([[8.0]]), np.array([[1]]))]
+    learner = LEARNERS.read({"preset": "offline", "caution": 3}).begin(Stream(1, 1, 1, 0))
+    list(learner.follow(objects))
+    assert learner.thresholds / learner.weights == pytest.approx(1, abs=0.01)
+
+
 def test_streaming_lda_points_as_scikit_learns():
     rng = np.random.default_rng(0)
     y = rng.choice([-1, 1], 200)

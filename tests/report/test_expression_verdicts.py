@@ -14,7 +14,7 @@ from lvqflow.evaluation.sweeps import SweepPoint
 from lvqflow.report.content import tally
 from lvqflow.studies.classification.claims import verdicts
 
-HOLDS, FAILS, OPEN = "holds", "does not hold", "inconclusive"
+HOLDS, FAILS, OPEN = "carries over", "does not carry over (svm is ahead)", "inconclusive"
 
 
 def judged(accuracies, swept=(), samples=4000, subjects=100, entries=None, values=(1, 10, 20)):
@@ -61,14 +61,15 @@ def test_rslvq_competes_with_the_svm(accuracies, options, expected):
 def test_of_several_entries_those_on_equal_terms_are_judged():
     entries = [{"name": "tuned", "preset": "rslvq", "tune": True}, "rslvq", "svm"]
     [finding] = judged({"tuned": 0.95, "rslvq": 0.8, "svm": 0.9}, entries=entries)[0].findings
-    assert (finding.outcome.value, finding.evidence[:31]) == (FAILS, "rslvq minus svm is -10.0 points")
+    assert (finding.outcome, finding.evidence[:31]) == (Outcome.FAILS, "rslvq minus svm is -10.0 points")
 
 
 @pytest.mark.parametrize(
     ("swept", "expected"),
     [
         ([0.9, 0.91, 0.9], HOLDS),
-        ([0.9, 0.91, 0.8], FAILS),
+        ([0.9, 0.91, 0.8], "does not carry over (best at 10, worst at 20)"),
+        ([0.9, 0.9, 0.8], "does not carry over (best at 1 and 10, worst at 20)"),
         ([0.9, 0.93], OPEN),
         ([0.5002, 0.5001, 0.5], OPEN),
         ([0.9], OPEN),
@@ -100,6 +101,8 @@ def test_an_exception_stands_in_the_verdict_and_in_the_count():
     mixed, unsure = verdict(Outcome.HOLDS, Outcome.FAILS, Outcome.HOLDS), verdict(Outcome.HOLDS, Outcome.INCONCLUSIVE)
     assert (mixed.wording, unsure.wording) == ("does not hold for y; holds for x and z", f"{OPEN} for y; holds for x")
     assert tally([mixed, unsure, verdict(), verdict(Outcome.HOLDS)]) == (
-        "Of 4 claims, 1 holds, 1 does not hold (1 with a part that does), 2 are inconclusive (1 not tested)."
+        "Of 4 claims under the paper's conditions, 1 holds, 1 does not hold (1 with a part that does), "
+        "2 are inconclusive (1 not tested)."
     )
+    assert "1 does not carry over" in tally(judged({"rslvq": 0.85, "svm": 0.91}))
     assert Estimate(1, np.nan, np.nan).within(least=0) is Outcome.INCONCLUSIVE

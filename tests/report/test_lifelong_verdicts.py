@@ -8,11 +8,12 @@ from scipy import stats
 
 from lvqflow.core.objects import ViewRows
 from lvqflow.evaluation.stream import Curves, StreamResult
-from lvqflow.evaluation.stream_intervals import group_accuracy, over_orders
-from lvqflow.extractors.colour_parts import ColourAndParts
-from lvqflow.extractors.object_table import Detectors
+from lvqflow.evaluation.stream_intervals import GroupAccuracy, group_accuracy, over_orders
 from lvqflow.lifelong import LEARNERS
-from lvqflow.studies.lifelong.claims import scaling_note, verdicts
+from lvqflow.report.chosen_features import recurring
+from lvqflow.report.content import tally
+from lvqflow.report.lifelong import leader_in_words
+from lvqflow.studies.lifelong.claims import verdicts
 
 HOLDS, FAILS, OPEN = "holds", "does not hold", "inconclusive"
 CLAIMS = ["high", "colour", "shape", "beats slp", "features", "nodes", "100 times", "a few times", "forgets"]
@@ -48,17 +49,24 @@ def streams(scores, rows):
     accuracy, yes = np.array([last + scores.forgetting, last]), np.where(rows.T > 0, last, 1 - last)
     for run, seconds in enumerate(scores.seconds):
         introduced, nodes = np.ones((2, 4), bool), np.full(2, scores.nodes)
-        curves = Curves(np.array([1, 2]), np.array([0, seconds]), nodes, accuracy, introduced, features)
+        taught = np.array([[True] * 4, [False] * 4])
+        curves = Curves(
+            np.array([1, 2]), np.array([0, seconds]), nodes, accuracy, introduced, features, accuracy, taught
+        )
         yield StreamResult("", run, rows.object, curves, rows.object, yes, [], [])
 
 
-def judged(objects=20, orders=3, groups=GROUPS, **changes):
+def verdicts_on(objects=20, orders=3, groups=GROUPS, slp_settings=(), **changes):
     rows, runs = replace(views_of(objects), groups=groups), {}
     for name, scores in AS_PUBLISHED.items():
         if changes.get(name, {}) is not None:
             runs[name] = list(streams(replace(scores, **changes.get(name, {})), rows))[:orders]
-    found = verdicts(runs, [LEARNERS.read(name) for name in runs], rows, 716, 0)
-    return {claim: verdict.outcome.value for claim, verdict in zip(CLAIMS, found, strict=True)}
+    learners = [LEARNERS.read({"preset": name} | dict(slp_settings if name == "slp" else ())) for name in runs]
+    return dict(zip(CLAIMS, verdicts(runs, learners, rows, 716, 0), strict=True))
+
+
+def judged(**changes):
+    return {claim: verdict.outcome.value for claim, verdict in verdicts_on(**changes).items()}
 
 
 def test_all_hold_on_figures_like_the_papers():
@@ -97,6 +105,8 @@ def test_each_can_fail(claim, changes):
         ("high", {"objects": 6}),
         *((claim, {"groups": ["colour"] * 4}) for claim in ("high", "beats slp", "forgets")),
         ("shape", {"slp": None}),
+        ("beats slp", {"slp_settings": {"scale_blocks": False}}),
+        ("beats slp", {"slp_settings": {"transform": "dense"}}),
     ],
 )
 def test_weak_evidence_is_inconclusive(claim, changes):
@@ -124,11 +134,41 @@ def test_intervals_are_students_over_orders_and_binomial_over_objects():
     assert (found.value, found.high - found.value) == pytest.approx((0.8, 1.96 * (0.8 * 0.2 / 400) ** 0.5), rel=0.05)
 
 
-def test_the_verdicts_name_their_scaling():
-    detectors = Detectors(ColourAndParts(colour_bins=1), np.empty((2, 128)), thresholds=np.zeros(2))
-    X = np.array([[1.0, 3, 4]])
-    plain = LEARNERS.read("slp").as_printed()
-    scaled = LEARNERS.read({"preset": "clvq_star", "scale_blocks": True}).as_printed()
-    note = scaling_note([plain, scaled], X, detectors)
-    assert "25.0 for SLP (not rescaled), 1.0 for cLVQ* (scaled alike)" in note
-    assert ("scale_blocks: true" in note, "scale_blocks: true" in scaling_note([scaled], X, detectors)) == (True, False)
+def test_other_data_refutes_nothing_and_says_which_way_it_went():
+    found = verdicts_on(slp={"shape": 0.95}, clvq_star={"seconds": (0.5, 0.52, 0.49)})
+    assert found["beats slp"].wording == "does not carry over for shape (slp is ahead); carries over for colour"
+    assert found["100 times"].wording == "does not carry over (it is slower)"
+    assert "hold" not in tally(list(found.values()))
+
+
+def accuracy_of(*orders):
+    return GroupAccuracy(np.array(orders), np.zeros(2))
+
+
+def test_intervals_stay_within_what_is_possible():
+    wide = accuracy_of(0.1, 1)
+    assert (wide.estimate().low, wide.estimate().high) == (0, 1)
+    lead = wide.minus(accuracy_of(1, 0.1)).estimate()
+    assert (lead.low, lead.high) == (-1, 1)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "named"),
+    [
+        ((0.9, 0.91), (0.7, 0.71), "first reached"),
+        ((0.7,), (0.9,), "second reached"),
+        ((0.9, 0.91), (0.91, 0.9), "first and second tied"),
+        ((0.5,), (0.4,), "no learner"),
+        ((0.45, 0.65), (0.5, 0.5), "no learner"),
+    ],
+)
+def test_nobody_leads_in_a_tie_or_at_chance(first, second, named):
+    assert leader_in_words({"first": accuracy_of(*first), "second": accuracy_of(*second)}).startswith(named)
+
+
+def test_the_features_shown_are_those_that_recur():
+    chosen, weights = [[1, 2], [3, 4], [4, 3], [4]], [[1, 1], [0.9, 0.2], [0.4, 0.7], [0.3]]
+    run = next(streams(Scores(0.8, 0.8), views_of(4)))
+    runs = [replace(run, chosen=[own], weights=[weight]) for own, weight in zip(chosen, weights, strict=True)]
+    np.testing.assert_allclose(recurring(runs, 0), [(4, 3, 0.3), (3, 2, 0.8)])
+    assert [each.feature for each in recurring(runs[:1], 0)] == [1, 2]

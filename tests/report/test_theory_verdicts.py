@@ -5,14 +5,15 @@ from dataclasses import replace
 import pytest
 
 from lvqflow.config.resolve import resolve
+from lvqflow.report.theory import theory_section
 from lvqflow.store import work_files
+from lvqflow.studies.theory.beyond import findings_beyond_the_paper
 from lvqflow.studies.theory.claims import verdicts
 from lvqflow.studies.theory.scenario import run_scenario
 from lvqflow.theory.results import ScenarioResult
 
 HOLDS, FAILS, OPEN = "holds", "does not hold", "inconclusive"
-ONLY_IN_THE_LIMIT = "does not hold at the scenarios' eta; holds as eta goes to 0"
-CLAIMS = ["optimal", "simulations", "softness", "finite time", "phi", "unstable"]
+CLAIMS = ["optimal", "simulations", "softness", "finite time", "phi"]
 
 
 def solved(scenario, rules, **survey):
@@ -33,34 +34,16 @@ UNEQUAL_VARIANCES = {"eta": 0, "separation": 0.5, "v_minus": 9}
     ("claim", "scenario", "rules", "survey", "expected"),
     [
         ("optimal", {"eta": 0}, ["rslvq"], {}, HOLDS),
-        ("optimal", {}, ["rslvq"], {}, ONLY_IN_THE_LIMIT),
+        ("optimal", {}, ["rslvq"], {}, HOLDS),  # though it is 6 points worse at the scenario's own eta
         ("optimal", UNEQUAL_VARIANCES, ["rslvq"], {}, FAILS),
-        ("simulations", {}, ["lvq1"], {"runs": 60, "alpha": 10, "points": 2}, HOLDS),
-        ("simulations", {}, ["lvq1"], {"runs": 3, "alpha": 2, "points": 2}, OPEN),
-        (
-            "simulations",
-            {},
-            ["lvq1", "lvq21"],
-            {"runs": 30, "points": 2},
-            "does not hold for LVQ2.1 in S; holds for LVQ1",
-        ),
-        ("softness", {"eta": 0}, ["rslvq"], {"softness": [0.5, 2]}, HOLDS),
-        ("softness", {}, ["rslvq"], {"softness": [0.5, 2]}, ONLY_IN_THE_LIMIT),
-        ("finite time", {"p_plus": 0.7}, ["rslvq"], {"softness": [3, 30]}, HOLDS),
-        ("finite time", {"p_plus": 0.7}, ["rslvq"], {"softness": [0.5, 3]}, FAILS),
-        (
-            "finite time",
-            {"p_plus": 0.7},
-            ["rslvq"],
-            {"softness": [1, 3, 30]},
-            f"{FAILS} in S below 3; holds in S above 3",
-        ),
-        ("phi", {"eta": 0}, ["rslvq", "rslvq_phi"], {}, HOLDS),
-        ("phi", {}, ["rslvq", "rslvq_phi"], {}, ONLY_IN_THE_LIMIT),
-        ("unstable", {"p_plus": 0.7}, ["lvq21"], {}, HOLDS),
-        ("unstable", {}, ["lvq21"], {}, FAILS),
-        ("unstable", {"p_plus": 0.7}, ["lvq21"], {"alpha": 2}, OPEN),
-        ("unstable", {}, ["lvq21"], {"runs": 30, "points": 2}, OPEN),  # its simulations do run away
+        ("simulations", {}, ["rslvq", "lvq21"], {"runs": 40, "points": 1}, HOLDS),  # though LVQ2.1 runs away
+        ("simulations", {}, ["rslvq"], {"runs": 3, "alpha": 2, "points": 2}, OPEN),
+        ("simulations", {"eta": 10}, ["rslvq"], {"runs": 30, "alpha": 2, "points": 2}, OPEN),
+        ("simulations", {"eta": 0.04}, ["rslvq"], {"runs": 30, "dimensions": 4, "points": 2}, OPEN),
+        ("softness", {}, ["rslvq"], {"softness": [0.5, 2]}, HOLDS),
+        ("finite time", {"p_plus": 0.7}, ["rslvq"], {"softness": [0.1, 3, 30]}, HOLDS),
+        ("finite time", {"p_plus": 0.7}, ["rslvq"], {"softness": [0.1, 0.5]}, OPEN),  # both have converged
+        ("phi", {}, ["rslvq", "rslvq_phi"], {}, HOLDS),
     ],
 )
 def test_verdicts_follow_the_run(claim, scenario, rules, survey, expected):
@@ -72,8 +55,27 @@ def test_what_was_not_run_is_not_judged():
         assert (verdict.wording, verdict.findings) == (OPEN, [])
 
 
-def test_softness_in_the_limit_is_called_a_rescaling_and_would_fail_with_a_wrong_solver():
-    result, survey = solved({"eta": 0}, ["rslvq"], softness=[0.5, 2])
-    assert "follows from a rescaling" in judged(result, survey)["softness"].findings[0].evidence
-    wrong = [row | {"asymptote_small_eta": row["v_soft"] / 10} for row in result.softness]
-    assert judged(replace(result, softness=wrong), survey)["softness"].wording == FAILS
+@pytest.mark.parametrize(
+    ("claim", "table", "column"),
+    [
+        ("simulations", "curves", "simulation_error"),
+        ("softness", "softness", "asymptote_small_eta"),
+        ("finite time", "softness", "asymptote"),
+        ("phi", "priors", "asymptote_small_eta"),
+    ],
+)
+def test_each_fails_on_figures_that_contradict_it(claim, table, column):
+    result, survey = solved({}, ["rslvq", "rslvq_phi"], softness=[0.5, 2], runs=10, alpha=2, points=1)
+    wrong = [row | {column: 0.7 + number / 20} for number, row in enumerate(getattr(result, table))]
+    assert judged(replace(result, **{table: wrong}), survey)[claim].outcome.value == FAILS
+
+
+def test_a_large_eta_and_other_rules_are_shown_beside_the_papers_case():
+    """At eta 0.5 RSLVQ ends at 30.2%, and the best plane has 24.0%."""
+    result, survey = solved({}, ["rslvq", "lfm", "lvq21"], runs=30, points=2)
+    beyond = findings_beyond_the_paper([result], survey)
+    finite_eta, simulations, _ = map(" ".join, beyond.values())
+    assert "6.20 points" in finite_eta
+    assert ("imbalance" in simulations, "RSLVQ" in simulations) == (True, False)
+    [table] = theory_section([result], survey, verdicts([result], survey), beyond).tables
+    assert table.rows[:2] == [["RSLVQ", "24.0", "30.2"], ["LFM", "n/a", "32.6"]]

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -17,6 +18,9 @@ from lvqflow.formats.categoriser import CATEGORISER
 from lvqflow.formats.classifier import CLASSIFIER
 from lvqflow.formats.feature_table import FEATURE_TABLE
 from lvqflow.formats.object_table import OBJECT_TABLE
+from lvqflow.learners.lifelong.base import Stream, StreamLearner
+from lvqflow.lifelong.slp import Slp
+from lvqflow.models.categoriser import Categoriser
 from lvqflow.store import work_files
 from lvqflow.store.codec import Content, Format
 from tests.support.data import FORMAT_1, ROOT
@@ -61,6 +65,35 @@ def test_codec_holds_every_array_that_a_learner_has(name):
     arrays = {name: value for name, value in vars(learner).items() if isinstance(value, np.ndarray)}
     assert len(arrays) == len(stored) - 4  # seed, epoch and the detectors are no arrays of the learner
     assert [name for name, array in arrays.items() if array.tobytes() not in stored] == []
+
+
+@pytest.mark.parametrize("made_in_advance", [True, False])
+def test_a_learner_with_an_array_that_the_codec_lacks_is_not_saved(made_in_advance, monkeypatch):
+    class Remembering(StreamLearner):
+        def __init__(self, stream):
+            super().__init__(stream)
+            if made_in_advance:
+                self.last = np.zeros((1, stream.n_features))
+
+        def _train(self, new_views, new_targets, rng):
+            self.last = new_views
+
+    monkeypatch.setattr(Slp, "begin", lambda self, stream: Remembering(stream))
+    learner = Slp().begin(Stream(2, 1, 3, 0))
+    learner.learn(np.ones((1, 2)), np.ones((1, 1)))
+    with pytest.raises(InputError, match="would lose its last"):
+        CATEGORISER.write("model.h5", Categoriser(Slp(), learner, []))
+    assert not Path("model.h5").exists()
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_stored_perceptron_goes_on_from_its_threshold(version):
+    """An object of which nothing is known, in a window of its own, teaches nothing."""
+    learner = CATEGORISER.read(FORMAT_1.with_name(f"format-{version}") / "models/slp.h5").learner
+    stored, can_deny, learner.window = learner.thresholds.copy(), learner.can_deny(), 1
+    learner.learn(learner.window_views[:1], np.zeros((1, len(stored))))
+    np.testing.assert_allclose(learner.thresholds, stored, atol=1e-9)
+    assert can_deny.all()
 
 
 @pytest.mark.parametrize(
@@ -156,4 +189,7 @@ def test_work_file_gives_back_its_value_and_only_under_its_type():
 )
 def test_format_1_model_opens_whole(file):
     lvqflow.save(lvqflow.load(file), "again.h5")
-    assert_kept(file_content(file, True), file_content("again.h5", True))
+    stored = file_content(file, True)
+    for converted in ("activation_sums", "activation_counts"):  # the perceptron's, which become sums of views
+        stored["arrays"].pop(converted, None)
+    assert_kept(stored, file_content("again.h5", True))

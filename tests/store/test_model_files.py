@@ -73,7 +73,7 @@ def test_clvq_reloaded_after_each_object_equals_one_stream():
 
 
 @pytest.mark.parametrize(
-    "file", sorted(FIXTURES.glob("*/models/*.h5")), ids=lambda file: f"{file.parts[-3]}-{file.stem}"
+    "file", sorted(FIXTURES.glob("**/models/*.h5")), ids=lambda file: f"{file.parts[-3]}-{file.stem}"
 )
 def test_released_files_open_and_answer_as_they_did(file):
     model, folder = lvqflow.load(file), file.parents[1]
@@ -91,7 +91,7 @@ def test_there_is_a_fixture_of_this_format():
         (CLASSIFIER, [kind for kind in CLASSIFIERS if kind.stored_model]),
         (CATEGORISER, LEARNERS),
     ):
-        stored = {file.stem for file in FIXTURES.glob(f"format-{its_format.version}/models/*.h5")}
+        stored = {file.stem for file in FIXTURES.glob(f"format-{its_format.version}/**/models/*.h5")}
         assert {component.preset for component in registry} <= stored
 
 

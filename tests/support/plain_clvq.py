@@ -34,13 +34,14 @@ class PlainCLVQ:
         X, self.epoch = X.astype(np.float32).astype(float), self.epoch + 1
         self.window = [*self.window, (X, T)][-self.settings["window"] :]  # step 0
         self.X, self.T = (np.vstack(part) for part in zip(*self.window, strict=True))
+        self.strengths = self.X.sum(axis=0)
         for c in range(T.shape[1]):  # step 1
             self.M[c] += (X[T[:, c] == 1] > 0).sum(axis=0)
             self.M_bar[c] += (X[T[:, c] == -1] > 0).sum(axis=0)
         for c in range(T.shape[1]):  # step 2
             if c not in self.S and (T[:, c] == 1).any():
                 r, positives = self.r(c), X[T[:, c] == 1]
-                v = max(range(len(r)), key=lambda f: (r[f], self.M[c, f]))
+                v = max(range(len(r)), key=lambda f: (r[f], *self.tie_breakers(c, f)))
                 self.S[c] = list(range(len(r))) if self.star else [v]
                 self.insert(positives[0 if self.star else positives[:, v].argmax()], np.eye(T.shape[1], dtype=int)[c])
         self.adapt()
@@ -51,6 +52,9 @@ class PlainCLVQ:
             tested = [not self.star and self.test_feature(c) for c in self.erroneous()]
             if not self.test_nodes() and not any(tested):
                 return
+
+    def tie_breakers(self, c, f):
+        return self.M[c, f], self.strengths[f]
 
     def adapt(self):
         order = np.random.default_rng([self.seed, self.epoch]).permutation(len(self.X))
@@ -83,7 +87,7 @@ class PlainCLVQ:
             allowed, score = selected & (len(S) > 1), (self.X[minus] > 0).mean(axis=0) - self.r(c)
         if not len(candidates := np.flatnonzero(allowed & ~self.tried_features[c])):
             return False
-        v = candidates[score[candidates].argmax()]
+        v = max(candidates[score[candidates] == score[candidates].max()], key=lambda f: self.tie_breakers(c, f))
         self.tried_features[c][v] = True
         changed = [*S, v] if adding else [f for f in S if f != v]
         if self.improves(c, changed, self.W, self.U):

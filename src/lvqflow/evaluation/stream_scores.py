@@ -105,7 +105,16 @@ def plain_accuracy_by_order(curves: Sequence[Curves], members: np.ndarray) -> np
 
 def forgetting_by_order(curves: Sequence[Curves], members: np.ndarray) -> np.ndarray:
     """In a group's categories. NaN for an order in which none of them had the chance to be forgotten."""
-    return np.array([forgetting(run.accuracy[:, members], run.taught[:, members]) for run in curves])
+    return np.array([forgetting(run.accuracy[:, members], _late(run.taught[:, members])) for run in curves])
+
+
+def _late(taught: np.ndarray) -> np.ndarray:
+    """The positive objects of the stream's second half, and each category's last.
+
+    Earlier, every learner still gains from counter-examples, which would hide what it forgets.
+    """
+    to_come = np.cumsum(taught[::-1], axis=0)[::-1]
+    return taught & ((np.arange(len(taught)) >= len(taught) // 2)[:, None] | (to_come == 1))
 
 
 def category_scores(runs: Sequence[StreamResult], rows: ViewRows, seed: int) -> Iterator[CategoryScore]:

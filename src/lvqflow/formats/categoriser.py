@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lvqflow.core.errors import InputError
 from lvqflow.extractors.object_table import Detectors
 from lvqflow.formats.view_extractor import decode_view_extractor, encode_view_extractor
 from lvqflow.learners.lifelong.base import Stream, StreamLearner
@@ -73,7 +74,7 @@ def _require_all_listed(learner: StreamLearner, method: Learner, listed: set[str
     new = vars(method.begin(Stream(learner.n_features, len(learner.introduced), learner.window, learner.seed)))
     unlisted = {name: value for name, value in vars(learner).items() if name not in listed}
     if lost := [name for name, value in unlisted.items() if name not in new or not np.array_equal(value, new[name])]:
-        raise TypeError(
+        raise InputError(
             f"{type(learner).__name__} cannot be saved, since the file would lose its {', '.join(lost)}. "
             "List all that it learns in formats/categoriser.py."
         )

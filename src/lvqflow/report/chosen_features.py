@@ -1,7 +1,9 @@
 """The features that a life-long learner chose: a colour as a swatch, and a part in its place on an object."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -17,9 +19,16 @@ MOST_CATEGORIES, _MOST_FEATURES = 20, 5
 _SHOWN_SIDE = 96
 
 
+class Recurrence(NamedTuple):
+    feature: int
+    orders: int  # in which it was chosen
+    weight: float  # the mean over those
+
+
 @dataclass(frozen=True)
 class ShownFeature:
     label: str
+    orders: int
     weight: float
     colour: str = ""
     picture: str = ""
@@ -28,33 +37,43 @@ class ShownFeature:
 @dataclass(frozen=True)
 class Choice:
     category: str
-    features: list[ShownFeature]  # the weightiest first
-    total: int
+    features: list[ShownFeature]
+    total: float  # the mean number that it had
 
 
-def choices(run: StreamResult, table: ObjectTable, views: ViewPixels | None) -> list[Choice]:
-    """Without `views`, a part is only named."""
+def choices(runs: Sequence[StreamResult], table: ObjectTable, views: ViewPixels | None) -> list[Choice]:
+    """For the runs of one learner. Without `views`, a part is only named."""
     found = []
-    for c, (features, weights) in enumerate(zip(run.chosen[:MOST_CATEGORIES], run.weights, strict=False)):
-        ranked = sorted(zip(features, weights, strict=True), key=lambda pair: -pair[1])[:_MOST_FEATURES]
-        shown = [_shown(feature, weight, c, table, views) for feature, weight in ranked]
-        found.append(Choice(table.rows.categories[c], shown, len(features)))
+    for c, category in enumerate(table.rows.categories[:MOST_CATEGORIES]):
+        shown = [_shown(each, c, table, views) for each in recurring(runs, c)[:_MOST_FEATURES]]
+        found.append(Choice(category, shown, float(np.mean([len(run.chosen[c]) for run in runs]))))
     return found
 
 
-def _shown(feature: int, weight: float, category: int, table: ObjectTable, views: ViewPixels | None) -> ShownFeature:
-    extractor = table.detectors.extractor
+def recurring(runs: Sequence[StreamResult], category: int) -> list[Recurrence]:
+    """The most frequent first, and of those the weightiest. What only one of several orders chose is its accident."""
+    weights = defaultdict(list)
+    for run in runs:
+        for feature, weight in zip(run.chosen[category], run.weights[category], strict=True):
+            weights[feature].append(weight)
+    found = [Recurrence(feature, len(own), float(np.mean(own))) for feature, own in weights.items()]
+    found.sort(key=lambda each: (-each.orders, -each.weight))
+    return [each for each in found if each.orders >= min(2, len(runs))]
+
+
+def _shown(recurrence: Recurrence, category: int, table: ObjectTable, views: ViewPixels | None) -> ShownFeature:
+    (feature, orders, weight), extractor = recurrence, table.detectors.extractor
     number = feature - extractor.colour_count
     if number < 0:
-        return ShownFeature("colour", weight, colour=bin_colour(feature, extractor.colour_bins))
+        return ShownFeature("colour", orders, weight, colour=bin_colour(feature, extractor.colour_bins))
     if not isinstance(extractor, ColourAndParts):
-        return ShownFeature(f"output {number}", weight)
+        return ShownFeature(f"output {number}", orders, weight)
     if views is None:
-        return ShownFeature(f"part {number}", weight)
+        return ShownFeature(f"part {number}", orders, weight)
     examples = np.flatnonzero(table.rows.training & (table.rows.T[:, category] > 0))
     pixels = views(int(examples[np.argmax(table.X[examples, feature])]))
     box = best_fit(extractor, pixels, table.detectors.vectors[number])
-    return ShownFeature(f"part {number}", weight, picture=embedded(_framed(pixels, box)))
+    return ShownFeature(f"part {number}", orders, weight, picture=embedded(_framed(pixels, box)))
 
 
 def best_fit(extractor: ColourAndParts, pixels: np.ndarray, detector: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ _TERMS = {
     "interval": "the range of values that the data leaves plausible, at 95%. It stands in brackets after a value.",
     "chance": "the score of a model that always gives the most frequent answer.",
     "balanced accuracy": "the mean of the classes' recalls, so that a rare class counts as much as a common one.",
+    "plain accuracy": "the share of right answers. For a rare category, always saying no gets a high one.",
     "recall": "the share of a class's samples that are given that class.",
     "precision": "the share of right ones among the answers that name a class.",
     "F1": "the harmonic mean of precision and recall. Macro F1 is its mean over the classes.",
@@ -25,7 +26,8 @@ _TERMS = {
     "category": "a colour or a shape. An object can be in several.",
     "order": "one random sequence in which a learner meets the training objects.",
     "node": "a prototype of a life-long learner. It says yes or no to several categories.",
-    "forgetting": "the fall from a category's best earlier score to its last.",
+    "forgetting": "the mean fall in a category's score, from one of its objects until just before the next, "
+    "late in the stream. Below 0 it is a gain.",
     "parts detector": "a small patch of a training view. Its feature says how well the patch fits anywhere in a view.",
     "eta": "the learning rate, which is the size of each step.",
     "prior": "the share of the examples that belong to a class.",
@@ -34,7 +36,8 @@ _TERMS = {
     "order parameter": "one of the seven numbers that describe the two prototypes in the equations.",
     "Phi": "the normal distribution function. In place of RSLVQ's logistic function, it eases the equations.",
     "verdict": "a claim holds if the whole interval passes its test, and does not hold if the whole interval fails it. "
-    "Otherwise it is inconclusive. One case that fails is enough, and the tests' bounds are lvqflow's own.",
+    "Otherwise it is inconclusive. One case that fails is enough, and the tests' bounds are lvqflow's own. A claim "
+    "that a paper makes for its own data is tested alike, and said to carry over or not.",
 }
 
 

@@ -10,7 +10,7 @@ from lvqflow.core.objects import GROUPS
 from lvqflow.core.verdict import Verdict
 from lvqflow.evaluation.metrics import mean_of_scored
 from lvqflow.evaluation.stream import Curves, StreamResult
-from lvqflow.evaluation.stream_intervals import group_accuracy
+from lvqflow.evaluation.stream_intervals import CHANCE, GroupAccuracy, group_accuracy
 from lvqflow.evaluation.stream_scores import StreamScores
 from lvqflow.extractors.colour_parts import PartSelection
 from lvqflow.extractors.object_table import ObjectTable
@@ -38,7 +38,6 @@ class LifelongResults:
     runs: Mapping[str, Sequence[StreamResult]]  # by learner
     scores: StreamScores
     verdicts: Sequence[Verdict]
-    scaling: str  # on which the verdicts rest
     views: ViewPixels | None  # None keeps photographs out
     seed: int
 
@@ -59,7 +58,10 @@ class LifelongResults:
 def lifelong_section(results: LifelongResults, terms: dict[str, str]) -> Section:
     title, scores = title_of("Life-long learning", results.name, results.dataset.source.synthetic), results.scores
     spread = "in" if len(results.runs[results.learners[0].name]) == 1 else "as mean ± standard deviation over"
-    note = f"After the last object, {spread} {results.orders}. Chance is 50%. {results.size_in_words}."
+    note = (
+        f"After the last object, {spread} {results.orders}. Chance is 50% in balanced accuracy. The plain one is the "
+        f"share of right answers, and most of those are no. {results.size_in_words}."
+    )
     summary = summary_table(scores.summary, results.learners, title, note, results.file_name("accuracy"))
     categories = category_table(scores.categories, title, results.file_name("categories"))
     selecting = [learner for learner in results.learners if learner.selects_features]
@@ -72,7 +74,7 @@ def lifelong_section(results: LifelongResults, terms: dict[str, str]) -> Section
         costs=cost_table(scores.summary),
         categories=categories,
         curves=curves,
-        chosen=[(each, choices(results.runs[each.name][0], results.table, results.views)) for each in selecting],
+        chosen=[(each, choices(results.runs[each.name], results.table, results.views)) for each in selecting],
     )
     return Section(
         results.file_name(),
@@ -96,14 +98,24 @@ def _findings(results: LifelongResults) -> Iterator[str]:
         for name, runs in results.runs.items():
             if accuracy := group_accuracy(runs, rows, group, results.seed):
                 scored[name] = accuracy
-        if not scored:
-            continue
-        best, *others = sorted(scored, key=lambda name: -scored[name].by_order.mean())
-        sentence = f"On {group}, {best} reached a balanced accuracy of {percent(scored[best].by_order.mean())}%"
-        if others:
-            lead = scored[best].minus(scored[others[0]]).estimate()
-            sentence += f", {'clearly' if lead.low > 0 else 'not clearly'} ahead of {others[0]}"
-        yield f"{sentence}."
+        if scored:
+            yield f"On {group}, {leader_in_words(scored)}."
+
+
+def leader_in_words(scored: Mapping[str, GroupAccuracy]) -> str:
+    """Nobody leads at chance, or in a tie."""
+    best, *others = sorted(scored, key=lambda name: -scored[name].by_order.mean())
+    top = scored[best].estimate()
+    score = percent(top.value)
+    if top.low <= CHANCE or float(score) <= 100 * CHANCE:  # one order gives no interval
+        return f"no learner was clearly above chance, which is 50%: the balanced accuracy was at most {score}%"
+    if tied := [name for name in others if percent(scored[name].by_order.mean()) == score]:
+        return f"{' and '.join([best, *tied])} tied at a balanced accuracy of {score}%"
+    sentence = f"{best} reached a balanced accuracy of {score}%"
+    if others:
+        lead = scored[best].minus(scored[others[0]]).estimate()
+        sentence += f", {'clearly' if lead.low > 0 else 'not clearly'} ahead of {others[0]}"
+    return sentence
 
 
 def _methods(results: LifelongResults) -> Iterator[Sentence]:
@@ -125,10 +137,12 @@ def _methods(results: LifelongResults) -> Iterator[Sentence]:
             (SECOND_PAPER,),
         )
     groups = " and over the ".join(f"{group}s" for group in GROUPS if results.table.rows.in_group(group).any())
-    yield Sentence(f"The score is each category's balanced accuracy on all test views, averaged over the {groups}")
     yield Sentence(
-        "A category's 95% interval resamples its positive and its negative test objects. That of a mean joins "
-        "Student's interval over the orders with the spread from random weights on the test objects"
+        f"The scores are each category's balanced and plain accuracy on all test views, averaged over the {groups}"
+    )
+    yield Sentence(
+        "A category's 95% interval draws one of the orders and random weights on the test objects, and covers every "
+        "order. That of a mean joins Student's interval over the orders with the spread from such weights"
     )
 
 

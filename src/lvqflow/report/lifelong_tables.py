@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from lvqflow.evaluation.stream_intervals import CLEARLY_ABOVE_CHANCE
+from lvqflow.evaluation.stream_intervals import CHANCE, CLEARLY_ABOVE_CHANCE
 from lvqflow.evaluation.stream_scores import CategoryScore, GroupSummary
 from lvqflow.lifelong.base import Learner
 from lvqflow.report.content import SPARSE, WEAK, Table, percent, with_deviation
@@ -19,9 +19,13 @@ def summary_table(
     for learner in learners:
         own = [row for row in summary if row.learner == learner.name]
         scores = [with_deviation(row.balanced_accuracy_mean, row.balanced_accuracy_sd) for row in own]
-        rows.append([learner.name, *scores, f"{own[0].nodes:.0f}" if learner.has_nodes else "n/a"])
-    header = ["Learner", *(group.capitalize() for group in groups), "Nodes"]
-    return Table(f"{title}. Balanced accuracy (%)", header, rows, note, name=name)
+        plain = [percent(row.accuracy_mean) for row in own]
+        rows.append([learner.name, *scores, *plain, f"{own[0].nodes:.0f}" if learner.has_nodes else "n/a"])
+    always_no = [row.accuracy_of_always_no for row in own]
+    balanced = [math.nan if math.isnan(score) else CHANCE for score in always_no]
+    rows.append(["always no", *map(percent, [*balanced, *always_no]), "n/a"])
+    header = ["Learner", *(group.capitalize() for group in groups), *(f"Plain, {group}" for group in groups), "Nodes"]
+    return Table(f"{title}. Balanced and plain accuracy (%)", header, rows, note, name=name)
 
 
 def cost_table(summary: Sequence[GroupSummary]) -> Table:
@@ -46,8 +50,9 @@ def category_table(scores: Sequence[CategoryScore], title: str, name: str) -> Ta
             row.append(cell + WEAK if score.low <= CLEARLY_ABOVE_CHANCE else cell)
     header = ["Category", "Objects", *dict.fromkeys(score.learner for score in scores)]
     note = (
-        "With 95% intervals that resample the test objects. The objects are the positive ones, in training / test. "
+        "The mean over the orders, with a 95% interval that covers the orders and resamples the test objects. "
+        "The objects are the positive ones, in training / test. "
         f"{WEAK} Weak: not clearly 5 points above chance, which is 50%. "
-        f"{SPARSE} Fewer than {_ENOUGH_OBJECTS} positive objects on one side, so even this interval is too narrow."
+        f"{SPARSE} Fewer than {_ENOUGH_OBJECTS} positive objects on one side."
     )
     return Table(f"{title}. Balanced accuracy (%) by category", header, list(rows.values()), note, 2, name)

@@ -1,6 +1,7 @@
 """The report's section on the theory."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 
 from lvqflow.classifiers.lfm import Lfm
 from lvqflow.classifiers.lvq1 import Lvq1
@@ -19,7 +20,10 @@ from lvqflow.theory.settings import Survey
 _TITLE = "Learning dynamics"
 
 
-def theory_section(results: Sequence[ScenarioResult], survey: Survey, verdicts: Sequence[Verdict]) -> Section:
+def theory_section(
+    results: Sequence[ScenarioResult], survey: Survey, verdicts: Sequence[Verdict], beyond: Mapping[str, list[str]]
+) -> Section:
+    """`beyond` has sentences by topic, on what the paper does not claim."""
     plots = {
         "errors": list(map(theory_plots.error_plot, results)),
         "softness": [theory_plots.softness_plot(result) for result in results if result.softness],
@@ -28,7 +32,15 @@ def theory_section(results: Sequence[ScenarioResult], survey: Survey, verdicts: 
         "order_parameters": [plot for result in results for plot in theory_plots.order_parameter_plots(result)],
     }
     errors = _error_table(results, survey)
-    html = render("theory", survey=survey, verdicts=verdicts, errors=errors, scenarios=_scenarios(results), plots=plots)
+    html = render(
+        "theory",
+        survey=survey,
+        verdicts=verdicts,
+        beyond=beyond,
+        errors=errors,
+        scenarios=_scenarios(results),
+        plots=plots,
+    )
     return Section(
         "theory",
         _TITLE,
@@ -43,18 +55,23 @@ def theory_section(results: Sequence[ScenarioResult], survey: Survey, verdicts: 
     )
 
 
-def _last_errors(result: ScenarioResult) -> dict[str, float]:
-    return {RULES[str(row["rule"])].title: float(row["error"]) for row in result.curves}
+def _last_errors(result: ScenarioResult, column: str) -> dict[str, float]:
+    return {RULES[str(row["rule"])].title: float(row[column]) for row in result.curves}
 
 
 def _error_table(results: Sequence[ScenarioResult], survey: Survey) -> Table:
-    errors = list(map(_last_errors, results))
-    rows = [[rule, *(percent(own[rule]) for own in errors)] for rule in errors[0]]
-    rows.append(["best linear", *(percent(result.best_linear_error) for result in results)])
-    note = f"From the equations for two synthetic clusters, at time {survey.alpha:g}. Each column is a scenario."
-    return Table(
-        f"{_TITLE}. Error (%)", ["Rule", *(result.name for result in results)], rows, note, name="theory-errors"
-    )
+    header, columns = ["Rule"], []
+    for result in results:
+        etas = {"error_small_eta": "to 0"} | ({"error": f"{result.scenario.eta:g}"} if result.scenario.eta else {})
+        for column, eta in etas.items():
+            header.append(f"{result.name}, eta {eta}")
+            columns.append(_last_errors(result, column) | {"best linear": result.best_linear_error})
+    rows = [[rule, *(percent(errors[rule]) for errors in columns)] for rule in columns[0]]
+    note = f"From the equations for two synthetic clusters, at time {survey.alpha:g}."
+    if len(columns) > len(results):
+        note += " Each scenario is shown as eta goes to 0, which is the paper's case, and at its own eta. Both have the"
+        note += " same product of eta and time."
+    return Table(f"{_TITLE}. Error (%)", header, rows, note, name="theory-errors")
 
 
 def _scenarios(results: Sequence[ScenarioResult]) -> Table:
@@ -64,13 +81,24 @@ def _scenarios(results: Sequence[ScenarioResult]) -> Table:
 
 
 def _findings(results: Sequence[ScenarioResult]) -> Iterator[str]:
+    yield "Two prototypes learned two synthetic clusters."
+    if in_the_limit := _largest_excesses(results, "error_small_eta"):
+        yield (
+            "As the learning rate eta goes to 0, which is the paper's case, the last error lies above the best linear "
+            f"one by at most these points: {in_the_limit}."
+        )
+    if finite := [result for result in results if result.scenario.eta]:
+        etas = " or ".join(f"{eta:g}" for eta in sorted({result.scenario.eta for result in finite}))
+        yield f"Beyond the paper, at an eta of {etas}, the excess is at most {_largest_excesses(finite, 'error')}."
+
+
+def _largest_excesses(results: Sequence[ScenarioResult], column: str) -> str:
     excess: dict[str, float] = {}
     for result in results:
-        for rule, error in _last_errors(result).items():
-            excess[rule] = max(excess.get(rule, 0), error - result.best_linear_error)
-    ranked = ", ".join(f"{percent(excess[rule])} for {rule}" for rule in sorted(excess, key=lambda rule: excess[rule]))
-    yield "Two prototypes learned two synthetic clusters."
-    yield f"In the equations, the last error lies above the best linear one by at most these points: {ranked}."
+        for rule, error in _last_errors(result, column).items():
+            if not math.isnan(error):
+                excess[rule] = max(excess.get(rule, 0), error - result.best_linear_error)
+    return ", ".join(f"{percent(excess[rule])} for {rule}" for rule in sorted(excess, key=lambda rule: excess[rule]))
 
 
 def _methods(results: Sequence[ScenarioResult], survey: Survey) -> Iterator[Sentence]:
@@ -81,7 +109,7 @@ def _methods(results: Sequence[ScenarioResult], survey: Survey) -> Iterator[Sent
     )
     yield Sentence(
         "The equations of their seven order parameters were solved for infinitely many dimensions, up to the time "
-        f"{survey.alpha:g}"
+        f"{survey.alpha:g}, both at each scenario's eta and as eta goes to 0"
     )
     for result in results:
         yield Sentence(f"Scenario {result.name} had {listed_settings(dict(result.scenario))}")

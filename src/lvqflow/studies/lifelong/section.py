@@ -14,7 +14,7 @@ from lvqflow.report.chosen_features import ViewPixels
 from lvqflow.report.lifelong import LifelongResults, lifelong_section
 from lvqflow.report.methods import terms_of
 from lvqflow.store import work_files
-from lvqflow.studies.lifelong.claims import scaling_note, verdicts
+from lvqflow.studies.lifelong.claims import verdicts
 from lvqflow.studies.lifelong.views import read_view
 
 
@@ -50,7 +50,6 @@ def write_section(
             [replace(row, learner=printed[row.learner].name) for row in found.categories],
         ),
         verdicts=verdicts(runs, shown, whole.rows, whole.detectors.n_features, seed),
-        scaling=scaling_note(shown, whole.X[whole.rows.training], whole.detectors),
         views=_view_pixels(views, whole.detectors.extractor) if photographs else None,
         seed=seed,
     )

@@ -10,7 +10,7 @@ from lvqflow.theory.results import ScenarioResult
 _KEYS = ("scenario", "rule")
 _SIMULATED = ("simulation_error", "simulation_se", *(f"simulation_{name}" for name in ORDER_PARAMETERS))
 _ASYMPTOTES = ("asymptote", "asymptote_small_eta")
-_CURVES = (*_KEYS, "alpha", "error", "diverged", *ORDER_PARAMETERS, *_SIMULATED)
+_CURVES = (*_KEYS, "alpha", "error", "diverged", *ORDER_PARAMETERS, *_SIMULATED, "error_small_eta")
 _SOFTNESS = (*_KEYS, "v_soft", "final_error", *_ASYMPTOTES)
 _PRIORS = (*_KEYS, "p_plus", "best_linear_error", *_ASYMPTOTES)
 

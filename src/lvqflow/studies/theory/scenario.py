@@ -51,9 +51,11 @@ def _simulations(
 
 
 def _curve(clusters: Clusters, learning: Learning, times: np.ndarray, simulated: np.ndarray | None) -> Iterator[Row]:
+    in_the_limit = _errors_at_small_eta(clusters, learning, learning.taus(times))
     for step, state in enumerate(trajectory(clusters, learning, _START, learning.taus(times))):
         diverged = learning.rule.linear and bool(state[4:].max() > DIVERGED_AT)
         row: Row = {"alpha": float(times[step]), "error": clusters.error(*boundary(state)), "diverged": diverged}
+        row["error_small_eta"] = in_the_limit[step]
         if not diverged:
             row |= _order_parameters(state)
         if simulated is not None:
@@ -63,6 +65,15 @@ def _curve(clusters: Clusters, learning: Learning, times: np.ndarray, simulated:
             if not diverged:
                 row |= _order_parameters(simulated[:, step].mean(axis=0), prefix="simulation_")
         yield row
+
+
+def _errors_at_small_eta(clusters: Clusters, learning: Learning, taus: np.ndarray) -> list[float]:
+    """After as much learning, in ever more and ever smaller steps."""
+    try:
+        states = trajectory(clusters, replace(learning, eta=0), _START, taus)
+    except InputError:  # the rule has no such limit
+        return [math.nan] * len(taus)
+    return [clusters.error(*boundary(state)) for state in states]
 
 
 def _order_parameters(state: np.ndarray, prefix: str = "") -> Row:
