@@ -6,20 +6,22 @@ import numpy as np
 
 from benchmarks.common import WORK, has_real_data, show
 from lvqflow.evaluation.metrics import category_accuracies
+from lvqflow.evaluation.stream import object_order
 from lvqflow.formats.object_table import OBJECT_TABLE
 from lvqflow.learners.lifelong.base import Stream
 from lvqflow.lifelong import LEARNERS
 from lvqflow.lifelong.base import Schedule
+from lvqflow.lifelong.clvq import Clvq
 from lvqflow.lifelong.clvq_plus import ClvqPlus
 from lvqflow.store.tsv import write_tsv
 from tests.support.data import REAL_DATA
 from tests.support.project import Project, read_tsv
 
 TABLES = {name: str(REAL_DATA / f"coil100/{name}.csv") for name in ("views", "labels")}
-FAIR_LEARNERS = [
+COMPARED = [
     *(learner.preset for learner in LEARNERS),
-    *({"name": f"{learner.preset}_scaled", "preset": learner.preset, "scale_blocks": True} for learner in LEARNERS),
-    {"name": "streaming_lda_cautious", "preset": "streaming_lda", "caution": ClvqPlus().caution},
+    *({"name": f"{name}_unscaled", "preset": name, "scale_blocks": False} for name in ("clvq", "clvq_star", "slp")),
+    *({"name": f"{name}_incautious", "preset": name, "caution": 0} for name in ("streaming_lda", "offline")),
 ]
 CHANGES = [
     {},
@@ -34,9 +36,25 @@ CHANGES = [
 
 def main():
     if has_real_data():
-        project = Project(WORK / "coil", {"lifelong": {"datasets": {"coil": TABLES}, "learners": FAIR_LEARNERS}})
+        project = Project(WORK / "coil", {"lifelong": {"datasets": {"coil": TABLES}, "learners": COMPARED}})
         project.run()
         show_summary(project)
+        _with_all_objects_in_the_window(OBJECT_TABLE.read(project.folder / "results/lifelong/coil/features.h5"))
+
+
+def _with_all_objects_in_the_window(table):
+    rows, X = table.rows, Clvq().prepared(table.X, table.detectors.thresholds)
+    names, found = rows.objects(training=True), []
+    for run in range(Schedule().runs):
+        learner = Clvq().begin(Stream(X.shape[1], len(rows.categories), len(names), seed=run))
+        for name in names[object_order(len(names), 0, run)]:
+            learner.learn(X[rows.object == name], rows.T[rows.object == name])
+        training, test = (
+            category_accuracies(rows.T[side], learner.scores(X[side]) > 0) for side in (rows.training, ~rows.training)
+        )
+        features = np.array([len(learner.features_of(c)) for c in range(len(test))])
+        found.append([values[rows.in_group("shape")].mean() for values in (training, test, features)])
+    show("clvq with all objects in the window, shape: training, test, features", *np.mean(found, axis=0).tolist())
 
 
 def show_summary(project):

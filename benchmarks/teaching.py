@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.common import WORK, has_deep_extra, has_real_data, show
-from benchmarks.objects import FAIR_LEARNERS, TABLES, show_summary
+from benchmarks.objects import COMPARED, TABLES, show_summary
 from lvqflow import ImageModel
 from lvqflow.evaluation.metrics import category_accuracies
 from lvqflow.extractors.object_table import Detectors
@@ -30,7 +30,7 @@ def on_grounds():
     if not (has_real_data() and has_deep_extra()):
         return
     for features in ("dinov2", "colour_and_parts"):
-        study = {"datasets": {"coil": TABLES}, "features": features, "learners": FAIR_LEARNERS}
+        study = {"datasets": {"coil": TABLES}, "features": features, "learners": COMPARED}
         project = Project(WORK / ("coil-dinov2" if features == "dinov2" else "coil"), {"lifelong": study})
         project.run()
         show(features)

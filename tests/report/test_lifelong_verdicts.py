@@ -167,8 +167,8 @@ def test_nobody_leads_in_a_tie_or_at_chance(first, second, named):
 
 
 def test_the_features_shown_are_those_that_recur():
-    chosen, weights = [[1, 2], [3, 4], [4, 3], [4]], [[1, 1], [0.9, 0.2], [0.4, 0.7], [0.3]]
+    chosen, weights = [[1, 2], [3, 4], [4, 3], [4, 1], [3, 4]], [[1, 1], [0.9, 0.2], [0.4, 0.7], [0.3, 1], [0.8, 0.3]]
     run = next(streams(Scores(0.8, 0.8), views_of(4)))
     runs = [replace(run, chosen=[own], weights=[weight]) for own, weight in zip(chosen, weights, strict=True)]
-    np.testing.assert_allclose(recurring(runs, 0), [(4, 3, 0.3), (3, 2, 0.8)])
+    np.testing.assert_allclose(recurring(runs, 0), [(4, 4, 0.3), (3, 3, 0.8)])
     assert [each.feature for each in recurring(runs[:1], 0)] == [1, 2]

@@ -51,14 +51,14 @@ def choices(runs: Sequence[StreamResult], table: ObjectTable, views: ViewPixels 
 
 
 def recurring(runs: Sequence[StreamResult], category: int) -> list[Recurrence]:
-    """The most frequent first, and of those the weightiest. What only one of several orders chose is its accident."""
+    """Those that most orders chose, since the others are an order's accidents. The most frequent come first."""
     weights = defaultdict(list)
     for run in runs:
         for feature, weight in zip(run.chosen[category], run.weights[category], strict=True):
             weights[feature].append(weight)
     found = [Recurrence(feature, len(own), float(np.mean(own))) for feature, own in weights.items()]
     found.sort(key=lambda each: (-each.orders, -each.weight))
-    return [each for each in found if each.orders >= min(2, len(runs))]
+    return [each for each in found if each.orders > len(runs) / 2]
 
 
 def _shown(recurrence: Recurrence, category: int, table: ObjectTable, views: ViewPixels | None) -> ShownFeature:

@@ -59,8 +59,8 @@ def lifelong_section(results: LifelongResults, terms: dict[str, str]) -> Section
     title, scores = title_of("Life-long learning", results.name, results.dataset.source.synthetic), results.scores
     spread = "in" if len(results.runs[results.learners[0].name]) == 1 else "as mean ± standard deviation over"
     note = (
-        f"After the last object, {spread} {results.orders}. Chance is 50% in balanced accuracy. The plain one is the "
-        f"share of right answers, and most of those are no. {results.size_in_words}."
+        f"After the last object, {spread} {results.orders}. The first scores are balanced, so chance is 50%. The plain "
+        f"ones are the share of right answers, most of which are no. {results.size_in_words}."
     )
     summary = summary_table(scores.summary, results.learners, title, note, results.file_name("accuracy"))
     categories = category_table(scores.categories, title, results.file_name("categories"))
