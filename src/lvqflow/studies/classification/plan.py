@@ -30,7 +30,7 @@ class DatasetPlan:
         self.has_images = isinstance(self.source, ImageSource)
         self.features = {folder_name(features): features for features in study.feature_names(self.dataset)}
         self.extractors = {extractor.folder: extractor for extractor in study.features if self.has_images}
-        self.classifiers = {classifier.folder: classifier for classifier in study.classifiers}
+        self.classifiers = {classifier.folder: classifier for classifier in study.classifiers_for(self.dataset)}
         self.stored = [classifier.folder for classifier in study.classifiers if classifier.stored_model]
         self.disturbances = {disturbance.folder: disturbance for disturbance in study.disturbances(self.dataset)}
         self.test_on = {folder_name(other): other for other in self.dataset.test_on}
@@ -90,6 +90,15 @@ class DatasetPlan:
     def registration_cost(self) -> Cost:
         cost = Cost(megabytes=1300 + self.rows / 200, minutes=self.rows / 60)
         return cost.reading(self.rows, self.preview.most_pixels())
+
+    def reads_pictures(self, features: str) -> bool:
+        """A network takes a face's crop, and any other picture at its own size."""
+        is_network = self.extractors[features].network_input_size() is not None
+        return is_network and not isinstance(self.cropping, Registration)
+
+    def extraction_cost(self, features: str) -> Cost:
+        cost = self.extractors[features].cost(self.rows)
+        return cost.reading(self.rows, self.preview.most_pixels()) if self.reads_pictures(features) else cost
 
     def table_cost(self) -> Cost:
         """Twice the numbers in float64."""
