@@ -52,9 +52,10 @@ def test_score_matches_columns_by_name():
 
 
 @pytest.mark.filterwarnings("error")
-def test_targets_of_1_and_0_are_warned_of():
-    with pytest.warns(UserWarning, match="0 means unknown"):
-        model = CLVQ().fit(CORNERS, CORNERS)
+def test_targets_of_1_and_0_are_refused_or_where_a_no_may_follow_warned_of():
+    with pytest.raises(ValueError, match="0 means unknown"):
+        CLVQ().fit(CORNERS, CORNERS)
+    model = CLVQ().fit(CORNERS, TARGETS)
     with pytest.warns(UserWarning, match="0 means unknown"):
         model.score(CORNERS, CORNERS)
     with pytest.warns(UserWarning, match="0 means unknown"):

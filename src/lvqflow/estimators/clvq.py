@@ -153,9 +153,12 @@ class CLVQ(LifelongModel):
         """Start afresh, and learn the objects in their order of appearance. Without `objects`, all views are one."""
         owners = np.zeros(np.shape(X)[0]) if objects is None else np.asarray(objects)
         check_consistent_length(X, T, owners)
+        labels = _targets(X, T)
+        if set(np.unique(labels)) == {0, 1}:
+            raise ValueError(f"T has no -1, so the model would say yes to everything. {_ZERO_IS_UNKNOWN}")
         if self.__sklearn_is_fitted__():
             del self._model
-        _warn_if_never_denied(_targets(X, T), _names(T))
+        _warn_if_never_denied(labels, _names(T))
         self._awaits_a_no = False
         views, targets = _indexable(X), _indexable(T)
         for first in np.sort(np.unique(owners, return_index=True)[1]):
