@@ -34,8 +34,7 @@ def test_result_files_have_their_published_columns(tiny):
     for path in tiny.folder.rglob("*.h5"):
         with h5py.File(path) as file:
             is_internal = "work" in path.relative_to(tiny.folder).parts or ".lvqflow-cache" in path.parts
-            is_lifelong_model = path.match("lifelong/*/models/*")
-            assert file.attrs["format_version"] == (1 if is_internal else 3 if is_lifelong_model else 2), path
+            assert file.attrs["format_version"] == (1 if is_internal else 3), path
 
 
 def test_summary_follows_from_predictions_on_shared_disjoint_folds(tiny):
