@@ -1,27 +1,28 @@
 import sys
 from importlib.util import find_spec
 
-from snakemake.utils import min_version
-
 if not find_spec("lvqflow"):
     sys.exit(
         f"Error: this Snakemake runs on {sys.executable}, where lvqflow is not installed. "
         "Install lvqflow, which brings its own Snakemake, and start it with `lvqflow run`. In a clone: ./run snakemake"
     )
-min_version("9.27")
+
+from lvqflow.runtime.supported import check_snakemake
+
+check_snakemake()
 
 
 report: "workflow/report/workflow.rst"
 
 
-# The config is --configfile, or else the working directory's config.yaml or config/config.yaml.
-include: "rules/common.smk"
-
-
+# The first rule, and so the default target, unless a workflow that uses this one has its own before it.
 rule all:
-    default_target: True
     input:
         "results/report.html",
+
+
+# The config is --configfile, or else the working directory's config.yaml or config/config.yaml.
+include: "rules/common.smk"
 
 
 if settings.comparisons():

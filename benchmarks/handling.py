@@ -5,39 +5,66 @@ import os
 import random
 import shutil
 import signal
-import subprocess
-import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 from PIL import Image
 
-_PARTS = ["results", "results", "results/expression/own/models", "results/work", ".snakemake", ".lvqflow-cache", "data"]
+from lvqflow.commands.teach import teach_object
+from lvqflow.core.errors import InputError
+from lvqflow.formats.model import load_model
+from tests.support.project import is_kept
+
+_MODEL = "results/lifelong/own/models/clvq.h5"
+_OWN_FILES = ["results/references.bib", "results/methods.tex", "results/report.html"]
 
 
 class Handling:
     def __init__(self, project, seed):
         self.project, self.story = project, []
         self._rng, self._kept, self._configs = random.Random(seed), [], []
+        self.lessons, self.own_texts, self.faults = [], [], []
+        self._studies = [study for study in ("expression", "lifelong") if study in project.config]
+        models = [f"results/{study}/own/models" for study in self._studies]
+        self._parts = ["results", "results", *models, "results/work", ".snakemake", ".lvqflow-cache", "data"]
 
     def keep_something(self):
         """Put parts of the folder aside, to be restored later."""
         self._configs.append(copy.deepcopy(self.project.config))
-        for part in [self._rng.choice(_PARTS), self._some_result()]:
+        for part in [self._rng.choice(self._parts), self._some_result()]:
             if (self.project.folder / part).exists():
                 kept = self.project.folder.with_name(f"kept-{len(self._kept)}")
-                _copy(self.project.folder / part, kept, shutil.copy2)
+                _copy(self.project.folder / part, kept, shutil.copy2, _users_files)
                 self._kept.append((part, kept))
 
     def edit_something(self):
-        edits = [self._softness, self._radius, self._seed, self._classifiers, self._label, self._image]
-        if "lifelong" in self.project.config:
-            edits += [self._window, self._object_label, self._teach]
+        edits = [self._seed]
+        if "expression" in self._studies:
+            edits += [self._softness, self._radius, self._classifiers, self._label, self._image]
+        if "lifelong" in self._studies:
+            edits += [self._window, self._object_label]
         self._do(self._rng.choice(edits))
 
+    def teach_something(self):
+        if "lifelong" in self._studies and self._rng.random() < 0.8:
+            self._do(self._teach)
+
     def run_somehow(self):
-        self._do(self._rng.choice([self._run, self._run, self._run_part, self._kill, self._kill]))
+        ways = [self._run, self._run_part, self._kill, self._kill, self._touch, self._forcerun, self._delete_all_output]
+        if self._rng.random() < 0.3:
+            self._do(self._write_own_file)
+        self._do(self._rng.choice(ways))
+
+    def losses(self):
+        """The lessons that no model holds, and the user's texts that no file does."""
+        results = self.project.folder / "results"
+        models = [load_model(file) for file in results.glob("lifelong/own/models/clvq.taught-*.h5")]
+        learned = {name for model in models for lesson in model.lessons for name in lesson.yes}
+        texts = [file.read_bytes() for file in results.glob("*.*")]
+        lost_texts = [text for text in self.own_texts if text.encode() not in texts]
+        return [name for name in self.lessons if name not in learned] + lost_texts
 
     def disturb_something(self):
         steps = [self._copy_folder, self._restore, self._restore, self._restore_config, self._delete, self._damage]
@@ -80,24 +107,61 @@ class Handling:
         os.utime(file, (0, 0))
 
     def _teach(self):
-        model, view = "results/lifelong/own/models/clvq.h5", min((self.project.folder / "data").glob("*.png"))
-        command = [sys.executable, "-c", "from lvqflow.cli import main; main()", "teach", model, view, "--is", "new"]
-        taught = subprocess.run(command, cwd=self.project.folder, capture_output=True).returncode == 0
-        return "" if taught else "in vain"  # the model may be deleted or damaged
+        """As the command does, without the seconds of its start."""
+        name, views = f"lesson{len(self.lessons)}", sorted((self.project.folder / "data").glob("*.png"))
+        try:
+            teach_object(str(self.project.folder / _MODEL), [str(views[len(self.lessons)])], name, "")
+        except InputError:
+            return "in vain"  # the model may be deleted or damaged
+        self.lessons.append(name)
+        return name
+
+    def _write_own_file(self):
+        file = self.project.folder / (name := self._rng.choice(_OWN_FILES))
+        if _is_own(file):
+            return "not again"
+        self.own_texts.append(f"My own text {len(self.own_texts)}")
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(self.own_texts[-1])
+        return name
 
     def _run(self):
         self.project.run(*self.some_options())
 
     def _run_part(self):
-        target = self._rng.choice(["expression_crops", "expression_features", "expression"])
-        self.project.run(target)
+        targets = {"expression": ["_crops", "_features", ""], "lifelong": ["_features", ""]}
+        study = self._rng.choice(self._studies)
+        self.project.run(target := study + self._rng.choice(targets[study]))
         return target
+
+    def _touch(self):
+        before, process = self.project.results(), self.project.start("--touch")
+        output = process.communicate(timeout=300)[0]
+        if self.project.results() != before or (process.returncode and "--touch cannot" not in output):
+            self.faults.append(f"--touch: {output}")
+        return "refused" if process.returncode else "without effect"
+
+    def _forcerun(self):
+        """With lessons all the while, if there is a model to teach."""
+        rules = {"expression": ["final_model", "face_features"], "lifelong": ["first_stream", "first_stream"]}
+        options = self._rng.choice([["--forcerun", rule] for rule in rules[self._rng.choice(self._studies)]] + [["-F"]])
+        process, lessons = self.project.start(*options), len(self.lessons)
+        _await_first_job(process)
+        for pause in [self._rng.uniform(0, 2) for _ in range(3 * ("lifelong" in self._studies))]:
+            time.sleep(pause)
+            self._teach()
+        output = process.communicate(timeout=900)[0]
+        if process.returncode:
+            self.faults.append(f"{options}: {output}")
+        return f"{options[-1]}, with {len(self.lessons) - lessons} lesson(s) meanwhile"
+
+    def _delete_all_output(self):
+        self.project.run("--delete-all-output")
 
     def _kill(self):
         """Some time after the first job has begun, so that a slow machine does not change what is tried."""
         process = self.project.start(start_new_session=True)
-        while "Execute" not in (line := process.stdout.readline()) and line:
-            pass
+        _await_first_job(process)
         time.sleep(self._rng.uniform(0, 4))
         way = self._rng.choice([_kill_all, _kill_snakemake, _kill_workers, _ctrl_c])
         with suppress(ProcessLookupError, psutil.NoSuchProcess):
@@ -122,7 +186,7 @@ class Handling:
         self.project.config = copy.deepcopy(self._rng.choice(self._configs))
 
     def _delete(self):
-        part = self._rng.choice([self._some_result(), self._some_result(), self._rng.choice(_PARTS[:-1])])
+        part = self._rng.choice([self._some_result(), self._some_result(), self._rng.choice(self._parts[:-1])])
         _remove(self.project.folder / part)
         return part
 
@@ -143,9 +207,24 @@ class Handling:
     def _some_result(self):
         """A documented file three times in four, and else any."""
         files = sorted(file for file in self.project.folder.glob("results/**/[!.]*") if file.is_file())
+        files = [file for file in files if not is_kept(file.relative_to(self.project.folder)) and not _is_own(file)]
         if self._rng.random() < 0.75:
             files = [file for file in files if "work" not in file.relative_to(self.project.folder).parts]
         return str(self._rng.choice(files).relative_to(self.project.folder)) if files else "results"
+
+
+def _await_first_job(process):
+    while not (line := process.stdout.readline()).startswith("Running") and line:
+        pass
+
+
+def _users_files(folder, names):
+    """Lessons and own texts. Only the workflow is on trial, so the steps that copy over or delete spare them."""
+    return [name for name in names if is_kept(name) or _is_own(Path(folder, name))]
+
+
+def _is_own(file):
+    return file.is_file() and file.read_bytes().startswith(b"My own text")
 
 
 def _kill_all(pid):
@@ -166,16 +245,25 @@ def _ctrl_c(pid):
     os.killpg(pid, signal.SIGINT)
 
 
-def _copy(source, target, copy_file):
+def _copy(source, target, copy_file, ignore=None):
+    def copy_unless_own(source, target):
+        if not _is_own(Path(target)):
+            copy_file(source, target)
+
     target.parent.mkdir(parents=True, exist_ok=True)
     if source.is_dir():
-        shutil.copytree(source, target, copy_function=copy_file, dirs_exist_ok=True)
+        shutil.copytree(source, target, ignore=ignore, copy_function=copy_unless_own, dirs_exist_ok=True)
     else:
-        copy_file(source, target)
+        copy_unless_own(source, target)
 
 
 def _remove(path):
+    if _users_files(path.parent, [path.name]):
+        return
     if path.is_dir():
-        shutil.rmtree(path)
+        for each in list(path.iterdir()):
+            _remove(each)
+        with suppress(OSError):
+            path.rmdir()
     else:
         path.unlink(missing_ok=True)

@@ -1,11 +1,14 @@
-"""Seeded random sequences of edits, copies, restores, deletions and kills. Each has to end equal to a clean build.
+"""Seeded random sequences of edits, lessons and commands. Each has to end equal to a clean build, with nothing lost.
 
-python -m benchmarks.sequences COUNT makes fewer than the hundred, and COUNT FIRST starts at another seed.
+python -m benchmarks.sequences [COUNT [FIRST [AT_ONCE]]]: by default 100, from seed 0, two at once.
 """
 
 import shutil
 import sys
-from concurrent.futures import ThreadPoolExecutor
+import time
+import traceback
+from concurrent.futures import ProcessPoolExecutor
+from itertools import repeat
 
 from benchmarks.common import WORK, fresh, show
 from benchmarks.handling import Handling
@@ -15,36 +18,45 @@ _ROUNDS = 2
 _SMALL_THEORY = TINY["theory"] | {"rules": ["lvq21"], "runs": 2}
 
 
-def built_projects():
-    faces, both = fresh("sequences/faces").with_faces(), fresh("sequences/all", {"theory": _SMALL_THEORY})
-    for project in (faces, both.with_faces().with_objects()):
-        project.run()
-    return [faces, faces, both]
+def built_projects(first):
+    """One for each remainder of a seed by 5."""
+    faces, objects = fresh(f"sequences/faces-{first}").with_faces(), fresh(f"sequences/objects-{first}").with_objects()
+    everything = fresh(f"sequences/all-{first}", {"theory": _SMALL_THEORY}).with_faces().with_objects()
+    return [objects, faces, everything, objects, objects]
 
 
 def ends_clean(seed, built):
-    folder = WORK / f"sequences/{seed}"
+    folder, started = WORK / f"sequences/{seed}", time.perf_counter()
     shutil.rmtree(folder, ignore_errors=True)
     handling = Handling(built[seed % len(built)].copy(folder / "first"), seed)
-    for _ in range(_ROUNDS):
-        handling.keep_something()
-        handling.edit_something()
-        handling.run_somehow()
-        handling.disturb_something()
-        handling.disturb_something()
-    handling.project.run(*handling.some_options())
-    differing = handling.project.differences_from_clean_build()
-    show(seed, "; ".join(handling.story), f"differs in {differing}" if differing else "equal")
-    if not differing:
+    try:
+        for _ in range(_ROUNDS):
+            handling.keep_something()
+            handling.edit_something()
+            handling.teach_something()
+            handling.run_somehow()
+            handling.disturb_something()
+            handling.disturb_something()
+        handling.project.run(*handling.some_options())
+        faults = [f"differs in {name}" for name in handling.project.differences_from_clean_build()]
+        faults += [f"lost {name}" for name in handling.losses()] + handling.faults
+    except Exception:  # the other sequences go on
+        faults = [traceback.format_exc()]
+    verdict = "; ".join(faults) or f"equal, with {len(handling.lessons)} lesson(s)"
+    show(seed, "; ".join(handling.story), verdict, f"{time.perf_counter() - started:.0f} s")
+    if not faults:
         shutil.rmtree(folder)
-    return not differing
+    return not faults, len(handling.lessons)
 
 
-def main(count=100, first=0):
-    built = built_projects()
-    with ThreadPoolExecutor(2) as pool:
-        verdicts = list(pool.map(lambda seed: ends_clean(seed, built), range(first, first + count)))
-    print(f"{sum(verdicts)} of {count} sequences end equal to a clean build.")
+def main(count=100, first=0, at_once=2):
+    built, seeds = built_projects(first), range(first, first + count)
+    for project in {built[seed % len(built)] for seed in seeds}:
+        project.run()
+    with ProcessPoolExecutor(at_once) as pool:
+        verdicts, lessons = zip(*pool.map(ends_clean, seeds, repeat(built)), strict=True)
+    print(f"{sum(verdicts)} of {count} sequences end equal to a clean build, with nothing lost.")
+    print(f"They gave {sum(lessons)} lessons.")
     if not all(verdicts):
         sys.exit(1)
 

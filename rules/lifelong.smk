@@ -1,5 +1,4 @@
 from lvqflow.studies.lifelong.plan import LifelongPlan
-from lvqflow.studies.lifelong.taught import keep_taught_model
 
 LIFELONG = settings.lifelong
 objects = LifelongPlan(LIFELONG, SEED)
@@ -110,7 +109,6 @@ use rule job as stream with:
     params:
         call=call(
             "lifelong.stream:stream_objects",
-            rescue=keep_taught_model,
             method=objects.learner,
             window=LIFELONG.window,
             run=lambda w: int(w.get("run", 0)),

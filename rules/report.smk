@@ -1,6 +1,6 @@
 from lvqflow.runtime.console import tidy_console
 
-REPORT, OUTDATED = Path("results/report.html"), Path("results/report.outdated.html")
+REPORT = Path("results/report.html")
 HEADLINE = Path("results/work/headline.txt")
 
 tidy_console(workflow, Path(str(workflow.current_basedir)).with_name("Snakefile"), REPORT, HEADLINE)
@@ -20,14 +20,3 @@ use rule job as report with:
         job="report",
     params:
         call=call("page:write_page", seed=SEED, settings=settings.for_results()),
-
-
-# Any job outdates the report. A run that fails, or stops at an earlier target, must not leave it looking current.
-onstart:
-    if REPORT.exists() and any(job.output for job in workflow.dag.needrun_jobs()):
-        REPORT.replace(OUTDATED)
-
-
-onsuccess:
-    if REPORT.exists():
-        OUTDATED.unlink(missing_ok=True)

@@ -27,6 +27,11 @@ def read_tsv(path):
         return list(csv.DictReader(file, delimiter="\t"))
 
 
+def is_kept(path):
+    """Whether it is, or lies in, a taught model's copy or something that a run has set aside."""
+    return bool(re.search(r"\.(kept|taught)-\d", str(path)))
+
+
 def _without_timings(page):
     """They stand in one table of the life-long study, and in two of its verdicts, which the opening counts."""
     page = re.sub(r'<div class="claim \w+ timed">.*?</div>', "", page, flags=re.DOTALL)
@@ -81,6 +86,11 @@ class Project:
         assert "Traceback" not in output and 'File "' not in output, output
         return output
 
+    def files(self):
+        """All but the data, the config and Snakemake's own."""
+        names = (file.relative_to(self.folder) for file in self.folder.rglob("*") if file.is_file())
+        return {str(name) for name in names if name.parts[0] not in ("data", "config.yaml", ".snakemake")}
+
     def text(self, path):
         return (self.folder / path).read_text(encoding="utf-8")
 
@@ -93,11 +103,13 @@ class Project:
         found, root = {}, self.folder / "results"
         for file in sorted(root.rglob("*")):
             name = file.relative_to(root)
+            if is_kept(name):
+                continue
             if file.suffix == ".tsv":
                 found[name] = [row | {"train_seconds": None} for row in read_tsv(file)]
             elif file.suffix in (".tex", ".bib", ".svg", ".pdf"):
                 found[name] = file.read_bytes()
-            elif file.suffix == ".h5" and "work" not in name.parts and ".taught-" not in file.name:
+            elif file.suffix == ".h5" and "work" not in name.parts:
                 with h5py.File(file) as content:
                     found[name] = {key: content[key][()].tobytes() for key in content} | dict(content.attrs)
         return found

@@ -8,10 +8,12 @@ import yaml
 
 from lvqflow.core.errors import InputError
 from lvqflow.extractors.with_network import WithNetwork
+from lvqflow.formats.taught import is_workflow_model, remove_unfinished
 from lvqflow.images.empty import Entry, Exclusive
 from lvqflow.images.model import ImageModel
 from lvqflow.images.predicting import Predictor
-from lvqflow.store.atomic import lock_of, remove_partials
+from lvqflow.store.atomic import lock_of
+from lvqflow.store.keeping import TAUGHT, twin_of
 
 
 def new_model(path: str, features: str | None, learner: str | None, exclusive: Exclusive) -> str:
@@ -33,9 +35,9 @@ def teach_object(path: str, images: Sequence[str], yes: str, no: str, masks: Seq
         notes = model.teach(images, yes, no, masks=masks or None)
     number = model._predictor.object_model()[0].learner.epoch
     lines = [f"Learned object {number} from {len(images)} view(s), and saved {path}.", *notes]
-    folder = Path(path).resolve().parent
-    if folder.name == "models" and folder.with_name("work").is_dir():
-        lines.append("The next run of the workflow rebuilds this model, and keeps the taught one beside it.")
+    if is_workflow_model(Path(path)):
+        copy = twin_of(Path(path).resolve(), TAUGHT) or Path(path).with_suffix(f".{TAUGHT}-*.h5")  # if rebuilt just now
+        lines.append(f"The next run of the workflow rebuilds that file. The taught model stays in {copy}.")
     return "\n".join(lines)
 
 
@@ -51,13 +53,13 @@ def _changed_in_place(path: str) -> Iterator[ImageModel]:
     with lock_of(path):
         model = ImageModel.load(path)
         yield model
-        remove_partials(Path(path).resolve())
+        remove_unfinished(Path(path))
         model.save(path)
 
 
 def _refuse_to_replace(path: str) -> None:
     if Path(path).exists():
-        raise InputError(f"{path} exists already. Choose another name, or delete it first.")
+        raise InputError(f"{path} exists already. Teach that model, or choose another name.")
 
 
 def _entry(text: str | None) -> Entry:

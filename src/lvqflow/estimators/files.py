@@ -25,6 +25,7 @@ from lvqflow.estimators.rslvq import RSLVQ
 from lvqflow.formats.categoriser import CATEGORISER
 from lvqflow.formats.classifier import CLASSIFIER
 from lvqflow.formats.model import load_model
+from lvqflow.formats.taught import replacing_model
 from lvqflow.lifelong.clvq import Clvq
 from lvqflow.models.categoriser import Categoriser
 from lvqflow.models.classifier import TrainedClassifier
@@ -78,7 +79,8 @@ def save(model: NearestClass | LifelongModel, path: StrPath) -> None:
         raise ValueError(f"This {type(model).__name__} is not fitted yet, so there is nothing to save.")
     names = model.feature_names_in_.tolist() if hasattr(model, "feature_names_in_") else None
     if isinstance(model, LifelongModel):
-        CATEGORISER.write(path, replace(model._model, feature_names=names))
+        with replacing_model(path) as file:
+            CATEGORISER.write(file, replace(model._model, feature_names=names))
     else:
         CLASSIFIER.write(path, _as_trained(model, names))
 

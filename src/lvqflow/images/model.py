@@ -8,6 +8,7 @@ from lvqflow.core.objects import category_names
 from lvqflow.core.progress import progress
 from lvqflow.formats.categoriser import CATEGORISER
 from lvqflow.formats.classifier import CLASSIFIER
+from lvqflow.formats.taught import replacing_model
 from lvqflow.images.advice import after_lesson
 from lvqflow.images.categorising import read_lesson
 from lvqflow.images.describing import described, lesson_in_words
@@ -75,9 +76,13 @@ class ImageModel:
         return model
 
     def save(self, path: StrPath) -> None:
-        """Write it all at once or not at all, with its lessons."""
+        """Write it all at once or not at all, with its lessons.
+
+        In place of a model of the workflow, it is also written beside it, as in clvq.taught-1.h5, which no run removes.
+        """
         if isinstance(self._predictor.model, Categoriser):
-            CATEGORISER.write(path, self._predictor.model)
+            with replacing_model(path) as file:
+                CATEGORISER.write(file, self._predictor.model)
         else:
             CLASSIFIER.write(path, self._predictor.model)
 

@@ -1,6 +1,6 @@
 """What a rule's params tell its job."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,9 +8,6 @@ from lvqflow.config.dask import Dask
 from lvqflow.core.fingerprint import SourceStamps
 
 Files = Mapping[str, str | list[str]]  # a rule's named inputs or outputs
-# Gets the outputs that are about to be replaced, and whether each still is as its job wrote it (None: unknown).
-# Returns what to tell the user, if anything.
-Rescue = Callable[[Files, Mapping[str, bool | None]], str]
 
 
 @dataclass(frozen=True)
@@ -19,14 +16,17 @@ class Call:
     arguments: dict[str, object]  # as a config would give them
     recipe: str  # a digest of the arguments, the code and the libraries
     sources: SourceStamps = field(repr=False)
-    rescue: Rescue | None = None
 
 
 @dataclass(frozen=True)
 class Setup:
     """What all jobs of a config share. It is no part of a recipe."""
 
-    receipts: Path
+    results: Path
     plugins: list[str]
     dask: Dask
     cache_gigabytes: float
+
+    @property
+    def receipts(self) -> Path:
+        return self.results / "work/receipts"

@@ -1,4 +1,4 @@
-"""Where lvqflow changes Snakemake's behaviour: which jobs are due, how they are run, and the default number of cores.
+"""Where lvqflow changes Snakemake's behaviour: which jobs are due, how they run, what is deleted, and the cores.
 
 Snakemake goes by time stamps and by its own records, which copying or restoring a folder defeats. It has no hook for
 another judge, so its DAG class is replaced. The jobs of a workflow that uses lvqflow as a module are left to it.
@@ -6,11 +6,17 @@ another judge, so its DAG class is replaced. The jobs of a workflow that uses lv
 
 import os
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import snakemake.workflow
 from snakemake.dag import DAG
+from snakemake.exceptions import WorkflowError
+from snakemake.io import is_flagged
 from snakemake.jobs import Job, Reason
 from snakemake.logging import logger
 from snakemake.rules import Rule
@@ -18,14 +24,21 @@ from snakemake.utils import available_cpu_count
 
 from lvqflow.runtime.cache import Cache
 from lvqflow.runtime.call import Setup
+from lvqflow.runtime.ownership import JobFiles, ResultsFolder
 from lvqflow.runtime.receipts import Receipt, result_digests
+from lvqflow.runtime.supported import refuse_snakemake
 
 _DEFAULT_RATE_LIMIT = (100, 1)  # jobs, and seconds
 _JOBS_WEIGHED_PER_CORE = 16
 
 
 def adapt(workflow: Any) -> None:
-    snakemake.workflow.DAG = ReceiptDAG
+    if workflow.storage_settings.default_storage_provider:
+        sys.exit(
+            "Error: lvqflow's jobs need a shared file system, since they read your data and each other's results in "
+            "place. Run without --default-storage-provider and --shared-fs-usage, in a folder that all nodes see."
+        )
+    _replace_the_dag(workflow)
     cores = workflow.resource_settings.cores
     if cores is None and workflow.modifier.is_main_snakefile():
         cores = available_cpu_count()  # in the default profile, `cores: all` would win over the user's own profile
@@ -33,6 +46,22 @@ def adapt(workflow: Any) -> None:
         cores = min(cores, int(os.environ["SLURM_CPUS_PER_TASK"]))  # a job step is told to use all of its node's
     workflow.resource_settings.cores = cores
     workflow.register_resource("_cores", cores)
+
+
+def _replace_the_dag(workflow: Any) -> None:
+    """A method that Snakemake has renamed would never be called, and time stamps would decide without a word."""
+    extended = [name for name, member in vars(ReceiptDAG).items() if callable(member) and not name.startswith("_")]
+    needed = [(DAG, name) for name in extended] + [(workflow, "_prepare_dag")]
+    if missing := [name for owner, name in needed if not hasattr(owner, name)]:
+        refuse_snakemake(f"it lacks {', '.join(missing)}")
+    snakemake.workflow.DAG, prepare = ReceiptDAG, workflow._prepare_dag
+
+    def prepare_and_check(*arguments: object, **options: object) -> None:
+        prepare(*arguments, **options)
+        if not isinstance(workflow.dag, ReceiptDAG):
+            refuse_snakemake("it builds its DAG in another way")
+
+    workflow._prepare_dag = prepare_and_check
 
 
 def is_ours(job: Job) -> bool:
@@ -47,12 +76,24 @@ def receipt_of(job: Job) -> Receipt:
     return Receipt(job.params.setup.receipts, job.params.call.recipe, job.input, job.output)
 
 
+def _files_of(job: Job) -> JobFiles:
+    """By the rule's patterns, since a data set or a module's prefix may be called "work" too."""
+    is_internal = ["work" in pattern.rpartition("results/")[2].split("/") for pattern in job.rule.output]
+    internal = {Path(file) for file, flag in zip(job.output, is_internal, strict=True) if flag}
+    return JobFiles([Path(file) for file in job.output], internal, str(job.log[0]), receipt_of(job).file)
+
+
 class ReceiptDAG(DAG):
     _current: frozenset[Job] = frozenset()
+    _has_judged = False
+
+    def __init__(self, *arguments: object, **options: object) -> None:
+        super().__init__(*arguments, **options)
+        self._folders: dict[Path, ResultsFolder] = {}  # several, if lvqflow is used as several modules
 
     async def update_needrun(self, create_inventory: bool = False) -> None:
         """Snakemake runs a job that has a reason, and does not look at one that is finished."""
-        self._current = frozenset(self._judge_our_jobs())
+        self._current, self._has_judged = frozenset(self._judge_our_jobs()), True
         try:
             await super().update_needrun(create_inventory)
         finally:
@@ -82,18 +123,43 @@ class ReceiptDAG(DAG):
 
     async def postprocess(self, *arguments: bool, check_initial: bool = False, **options: bool) -> None:
         await super().postprocess(*arguments, check_initial=check_initial, **options)
+        if not self._has_judged:
+            refuse_snakemake("it finds the due jobs in another way")
         if check_initial and not self.workflow.dryrun:
             self._before_the_first_job()
 
     def register_running(self, jobs: set[Job]) -> None:
         """The last step before Snakemake deletes the jobs' outputs."""
         super().register_running(jobs)
-        if self.workflow.dryrun or self.workflow.touch:
-            return
-        for job in _members(jobs):
-            rescue = job.params.call.rescue if is_ours(job) else None
-            if rescue and (message := rescue(dict(job.output.items()), receipt_of(job).untouched())):
-                logger.warning(message)
+        if self.workflow.is_main_process and not self.workflow.dryrun:
+            for job in filter(is_ours, _members(jobs)):
+                with _stopping_at_file_errors():
+                    self._folder_of(job).make_way(_files_of(job))
+
+    def cleanup_workdir(self) -> None:
+        """The first step after the last job, whether or not all succeeded."""
+        super().cleanup_workdir()
+        for folder in self._folders.values():
+            with _stopping_at_file_errors():
+                for message in folder.settle():
+                    logger.warning(message)
+
+    async def clean(self, only_temp: bool = False, dryrun: bool = False) -> None:
+        """--delete-all-output. Snakemake would delete whatever lies at an output's path, and nothing else."""
+        others = SimpleNamespace(jobs=[job for job in self.jobs if not is_ours(job)])
+        await DAG.clean(others, only_temp=only_temp, dryrun=dryrun)
+        by_folder = defaultdict[ResultsFolder, list[JobFiles]](list)
+        for job in filter(is_ours, self.jobs):
+            if not only_temp or all(is_flagged(file, "temp") for file in job.output):
+                by_folder[self._folder_of(job)].append(_files_of(job))
+        for folder, jobs in by_folder.items():
+            with _stopping_at_file_errors():
+                for message in folder.clean(jobs, dryrun):
+                    logger.info(message)
+
+    def _folder_of(self, job: Job) -> ResultsFolder:
+        setup = job.params.setup
+        return self._folders.setdefault(setup.results, ResultsFolder(setup))
 
     def _judge_our_jobs(self) -> set[Job]:
         """Give a reason to those that are due, and return those that are current."""
@@ -118,13 +184,22 @@ class ReceiptDAG(DAG):
         workflow, ours = self.workflow, [job for job in self.jobs if is_ours(job)]
         if not ours:
             return
-        if workflow.is_main_process:
-            Cache(min(job.params.setup.cache_gigabytes for job in ours)).trim()
+        due = list(filter(self.needrun, ours))
+        if workflow.touch and due:
+            sys.exit(
+                f"Error: --touch cannot make lvqflow's results current, and {len(due)} of its jobs are due. "
+                "Nothing was changed. Run without --touch; --dry-run tells why each job is due."
+            )
         if not workflow.local_exec and " " in sys.executable:
             sys.exit(
                 f"Error: Snakemake cannot start cluster jobs with the Python at {sys.executable}. "
                 "Install lvqflow under a path without spaces."
             )
+        if workflow.is_main_process:
+            Cache(min(job.params.setup.cache_gigabytes for job in ours)).trim()
+            with _stopping_at_file_errors():
+                for folder in set(map(self._folder_of, due)):
+                    folder.outdate_report()
         if workflow.local_exec:
             self._keep_scheduling_linear()
         # Else each job starts another Snakemake, also within a cluster's group. Other workflows' rules may need that.
@@ -154,6 +229,16 @@ class _Objection(Reason):
 
     def get_names(self) -> Iterator[str]:
         yield self._text.partition(":")[0].lower()
+
+
+@contextmanager
+def _stopping_at_file_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise WorkflowError(
+            f"Cannot move or remove {error.filename}: {error.strerror}. Check free space and permissions, and rerun."
+        ) from None
 
 
 def _members(jobs: Iterable[Job]) -> Iterator[Job]:

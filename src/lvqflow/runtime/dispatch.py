@@ -15,6 +15,7 @@ from lvqflow.core.errors import InputError
 from lvqflow.runtime import usage
 from lvqflow.runtime.console import CAUSE
 from lvqflow.runtime.job import Job, run
+from lvqflow.runtime.ownership import usage_file
 from lvqflow.runtime.pool import Interrupted, Pool, WorkerLost
 from lvqflow.runtime.receipts import Receipt
 
@@ -68,8 +69,8 @@ def _await_ctrl_c(signals: int) -> None:
 
 def _run_with_receipt(job: Job, receipt: Receipt) -> bool:
     inputs = receipt.begin()
-    usage_file = Path(job.log).with_suffix(".benchmark.tsv")
-    with _pool.worker() as (worker, pid), usage.recorded(pid, usage_file):
+    usage_file(job.log).touch()  # it marks the log as ours, even if the job is killed
+    with _pool.worker() as (worker, pid), usage.recorded(pid, usage_file(job.log)):
         ending = worker.run(pid, run, job)
     for warning in dict.fromkeys(ending.warnings):
         logger.warning(f"Warning in {_place(job)}: {warning.removeprefix('Warning: ')}")
@@ -78,8 +79,7 @@ def _run_with_receipt(job: Job, receipt: Receipt) -> bool:
         return False
     if edited := job.sources.edited_since():  # so it is unknown which version ran
         logger.warning(f"{edited[0]} was edited during this run, so the next run repeats the job {job.rule}.")
-    else:
-        receipt.finish(inputs)
+    receipt.finish(inputs, job.log, is_current=not edited)
     return True
 
 

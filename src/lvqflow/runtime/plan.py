@@ -15,7 +15,7 @@ from lvqflow.core.cost import Cost
 from lvqflow.core.errors import InputError
 from lvqflow.core.fingerprint import SourceStamps, digest, library_versions, module_file, source_digest, source_files
 from lvqflow.core.settings import Settings
-from lvqflow.runtime.call import Call, Rescue, Setup
+from lvqflow.runtime.call import Call, Setup
 
 Wildcards = Any  # Snakemake's
 _BASE_COST = Cost(megabytes=700, minutes=10)
@@ -34,13 +34,11 @@ def load_config(workflow: Any) -> Config:
 
 
 def job_setup(workflow: Any, config: Config) -> Setup:
-    receipts = workflow.modifier.path_modifier.replace_prefix("results/work/receipts")  # a module's `prefix:`
-    return Setup(Path(receipts), config.plugins, config.dask, config.cache_gigabytes)
+    results = workflow.modifier.path_modifier.replace_prefix("results/")  # a module's `prefix:`
+    return Setup(Path(results), config.plugins, config.dask, config.cache_gigabytes)
 
 
-def call(
-    job: str, /, libraries: object = "", rescue: Rescue | None = None, **arguments: object
-) -> Callable[[Wildcards], Call]:
+def call(job: str, /, libraries: object = "", **arguments: object) -> Callable[[Wildcards], Call]:
     """A rule's call of the function "module:name" in lvqflow.studies.
 
     The function also gets the rule's named inputs and outputs. An argument may be a function of the wildcards.
@@ -65,7 +63,7 @@ def call(
         )
         files = modules + [Path(inspect.getfile(type(component))) for component in components]
         sources = SourceStamps.of(source for file in files for source in source_files(file))
-        return Call(function, plain, recipe, sources, rescue)
+        return Call(function, plain, recipe, sources)
 
     return param
 

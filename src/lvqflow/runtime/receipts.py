@@ -5,11 +5,14 @@ matches nothing, and so costs a rerun at most.
 """
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from itertools import dropwhile
 from pathlib import Path
+from typing import NamedTuple
 
 from lvqflow.core.fingerprint import digest
+from lvqflow.formats.taught import holds_lessons
 from lvqflow.store import listing
 from lvqflow.store.atomic import write_text
 from lvqflow.store.digests import Digests
@@ -21,16 +24,16 @@ class Receipt:
     def __init__(self, folder: Path, recipe: str, inputs: Sequence[str], outputs: Sequence[str]) -> None:
         self._inputs, self._outputs = list(map(str, inputs)), list(map(str, outputs))
         self._recipe = digest(recipe, self._inputs, self._outputs)
-        self._file = folder / f"{digest(self._outputs[0])}.json"
+        self.file = folder / f"{digest(self._outputs[0])}.json"
 
     def objection(self) -> str:
         """Why the job has to run, or else an empty string."""
         if missing := [path for path in self._outputs if not Path(path).exists()]:
             return f"Missing output files: {', '.join(missing)}"
-        stored = self._stored()
-        if not stored:
+        stored = _read(self.file)
+        if not stored.get("recipe"):
             return "Nothing shows how its output files were made"
-        if stored.get("recipe") != self._recipe:
+        if stored["recipe"] != self._recipe:
             return "Its settings, data, code or libraries have changed"
         if changed := _differing(self._inputs, stored):
             return f"Changed input files: {', '.join(changed)}"
@@ -38,26 +41,40 @@ class Receipt:
             return f"Output files that have changed since it wrote them: {', '.join(changed)}"
         return ""
 
-    def untouched(self) -> dict[str, bool | None]:
-        """Whether each output is as the job last wrote it, or None if that is unknown."""
-        stored = self._stored()
-        return {path: content_of(path) == stored[path] if path in stored else None for path in self._outputs}
-
     def begin(self) -> Contents:
-        """Withdraw the receipt, and note what the job is about to read."""
-        self._file.unlink(missing_ok=True)
+        """Withdraw the receipt, but for its record of what was written, and note what the job is about to read."""
+        if stored := _read(self.file):
+            write_text(self.file, json.dumps({**stored, "recipe": None}, indent=1))
         return {path: content_of(path) for path in self._inputs}
 
-    def finish(self, inputs: Contents) -> None:
+    def finish(self, inputs: Contents, log: str, is_current: bool = True) -> None:
         outputs = {path: content_of(path) for path in self._outputs}
-        write_text(self._file, json.dumps({"recipe": self._recipe, **inputs, **outputs}, indent=1))
+        outputs |= {str(file): content_of(str(file)) for path in self._outputs for file in listed_by(path)}
+        # A lesson can arrive between the job's end and these digests. So look for one after them.
+        is_current = is_current and not any(holds_lessons(Path(path)) for path in self._outputs)
+        head = {"recipe": self._recipe if is_current else None, "log": log}
+        write_text(self.file, json.dumps({**head, **inputs, **outputs}, indent=1))
 
-    def _stored(self) -> Contents:
-        try:
-            stored = json.loads(self._file.read_bytes())
-        except (OSError, ValueError):
-            return {}
-        return stored if isinstance(stored, dict) else {}
+
+class Written(NamedTuple):
+    """What one job wrote, by its receipt."""
+
+    receipt: Path
+    outputs: Contents
+    log: str | None
+
+
+def all_written(folder: Path) -> Iterator[Written]:
+    """Also by jobs that the config has ceased to have. A receipt is named after its first output."""
+    for file in sorted(folder.glob("*.json")):
+        stored = _read(file)
+        paths = dropwhile(lambda path: digest(path) != file.stem, stored)  # noqa: B023 - used up at once
+        yield Written(file, {path: stored[path] for path in paths}, stored.get("log"))
+
+
+def listed_by(output: str) -> list[Path]:
+    """The further files that an output stands for."""
+    return listing.files_in(output) if Path(output).suffix == listing.SUFFIX and Path(output).is_file() else []
 
 
 @cache
@@ -83,3 +100,11 @@ def content_of(path: str) -> str | None:
 
 def _differing(paths: Sequence[str], stored: Contents) -> list[str]:
     return [path for path in paths if content_of(path) != stored.get(path, "")]
+
+
+def _read(file: Path) -> Contents:
+    try:
+        stored = json.loads(file.read_bytes())
+    except (OSError, ValueError):
+        return {}
+    return stored if isinstance(stored, dict) else {}

@@ -14,10 +14,10 @@ StrPath = str | os.PathLike[str]
 
 
 @contextmanager
-def replacing(path: StrPath) -> Iterator[Path]:
+def replacing(path: StrPath, suffix: str = "partial") -> Iterator[Path]:
     """Yield a temporary path, which takes the place of `path` if the block ends without an error."""
     target = Path(path).resolve()
-    partial = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.partial")
+    partial = target.with_name(f".{target.name}.{uuid.uuid4().hex[:8]}.{suffix}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -40,14 +40,14 @@ def write_text(path: StrPath, text: str) -> None:
 
 
 def lock_of(path: StrPath) -> AbstractContextManager[object]:
-    """For those who change a file in place of its job, and must not overtake each other."""
+    """For those who read, change and replace a file, and must not overtake each other."""
     from filelock import FileLock
 
     file = Path(path).resolve()
     return FileLock(file.with_name(f".{file.name}.lock"))
 
 
-def remove_partials(path: StrPath) -> None:
+def remove_partials(path: StrPath, suffix: str = "partial") -> None:
     """Delete what killed writers of `path` left behind."""
-    for partial in Path(path).parent.glob(f".{glob.escape(Path(path).name)}.*.partial"):
+    for partial in Path(path).parent.glob(f".{glob.escape(Path(path).name)}.*.{suffix}"):
         partial.unlink(missing_ok=True)

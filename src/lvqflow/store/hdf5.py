@@ -16,7 +16,10 @@ from lvqflow.store.atomic import StrPath, replacing
 
 _CHUNK_BYTES = 1 << 18
 _STRUCTURE_BYTES = 1 << 13
-_REBUILD = "If the workflow made it, delete it and run the workflow again to rebuild it; else restore a copy."
+_REMEDY = (
+    "If a program has it open for writing, close it there. Else restore a copy, "
+    "or if the workflow made it, run the workflow again to rebuild it."
+)
 
 Metadata = dict[str, Any]  # as JSON gives it; a codec turns it into typed values
 
@@ -104,7 +107,8 @@ def opened(path: StrPath, kind: str, newest: int) -> Iterator[Reader]:
     if not Path(path).is_file():
         raise InputError(f"{path} is not a file. Check the path.")
     try:
-        with h5py.File(path, "r", locking=False) as file:
+        # Given a name, HDF5 would want a lock, or else refuse a file that this process has open with one.
+        with Path(path).open("rb") as stream, h5py.File(stream, "r") as file:
             if file.attrs.get("format") != f"lvqflow {kind}".encode():
                 raise InputError(f"{path} is not an lvqflow {kind} file. Check the path.")
             reader = Reader(file)
@@ -116,8 +120,10 @@ def opened(path: StrPath, kind: str, newest: int) -> Iterator[Reader]:
             yield reader
     except InputError:
         raise
-    except (OSError, KeyError, RuntimeError, TypeError, ValueError) as error:
-        raise InputError(f"{path} is damaged or unreadable ({error}). {_REBUILD}") from error
+    except PermissionError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error
+    except (OSError, KeyError, OverflowError, RuntimeError, TypeError, ValueError) as error:
+        raise InputError(f"{path} is damaged or unreadable ({error}). {_REMEDY}") from error
 
 
 def most_bytes(arrays: Iterable[np.ndarray]) -> int:

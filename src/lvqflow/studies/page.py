@@ -1,5 +1,7 @@
 """The job that binds the studies' sections into the report, and writes out what a paper needs."""
 
+from pathlib import Path
+
 from pydantic import JsonValue
 
 from lvqflow.report.content import Section
@@ -8,6 +10,7 @@ from lvqflow.report.page import bibliography, methods_of, page_html
 from lvqflow.report.plain import headline_text
 from lvqflow.store import work_files
 from lvqflow.store.atomic import write_text
+from lvqflow.store.keeping import outdated
 from lvqflow.store.listing import write_listed
 
 
@@ -35,3 +38,4 @@ def write_page(
     write_text(references, bibliography(paragraphs))
     write_text(headline, headline_text(parts))
     write_text(page, page_html(parts, paragraphs, seed, settings))
+    outdated(Path(page)).unlink(missing_ok=True)
