@@ -75,7 +75,7 @@ def test_different_names_give_different_files(names):
     assert len(set(stems)) == len(names) and not any("/" in stem for stem in stems)
 
 
-def test_our_earlier_files_go_even_without_their_listing_and_the_users_stay():
+def test_our_earlier_files_make_way_even_without_their_listing_and_the_users_stay():
     plot, listing = plots.line_plot(plots.new_axes("x", "y"), "old", ""), Path("results/work/report.listing")
     table = table_latex(Table("", ["a", "b"], [["c", "1"]], name="old"))
     files = {
@@ -87,8 +87,11 @@ def test_our_earlier_files_go_even_without_their_listing_and_the_users_stay():
     shutil.copy("results/figures/old.pdf", "results/figures/old-copy.pdf")
     Path("results/tables/mine.tex").touch()
     listing.unlink()
+    Path("results/figures/new.svg").write_text("mine")
     write_listed(listing, {"figures/new.svg": b""})
-    assert {file.name for file in Path("results").glob("*/*")} == {"old-copy.pdf", "mine.tex", "new.svg", listing.name}
+    kept = {"old.kept-1.svg", "old.kept-1.pdf", "old.kept-1.tex", "new.kept-1.svg", "old-copy.pdf", "mine.tex"}
+    assert {file.name for file in Path("results").glob("*/*")} == kept | {"new.svg", listing.name}
+    assert Path("results/figures/new.kept-1.svg").read_text() == "mine"
 
 
 def test_no_two_of_forty_curves_look_alike_in_grey():

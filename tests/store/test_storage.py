@@ -3,6 +3,7 @@ import fcntl
 import os
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 from hypothesis import given
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from lvqflow.core.errors import InputError
 from lvqflow.store import digests, hdf5
 from lvqflow.store.atomic import replacing
+from lvqflow.store.keeping import set_aside
 from lvqflow.store.tsv import tsv_line
 
 
@@ -29,6 +31,25 @@ def test_hdf5_is_read_where_no_lock_can_be_had():
         fcntl.flock(held, fcntl.LOCK_EX)
         with hdf5.opened("file.h5", "test", 1) as file:
             assert file.array("values").tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("options", [{}, {"locking": False}, {"mode": "r+"}])
+def test_hdf5_is_read_while_h5py_has_it_open_and_the_other_way_round(options):
+    with hdf5.create("file.h5", "test", 1) as file:
+        file.put("values", [1, 2])
+    with h5py.File("file.h5", **options), hdf5.opened("file.h5", "test", 1) as ours:
+        assert ours.array("values").tolist() == [1, 2]
+    with hdf5.opened("file.h5", "test", 1), h5py.File("file.h5", **options) as theirs:
+        assert theirs["values"][()].tolist() == [1, 2]
+
+
+@given(st.lists(st.binary(max_size=1), max_size=6))
+def test_each_content_that_is_set_aside_is_kept_once(tmp_path_factory, contents):
+    file = tmp_path_factory.mktemp("aside") / "a[1].txt"
+    for content in contents:
+        file.write_bytes(content)
+        assert set_aside(file).read_bytes() == content
+    assert sorted(each.read_bytes() for each in file.parent.iterdir()) == sorted(set(contents))
 
 
 @given(st.sets(st.integers(0, 99), min_size=1))

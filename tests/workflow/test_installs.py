@@ -5,10 +5,13 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import yaml
+from snakemake.settings.types import StorageSettings
 
+from lvqflow.runtime.dag import adapt
 from tests.support.data import ROOT
 from tests.support.numbers import number_frame
 from tests.support.project import TINY, Project
@@ -108,3 +111,65 @@ def test_a_snakemake_without_lvqflow_says_so():
     project = Project("project")
     project.environment = {"PYTHONPATH": str(Path("site").absolute())}
     assert "where lvqflow is not installed" in project.fail()
+
+
+@pytest.mark.slow
+def test_as_a_module_below_the_hosts_first_rule():
+    project = Project("project")
+
+    def host(study):
+        project.snakefile = project.folder / "Snakefile"
+        project.snakefile.write_text(f"""
+rule all:
+    input: "mine.tsv"
+
+module lvq:
+    snakefile: {str(ROOT / "Snakefile")!r}
+    config: {study!r}
+    prefix: "work"
+
+use rule * from lvq as lvq_*
+
+rule mine:
+    input: "work/results/theory/curves.tsv"
+    output: "mine.tsv"
+    shell: "cp {{input}} {{output}}"
+""")
+
+    host(THEORY)
+    project.run("all", "lvq_all", "--cores=2")
+    before, report = project.text("mine.tsv"), project.text("work/results/report.html")
+    (project.folder / "work/results/theory/priors.tsv").write_text("edited")
+    host(THEORY | {"seed": 5})
+    project.run("--cores=2")
+    assert project.text("mine.tsv") != before
+    assert not (project.folder / "work/results/report.html").exists()
+    assert project.text("work/results/report.outdated.html") == report
+    project.run("all", "lvq_all", "--delete-all-output", "--cores=1")
+    assert project.files() == {"Snakefile", "work/results/theory/priors.kept-1.tsv"}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "import snakemake; snakemake.__version__ = '9.99.0'",
+        "from snakemake.dag import DAG; del DAG.register_running",
+        "import snakemake.workflow, snakemake.jobs; del snakemake.jobs.Reason",
+        "import snakemake.workflow as w, types; f = w.Workflow._prepare_dag; "
+        "w.Workflow._prepare_dag = types.FunctionType(f.__code__, dict(vars(w)), argdefs=f.__defaults__)",
+    ],
+)
+@pytest.mark.slow
+def test_a_snakemake_whose_internals_have_moved_is_refused(change):
+    Path("site").mkdir()
+    Path("site/sitecustomize.py").write_text(change)
+    project = Project("project", THEORY)
+    project.environment = {"PYTHONPATH": str(Path("site").absolute())}
+    assert "pip install 'snakemake" in project.fail()
+    assert not (project.folder / "results").exists()
+
+
+def test_a_storage_provider_is_refused():
+    workflow = SimpleNamespace(storage_settings=StorageSettings(default_storage_provider="fs"))
+    with pytest.raises(SystemExit, match="shared file system"):
+        adapt(workflow)

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from lvqflow.commands.teach import teach_object
 from tests.support.probe import with_probe
 from tests.support.project import Project
 
@@ -124,22 +123,10 @@ def test_data_that_changes_before_it_is_indexed_stops_the_run(project):
     assert "The data set changed after the run began" in project.fail("expression")
 
 
-def test_taught_model_is_kept_beside_the_rebuilt_one():
-    project = Project("objects").with_objects()
-    project.run("lifelong")
-    models = project.folder / "results/lifelong/own/models"
-    untaught, views = (models / "clvq.h5").read_bytes(), [str(min((project.folder / "data").glob("*.png")))]
-    for number in (1, 2):
-        teach_object(str(models / "clvq.h5"), views, f"new{number}", "")
-        taught = (models / "clvq.h5").read_bytes()
-        if number == 2:  # as in a folder of the first release
-            shutil.rmtree(project.folder / "results/work")
-            project.run("lifelong", "--dry-run")
-            assert (models / "clvq.h5").read_bytes() == taught
-        project.run("lifelong")
-        assert f"kept as results/lifelong/own/models/clvq.taught-{number}.h5" in project.output
-        assert [(models / name).read_bytes() for name in (f"clvq.taught-{number}.h5", "clvq.h5")] == [taught, untaught]
-
-    shutil.rmtree(project.folder / "results/work")
-    project.run("lifelong")
-    assert len(list(models.glob("*.h5"))) == 3
+def test_touch_after_an_edit_is_refused_and_changes_nothing(project, built):
+    project.run("--touch")
+    project.config["expression"]["classifiers"] = SOFTER
+    assert "Run without --touch" in project.fail("--touch")
+    assert equals(project, built) and project.text("results/report.html") == built.text("results/report.html")
+    assert "expression/own/aggregate" in project.run("expression")
+    assert [file.name for file in project.folder.glob("results/*.html")] == ["report.outdated.html"]
