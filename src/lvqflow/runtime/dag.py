@@ -24,6 +24,7 @@ from snakemake.utils import available_cpu_count
 
 from lvqflow.runtime.cache import Cache
 from lvqflow.runtime.call import Setup
+from lvqflow.runtime.groups import regroup
 from lvqflow.runtime.ownership import JobFiles, ResultsFolder
 from lvqflow.runtime.receipts import Receipt, result_digests
 from lvqflow.runtime.supported import refuse_snakemake
@@ -119,6 +120,8 @@ class ReceiptDAG(DAG):
             for job in due:
                 job.group = "allocation"
             self.workflow.group_settings.group_components = {"allocation": len(due)}
+        elif self.workflow.is_main_process and self.workflow.resource_settings.overwrite_resources:
+            regroup(self, [job for level in self.toposorted() for job in level if is_ours(job) and self.needrun(job)])
         super().update_groups()
 
     async def postprocess(self, *arguments: bool, check_initial: bool = False, **options: bool) -> None:
