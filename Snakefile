@@ -7,9 +7,10 @@ if not find_spec("lvqflow"):
         "Install lvqflow, which brings its own Snakemake, and start it with `lvqflow run`. In a clone: ./run snakemake"
     )
 
-from lvqflow.runtime.supported import check_snakemake
+from lvqflow.runtime.supported import check_snakemake, check_storage
 
 check_snakemake()
+check_storage(workflow)
 
 
 report: "workflow/report/workflow.rst"

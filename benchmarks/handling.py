@@ -18,6 +18,7 @@ from lvqflow.formats.model import load_model
 from tests.support.project import is_kept
 
 _MODEL = "results/lifelong/own/models/clvq.h5"
+_IN_VAIN = "in vain"
 _OWN_FILES = ["results/references.bib", "results/methods.tex", "results/report.html"]
 
 
@@ -112,7 +113,7 @@ class Handling:
         try:
             teach_object(str(self.project.folder / _MODEL), [str(views[len(self.lessons)])], name, "")
         except InputError:
-            return "in vain"  # the model may be deleted or damaged
+            return _IN_VAIN  # the model may be deleted or damaged
         self.lessons.append(name)
         return name
 
@@ -149,7 +150,8 @@ class Handling:
         _await_first_job(process)
         for pause in [self._rng.uniform(0, 2) for _ in range(3 * ("lifelong" in self._studies))]:
             time.sleep(pause)
-            self._teach()
+            while self._teach() == _IN_VAIN and process.poll() is None:  # so one comes just as the model appears
+                time.sleep(0.05)
         output = process.communicate(timeout=900)[0]
         if process.returncode:
             self.faults.append(f"{options}: {output}")

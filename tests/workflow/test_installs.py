@@ -5,13 +5,10 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 import yaml
-from snakemake.settings.types import StorageSettings
 
-from lvqflow.runtime.dag import adapt
 from tests.support.data import ROOT
 from tests.support.numbers import number_frame
 from tests.support.project import TINY, Project
@@ -162,14 +159,33 @@ rule mine:
 @pytest.mark.slow
 def test_a_snakemake_whose_internals_have_moved_is_refused(change):
     Path("site").mkdir()
-    Path("site/sitecustomize.py").write_text(change)
+    Path("site/sitecustomize.py").write_text(f"import snakemake.api; {change}")
     project = Project("project", THEORY)
     project.environment = {"PYTHONPATH": str(Path("site").absolute())}
     assert "pip install 'snakemake" in project.fail()
     assert not (project.folder / "results").exists()
 
 
-def test_a_storage_provider_is_refused():
-    workflow = SimpleNamespace(storage_settings=StorageSettings(default_storage_provider="fs"))
-    with pytest.raises(SystemExit, match="shared file system"):
-        adapt(workflow)
+_STORAGE_PLUGIN = """
+from snakemake_interface_storage_plugins import storage_object, storage_provider
+
+class StorageProvider(storage_provider.StorageProviderBase):
+    @classmethod
+    def is_valid_query(cls, query):
+        return storage_provider.StorageQueryValidationResult(query, valid=True)
+
+class StorageObject(storage_object.StorageObjectRead, storage_object.StorageObjectWrite):
+    pass
+
+StorageProvider.__abstractmethods__ = frozenset()
+"""
+
+
+@pytest.mark.slow
+def test_a_storage_plugin_is_refused():
+    Path("site/snakemake_storage_plugin_mock").mkdir(parents=True)
+    Path("site/snakemake_storage_plugin_mock/__init__.py").write_text(_STORAGE_PLUGIN)
+    project = Project("project", THEORY)
+    project.environment = {"PYTHONPATH": str(Path("site").absolute())}
+    storage = ["--default-storage-provider=mock", "--default-storage-prefix=store", "--shared-fs-usage=none"]
+    assert "need a shared file system" in project.fail(*storage)

@@ -37,7 +37,7 @@ def teach_object(path: str, images: Sequence[str], yes: str, no: str, masks: Seq
     lines = [f"Learned object {number} from {len(images)} view(s), and saved {path}.", *notes]
     if is_workflow_model(Path(path)):
         copy = twin_of(Path(path).resolve(), TAUGHT) or Path(path).with_suffix(f".{TAUGHT}-*.h5")  # if rebuilt just now
-        lines.append(f"The next run of the workflow rebuilds that file. The taught model stays in {copy}.")
+        lines.append(f"The workflow rebuilds its models, so the taught one is also in {copy}, which no run touches.")
     return "\n".join(lines)
 
 

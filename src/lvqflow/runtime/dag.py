@@ -34,11 +34,6 @@ _JOBS_WEIGHED_PER_CORE = 16
 
 
 def adapt(workflow: Any) -> None:
-    if workflow.storage_settings.default_storage_provider:
-        sys.exit(
-            "Error: lvqflow's jobs need a shared file system, since they read your data and each other's results in "
-            "place. Run without --default-storage-provider and --shared-fs-usage, in a folder that all nodes see."
-        )
     _replace_the_dag(workflow)
     cores = workflow.resource_settings.cores
     if cores is None and workflow.modifier.is_main_snakefile():

@@ -83,7 +83,7 @@ class ResultsFolder:
             ours |= dict.fromkeys([Path(log), progress_file(log), usage_file(log)], usage_file(log).exists())
         if is_all:
             ours[outdated(self._report)] = self._is_ours(outdated(self._report), written_as=self._report)
-            ours[CACHE_FOLDER] = True
+            ours[CACHE_FOLDER] = not CACHE_FOLDER.is_symlink()  # a link is the user's, and so may be what it leads to
         ours |= dict.fromkeys(records, True)  # last, so that an interrupted deletion can go on
 
         for path in filter(Path.exists, ours):
@@ -113,7 +113,7 @@ class ResultsFolder:
 
     def _listed(self, outputs: Iterable[Path]) -> dict[Path, bool]:
         """The files that listings stand for, and whether each is ours. A listing's content includes theirs."""
-        found = {}
+        found = dict[Path, bool]()
         for output in outputs:
             if files := list(filter(Path.is_file, listed_by(str(output)))):
                 are_all_ours = self._is_ours(output)

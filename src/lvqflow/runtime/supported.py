@@ -1,9 +1,9 @@
-"""Refusing a Snakemake that lvqflow was not tested with. It imports none of its internals, which may have moved."""
+"""Refusing a Snakemake or a storage that lvqflow cannot work with. It imports no internals, which may have moved."""
 
 import sys
 from importlib import import_module
 from importlib.metadata import requires
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import snakemake
 from packaging.requirements import Requirement
@@ -19,6 +19,15 @@ def check_snakemake() -> None:
         if not (error.name or "").startswith("snakemake"):
             raise
         refuse_snakemake(str(error))
+
+
+def check_storage(workflow: Any) -> None:
+    """Before the first rule, whose paths would already go to the provider."""
+    if workflow.storage_settings.default_storage_provider:
+        sys.exit(
+            "Error: lvqflow's jobs need a shared file system, since they read your data and each other's results in "
+            "place. Run without --default-storage-provider and --shared-fs-usage, in a folder that all nodes see."
+        )
 
 
 def refuse_snakemake(cause: str) -> NoReturn:
