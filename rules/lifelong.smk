@@ -51,8 +51,9 @@ use rule job as index_objects with:
         views=OBJECTS + "work/views.h5",
     pathvars:
         job="lifelong/{dataset}/index",
+    threads: IMAGE_THREADS
     resources:
-        **needs(lambda w: objects.source(w).cost(objects.views(w))),
+        **needs(objects.index_cost),
     params:
         call=call(
             "lifelong.index:index_objects",

@@ -115,7 +115,7 @@ def check(config: str | None, configfile: str | None) -> None:
     "--abstain-below",
     type=float,
     metavar="SCORE",
-    help="Name nothing whose margin, or uncalibrated probability, is lower.",
+    help="Name no class whose probability, and no category whose margin, is lower.",
 )
 @click.option(
     "--explain",

@@ -13,7 +13,7 @@ expression:
   registration: {cropped: true, left_eye: [20.5, 40]}
   features: [lbp, lbp_overlap, hog, best, {name: wide, preset: lbp, radius: [1, 2], grid: [3, 3]}]
   classifiers:
-    - {name: own grid, preset: rslvq, softness: 1e-3, tune: {softness: [1, 0.5], epochs: [5]}, inner_folds: 2}
+    - {name: own grid, preset: rslvq, learning_rate: 1e-3, tune: {softness: [1, 0.5], epochs: [5]}, inner_folds: 2}
     - {name: rslvq, tune: true}
     - {preset: lvq21, tune: true}
     - {preset: lvq1, tune: true}
@@ -21,7 +21,7 @@ expression:
     - {preset: glvq, tune: true}
     - {preset: grlvq, tune: true}
     - {preset: gmlvq, tune: true}
-    - {preset: svm, tune: true, C: 3}
+    - {preset: svm, tune: true, scale: true}
   folds: "4"
   sweeps: {softness: []}
 lifelong:

@@ -264,7 +264,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -273,8 +273,12 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale: {default: false, description: standardise each feature by the training rows; the model keeps the scales,
-                type: boolean}
+              scale:
+                anyOf:
+                - {type: boolean}
+                - {type: 'null'}
+                default: null
+                description: standardise each feature by the training rows; null does so for a table's columns alone
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -324,7 +328,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -333,8 +337,12 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale: {default: false, description: standardise each feature by the training rows; the model keeps the scales,
-                type: boolean}
+              scale:
+                anyOf:
+                - {type: boolean}
+                - {type: 'null'}
+                default: null
+                description: standardise each feature by the training rows; null does so for a table's columns alone
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -377,7 +385,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -386,8 +394,12 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale: {default: false, description: standardise each feature by the training rows; the model keeps the scales,
-                type: boolean}
+              scale:
+                anyOf:
+                - {type: boolean}
+                - {type: 'null'}
+                default: null
+                description: standardise each feature by the training rows; null does so for a table's columns alone
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -428,7 +440,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -437,8 +449,12 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale: {default: false, description: standardise each feature by the training rows; the model keeps the scales,
-                type: boolean}
+              scale:
+                anyOf:
+                - {type: boolean}
+                - {type: 'null'}
+                default: null
+                description: standardise each feature by the training rows; null does so for a table's columns alone
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -479,7 +495,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -488,8 +504,12 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale: {default: false, description: standardise each feature by the training rows; the model keeps the scales,
-                type: boolean}
+              scale:
+                anyOf:
+                - {type: boolean}
+                - {type: 'null'}
+                default: null
+                description: standardise each feature by the training rows; null does so for a table's columns alone
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -539,7 +559,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -548,8 +568,7 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale: {default: true, description: standardise each feature by the training rows; the model keeps the scales,
-                type: boolean}
+              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -586,7 +605,7 @@ $defs:
                 description: 'on-line: stop once this many passes did no better than as many before them'
               solver:
                 default: auto
-                description: 'with a metric: auto is batch, unless epochs or a learning rate is given'
+                description: 'with a metric: auto is batch, unless an on-line setting is given'
                 enum: [auto, online, batch]
                 type: string
               max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
@@ -614,7 +633,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -623,8 +642,7 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale: {default: true, description: standardise each feature by the training rows; the model keeps the scales,
-                type: boolean}
+              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -661,7 +679,7 @@ $defs:
                 description: 'on-line: stop once this many passes did no better than as many before them'
               solver:
                 default: auto
-                description: 'with a metric: auto is batch, unless epochs or a learning rate is given'
+                description: 'with a metric: auto is batch, unless an on-line setting is given'
                 enum: [auto, online, batch]
                 type: string
               max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
@@ -690,7 +708,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -699,8 +717,7 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale: {default: true, description: standardise each feature by the training rows; the model keeps the scales,
-                type: boolean}
+              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -737,7 +754,7 @@ $defs:
                 description: 'on-line: stop once this many passes did no better than as many before them'
               solver:
                 default: auto
-                description: 'with a metric: auto is batch, unless epochs or a learning rate is given'
+                description: 'with a metric: auto is batch, unless an on-line setting is given'
                 enum: [auto, online, batch]
                 type: string
               max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
@@ -771,7 +788,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -780,8 +797,7 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale: {default: true, description: standardise each feature by the training rows; the model keeps the scales,
-                type: boolean}
+              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -818,7 +834,7 @@ $defs:
                 description: 'on-line: stop once this many passes did no better than as many before them'
               solver:
                 default: auto
-                description: 'with a metric: auto is batch, unless epochs or a learning rate is given'
+                description: 'with a metric: auto is batch, unless an on-line setting is given'
                 enum: [auto, online, batch]
                 type: string
               max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
@@ -845,7 +861,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -854,8 +870,7 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale: {default: true, description: standardise each feature by the training rows; the model keeps the scales,
-                type: boolean}
+              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -892,7 +907,7 @@ $defs:
                 description: 'on-line: stop once this many passes did no better than as many before them'
               solver:
                 default: auto
-                description: 'with a metric: auto is batch, unless epochs or a learning rate is given'
+                description: 'with a metric: auto is batch, unless an on-line setting is given'
                 enum: [auto, online, batch]
                 type: string
               max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
@@ -924,7 +939,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -933,8 +948,12 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale: {default: false, description: standardise each feature by the training rows; the model keeps the scales,
-                type: boolean}
+              scale:
+                anyOf:
+                - {type: boolean}
+                - {type: 'null'}
+                default: null
+                description: standardise each feature by the training rows; null does so for a table's columns alone
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -960,7 +979,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -1272,7 +1291,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -1281,8 +1300,12 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale: {default: false, description: standardise each feature by the training rows; the model keeps the scales,
-                type: boolean}
+              scale:
+                anyOf:
+                - {type: boolean}
+                - {type: 'null'}
+                default: null
+                description: standardise each feature by the training rows; null does so for a table's columns alone
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -1332,7 +1355,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -1341,8 +1364,12 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale: {default: false, description: standardise each feature by the training rows; the model keeps the scales,
-                type: boolean}
+              scale:
+                anyOf:
+                - {type: boolean}
+                - {type: 'null'}
+                default: null
+                description: standardise each feature by the training rows; null does so for a table's columns alone
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -1385,7 +1412,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -1394,8 +1421,12 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale: {default: false, description: standardise each feature by the training rows; the model keeps the scales,
-                type: boolean}
+              scale:
+                anyOf:
+                - {type: boolean}
+                - {type: 'null'}
+                default: null
+                description: standardise each feature by the training rows; null does so for a table's columns alone
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -1436,7 +1467,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -1445,8 +1476,12 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale: {default: false, description: standardise each feature by the training rows; the model keeps the scales,
-                type: boolean}
+              scale:
+                anyOf:
+                - {type: boolean}
+                - {type: 'null'}
+                default: null
+                description: standardise each feature by the training rows; null does so for a table's columns alone
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -1487,7 +1522,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -1496,8 +1531,12 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale: {default: false, description: standardise each feature by the training rows; the model keeps the scales,
-                type: boolean}
+              scale:
+                anyOf:
+                - {type: boolean}
+                - {type: 'null'}
+                default: null
+                description: standardise each feature by the training rows; null does so for a table's columns alone
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -1547,7 +1586,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -1556,8 +1595,7 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale: {default: true, description: standardise each feature by the training rows; the model keeps the scales,
-                type: boolean}
+              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -1594,7 +1632,7 @@ $defs:
                 description: 'on-line: stop once this many passes did no better than as many before them'
               solver:
                 default: auto
-                description: 'with a metric: auto is batch, unless epochs or a learning rate is given'
+                description: 'with a metric: auto is batch, unless an on-line setting is given'
                 enum: [auto, online, batch]
                 type: string
               max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
@@ -1622,7 +1660,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -1631,8 +1669,7 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale: {default: true, description: standardise each feature by the training rows; the model keeps the scales,
-                type: boolean}
+              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -1669,7 +1706,7 @@ $defs:
                 description: 'on-line: stop once this many passes did no better than as many before them'
               solver:
                 default: auto
-                description: 'with a metric: auto is batch, unless epochs or a learning rate is given'
+                description: 'with a metric: auto is batch, unless an on-line setting is given'
                 enum: [auto, online, batch]
                 type: string
               max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
@@ -1698,7 +1735,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -1707,8 +1744,7 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale: {default: true, description: standardise each feature by the training rows; the model keeps the scales,
-                type: boolean}
+              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -1745,7 +1781,7 @@ $defs:
                 description: 'on-line: stop once this many passes did no better than as many before them'
               solver:
                 default: auto
-                description: 'with a metric: auto is batch, unless epochs or a learning rate is given'
+                description: 'with a metric: auto is batch, unless an on-line setting is given'
                 enum: [auto, online, batch]
                 type: string
               max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
@@ -1779,7 +1815,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -1788,8 +1824,7 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale: {default: true, description: standardise each feature by the training rows; the model keeps the scales,
-                type: boolean}
+              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -1826,7 +1861,7 @@ $defs:
                 description: 'on-line: stop once this many passes did no better than as many before them'
               solver:
                 default: auto
-                description: 'with a metric: auto is batch, unless epochs or a learning rate is given'
+                description: 'with a metric: auto is batch, unless an on-line setting is given'
                 enum: [auto, online, batch]
                 type: string
               max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
@@ -1853,7 +1888,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -1862,8 +1897,7 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale: {default: true, description: standardise each feature by the training rows; the model keeps the scales,
-                type: boolean}
+              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -1900,7 +1934,7 @@ $defs:
                 description: 'on-line: stop once this many passes did no better than as many before them'
               solver:
                 default: auto
-                description: 'with a metric: auto is batch, unless epochs or a learning rate is given'
+                description: 'with a metric: auto is batch, unless an on-line setting is given'
                 enum: [auto, online, batch]
                 type: string
               max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
@@ -1932,7 +1966,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -1941,8 +1975,12 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale: {default: false, description: standardise each feature by the training rows; the model keeps the scales,
-                type: boolean}
+              scale:
+                anyOf:
+                - {type: boolean}
+                - {type: 'null'}
+                default: null
+                description: standardise each feature by the training rows; null does so for a table's columns alone
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -1968,7 +2006,7 @@ $defs:
                     type: array
                   type: object
                 default: false
-                description: true tries the preset's own grid
+                description: true tries the preset's own grid, but for the settings that are given
                 x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
@@ -2030,7 +2068,7 @@ $defs:
           x-allowed: '`old: new` for each label, with numbers in quotes, or `old: null`'
         cropped: {default: false, description: 'as `registration.cropped`, which is its default', type: boolean}
         path: {description: the table or the folder, minLength: 1, type: string}
-        no_subjects: {default: false, description: true if it is unknown who or what is shown; it inflates scores, type: boolean}
+        no_subjects: {default: false, description: 'true if no subject gave several samples, or it is unknown which', type: boolean}
         columns:
           additionalProperties: {type: string}
           default: {}
@@ -2089,7 +2127,7 @@ $defs:
           x-allowed: '`old: new` for each label, with numbers in quotes, or `old: null`'
         cropped: {default: false, description: 'as `registration.cropped`, which is its default', type: boolean}
         path: {description: the table or the folder, minLength: 1, type: string}
-        no_subjects: {default: false, description: true if it is unknown who or what is shown; it inflates scores, type: boolean}
+        no_subjects: {default: false, description: 'true if no subject gave several samples, or it is unknown which', type: boolean}
         subject_pattern:
           anyOf:
           - {minLength: 1, type: string}
@@ -2159,13 +2197,19 @@ $defs:
           items: {minLength: 1, type: string}
           type: array
           uniqueItems: true
+        keep:
+          default: []
+          description: columns that are features, although they look like an id or a leak
+          items: {minLength: 1, type: string}
+          type: array
+          uniqueItems: true
         breakdown:
           default: []
           description: columns, such as sex or age group, whose values each get a score of their own
           items: {minLength: 1, type: string}
           type: array
           uniqueItems: true
-        no_subjects: {default: false, description: true if it is unknown who or what is shown; it inflates scores, type: boolean}
+        no_subjects: {default: false, description: 'true if no subject gave several samples, or it is unknown which', type: boolean}
         note: {description: shown in the report, type: string}
         protocol:
           anyOf:
@@ -2214,7 +2258,7 @@ $defs:
           x-allowed: '`old: new` for each label, with numbers in quotes, or `old: null`'
         cropped: {default: false, description: 'as `registration.cropped`, which is its default', type: boolean}
         path: {description: the table or the folder, minLength: 1, type: string}
-        no_subjects: {default: false, description: true if it is unknown who or what is shown; it inflates scores, type: boolean}
+        no_subjects: {default: false, description: 'true if no subject gave several samples, or it is unknown which', type: boolean}
         columns:
           additionalProperties: {type: string}
           default: {}
@@ -2273,7 +2317,7 @@ $defs:
           x-allowed: '`old: new` for each label, with numbers in quotes, or `old: null`'
         cropped: {default: false, description: 'as `registration.cropped`, which is its default', type: boolean}
         path: {description: the table or the folder, minLength: 1, type: string}
-        no_subjects: {default: false, description: true if it is unknown who or what is shown; it inflates scores, type: boolean}
+        no_subjects: {default: false, description: 'true if no subject gave several samples, or it is unknown which', type: boolean}
         subject_pattern:
           anyOf:
           - {minLength: 1, type: string}
@@ -2343,13 +2387,19 @@ $defs:
           items: {minLength: 1, type: string}
           type: array
           uniqueItems: true
+        keep:
+          default: []
+          description: columns that are features, although they look like an id or a leak
+          items: {minLength: 1, type: string}
+          type: array
+          uniqueItems: true
         breakdown:
           default: []
           description: columns, such as sex or age group, whose values each get a score of their own
           items: {minLength: 1, type: string}
           type: array
           uniqueItems: true
-        no_subjects: {default: false, description: true if it is unknown who or what is shown; it inflates scores, type: boolean}
+        no_subjects: {default: false, description: 'true if no subject gave several samples, or it is unknown which', type: boolean}
         note: {description: shown in the report, type: string}
         protocol:
           anyOf:
@@ -2816,8 +2866,7 @@ $defs:
                 description: how it sees the stored features
                 enum: [sparse, dense, raw]
                 type: string
-              scale_blocks: {default: false, description: 'gives a view''s colours length 1, and its other features too',
-                type: boolean}
+              scale_blocks: {default: true, description: 'gives a view''s colours length 1, and its other features too', type: boolean}
               epsilon: {default: 0.01, description: a change must put right more than this share of the window, exclusiveMaximum: 1,
                 minimum: 0, type: number}
               learning_rate: {default: 0.01, description: 'a new node''s rate in eq. 2, or the perceptron''s step', maximum: 1,
@@ -2834,8 +2883,7 @@ $defs:
                 description: how it sees the stored features
                 enum: [sparse, dense, raw]
                 type: string
-              scale_blocks: {default: false, description: 'gives a view''s colours length 1, and its other features too',
-                type: boolean}
+              scale_blocks: {default: true, description: 'gives a view''s colours length 1, and its other features too', type: boolean}
               epsilon: {default: 0.0, description: a change must put right more than this share of the window, exclusiveMaximum: 1,
                 minimum: 0, type: number}
               learning_rate: {default: 0.01, description: 'a new node''s rate in eq. 2, or the perceptron''s step', maximum: 1,
@@ -2870,8 +2918,7 @@ $defs:
                 description: how it sees the stored features
                 enum: [sparse, dense, raw]
                 type: string
-              scale_blocks: {default: false, description: 'gives a view''s colours length 1, and its other features too',
-                type: boolean}
+              scale_blocks: {default: true, description: 'gives a view''s colours length 1, and its other features too', type: boolean}
               learning_rate: {default: 0.1, description: 'a new node''s rate in eq. 2, or the perceptron''s step', maximum: 1,
                 minimum: 0, type: number}
               epochs: {default: 10, description: 'passes over the window, for each object', minimum: 1, type: integer}
@@ -2889,7 +2936,7 @@ $defs:
                 type: boolean}
               shrinkage: {default: 0.5, description: how far the covariance is drawn towards independent features, exclusiveMinimum: 0,
                 maximum: 1, type: number}
-              caution: {default: 0.0, description: the positive objects after which it half trusts their mean, minimum: 0,
+              caution: {default: 4.0, description: the positive objects after which it half trusts their mean, minimum: 0,
                 type: number}
             type: object
           - additionalProperties: false
@@ -2904,6 +2951,8 @@ $defs:
               scale_blocks: {default: false, description: 'gives a view''s colours length 1, and its other features too',
                 type: boolean}
               C: {default: 300.0, description: the inverse of the penalty on the weights, exclusiveMinimum: 0, type: number}
+              caution: {default: 4.0, description: the positive objects after which it half trusts their mean, minimum: 0,
+                type: number}
             type: object
         minItems: 1
         type: array

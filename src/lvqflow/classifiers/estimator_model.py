@@ -1,7 +1,6 @@
 """A fitted scikit-learn classifier as a model of the workflow."""
 
 import logging
-import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,11 +14,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from lvqflow.core.errors import InputError
+from lvqflow.core.label_values import WHOLE_NUMBER
 from lvqflow.core.model import Model
 from lvqflow.learners.gaps import has_gaps, present_mean, with_mean_in_gaps
 
 Result = TypeVar("Result")
-WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 log = logging.getLogger(__name__)
 
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from sklearn.base import BaseEstimator, is_classifier
 
-from lvqflow.classifiers.estimator_model import WHOLE_NUMBER
 from lvqflow.core.errors import InputError, nearest, suggest
 from lvqflow.core.fingerprint import source_digest
+from lvqflow.core.label_values import WHOLE_NUMBER
 
 _PATH, _PARAMS = "sklearn", "params"  # the keys of an estimator that is another's parameter
 _EXAMPLE = "Write the whole import path of a classifier, such as sklearn.svm.SVC."

@@ -30,8 +30,9 @@ class Rslvq(CostClassifier):
 
     def remark(self) -> str:
         if all(candidate.prototypes_per_class == 1 for candidate in self.candidates()):
-            return ""
-        return f"{self.name} answered with the class whose prototypes had the largest summed probability."
+            return super().remark()
+        decision = f"{self.name} answered with the class whose prototypes had the largest summed probability."
+        return f"{decision} {super().remark()}".strip()
 
     def rule(self) -> "Rule":
         from lvqflow.learners import costs, rules

@@ -69,6 +69,15 @@ class CostClassifier(OnlineClassifier):
         used = {name: value for name, value in settings.items() if name not in _unused(in_batch)}
         return used | {"solver": "batch" if in_batch else "online"}
 
+    def remark(self) -> str:
+        if True not in self._solvers_tried():
+            return ""
+        metric = ", and one that holds its metric back" if "penalty" in type(self).model_fields else ""
+        return (
+            f"In batch, {self.name} minimised its published cost plus terms that are lvqflow's own, and no part of the "
+            f"published method: a penalty that draws each prototype to its start{metric}."
+        )
+
     def _solvers_tried(self) -> set[bool]:
         """True stands for the batch solver."""
         solvers = self.grid.get("solver", [self.solver])

@@ -1,6 +1,7 @@
 """`lvqflow check` for the studies `expression` and `classification`."""
 
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -12,6 +13,7 @@ from lvqflow.core.errors import InputError
 from lvqflow.core.preprocessing import Resizing
 from lvqflow.core.samples import Rows
 from lvqflow.imaging.landmark_model import detector_version
+from lvqflow.leaks.check import without_leaks
 from lvqflow.sources.base import FileSource, ImageSource
 from lvqflow.sources.checks import header_problems
 from lvqflow.sources.guards import listed
@@ -85,16 +87,18 @@ def _check_numbers(study: ComparisonStudy, source: NumberTable) -> tuple[Finding
     preview, notes, problems = source.preview_of(listing), listing.notes, listing.problems
     if not problems:
         try:
-            table = source.feature_table(listing)
+            table, on_leaks = without_leaks(source, listing)
         except InputError as error:
             problems = str(error).splitlines()
         else:
-            X, intake = table.X, intake_of_numbers(table, notes)
+            preview = replace(preview, rows=table.rows)
+            X, intake = table.X, intake_of_numbers(table, notes + on_leaks)
             notes = (
                 listed("Features", table.feature_names or []) + intake.notes + scale_notes(intake, study.classifiers)
             )
     first, *by_class = _counts(preview.rows, "rows")
-    return Findings([f"{first}, {len(preview.columns)} features", *by_class, *notes], problems, preview), X
+    features = len(preview.columns) if X is None else X.shape[1]
+    return Findings([f"{first}, {features} features", *by_class, *notes], problems, preview), X
 
 
 def _counts(rows: Rows, unit: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from typing import Self
 
 import numpy as np
 
@@ -47,6 +48,10 @@ class StorableModel(ProbabilityModel):
     @abstractmethod
     def anchors(self) -> np.ndarray:
         """The points from which `remoteness` is measured."""
+
+    @abstractmethod
+    def renumbered(self, numbers: np.ndarray) -> Self:
+        """With class c as class `numbers[c]`."""
 
     def remoteness(self, X: np.ndarray) -> np.ndarray:
         return to_nearest(X - self.mean, self.anchors() - self.mean)

@@ -122,3 +122,4 @@ class Intake:
     rejected: list[Rejection]
     unlike_scales: bool = False  # a few columns of a table would decide every distance
     doubts: list[Doubt] = field(default_factory=list)
+    treatment: list[str] = field(default_factory=list)  # sentences for the methods paragraph

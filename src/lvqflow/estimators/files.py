@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
 from lvqflow.classifiers.svm import Svm
+from lvqflow.core.label_values import label_values
 from lvqflow.core.model import StorableModel
 from lvqflow.estimators.base import NearestClass
 from lvqflow.estimators.clvq import CLVQ, LifelongModel
@@ -96,7 +97,7 @@ def load(path: StrPath) -> Any:
     -------
     estimator
         Of the class that was saved. A model that the workflow trained with `reduce` comes as a Pipeline of a
-        SimpleImputer, a StandardScaler, a PCA and that class.
+        SimpleImputer, a StandardScaler, a PCA and that class. Its labels are numbers or booleans, if all of them were.
 
     Examples
     --------
@@ -106,6 +107,8 @@ def load(path: StrPath) -> Any:
     GLVQ(epochs=5)
     """
     stored = load_model(path)
+    if isinstance(stored, TrainedClassifier) and "random_state" not in stored.settings:  # only `save` records that
+        stored = _with_label_values(stored)
     if isinstance(stored, TrainedClassifier) and isinstance(stored.model, ReducedModel):
         return _pipeline(stored, stored.model)
     estimator = _classifier(stored) if isinstance(stored, TrainedClassifier) else _lifelong_model(stored)
@@ -124,6 +127,17 @@ def _as_trained(estimator: NearestClass, feature_names: list[str] | None) -> Tra
     if estimator._loaded and estimator._loaded.model is estimator._model:  # else it was fitted afresh since
         own = replace(estimator._loaded, classes=own.classes)
     return replace(own, settings=own.settings | parameters, feature_names=feature_names)
+
+
+def _with_label_values(stored: TrainedClassifier) -> TrainedClassifier:
+    """As numbers, the classes have another order: 10 no longer comes before 2."""
+    values, model = label_values(stored.classes), stored.model
+    classes, numbers = np.unique(values, return_inverse=True)
+    assert isinstance(model, StorableModel)
+    settings, value_of = dict(stored.settings), dict(zip(stored.classes.tolist(), values.tolist(), strict=True))
+    if isinstance(weights := settings.get("class_weight"), dict):
+        settings["class_weight"] = {value_of.get(label, label): weight for label, weight in weights.items()}
+    return replace(stored, classes=classes, model=model.renumbered(numbers), settings=settings)
 
 
 def _classifier(stored: TrainedClassifier) -> NearestClass:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.calibration import calibration_curve
 
 from lvqflow.core.predictions import Predictions
 
 _BINS = 10
 _ROUNDING = 1e-4
+_ENOUGH_ANSWERS = 100  # with fewer, noise in the bins of one class would pass for an error
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class CalibrationBin:
     confidence: float  # the mean of its answers
     accuracy: float
     tested: int
+    label: str  # the class that was answered; empty for the rarer ones together
 
 
 def gives_probabilities(predictions: Predictions) -> bool:
@@ -28,16 +29,24 @@ def gives_probabilities(predictions: Predictions) -> bool:
 
 
 def calibration_bins(predictions: Predictions, hits: np.ndarray) -> list[CalibrationBin]:
-    """Those of equal width that hold an answer. There are none for margins."""
+    """Those of equal width that hold an answer. There are none for margins.
+
+    Each answered class has its own (Gupta & Ramdas 2022). Else too much confidence in one would cancel too little
+    in another.
+    """
     if not gives_probabilities(predictions):
         return []
     confidence = np.minimum(predictions.confidence, 1)
-    accuracies, means = calibration_curve(hits, confidence, pos_label=True, n_bins=_BINS)
-    bin_of = np.searchsorted(np.linspace(0, 1, _BINS + 1)[1:-1], confidence)  # as it does, but it returns no counts
-    counts = np.unique(bin_of, return_counts=True)[1]
+    labels, answered, counts = np.unique(predictions.predicted, return_inverse=True, return_counts=True)
+    stands_alone = counts >= _ENOUGH_ANSWERS
+    stands_alone[np.argsort(-counts, kind="stable")[:2]] = True
+    names, group = np.unique(np.where(stands_alone, labels, ""), return_inverse=True)
+    keys = _BINS * group[answered] + np.searchsorted(np.linspace(0, 1, _BINS + 1)[1:-1], confidence)
+    keys, bin_of, sizes = np.unique(keys, return_inverse=True, return_counts=True)
+    columns = np.bincount(bin_of, confidence) / sizes, np.bincount(bin_of, hits) / sizes, sizes, names[keys // _BINS]
     return [
         CalibrationBin(predictions.features, predictions.classifier, *values)
-        for values in zip(means.tolist(), accuracies.tolist(), counts.tolist(), strict=True)
+        for values in zip(*(column.tolist() for column in columns), strict=True)
     ]
 
 

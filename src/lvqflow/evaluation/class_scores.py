@@ -29,7 +29,7 @@ def class_scores(predictions: Predictions, rows: Rows) -> list[ClassScore]:
     classes, y = np.unique(rows.label, return_inverse=True)
     true, predicted = y[predictions.row], np.searchsorted(classes, predictions.predicted)
     precision, recall, f1, tested = precision_recall_fscore_support(
-        true, predicted, labels=np.arange(len(classes)), zero_division=np.nan
+        true, predicted, labels=np.arange(len(classes)), average=None, zero_division=np.nan
     )
     scores = []
     for c, label in enumerate(classes.tolist()):

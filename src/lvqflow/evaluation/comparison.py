@@ -15,7 +15,7 @@ from lvqflow.core.verdict import Estimate
 from lvqflow.evaluation.breakdown import GroupScore, breakdown
 from lvqflow.evaluation.calibration import CalibrationBin, calibration_bins, calibration_error
 from lvqflow.evaluation.class_scores import ClassScore, class_scores, macro_f1, macro_roc_auc
-from lvqflow.evaluation.metrics import balanced_accuracy, deviation, mean_with_interval, range_with_interval
+from lvqflow.evaluation.metrics import balancing_weights, deviation, mean_with_interval, range_with_interval
 from lvqflow.evaluation.split_result import SplitResult
 from lvqflow.evaluation.sweeps import SweepPoint
 from lvqflow.protocols.base import DRAW_FROM_THE_SEED
@@ -41,6 +41,13 @@ class Summary:
     calibration_error: float
     copies: int
     accuracy_without_copies: float
+    balanced_low: float
+    balanced_high: float
+
+    def estimate(self, balanced: bool) -> Estimate:
+        if balanced:
+            return Estimate(self.balanced_accuracy, self.balanced_low, self.balanced_high)
+        return Estimate(self.accuracy_mean, self.low, self.high)
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,14 @@ class Difference:
     difference: float
     low: float
     high: float
+    balanced_difference: float
+    balanced_low: float
+    balanced_high: float
+
+    def estimate(self, balanced: bool) -> Estimate:
+        if balanced:
+            return Estimate(self.balanced_difference, self.balanced_low, self.balanced_high)
+        return Estimate(self.difference, self.low, self.high)
 
 
 @dataclass(frozen=True)
@@ -145,7 +160,12 @@ def difference(a: Predictions, b: Predictions, rows: Rows, seed: int) -> Differe
     if not _same_tests(a, b):
         raise ValueError(f"{a.classifier} and {b.classifier} were tested on different rows.")
     leads = hits(a, rows).astype(int) - hits(b, rows)
-    return Difference(a.features, a.classifier, b.classifier, *mean_with_interval(leads, rows.subject[a.row], seed))
+    plain = mean_with_interval(leads, rows.subject[a.row], seed)
+    return Difference(a.features, a.classifier, b.classifier, *plain, *_balanced(leads, rows.take(a.row), seed))
+
+
+def _balanced(values: np.ndarray, tested: Rows, seed: int) -> tuple[float, float, float]:
+    return mean_with_interval(values, tested.subject, seed, balancing_weights(tested.label))
 
 
 def _add_scores(
@@ -155,12 +175,13 @@ def _add_scores(
     bins = calibration_bins(predictions, right)
     accuracies = [float(np.mean(hits(result.predictions, rows))) for result in results]
     accuracy, low, high = mean_with_interval(right, rows.subject[predictions.row], seed)
+    balanced, balanced_low, balanced_high = _balanced(right, rows.take(predictions.row), seed)
     summary = Summary(
         predictions.features,
         predictions.classifier,
         accuracy_mean=float(np.mean(accuracies)),
         accuracy_sd=deviation(accuracies),
-        balanced_accuracy=balanced_accuracy(rows.label[predictions.row], predictions.predicted),
+        balanced_accuracy=balanced,
         diverged_folds=sum(result.diverged for result in results),
         tuned=_choices(results),
         accuracy=accuracy,
@@ -171,6 +192,8 @@ def _add_scores(
         calibration_error=calibration_error(bins),
         copies=len(np.unique(predictions.row[predictions.is_copy])),
         accuracy_without_copies=accuracy_without_copies(predictions, rows),
+        balanced_low=balanced_low,
+        balanced_high=balanced_high,
     )
     comparison.summary.append(summary)
     comparison.classes.extend(by_class)
@@ -235,10 +258,10 @@ def largest_class_share(comparison: Comparison, rows: Rows) -> float:
     return float(np.unique(labels, return_counts=True)[1].max() / len(labels))
 
 
-def lead_of(comparison: Comparison, features: str, classifier: str, other: str) -> Estimate:
+def lead_of(comparison: Comparison, features: str, classifier: str, other: str, balanced: bool = False) -> Estimate:
     """Their paired difference, whichever of the two the config names first."""
     rows = {(row.classifier, row.other): row for row in comparison.differences if row.features == features}
     if row := rows.get((classifier, other)):
-        return Estimate(row.difference, row.low, row.high)
-    row = rows[other, classifier]
-    return Estimate(-row.difference, -row.high, -row.low)
+        return row.estimate(balanced)
+    lead = rows[other, classifier].estimate(balanced)
+    return Estimate(-lead.value, -lead.high, -lead.low)

@@ -18,7 +18,15 @@ def mean_of_scored(values: np.ndarray, axis: int = -1) -> np.ndarray:
 
 
 def balanced_accuracy(labels: np.ndarray, predicted: np.ndarray) -> float:
-    return float(np.mean([np.mean(predicted[labels == label] == label) for label in np.unique(labels)]))
+    return float(
+        mean_of_scored(np.array([np.mean(predicted[labels == label] == label) for label in np.unique(labels)]))
+    )
+
+
+def balancing_weights(labels: np.ndarray) -> np.ndarray:
+    """With which all classes count alike."""
+    _, y, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    return 1 / sizes[y]
 
 
 def category_accuracies(T: np.ndarray, yes: np.ndarray) -> np.ndarray:
@@ -61,10 +69,13 @@ def interval(resampled: np.ndarray) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def mean_with_interval(values: np.ndarray, subjects: np.ndarray, seed: int) -> tuple[float, float, float]:
+def mean_with_interval(
+    values: np.ndarray, subjects: np.ndarray, seed: int, weights: np.ndarray | None = None
+) -> tuple[float, float, float]:
     """Subjects are resampled, since one's samples are not independent. A single subject gives no interval."""
-    _, subject_of, sizes = np.unique(subjects, return_inverse=True, return_counts=True)
-    totals = np.bincount(subject_of, weights=values)
+    subject_of = np.unique(subjects, return_inverse=True)[1]
+    sizes = np.bincount(subject_of, weights)
+    totals = np.bincount(subject_of, values if weights is None else weights * values)
     low, high = interval(resampled_means(totals, sizes, np.random.default_rng(seed)))
     mean = float(totals.sum() / sizes.sum())
     return (mean, low, high) if len(sizes) > 1 else (mean, np.nan, np.nan)

@@ -26,6 +26,7 @@ class TransferScore:
     macro_f1: float
     copies: int
     accuracy_without_copies: float
+    balanced_without_copies: float
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def transfers_from(train: str, results: list[TransferResult], seed: int) -> Tran
 
 def _scores(result: TransferResult, seed: int) -> Iterator[TransferScore]:
     for adaptation, predictions in result.by_adaptation.items():
-        tested = result.rows.take(predictions.row)
+        tested, original = result.rows.take(predictions.row), ~predictions.is_copy
         accuracy, low, high = mean_with_interval(hits(predictions, result.rows), tested.subject, seed)
         yield TransferScore(
             predictions.features,
@@ -71,6 +72,7 @@ def _scores(result: TransferResult, seed: int) -> Iterator[TransferScore]:
             macro_f1(class_scores(predictions, result.rows)),
             copies=int(predictions.is_copy.sum()),
             accuracy_without_copies=accuracy_without_copies(predictions, result.rows),
+            balanced_without_copies=balanced_accuracy(tested.label[original], predictions.predicted[original]),
         )
 
 

@@ -1,7 +1,6 @@
 """What is done about a leak. Where the remedy is certain, it is applied and noted. Otherwise the run stops."""
 
 import json
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -13,34 +12,35 @@ from lvqflow.leaks.columns import Table, Telltale
 from lvqflow.leaks.rows import row_families
 from lvqflow.sources.guards import listed
 from lvqflow.sources.header import column_key
+from lvqflow.sources.listing import Listing
 from lvqflow.sources.number_table import NumberTable, row_digests
 
 _MOST_OF_MIXED_LABELS = 3  # more are a placeholder, such as the zeros of a failed measurement
 
 
-def without_leaks(
-    table: FeatureTable, source: NumberTable, ignored: Mapping[str, np.ndarray]
-) -> tuple[FeatureTable, list[str]]:
-    """With notes on what was done. `ignored` has the cells of the columns that are no features, by title."""
+def without_leaks(source: NumberTable, listing: Listing) -> tuple[FeatureTable, list[str]]:
+    """The source's features, with notes on what was done."""
+    table = source.feature_table(listing)
     names = table.feature_names or [f"#{number + 1}" for number in range(table.X.shape[1])]
     kept, notes = set(map(column_key, source.keep)), list[str]()
-    found = {names[number]: kind for number, kind in _judged(table).telltales() if column_key(names[number]) not in kept}
+    judged = _judged(table)
+    found = {names[number]: kind for number, kind in judged.telltales() if column_key(names[number]) not in kept}
     counters = [name for name in found if found[name] is Telltale.COUNTER and table.feature_names]
     if counters and len(counters) < len(names):
         notes = [f"The column {name!r} {found[name].value}, and is left out. {_if_real(name)}" for name in counters]
         features = [name not in counters for name in names]
         X, names = np.ascontiguousarray(table.X[:, features]), [name for name in names if name not in counters]
         table = FeatureTable(X, replace(table.rows, digest=row_digests(X, names)), None, names)
-        found = {name: kind for name, kind in found.items() if name not in counters}
-    problems = [f"{source.features or source.path}: {_question(name, kind, source)}" for name, kind in found.items()]
-    if ignored and not source.no_subjects and not problems:
-        judged = _judged(table)
+        judged = _judged(table)  # the counter may have hidden copies, and with them other columns
+        found = {names[number]: kind for number, kind in judged.telltales() if column_key(names[number]) not in kept}
+    problems = [_question(name, kind, source, listing.has_subjects) for name, kind in found.items()]
+    if not (listing.has_subjects or source.no_subjects or problems):
         problems += [
             f"{source.path}: the column {name!r} {Telltale.SUBJECT.value}. Left out, it does not keep them on one side "
             f"of a split. If it does name one, set `columns: {{subject: {_in_yaml(name)}}}` for the data set. "
             "If not, set `no_subjects: true`."
-            for name, cells in ignored.items()
-            if judged.names_subjects(np.unique(cells, return_inverse=True)[1])
+            for name, ranks in source.unused_cells(listing).items()
+            if judged.names_subjects(ranks)
         ]
     refuse(problems)
     rows, on_copies = with_families(table.rows, row_families(table.X, table.rows), "rows")
@@ -80,15 +80,18 @@ def _judged(table: FeatureTable) -> Table:
     return Table(table.X, np.unique(rows.label, return_inverse=True)[1], units)
 
 
-def _question(name: str, kind: Telltale, source: NumberTable) -> str:
+def _question(name: str, kind: Telltale, source: NumberTable, has_subjects: bool) -> str:
     readings = []
     if source.features:
         readings.append("Take it out of the array.")
     else:
+        leave_out = f"To leave it out, set `ignore: [{_in_yaml(name)}]`"
         if kind is Telltale.SUBJECT:
             readings.append(f"If it names one, set `columns: {{subject: {_in_yaml(name)}}}` for the data set.")
-        readings.append(f"To leave it out, set `ignore: [{_in_yaml(name)}]`.")
-    return f"the column {name!r} {kind.value}. That would inflate every score. {' '.join(readings)} {_if_real(name)}"
+            leave_out += "" if has_subjects else " and `no_subjects: true`"
+        readings.append(f"{leave_out}.")
+    cause = f"the column {name!r} {kind.value}. That would inflate every score."
+    return f"{source.features or source.path}: {cause} {' '.join(readings)} {_if_real(name)}"
 
 
 def _if_real(name: str) -> str:

@@ -19,7 +19,9 @@ _MOST_PAIRS, _MOST_OTHER_COLUMNS = 2000, 200
 class Telltale(Enum):
     COUNTER = "only numbers the rows"
     ORDER = "follows the order in which the classes were entered, as a date or a running number does"
-    SUBJECT = "seems to name a patient or another subject: rows that share a value are alike, and the next one's are not"
+    SUBJECT = (
+        "seems to name a patient or another subject: rows that share a value are alike, and the next one's are not"
+    )
     LABEL = "repeats the label"
 
 
@@ -45,9 +47,9 @@ class Table:
                 continue  # copies of rows
             yield number, kind
 
-    def names_subjects(self, codes: np.ndarray) -> bool:
+    def names_subjects(self, values: np.ndarray) -> bool:
         """Of a column that is no feature. It does harm only if the features give its values away."""
-        column = _Column(self, codes.astype(float), -1)
+        column = _Column(self, values, -1)
         return column.count >= _MANY_VALUES and column.label_follows_value() > 0.5 and column.features_follow_value()
 
     def _suspects(self) -> np.ndarray:
@@ -112,7 +114,7 @@ class _Column:
         return bool(is_told and -by_chance > self._surprise - 2)
 
     def _counts_rows(self) -> bool:
-        """Whole numbers that lie close but never coincide. A measurement has one tie for two steps of the least size."""
+        """Whole numbers that lie close but never coincide. A measurement has a tie for two of the smallest steps."""
         if not self._is_whole or self.count < _LEAST_IN_A_COUNT:
             return False
         ties, least_steps = len(self._codes) - self.count, np.sum(self._steps == self._steps.min())

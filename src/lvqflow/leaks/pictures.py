@@ -86,7 +86,7 @@ def _spectrum(pictures: np.ndarray) -> np.ndarray:
 def _search(pictures: np.ndarray, warps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """By coarse correlation in the best of eight poses, and then by the tangent distance (Simard et al. 1993)."""
     windowed = pictures * _window()
-    coarse = _in_all_poses(sum(windowed[:, :, top::2, left::2] for top in (0, 1) for left in (0, 1)))
+    coarse = _in_all_poses(np.sum([windowed[:, :, top::2, left::2] for top in (0, 1) for left in (0, 1)], axis=0))
     coarse /= np.maximum(np.linalg.norm(coarse[0], axis=1, keepdims=True), 1e-6)
     correlations = coarse[0] @ coarse.swapaxes(1, 2)
     distances, nearest = nearest_in(1 - correlations.max(axis=0))

@@ -1,6 +1,7 @@
 """A trained set of labelled prototypes, and how it classifies."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
@@ -92,6 +93,9 @@ class PrototypeModel(StorableModel):
         )
         by_feature = 2 * per_distance**2 * slopes.var(axis=0, ddof=len(slopes) > 1) * self.variances
         return np.sqrt(1 + np.pi / 8 * (np.isnan(X) @ by_feature))
+
+    def renumbered(self, numbers: np.ndarray) -> Self:
+        return replace(self, prototype_classes=numbers[self.prototype_classes])
 
     def class_centres(self) -> np.ndarray:
         return np.array([self.prototypes[self.prototype_classes == c].mean(axis=0) for c in range(self.n_classes)])

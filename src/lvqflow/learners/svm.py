@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -43,6 +43,13 @@ class SvmModel(StorableModel):
         margins = (duels + np.diag(np.full(self.n_classes, np.inf))).min(axis=2)
         margins[winners] = margins.max(axis=1) + _JUST_AHEAD
         return margins
+
+    def renumbered(self, numbers: np.ndarray) -> Self:
+        first, second = (numbers[side] for side in np.triu_indices(self.n_classes, 1))
+        order, signs = np.lexsort((np.maximum(first, second), np.minimum(first, second))), np.sign(second - first)
+        return replace(
+            self, weights=(signs[:, None] * self.weights)[order], intercepts=(signs * self.intercepts)[order]
+        )
 
     def anchors(self) -> np.ndarray:
         """It has no prototypes."""

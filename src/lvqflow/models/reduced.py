@@ -1,7 +1,8 @@
 """A model of principal components, which takes the features themselves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -30,6 +31,10 @@ class ReducedModel(StorableModel):
     def class_centres(self) -> np.ndarray | None:
         centres = self.inner.class_centres()
         return None if centres is None else self._as_features(centres)
+
+    def renumbered(self, numbers: np.ndarray) -> Self:
+        assert isinstance(self.inner, StorableModel)
+        return replace(self, inner=self.inner.renumbered(numbers))
 
     def anchors(self) -> np.ndarray:
         assert isinstance(self.inner, StorableModel)

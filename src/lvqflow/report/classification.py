@@ -47,7 +47,7 @@ def dataset_section(results: DatasetResults, verdicts: Sequence[Verdict], terms:
     plots = {
         "sweeps": list(sweep_plots(comparison.sweeps, results.file_name)),
         "robustness": list(sweep_plots(comparison.robustness, results.file_name)),
-        "calibration": list(calibration_plots(comparison.calibration, results.file_name)),
+        "calibration": list(calibration_plots(comparison.calibration, results.classes, results.file_name)),
         "confusions": [each.confusions for each in errors],
         "prototypes": list(_prototypes(results)),
     }

@@ -19,6 +19,7 @@ from lvqflow.report.content import file_stem, title_of
 Record = TypeVar("Record")
 Photographs = Callable[[Sequence[str]], np.ndarray]  # from paths to crops
 STUDY_TITLES = {"expression": "Facial expressions", "classification": "Classification"}
+_UNBALANCED = 1.5  # the largest class, as a multiple of the smallest
 
 
 class Names:
@@ -77,6 +78,24 @@ class DatasetResults:
     @cached_property
     def tested(self) -> int:
         return len(tested_rows(self.comparison, self.rows))
+
+    @cached_property
+    def tested_class_sizes(self) -> np.ndarray:
+        return np.unique(tested_rows(self.comparison, self.rows).label, return_counts=True)[1]
+
+    @property
+    def is_unbalanced(self) -> bool:
+        """Then plain accuracy could hide a class that is never found."""
+        return bool(self.tested_class_sizes.max() > _UNBALANCED * self.tested_class_sizes.min())
+
+    @property
+    def measure(self) -> str:
+        return "balanced accuracy" if self.is_unbalanced else "accuracy"
+
+    @property
+    def copies(self) -> int:
+        """Of training rows, among the tested ones. Only a given split has any."""
+        return self.comparison.summary[0].copies
 
     @property
     def splits_in_words(self) -> str:

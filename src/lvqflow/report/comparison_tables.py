@@ -15,7 +15,8 @@ _WEAK_BELOW_THE_MEAN = 0.1
 
 
 def accuracy_table(results: DatasetResults) -> Table:
-    comparison, cells, remarks = results.comparison, defaultdict(list), []
+    """Plain accuracy stands alone only where it cannot mislead."""
+    comparison, cells, remarks = results.comparison, {}, []
     for row in comparison.summary:
         cell = with_deviation(row.accuracy_mean, row.accuracy_sd)
         if comparison.splits == 1:
@@ -23,23 +24,46 @@ def accuracy_table(results: DatasetResults) -> Table:
         if row.diverged_folds:
             cell += WEAK
             remarks.append(f"{row.classifier} on {row.features} in {row.diverged_folds} of {comparison.splits}")
-        cells[row.classifier].append(cell)
+        measures = {"Accuracy": cell}
+        if results.is_unbalanced:
+            balanced = f"{percent(row.balanced_accuracy)} ({span(row.balanced_low, row.balanced_high)})"
+            measures = {"Balanced": balanced} | measures
+        if results.copies:
+            measures["Without copies"] = percent(row.accuracy_without_copies)
+        cells[row.features, row.classifier] = measures
     features = list(dict.fromkeys(row.features for row in comparison.summary))
-    rows = [[f"{each.name} (tuned)" if each.grid else each.name, *cells[each.name]] for each in results.classifiers]
+    names = {each.name: f"{each.name} (tuned)" if each.grid else each.name for each in results.classifiers}
+    if len(measures) == 1:
+        header, texts = ["Classifier", *features], 1
+        rows = [[shown, *(cells[each, name]["Accuracy"] for each in features)] for name, shown in names.items()]
+    else:
+        header, texts = ["Features", "Classifier", *measures], 2
+        rows = [[each, names[name], *own.values()] for (each, name), own in cells.items()]
     note = f"Mean ± standard deviation over {results.splits_in_words}."
     if comparison.splits == 1:
         note = f"With its 95% interval, on {results.splits_in_words}."
+    if results.is_unbalanced:
+        note = (
+            "The classes differ in size, so the balanced accuracy comes first, with its 95% interval: the mean of "
+            f"their recalls. Plain accuracy: {note[0].lower()}{note[1:]}"
+        )
     note += f" {results.size_in_words}"
     note += f", of which {results.tested:,} were tested." if results.tested < len(results.rows) else "."
+    note += _on_copies(results)
     if remarks:
         note += f" {WEAK} Training diverged: {'; '.join(remarks)} splits."
     caption = f"{results.title}. Accuracy (%)"
-    return Table(caption, ["Classifier", *features], rows, note, 1, results.file_name("accuracy"), results.dataset.note)
+    return Table(caption, header, rows, note, texts, results.file_name("accuracy"), results.dataset.note)
+
+
+def _on_copies(results: DatasetResults) -> str:
+    if not results.copies:
+        return ""
+    return f" {results.copies:,} of the tested {results.unit} are copies or near copies of training {results.unit}."
 
 
 def score_table(results: DatasetResults) -> Table:
-    summary, rows = results.comparison.summary, []
-    copies = summary[0].copies
+    summary, copies, rows = results.comparison.summary, results.copies, []
     header = ["Features", "Classifier", "Accuracy", "Interval", "Balanced", "Macro F1", "AUC", "Calibration error"]
     for row in summary:
         others = (row.balanced_accuracy, row.macro_f1, row.roc_auc, row.calibration_error)
@@ -51,7 +75,7 @@ def score_table(results: DatasetResults) -> Table:
     note = "Over all test answers. Only a classifier that gives probabilities has a calibration error."
     if copies:
         header.append("Without copies")
-        note += f" {copies} of the {results.tested} tested {results.unit} are exact copies of training {results.unit}."
+        note += _on_copies(results)
     return Table(
         f"{results.title}. Scores (%)", header, rows, note, 2, results.file_name("scores"), results.dataset.note
     )
@@ -67,9 +91,10 @@ def difference_table(results: DatasetResults) -> Table | None:
     rows = []
     for row in differences:
         pair = f"{row.classifier} \N{MINUS SIGN} {row.other}"
-        rows.append([row.features, pair, percent(row.difference, "+"), span(row.low, row.high, "+")])
+        lead = row.estimate(results.is_unbalanced)
+        rows.append([row.features, pair, percent(lead.value, "+"), span(lead.low, lead.high, "+")])
     header = ["Features", "Classifiers", "Difference", "Interval"]
-    return Table("In points of accuracy", header, rows, note, 2) if rows else None
+    return Table(f"In points of {results.measure}", header, rows, note, 2) if rows else None
 
 
 def breakdown_tables(results: DatasetResults) -> Iterator[Table]:

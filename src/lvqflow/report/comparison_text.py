@@ -5,11 +5,19 @@ from collections.abc import Iterator, Sequence
 
 from lvqflow.classifiers.base import Classifier
 from lvqflow.core.preprocessing import Registration
-from lvqflow.evaluation.comparison import LEAST_SUBJECTS, SweepSummary, largest_class_share, lead_of, tested_rows
+from lvqflow.evaluation.comparison import (
+    LEAST_SUBJECTS,
+    Summary,
+    SweepSummary,
+    largest_class_share,
+    lead_of,
+    tested_rows,
+)
 from lvqflow.report.comparison_results import DatasetResults
-from lvqflow.report.content import Sentence, counted, percent
+from lvqflow.report.content import Sentence, highest, percent
 from lvqflow.report.methods import described, listed_settings
 
+_MOST_NAMED = 3
 _DISTURBANCES = {
     "jitter": "whose eyes were moved by Gaussian noise of {} times their distance",
     "resolution": "that were scaled down to {} times their size, and up again",
@@ -17,23 +25,46 @@ _DISTURBANCES = {
 
 
 def findings(results: DatasetResults) -> Iterator[str]:
-    comparison = results.comparison
-    best, *others = sorted(comparison.summary, key=lambda row: -row.accuracy_mean)
-    who = f"{best.classifier} on {best.features}" if results.extractors else best.classifier
-    verb = "had the highest accuracy," if others else "had an accuracy of"
-    tied = sum(percent(row.accuracy_mean) == percent(best.accuracy_mean) for row in others)
-    if tied:
-        who, verb = f"{who} and {counted(tied, 'other')}", "shared the highest accuracy,"
-    chance = percent(largest_class_share(comparison, results.rows))
-    yield f"On {results.size_in_words}, {who} {verb} {percent(best.accuracy_mean)}%, where chance is {chance}%."
-
-    second = next((row for row in others if row.features == best.features), None)
-    if second and not tied:
-        lead = lead_of(comparison, best.features, best.classifier, second.classifier)
+    comparison, balanced, measure = results.comparison, results.is_unbalanced, results.measure
+    ranked = sorted(comparison.summary, key=lambda row: -row.estimate(balanced).value)
+    best, score = ranked[0], ranked[0].estimate(balanced)
+    chance = 1 / len(results.tested_class_sizes) if balanced else largest_class_share(comparison, results.rows)
+    if round(score.value, 3) <= round(chance, 3):
+        yield (
+            f"On {results.size_in_words}, no classifier beat chance, which is {percent(chance)}% in {measure}. "
+            f"None had more than {percent(score.value)}%."
+        )
+        return
+    leaders = [row for row in ranked if percent(row.estimate(balanced).value) == percent(score.value)]
+    names = [f"{row.classifier} on {row.features}" if results.extractors else row.classifier for row in leaders]
+    found = f"{highest(names, measure, len(ranked))} {percent(score.value)}%"
+    yield f"On {results.size_in_words}, {found}, where chance is {percent(chance)}%."
+    if len(leaders) == 1 or results.copies:
+        yield from _other_scores(results, best, "Its" if len(leaders) == 1 else f"For {names[0]}, the")
+    if score.low <= chance:
+        yield "That is not clearly above chance."
+    elif len(leaders) == 1 and (second := next((row for row in ranked[1:] if row.features == best.features), None)):
+        lead = lead_of(comparison, best.features, best.classifier, second.classifier, balanced)
         subjects = len(set(tested_rows(comparison, results.rows).subject))
         clarity = "clear" if lead.low > 0 and subjects >= LEAST_SUBJECTS else "not clear"
         size = lead.in_words(" points", form="+z.1f")
         yield f"Its lead over {second.classifier} is {clarity}: {size} over all answers."
+
+
+def _other_scores(results: DatasetResults, best: Summary, whose: str) -> Iterator[str]:
+    if results.copies:
+        yield (
+            f"{whose} accuracy is {percent(best.accuracy)}% with the {results.copies:,} tested {results.unit} that are "
+            f"copies of training {results.unit}, and {percent(best.accuracy_without_copies)}% without them."
+        )
+    elif results.is_unbalanced:
+        yield f"{whose} plain accuracy is {percent(best.accuracy_mean)}%."
+    own = [
+        row for row in results.comparison.classes if (row.features, row.classifier) == (best.features, best.classifier)
+    ]
+    if missed := [row.label for row in own if row.recall == 0]:
+        which = " and ".join(missed) if len(missed) <= _MOST_NAMED else f"{len(missed)} of the classes"
+        yield f"{whose} recall is 0 for {which}."
 
 
 def methods(results: DatasetResults) -> Iterator[Sentence]:
@@ -75,6 +106,14 @@ def _data(results: DatasetResults) -> Iterator[Sentence]:
         yield Sentence(f"The label {old} was left out" if new is None else f"The label {old} was renamed {new}")
     if results.intake.rejected:
         yield Sentence(f"A further {len(results.intake.rejected)} could not be used")
+    yield from map(Sentence, results.intake.treatment)
+    if results.copies:
+        yield Sentence(
+            f"In the given split, {results.copies:,} tested {results.unit} are copies or near copies of training "
+            f"{results.unit}, so the accuracy is given with and without them"
+        )
+    elif results.rows.family is not None and (copies := len(results.rows) - len(set(results.rows.family.tolist()))):
+        yield Sentence(f"Copies and near copies ({copies:,}) stayed on the side of their originals in every split")
     if cropping is None:
         return
     size = "{} x {} pixels".format(*cropping.size)

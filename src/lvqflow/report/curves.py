@@ -36,19 +36,30 @@ def sweep_plots(sweeps: Sequence[SweepSummary], file_name: FileName) -> Iterator
         yield plots.line_plot(axes, file_name(setting), f"Accuracy against {title.partition(',')[0]}")
 
 
-def calibration_plots(bins: Sequence[CalibrationBin], file_name: FileName) -> Iterator[Plot]:
-    """One for each feature set."""
+def calibration_plots(bins: Sequence[CalibrationBin], classes: Sequence[str], file_name: FileName) -> Iterator[Plot]:
+    """One for each feature set. Two classes make one curve, of the second's probability."""
     points: dict[str, dict[str, list[tuple[float, float, int]]]] = defaultdict(lambda: defaultdict(list))
+    is_risk = len(classes) == 2
     for each in bins:
-        points[each.features][each.classifier].append((100 * each.confidence, 100 * each.accuracy, each.tested))
+        shares = np.array([each.confidence, each.accuracy])
+        given, found = 100 * (1 - shares if is_risk and each.label == classes[0] else shares)
+        points[each.features][each.classifier].append((given, found, each.tested))
     classifiers = list(dict.fromkeys(each.classifier for each in bins))
     for features, by_classifier in points.items():
-        axes = plots.new_axes("probability of the answer (%)", "accuracy (%)")
+        if is_risk:
+            axes = plots.new_axes(f"probability of {classes[1]} (%)", f"share that is {classes[1]} (%)")
+        else:
+            axes = plots.new_axes("probability of the answer (%)", "accuracy (%)")
         axes.plot([0, 100], [0, 100], ":", color="black", lw=0.8)
         for classifier, own in by_classifier.items():
-            confidence, accuracy, tested = np.transpose(own)
-            style = plots.style(classifiers.index(classifier))
-            axes.plot(confidence, accuracy, label=classifier, markersize=2, **style)
-            sizes = _LARGEST_MARK * tested / tested.sum()
-            axes.scatter(confidence, accuracy, sizes, color=style["color"], marker=style["marker"])
+            given, found, tested = np.transpose(own)
+            style, tenth = (
+                plots.style(classifiers.index(classifier)),
+                np.unique(given // 10.001, return_inverse=True)[1],
+            )
+            line = (np.bincount(tenth, tested * values) / np.bincount(tenth, tested) for values in (given, found))
+            axes.plot(*line, label=classifier, markersize=2, **style)
+            axes.scatter(
+                given, found, _LARGEST_MARK * tested / tested.sum(), color=style["color"], marker=style["marker"]
+            )
         yield plots.line_plot(axes, file_name("calibration", features), f"Calibration on {features}")

@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterator, Sequence
 
 from lvqflow.evaluation.transfer import Transfers
 from lvqflow.report.comparison_results import STUDY_TITLES, Names
-from lvqflow.report.content import Section, Sentence, Table, file_stem, percent
+from lvqflow.report.content import Section, Sentence, Table, file_stem, highest, percent
 from lvqflow.report.html import render
 
 _CENTRING = (
     "Centring removes each set's own mean from its features. That uses the unlabelled test images or rows, so it is "
     "not the score of a model that meets one new sample"
 )
+_WITHOUT_COPIES = "without copies"
 _Scores = dict[tuple[str, str, str, str], dict[str, float]]  # by sets, features and classifier; then by adaptation
 
 
@@ -19,7 +20,10 @@ def transfer_section(study: str, transfers: Sequence[Transfers], names: Names, s
     scores: _Scores = defaultdict(dict)
     for each in transfers:
         for score in sorted(map(names.in_record, each.scores), key=lambda score: score.test):
-            scores[each.train, score.test, score.features, score.classifier][score.adaptation] = score.balanced_accuracy
+            own = scores[each.train, score.test, score.features, score.classifier]
+            own[score.adaptation] = score.balanced_accuracy
+            if score.copies and score.adaptation == "none":
+                own[_WITHOUT_COPIES] = score.balanced_without_copies
     rendered = [name for name in synthetic if any(name in key[:2] for key in scores)]
     note = f"{_CENTRING}."
     if rendered:
@@ -28,24 +32,41 @@ def transfer_section(study: str, transfers: Sequence[Transfers], names: Names, s
     title, name = f"{STUDY_TITLES[study]}: across data sets", file_stem("transfer", study)
     rows = [[*key, percent(own["none"]), percent(own["centre"])] for key, own in scores.items()]
     header = ["Trained on", "Tested on", "Features", "Classifier", "As is", "Centred"]
+    if any(_WITHOUT_COPIES in own for own in scores.values()):
+        header.append("As is, without copies")
+        rows = [
+            [*row, percent(own.get(_WITHOUT_COPIES, own["none"]))]
+            for row, own in zip(rows, scores.values(), strict=True)
+        ]
     table = Table(
         f"{title}. Balanced accuracy (%)", header, rows, note, text_columns=4, name=name, caveat=" ".join(leaks)
     )
     method = "Each classifier was trained on all of one data set and tested on another, on the classes that both have"
     html = render("transfer", table=table, overlaps=_overlap_table(transfers), leaks=leaks)
     return Section(
-        name, title, html, [*_findings(scores, rendered), *leaks], [table], [Sentence(method), Sentence(_CENTRING)]
+        name,
+        title,
+        html,
+        [*_findings(scores, transfers, rendered), *leaks],
+        [table],
+        [Sentence(method), Sentence(_CENTRING)],
     )
 
 
-def _findings(scores: _Scores, synthetic: Collection[str]) -> Iterator[str]:
+def _findings(scores: _Scores, transfers: Sequence[Transfers], synthetic: Collection[str]) -> Iterator[str]:
+    classes = {(each.train, overlap.test): overlap.classes for each in transfers for overlap in each.overlaps}
     for pair in dict.fromkeys(key[:2] for key in scores):
-        best = max((key for key in scores if key[:2] == pair), key=lambda key: scores[key]["none"])
+        entries = {f"{key[3]} on {key[2]}": own for key, own in scores.items() if key[:2] == pair}
+        best, chance = max(entries.values(), key=lambda own: own["none"]), 1 / len(classes[pair])
         train, test = (f"{name} (synthetic)" if name in synthetic else name for name in pair)
-        yield (
-            f"From {train} to {test}, {best[3]} on {best[2]} had the highest balanced accuracy: "
-            f"{percent(scores[best]['none'])}%, or {percent(scores[best]['centre'])}% after centring."
-        )
+        centred = percent(max(own["centre"] for own in entries.values()))
+        found = f"no classifier beat chance, which is {percent(chance)}% in balanced accuracy"
+        if round(best["none"], 3) > round(chance, 3):
+            leaders = [name for name, own in entries.items() if percent(own["none"]) == percent(best["none"])]
+            found = f"{highest(leaders, 'balanced accuracy', len(entries))} {percent(best['none'])}%"
+            if _WITHOUT_COPIES in best and len(leaders) == 1:
+                found += f", or {percent(best[_WITHOUT_COPIES])}% without copies"
+        yield f"From {train} to {test}, {found}. After centring, the highest was {centred}%."
 
 
 def _leaks(transfers: Sequence[Transfers]) -> Iterator[str]:
@@ -53,8 +74,8 @@ def _leaks(transfers: Sequence[Transfers]) -> Iterator[str]:
         for overlap in each.overlaps:
             if overlap.copies:
                 yield (
-                    f"{overlap.copies} of {overlap.test}'s samples are exact copies of {each.train}'s, which inflates "
-                    "the scores. transfer.tsv also gives the accuracy without them."
+                    f"{overlap.copies} of {overlap.test}'s samples are copies or near copies of "
+                    f"{each.train}'s, so the scores are also given without them."
                 )
             if overlap.shared_subjects:
                 yield (

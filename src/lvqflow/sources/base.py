@@ -24,7 +24,7 @@ from lvqflow.sources.splits import split_problems
 
 Cropped = Annotated[bool, Field(description="as `registration.cropped`, which is its default")]
 Location = Annotated[UserPath, Field(description="the table or the folder")]
-NoSubjects = Annotated[bool, Field(description="true if it is unknown who or what is shown; it inflates scores")]
+NoSubjects = Annotated[bool, Field(description="true if no subject gave several samples, or it is unknown which")]
 Renaming = Annotated[
     dict[str, Annotated[str, Field(pattern=r"\S")] | None],
     in_words("`old: new` for each label, with numbers in quotes, or `old: null`"),
@@ -120,7 +120,7 @@ class FileSource(ImageSource):
         listing = self.find()
         listing.has_subjects = self.has_subjects
         apply_renaming(listing, self.rename, self.path)
-        check_text(listing, self.path)
+        check_text(listing, self.rename, self.path)
         check_images(listing, self.path, self.cropped)
         return listing
 

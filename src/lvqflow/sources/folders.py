@@ -3,19 +3,24 @@
 import filecmp
 import re
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, Field
 
 from lvqflow.core.bounds import Text
-from lvqflow.core.errors import InputError
+from lvqflow.core.errors import InputError, refuse
 from lvqflow.core.problems import Problem, invalid
 from lvqflow.sources.base import SubjectsOptional
 from lvqflow.sources.files import NOT_AN_IMAGE, entry_at, files_under
 from lvqflow.sources.guards import listed
+from lvqflow.sources.header import Wanted
 from lvqflow.sources.listing import Entry, Listing
 from lvqflow.sources.splits import split_named
+from lvqflow.sources.table import read_table
+
+_ROBOFLOW_LABELS = "_classes.csv"
 
 
 def _regular_expression(pattern: str) -> str:
@@ -80,6 +85,7 @@ def class_folder_entries(root: Path, notes: list[str]) -> list[Entry]:
             trees[_tree_of(file, root)].append(file)
     if not trees:
         raise InputError(f"{root} has no images in class folders. Lay them out as <label>/<file>.")
+    skipped = [file for file in skipped if Path(file).name != _ROBOFLOW_LABELS]
     notes += listed("Files that are left out, as no images in class folders", skipped)
     tree, *others = sorted(trees, key=lambda tree: len(tree.folder.parts))
     for other in others:
@@ -90,12 +96,38 @@ def class_folder_entries(root: Path, notes: list[str]) -> list[Entry]:
                 "If they are a split, put them side by side and name them train and test."
             )
         notes.append(f"{other.folder} is left out, as an exact duplicate of {tree.folder}.")
+    splits = sorted({file.parent for file in trees[tree] if split_named(file.parent.name)})
+    if len(splits) > 1 or any((folder / _ROBOFLOW_LABELS).is_file() for folder in splits):
+        return _roboflow_entries(root, trees[tree], splits)
     entries = []
     for file in trees[tree]:
         entries.append(entry_at(file, root, subject="", label=file.parent.name.strip()))
         if tree.has_splits:
             entries[-1].split = split_named(file.parent.parent.name)
     return entries
+
+
+def _roboflow_entries(root: Path, files: list[Path], splits: list[Path]) -> list[Entry]:
+    """The files of <split>/<file>. A table in each folder has a column of 0 and 1 for each class."""
+    labels, problems = {}, []
+    for folder in dict.fromkeys(file.parent for file in files):
+        if folder not in splits or not (folder / _ROBOFLOW_LABELS).is_file():
+            raise InputError(
+                f"{root}: {' and '.join(split.name for split in splits)} name a split, not classes, and nothing gives "
+                f"the labels in {folder}. Lay the images out as <split>/<label>/<file>, or list them in a manifest."
+            )
+        table = read_table(folder / _ROBOFLOW_LABELS, Wanted(("path",), has_config=False))
+        for row in table.rows:
+            marked = [title for key, title in table.titles.items() if key != "path" and row[key] not in ("", "0")]
+            labels[row.image()[1]] = marked[0] if marked else ""
+            if len(marked) != 1:
+                problems.append(f"{row.place}: it marks {len(marked)} classes. Mark one, or remove the row and image.")
+    remedy = "Add a row for it, or remove it."
+    refuse(
+        problems
+        + [f"{file} is not in its folder's {_ROBOFLOW_LABELS}. {remedy}" for file in files if file not in labels]
+    )
+    return [replace(entry_at(file, root, "", labels[file]), split=split_named(file.parent.name)) for file in files]
 
 
 def _tree_of(file: Path, root: Path) -> _Tree:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from lvqflow.core.samples import Rows
 
-DUPLICATES = "Exact duplicates, which are kept and so count twice"
+DUPLICATES = "Exact duplicates, which are kept"
 SEVERAL_LABELS = "Warning: images that stand under several labels, and are kept under each"
 _MOST_EXAMPLES = 5
 
@@ -22,23 +22,24 @@ def spelling_variants(what: str, values: Iterable[tuple[str, str]]) -> list[str]
     for variants in spellings.values():
         if len(variants) > 1:
             problems.append(
-                f"{_with_places(variants)} differ only in case, spaces or unseen characters. "
+                f"{with_places(variants)} differ only in case, spaces or unseen characters. "
                 f"Spell the {what} one way, or set them further apart."
             )
     return problems
 
 
-def number_variants(what: str, values: Iterable[tuple[str, str]]) -> list[str]:
-    """A warning for values such as 001, 1 and 1.0, which a spreadsheet makes of one another."""
-    spellings: dict[str, dict[str, str]] = defaultdict(dict)
+def number_variants(values: Iterable[tuple[str, str]]) -> list[dict[str, str]]:
+    """Sets of values such as 001, 1 and 1.0, which a spreadsheet makes of one another, with their places."""
+    places: dict[str, str] = {}
     for value, place in values:
-        plain = re.sub(r"(?<![\d.,])0+(?=\d)|(?<=\d)[.,]0+$", "", value)
-        spellings[plain].setdefault(value, place)
-    alike = [_with_places(variants) for variants in spellings.values() if len(variants) > 1]
-    return listed(f"Warning: {what}s that differ only in zeros, and count as different ones", alike)
+        places.setdefault(value, place)
+    spellings: dict[str, dict[str, str]] = defaultdict(dict)
+    for value, place in places.items():
+        spellings[re.sub(r"(?<![\d.,])0+(?=\d)|(?<=\d)[.,]0+$", "", value)][value] = place
+    return [variants for variants in spellings.values() if len(variants) > 1]
 
 
-def _with_places(places: Mapping[str, str]) -> str:
+def with_places(places: Mapping[str, str]) -> str:
     return " and ".join(f"{value!r} ({place})" for value, place in places.items())
 
 
@@ -47,7 +48,7 @@ def contradictions(digests: Sequence[str], labels: Sequence[str], places: Sequen
     labels_by_digest: dict[str, dict[str, str]] = defaultdict(dict)
     for digest, label, place in zip(digests, labels, places, strict=True):
         labels_by_digest[digest].setdefault(label, place)
-    return listed(SEVERAL_LABELS, [_with_places(own) for own in labels_by_digest.values() if len(own) > 1])
+    return listed(SEVERAL_LABELS, [with_places(own) for own in labels_by_digest.values() if len(own) > 1])
 
 
 def copies(

@@ -1,10 +1,9 @@
 """The user's own features: the columns of a table, or a NumPy array with a row for each of a table's."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +14,7 @@ from lvqflow.core.bounds import Distinct, Text, UserPath
 from lvqflow.core.errors import InputError, refuse
 from lvqflow.core.feature_table import FeatureTable
 from lvqflow.core.fingerprint import bytes_digest, digest
+from lvqflow.core.samples import TEST, TRAIN
 from lvqflow.sources.base import Location, NoSubjects, Preview, Source
 from lvqflow.sources.columns import Breakdown, column_titles, entry_of, named_columns
 from lvqflow.sources.guards import listed
@@ -22,8 +22,9 @@ from lvqflow.sources.header import INDEX_COLUMN, Wanted, column_key
 from lvqflow.sources.labels import apply_renaming, check_text
 from lvqflow.sources.listing import Entry, Listing
 from lvqflow.sources.number_array import array_rows, open_array
-from lvqflow.sources.numbers import NumberReader
+from lvqflow.sources.numbers import MISSING, NumberReader, plain_numbers
 from lvqflow.sources.records import Record
+from lvqflow.sources.roles import SAMPLE, holds_measurements
 from lvqflow.sources.splits import split_problems
 from lvqflow.sources.table import Header, Row, empty_cells, stream_table, unused_columns
 from lvqflow.store.digests import content_digests
@@ -31,6 +32,7 @@ from lvqflow.store.digests import content_digests
 FEATURE_SET = "table"
 MAX_BYTES = 1_000_000_000
 _ID_COLUMNS = ("id", "path")
+_MOST_UNUSED = 50  # columns that are searched for subjects
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class _Columns:
     features: dict[str, int]
     id: str  # empty if the rows are only numbered
     breakdown: list[str]
+    ignored: list[str]
 
 
 class NumberTable(Source):
@@ -53,6 +56,9 @@ class NumberTable(Source):
     ] = None
     columns: Annotated[dict[str, str], *column_titles("label", "subject", "split", "id")] = {}
     ignore: Annotated[Distinct[Text], Field(description="columns that are no features")] = []
+    keep: Annotated[
+        Distinct[Text], Field(description="columns that are features, although they look like an id or a leak")
+    ] = []
     breakdown: Breakdown = []
     no_subjects: NoSubjects = False
 
@@ -70,7 +76,7 @@ class NumberTable(Source):
         for position, (line, cells) in enumerate(records):
             own_cells = {key: cells[column] for key, column in columns.text.items() if column < len(cells)}
             row = Row(header.file, line, own_cells)
-            entry = entry_of(row, row[columns.id] or str(position + 1), "", columns.breakdown)
+            entry = entry_of(row, row[columns.id], "", columns.breakdown)
             entry.position = position
             if not listing.has_subjects:
                 entry.subject = str(position + 1)
@@ -84,8 +90,11 @@ class NumberTable(Source):
             listing.problems += self._count_problems(len(listing.entries))
             listing.notes += unused_columns({key: header.titles[key] for key in columns.features}, list(columns.text))
         apply_renaming(listing, self.rename, self.path)
-        check_text(listing, self.path)
-        _check_names(listing)
+        if not listing.has_subjects and not self.no_subjects and columns.id in _ID_COLUMNS:
+            _take_shared_ids_for_subjects(listing, header.titles[columns.id], columns.id == "id")
+        for entry in listing.entries:
+            entry.path = entry.path or str(entry.position + 1)
+        check_text(listing, self.rename, self.path)
         return listing
 
     def preview_of(self, listing: Listing) -> Preview:
@@ -105,16 +114,25 @@ class NumberTable(Source):
             X, names = self._cells_as_numbers(listing.entries)
         empty = np.flatnonzero(np.isnan(X).all(axis=1))
         refuse([f"{listing.entries[row].place}: all its features are missing. Remove the row." for row in empty])
-        # Another table may have the same columns in another order.
-        by_name = np.argsort(list(map(column_key, names))) if names else slice(None)
-        digests = np.array([bytes_digest(row[by_name].tobytes()) for row in X])
-        return FeatureTable(X, replace(listing.rows(), digest=digests), None, names)
+        return FeatureTable(X, replace(listing.rows(), digest=row_digests(X, names)), None, names)
+
+    def unused_cells(self, listing: Listing) -> dict[str, np.ndarray]:
+        """By title, the columns that have no role, with a number for each different cell."""
+        header, columns, records = self._opened()
+        unused = {key: columns.text[key] for key in columns.ignored if key not in ("label", "subject", "split")}
+        unused |= columns.features if self.features else {}
+        positions = dict(islice(unused.items(), _MOST_UNUSED))
+        if not positions:
+            return {}
+        cells = [[row[at] if at < len(row) else "" for at in positions.values()] for _, row in records]
+        kept = np.array([cells[entry.position] for entry in listing.entries], object)
+        return {header.titles[key]: _ranks(column) for key, column in zip(positions, kept.T, strict=True)}
 
     def _cells_as_numbers(self, entries: list[Entry]) -> tuple[np.ndarray, list[str]]:
         header, columns, records = self._opened()
         names = [header.titles[key] for key in columns.features]
         row_of = {entry.position: row for row, entry in enumerate(entries)}
-        X, reader = np.empty((len(entries), len(names))), NumberReader(names)
+        X, reader = np.empty((len(entries), len(names))), NumberReader(names, header.separator)
         for position, (_, cells) in enumerate(records):
             if position in row_of:
                 row = row_of[position]
@@ -130,12 +148,18 @@ class NumberTable(Source):
 
     def _opened(self) -> tuple[Header, _Columns, Iterator[Record]]:
         optional = ("subject", "split", *_ID_COLUMNS)
-        wanted = Wanted(("label",), optional, self.columns, otherwise_used=[*self.ignore, *self.breakdown])
+        wanted = Wanted(("label",), optional, self.columns, otherwise_used=[*self.ignore, *self.keep, *self.breakdown])
         header, records = stream_table(Path(self.path), wanted, MAX_BYTES)
         breakdown = named_columns(self.breakdown, header.titles, "breakdown", self.path)
         ignored = named_columns(self.ignore, header.titles, "ignore", self.path)
+        first = list(islice(records, SAMPLE))
         identifiers = [*_ID_COLUMNS, *filter(INDEX_COLUMN.fullmatch, header.titles)]
-        no_features = {"label", "subject", "split", *identifiers, *breakdown, *ignored}
+        set_aside = {"label", *self.columns, *breakdown, *ignored}
+        kept = [] if self.features else named_columns(self.keep, header.titles, "keep", self.path)
+        remedy = "Take it out of `keep`, or of the setting that gives it another role."
+        refuse([f"{self.path}: {header.titles[key]!r} is no feature. {remedy}" for key in kept if key in set_aside])
+        measured = self._measured(header, first, set_aside.union(kept))
+        no_features = set_aside | ({"subject", "split", *identifiers} - {*kept, *measured})
         text, features = {}, {}
         for position, (key, title) in enumerate(islice(header.titles.items(), header.width)):
             if key.strip() in no_features:  # a `label` that made way for another column is no feature either
@@ -147,20 +171,48 @@ class NumberTable(Source):
         if not features and not self.features:
             raise InputError(f"{self.path} has no columns of features. Add them, or name a .npy file in `features`.")
         id_column = next((key for key in identifiers if key in text), "")
-        return header, _Columns(text, features, id_column, breakdown), records
+        return header, _Columns(text, features, id_column, breakdown, ignored), chain(first, records)
+
+    def _measured(self, header: Header, records: list[Record], settled: set[str]) -> list[str]:
+        """The columns whose values contradict the role that their title suggests."""
+        measured = []
+        for position, (key, title) in enumerate(header.titles.items()):
+            if key in settled or key not in ("subject", "split", "index", *_ID_COLUMNS):
+                continue
+            if holds_measurements(key, [cells[position] for _, cells in records if position < len(cells)]):
+                as_role = f"`columns: {{{'id' if key in ('path', 'index') else key}: {title}}}`"
+                if key == "subject" and not self.no_subjects:
+                    raise InputError(
+                        f"{self.path}: the column {title!r} is titled as subjects, but holds fractions. If it names "
+                        f"them, set {as_role} for the data set. If it is a feature, set `keep: [{title}]`."
+                    )
+                header.notes.append(
+                    f"The column {title!r} holds measurements, and no {key}. If it does, set {as_role}."
+                )
+                measured.append(key)
+        return measured
 
 
-def _check_names(listing: Listing) -> None:
-    """What joining or exporting tables of numbers does to their labels and ids."""
-    places = {entry.label: entry.place for entry in reversed(listing.entries)}
-    for label, place in places.items():
-        whole = re.sub(r"^(-?\d+)[.,]0+$", r"\1", label)
-        if whole != label and whole in places:
-            listing.problems.append(f"{place}: the label {label!r} is also written {whole!r}. Write it one way.")
-        if label in ("NA", "NaN", "nan", "?"):
-            listing.notes.append(f"Warning: {label!r} is taken for a class. If it means unknown, `rename` it to null.")
-    ids = Counter(entry.path for entry in listing.entries)
-    listing.notes += listed("Warning: ids that several rows share", [name for name in ids if ids[name] > 1])
+def _take_shared_ids_for_subjects(listing: Listing, title: str, names_subjects: bool) -> None:
+    """Rows of one id or file belong together. The parts of a given split may each be numbered by themselves."""
+    entries = [entry for entry in listing.entries if entry.path]
+    within_parts = Counter((entry.split in (TRAIN, TEST) and entry.split, entry.path) for entry in entries)
+    if max(within_parts.values(), default=0) < 2:
+        return
+    for entry in listing.entries:
+        entry.subject = entry.path or f"row {entry.position + 1}"
+    listing.has_subjects = names_subjects
+    shared = [name for name, count in Counter(entry.path for entry in entries).items() if count > 1]
+    listing.notes += listed(f"Rows that share their {title!r} count as one subject", shared)
+
+
+def _ranks(cells: np.ndarray) -> np.ndarray:
+    """In the order of the numbers, if that is what they are, so that neighbouring values stay neighbours."""
+    distinct = sorted(set(cells))
+    if len(numbers := plain_numbers(present := [cell for cell in distinct if cell.lower() not in MISSING])):
+        present = [cell for _, cell in sorted(zip(numbers, present, strict=True))]
+    rank = {cell: number for number, cell in enumerate(present)}
+    return np.array([rank.get(cell, np.nan) for cell in cells], float)
 
 
 def row_digests(X: np.ndarray, names: list[str] | None) -> np.ndarray:

@@ -6,27 +6,38 @@ from collections.abc import Sequence
 import numpy as np
 
 from lvqflow.core.errors import InputError, refuse
+from lvqflow.sources.records import CALCULATE, UNCALCULATED
 
 LARGEST = 1e30  # classifiers square their features
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?")
 _WORDS = dict.fromkeys(MISSING, np.nan) | {"true": 1.0, "false": 0.0}
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?")
-_THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+def plain_numbers(cells: Sequence[str]) -> list[float]:
+    """Without the missing ones. It is empty if any other cell is no number."""
+    present = [cell.lower() for cell in cells if cell.lower() not in MISSING]
+    return [float(cell.replace(",", ".")) for cell in present] if all(map(_NUMBER.fullmatch, present)) else []
 
 
 class NumberReader:
-    """Reads the feature cells of one table, row by row. Only the whole table tells what a comma in a number means."""
+    """Reads the feature cells of one table, row by row. Only the whole table tells what a mark in a number means."""
 
-    def __init__(self, titles: Sequence[str]) -> None:
-        self._titles = titles
+    def __init__(self, titles: Sequence[str], separator: str = "") -> None:
+        self._titles, self._separator = titles, separator
         self._faults: dict[str, str] = {}  # the first of each column
         self._point = self._comma = ""  # where each was first seen
-        self._comma_is_decimal = False
+        self._comma_is_decimal = self._point_is_decimal = False
+        self._undecided = set(range(len(titles)))  # the columns in which a point may still mark thousands
+        self._pointed: dict[int, str] = {}  # where each of them first has one
+        self._have_hundreds = set[int]()  # as in 903, which stands beside 12.500 only if that is no twelve and a half
 
     def read(self, cells: list[str], place: str) -> np.ndarray:
         """NaN stands for a missing value."""
         text = "\0".join(cells)
         self._note_marks(text, cells, place)
+        self._note_thousands(cells, place)
         if "_" not in text:  # Python would read 1_2 as 12
             try:
                 numbers = np.array(text.replace(",", ".").split("\0"), float)
@@ -50,6 +61,27 @@ class NumberReader:
                 f"{self._comma} is ambiguous, for its comma may mark thousands. "
                 "Write decimals with a point, and thousands without a mark."
             )
+        is_continental = self._separator == ";" and not self._point_is_decimal  # where a comma is the decimal mark
+        refuse(
+            [
+                f"{place} is ambiguous, for its point may mark thousands. If it does, remove these points. "
+                "If not, add a zero to that number."
+                for column, place in self._pointed.items()
+                if column in self._undecided and (is_continental or column in self._have_hundreds)
+            ]
+        )
+
+    def _note_thousands(self, cells: list[str], place: str) -> None:
+        for column in list(self._undecided):
+            cell = cells[column]
+            if "." in cell:
+                if not _THOUSANDS_OR_DECIMAL.fullmatch(cell):
+                    self._point_is_decimal = True
+                    self._undecided.remove(column)
+                elif column not in self._pointed:
+                    self._pointed[column] = f"{place}: {cell!r} in {self._titles[column]}"
+            elif len(cell) == 3 and cell.isdigit():
+                self._have_hundreds.add(column)
 
     def _note_marks(self, text: str, cells: list[str], place: str) -> None:
         if "." in text and not self._point:
@@ -68,6 +100,7 @@ class NumberReader:
             return _WORDS[text]
         if not _NUMBER.fullmatch(text):
             remedy = "Write a plain number, or nothing. List a column that is no feature in `ignore` or `breakdown`."
+            remedy = CALCULATE if cell == UNCALCULATED else remedy
             self._faults.setdefault(title, f"{place}: {title} is {cell[:40]!r}, which is no number. {remedy}")
             return np.nan
         number = float(text.replace(",", "."))

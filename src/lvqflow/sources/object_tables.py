@@ -13,7 +13,7 @@ from lvqflow.core.objects import MAX_CATEGORIES, category_name
 from lvqflow.sources.base import ObjectFileSource
 from lvqflow.sources.columns import column_titles
 from lvqflow.sources.files import NOT_AN_IMAGE, files_under
-from lvqflow.sources.guards import copies, listed, number_variants, spelling_variants
+from lvqflow.sources.guards import copies, listed, spelling_variants
 from lvqflow.sources.header import INDEX_COLUMN, Wanted
 from lvqflow.sources.numbers import MISSING
 from lvqflow.sources.objects import ObjectSet, View
@@ -103,7 +103,7 @@ def _read_labels(file: Path, named: dict[str, str], objects: ObjectSet, seed: in
     objects.problems += spelling_variants(
         "object", [*places.items(), *((row["object"], row.place) for row in table.rows)]
     )
-    objects.notes += table.notes + number_variants("object", places.items())
+    objects.notes += table.notes
 
     for row in table.rows:
         name = row["object"]
@@ -119,7 +119,8 @@ def _read_labels(file: Path, named: dict[str, str], objects: ObjectSet, seed: in
         objects.training[name] = split_named(row["split"]) == "train"
     if not any(-1 in targets for targets in objects.targets.values()):
         objects.problems.append(f"{file} has no label -1. Write -1 for 'is not': 0 and empty cells mean 'unknown'.")
-    objects.notes += _never_denied(objects)
+    else:
+        objects.problems += _never_denied(file, objects)
     for name in sorted(places.keys() - objects.targets.keys()):
         objects.problems.append(f"{places[name]}: the object {name!r} is not in {file}. Add a row for it there.")
 
@@ -128,6 +129,7 @@ def _read_labels(file: Path, named: dict[str, str], objects: ObjectSet, seed: in
     if "split" not in table.titles:  # by name alone, so that no test label can move an object
         shuffled = sorted(names, key=lambda name: digest(seed, name))
         objects.training = {name: 2 * position < len(names) for position, name in enumerate(shuffled)}
+        objects.split_is_drawn = True
         objects.notes.append("The labels have no split column, so half the objects are drawn for training, by seed.")
     objects.targets = {name: objects.targets[name] for name in names}
     objects.training = {name: objects.training[name] for name in names}
@@ -147,14 +149,15 @@ def _category_columns(file: Path, table: Table) -> dict[str, str]:
     return columns
 
 
-def _never_denied(objects: ObjectSet) -> list[str]:
-    """As in a column of 1 and 0 whose writer meant yes and no."""
+def _never_denied(file: Path, objects: ObjectSet) -> list[str]:
+    """As in a column of 1 and 0 whose writer meant yes and no. Every object would get that category."""
     columns = zip(objects.categories, zip(*objects.targets.values(), strict=True), strict=True)
-    return listed(
-        "Warning: 0 and empty cells mean unknown, not no. Without a -1, every object may get the categories of the "
-        "columns",
-        [repr(category) for category, targets in columns if 1 in targets and -1 not in targets],
-    )
+    return [
+        f"{file}: the column {category!r} has no -1, and 0 and empty cells mean 'unknown'. "
+        "Write -1 for 'is not', or remove the column."
+        for category, targets in columns
+        if 1 in targets and -1 not in targets
+    ]
 
 
 def _target(row: Row, column: str, problems: list[str]) -> int:

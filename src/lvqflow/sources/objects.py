@@ -26,6 +26,7 @@ class ObjectSet:
     categories: list[str] = field(default_factory=list)  # sorted
     targets: dict[str, list[int]] = field(default_factory=dict)  # per object, one per category
     training: dict[str, bool] = field(default_factory=dict)  # per object
+    split_is_drawn: bool = False
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 

@@ -7,21 +7,25 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from functools import partial
+from functools import cache, partial
 from io import BytesIO
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
+from zipfile import ZipFile
 
 from lvqflow.core.errors import InputError
 from lvqflow.sources.text_files import MOST_TITLE_LINES, SAVE_AS_UTF_8, require_few_rows, require_within, text_lines
 
 if TYPE_CHECKING:
+    from openpyxl import Workbook
     from openpyxl.cell import ReadOnlyCell
     from openpyxl.worksheet._read_only import ReadOnlyWorksheet
 
 _WORKBOOKS, _OTHER_WORKBOOKS = (".xlsx", ".xlsm"), (".xls", ".xlsb", ".ods", ".numbers")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS, *_OTHER_WORKBOOKS)
+UNCALCULATED = "(a formula without a value)"  # what such a cell reads as
+CALCULATE = "Open the workbook in a spreadsheet program and save it, so that its formulas get values."
 _SEPARATORS = ",;\t|"
 _SAVE_AGAIN = 'Save it as .xlsx without a password, or as "CSV UTF-8".'
 
@@ -87,23 +91,47 @@ def _text_records(file: Path, lines: Iterable[str], separator: str, first: int) 
 def _sheets(file: Path) -> list[Reading]:
     from openpyxl import load_workbook
 
-    with _as_workbook_error(file):
-        workbook = load_workbook(BytesIO(file.read_bytes()), read_only=True, data_only=True)  # leaves no file open
-    sheets = []
-    for sheet in workbook.worksheets:
-        if sheet.sheet_state == "visible":
+    @cache
+    def opened(values: bool) -> "Workbook":
+        """openpyxl gives either the formulas or their values."""
+        workbook = load_workbook(BytesIO(content), read_only=True, data_only=values)  # leaves no file open
+        for sheet in workbook.worksheets:
             sheet.reset_dimensions()  # some programs record them wrongly
-            records = partial(_sheet_records, file, sheet)
-            sheets.append(Reading(list(islice(records(1), MOST_TITLE_LINES)), records, sheet=sheet.title))
+        return workbook
+
+    with _as_workbook_error(file):
+        content = file.read_bytes()
+        visible = [sheet for sheet in opened(False).worksheets if sheet.sheet_state == "visible"]
+        # A program that cannot calculate asks for it on opening, and may store 0 until then.
+        archive = ZipFile(BytesIO(content))
+        settings = b"".join(archive.read(name) for name in archive.namelist() if name.endswith("/workbook.xml"))
+    no_value = (None, 0) if b'fullCalcOnLoad="1"' in settings else (None,)
+
+    def rows_as_text(sheet: "ReadOnlyWorksheet", first: int) -> Iterator[tuple[int, list[str]]]:
+        values = None
+        for line, row in enumerate(sheet.iter_rows(min_row=first), first):
+            if values is None and any(cell.data_type == "f" for cell in row):
+                values = opened(True)[sheet.title].iter_rows(min_row=line)
+            texts = []
+            for cell, value in zip(row, next(values) if values else row, strict=True):
+                lacks_value = cell.data_type == "f" and value.data_type == "n" and value.value in no_value
+                texts.append(UNCALCULATED if lacks_value else _as_text(value))
+            yield line, texts
+
+    sheets = []
+    for sheet in visible:
+        records = partial(_sheet_records, file, partial(rows_as_text, sheet))
+        sheets.append(Reading(list(islice(records(1), MOST_TITLE_LINES)), records, sheet=sheet.title))
     return sheets
 
 
-def _sheet_records(file: Path, sheet: "ReadOnlyWorksheet", first: int) -> Iterator[Record]:
-    rows, count, width = enumerate(sheet.iter_rows(min_row=first), first), 0, 0
+def _sheet_records(
+    file: Path, rows_from: Callable[[int], Iterator[tuple[int, list[str]]]], first: int
+) -> Iterator[Record]:
+    rows, count, width = rows_from(first), 0, 0
     while True:
         with _as_workbook_error(file):
-            line, row = next(rows, (0, ()))
-            cells = [_as_text(cell) for cell in row]
+            line, cells = next(rows, (0, []))
         if not line:
             return
         if any(cells):

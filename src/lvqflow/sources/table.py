@@ -49,6 +49,7 @@ class Header:
     file: Path
     titles: dict[str, str]  # as in a Table
     notes: list[str]  # complete once the records are read
+    separator: str  # empty for a workbook
 
     @property
     def width(self) -> int:
@@ -74,7 +75,7 @@ def stream_table(file: Path, wanted: Wanted, most_bytes: int = MAX_BYTES) -> tup
     records = reading.from_line(found.line)
     titles = next(records)
     keys = column_keys(f"{file}, row {titles.line}", titles, wanted, notes)
-    header = Header(file, dict(zip(keys, titles.cells, strict=True)), notes)
+    header = Header(file, dict(zip(keys, titles.cells, strict=True)), notes, reading.separator)
     remedy = "Give each column a title."
     if reading.separator:
         remedy = f"Put a cell that contains {reading.separator!r} in quotes."

@@ -13,25 +13,18 @@ from lvqflow.learners.scaling import few_features_dominate
 from lvqflow.protocols.base import Protocol
 from lvqflow.sources.guards import listed, rare_class_notes
 
-_LEAST_ROWS_TO_TELL = 10
-
 
 def intake_of_numbers(table: FeatureTable, notes: list[str]) -> Intake:
     X, gaps = table.X, np.isnan(table.X).sum(axis=1)
-    counters = [name for name, column in zip(table.feature_names or (), X.T, strict=False) if _numbers_rows(column)]
-    notes = notes + listed("Warning: features that only number the rows, and belong in `ignore`", counters)
+    treatment = []
     if gaps.any():
-        notes = [
-            *notes,
-            f"{gaps.sum()} value(s) are missing, in {np.count_nonzero(gaps)} row(s). LVQ passes over them. "
-            "For `reduce`, and for a classifier that cannot, each counts as the mean of the training rows.",
-        ]
-    return Intake(notes, rejected=[], unlike_scales=few_features_dominate(*present_moments(X)))
-
-
-def _numbers_rows(column: np.ndarray) -> bool:
-    """In a table that was once sorted by label, such a column gives the label away."""
-    return len(column) >= _LEAST_ROWS_TO_TELL and bool((np.diff(np.sort(column)) == 1).all())
+        treatment.append(
+            f"Of the {X.size:,} values, {gaps.sum():,} are missing, in {np.count_nonzero(gaps):,} row(s). LVQ left "
+            "them out of its distances and steps. Before a projection, and for a classifier that takes no gaps, such "
+            "as the SVM, each counted as its column's mean over the training rows"
+        )
+    unlike_scales = few_features_dominate(*present_moments(X))
+    return Intake(notes + [f"{each}." for each in treatment], [], unlike_scales, treatment=treatment)
 
 
 def scale_notes(intake: Intake, classifiers: Sequence[Classifier]) -> list[str]:

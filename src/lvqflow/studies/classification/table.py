@@ -5,6 +5,7 @@ import logging
 from lvqflow.core.errors import refuse
 from lvqflow.core.samples import Rejection
 from lvqflow.formats.feature_table import FEATURE_TABLE
+from lvqflow.leaks.check import without_leaks
 from lvqflow.sources import AnySource
 from lvqflow.sources.base import require_planned
 from lvqflow.sources.number_table import NumberTable
@@ -20,9 +21,9 @@ def read_numbers(table: str, intake: str, rejected: str, source: AnySource, cont
     assert isinstance(source, NumberTable)
     listing = source.read()
     refuse(listing.problems)
-    features = source.feature_table(listing)
+    features, on_leaks = without_leaks(source, listing)
     require_planned(source.preview_of(listing).content, content)
-    found = intake_of_numbers(features, listing.notes)
+    found = intake_of_numbers(features, listing.notes + on_leaks)
     for note in found.notes:
         log.warning(note)
     FEATURE_TABLE.write(table, features)

@@ -40,6 +40,9 @@ class LifelongPlan:
     def views(self, wildcards: Wildcards) -> int:
         return self._preview(wildcards.dataset).views
 
+    def index_cost(self, wildcards: Wildcards) -> Cost:
+        return self._with_reading(self.source(wildcards).cost(self.views(wildcards)), wildcards)
+
     def selection_cost(self, wildcards: Wildcards) -> Cost:
         if not isinstance(self._study.features, ColourAndParts):
             return self._study.features.cost(views=1)
