@@ -55,7 +55,7 @@ def test_nothing_compares_a_methods_name():
 
 def test_any_stands_only_at_the_borders():
     snakemake, numba = (
-        {"runtime/console.py", "runtime/dag.py", "runtime/dispatch.py", "runtime/plan.py"},
+        {"runtime/console.py", "runtime/dag.py", "runtime/dispatch.py", "runtime/plan.py", "runtime/supported.py"},
         {"core/compiled.py"},
     )
     files = {"config/files.py", "store/hdf5.py", "store/work_files.py", "estimators/files.py"}

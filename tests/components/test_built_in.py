@@ -33,7 +33,9 @@ def test_svm_equals_scikit_learns_on_standardised_features():
     entry = {"preset": "svm", "scale": True, "class_weight": {"b": 20}, "C": 0.1}
     trained, Z = fit_classifier(CLASSIFIERS.read(entry), X, LABELS, 0), scale(X) / np.sqrt(13)
     theirs = SVC(kernel="linear", C=0.1, class_weight={"b": 20}).fit(Z, LABELS)
-    np.testing.assert_allclose(trained.model.scores(X), theirs.decision_function(Z), atol=1e-2)
+    duels = theirs.set_params(decision_function_shape="ovo").decision_function(Z)
+    np.testing.assert_allclose(X @ trained.model.weights.T + trained.model.intercepts, duels, atol=1e-2)
+    assert trained.predict(X).tolist() == theirs.predict(Z).tolist()
 
 
 @pytest.mark.parametrize(

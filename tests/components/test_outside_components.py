@@ -82,16 +82,18 @@ def test_its_settings_get_the_same_messages():
     def read(**entry):
         return resolve({"expression": {"classifiers": [{"preset": "mine"} | entry]}}).expression.classifiers[0]
 
-    assert read(penalty="1e-3", tune={"penalty": ["1e-2", 2]}).settings() == {
+    assert read(tune={"penalty": ["1e-2", 2]}).settings() == {
         "tune": {"penalty": [0.01, 2]},
         "inner_folds": 3,
         "reduce": None,
         "kernel": None,
-        "penalty": 0.001,
+        "penalty": 1,
     }
+    assert read(penalty="1e-3").penalty == 0.001
     for entry, message in (
         ({"penalty": 6}, "Write a number above 0, up to 5"),
         ({"tune": {"penalty": [6]}}, "Write a number above 0, up to 5"),
+        ({"penalty": 2, "tune": {"penalty": [1, 3]}}, "also in `tune`"),
         ({"penlty": 1}, "Did you mean 'penalty'"),
         ({"tune": True}, "no grid of its own"),
     ):

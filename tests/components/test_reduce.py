@@ -26,13 +26,12 @@ def fitted(**entry):
     return Vectors(X).fit(CLASSIFIERS.read(entry), LABELS, seed=0)
 
 
-@pytest.mark.filterwarnings("ignore:The features' scales")
 @pytest.mark.parametrize("scale", [False, True])
 @pytest.mark.parametrize(
     ("entry", "last_step"),
     [
         ({"sklearn": "sklearn.tree.DecisionTreeClassifier"}, DecisionTreeClassifier(random_state=0)),
-        ({"preset": "rslvq"}, lvqflow.RSLVQ(random_state=0)),
+        ({"preset": "rslvq"}, lvqflow.RSLVQ(scale=False, random_state=0)),
         ({"preset": "lmrslvq"}, lvqflow.LMRSLVQ(scale=False, random_state=0)),
     ],
 )

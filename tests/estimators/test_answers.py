@@ -32,9 +32,11 @@ def test_probabilities_match_the_accuracy_among_ten_classes():
     assert probabilities.max(axis=1).mean() == pytest.approx(model.score(X[1::2], y[1::2]), abs=0.03)
 
 
-def test_a_streams_probability_is_the_sigmoid_of_the_cost():
-    model = GLVQ(steepness=3).partial_fit([[0], [4]], [0, 1])
-    assert model.predict_proba([[3]])[0, 1] == pytest.approx(expit(3 * (9 - 1) / (9 + 1)))
+def test_a_streams_log_odds_grow_with_the_difference_of_the_distances():
+    model = GLVQ().partial_fit([[0], [4]], [0, 1])
+    near, far = model.decision_function([[3], [30]])
+    assert near > 0 and far / near == pytest.approx((30**2 - 26**2) / (9 - 1), rel=0.02)
+    assert model.predict_proba([[3]])[0, 1] == pytest.approx(expit(near))
 
 
 @given(st.lists(st.tuples(st.booleans(), st.integers(0, 5)), min_size=1))

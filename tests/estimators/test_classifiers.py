@@ -12,6 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from lvqflow import CLVQ, GLVQ, GMLVQ, GRLVQ, LFM, LGMLVQ, LMRSLVQ, LVQ1, LVQ21, MRSLVQ, RSLVQ
 from lvqflow.classifiers import CLASSIFIERS
+from lvqflow.classifiers.with_cost import BATCH_SETTINGS
 from lvqflow.config.resolve import resolve
 from lvqflow.core.errors import InputError
 from lvqflow.lifelong import LEARNERS
@@ -71,7 +72,7 @@ def test_bounds_are_the_workflows(kind):
             refused.append(is_refused(partial(resolve, config), InputError, setting))
             fit = partial(kind(**{setting: value}).fit, X[::15], targets[::15])
             assert is_refused(fit, ValueError, setting) == refused[-1], (setting, value)
-        assert set(refused) == {True, False}
+        assert set(refused) == {True, False} or setting in BATCH_SETTINGS  # on-line, those would have no effect
 
 
 @pytest.mark.parametrize("kind", [RSLVQ, GMLVQ])

@@ -35,22 +35,37 @@ def test_a_constant_feature_changes_no_answer_even_when_it_varies_later(kind):
 
 @pytest.mark.parametrize("method", ["fit", "partial_fit"])
 @pytest.mark.parametrize("kind", [RSLVQ, LVQ1, GLVQ])
-def test_unlike_scales_are_warned_of(kind, method):
-    with pytest.warns(UserWarning, match="scale=True"):
-        getattr(kind(), method)(X, y)
+def test_unlike_scales_are_standardised_unless_it_is_told_not_to(kind, method):
+    default, scaled, plain = (getattr(kind(scale=each, random_state=0), method)(X, y) for each in (None, True, False))
+    np.testing.assert_array_equal(default.prototypes_, scaled.prototypes_)
+    assert default.score(X, y) > 0.93 > plain.score(X, y)
 
 
-def test_features_of_one_unit_are_not_warned_of():
+def test_features_of_one_unit_stay_as_they_are():
     crops = np.random.default_rng(0).integers(0, 256, (40, 147, 108), np.uint8)
     for data, labels in (load_digits(return_X_y=True), load_iris(return_X_y=True), (lbp_histograms(crops), y[40:80])):
-        assert RSLVQ(epochs=1).fit(data, labels).n_iter_ == 1
+        default, plain = (RSLVQ(epochs=1, scale=each, random_state=0).fit(data, labels) for each in (None, False))
+        np.testing.assert_array_equal(default.prototypes_, plain.prototypes_)
+
+
+@pytest.mark.parametrize("kind", [RSLVQ, GLVQ, LVQ1, GMLVQ])
+def test_a_sorted_stream_learns_as_well_row_by_row(kind):
+    def accuracy(at_once, seed):
+        rows = np.random.default_rng(seed).permutation(len(y))
+        train, model = rows[:120][np.argsort(y[rows[:120]], kind="stable")], kind(scale=True, random_state=0)
+        for batch in np.split(train, 120 // at_once):
+            model.partial_fit(X[batch], y[batch])
+        return model.score(X[rows[120:]], y[rows[120:]])
+
+    assert np.mean([accuracy(10, seed) - accuracy(1, seed) for seed in range(5)]) < 0.02
 
 
 def test_missing_values_on_paper():
     model = LVQ1(initial_prototypes=[[0, 0], [4, 10]], learning_rate=0.5).partial_fit([[1, np.nan]], [0], [0, 1])
     assert model.prototypes_[:, 0].tolist() == [0.5, 4]
     model = LVQ1(initial_prototypes=[[0, 0], [4, 10]], epochs=0).fit([[0, 0], [4, 10]], [0, 1])
-    assert model.decision_function([[3, np.nan], [np.nan, 0]]) == pytest.approx([2 * (9 - 1) / (9 + 1), -2])
+    first, second = model.decision_function([[3, np.nan], [np.nan, 0]])
+    assert first > 0 and second / first == pytest.approx((0 - 100) / (9 - 1))
 
 
 @pytest.mark.parametrize("kind", [GMLVQ, LGMLVQ])
@@ -63,8 +78,9 @@ def test_a_missing_value_adds_nothing_to_a_learned_distance(kind):
             for w, own in zip(model.prototypes_, maps, strict=True)
         ]
     )
-    nearest, second, _ = np.sort(d, axis=0)
-    np.testing.assert_allclose(model.confidence(HOLED), (second - nearest) / (second + nearest))
+    logs = model.decision_function(HOLED).T
+    np.testing.assert_allclose((logs[0] - logs[1]) / (logs[0] - logs[2]), (d[0] - d[1]) / (d[0] - d[2]), rtol=1e-5)
+    assert model.predict(HOLED).tolist() == d.argmin(axis=0).tolist()
 
 
 @every_kind

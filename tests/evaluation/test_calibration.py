@@ -96,7 +96,7 @@ def test_it_survives_saving_but_not_more_training():
     trained = final_model(X, labels, "rslvq", 90)
     estimator = lvqflow.load("model.h5")
     lvqflow.save(estimator, "same.h5")
-    lvqflow.save(estimator.partial_fit(X, labels), "trained_on.h5")
+    lvqflow.save(estimator.partial_fit(X, labels.astype(int)), "trained_on.h5")
     assert CLASSIFIER.read("same.h5").calibration == trained.calibration
     assert CLASSIFIER.read("trained_on.h5").calibration is None
     assert CLASSIFIER.read("trained_on.h5").preprocessing == trained.preprocessing

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.stats import binom
+from scipy.stats import beta
 
 from lvqflow.core.feature_table import FeatureTable
 from lvqflow.core.objects import ViewRows
@@ -118,7 +118,7 @@ def lifelong_tables(order):
     for learner, accuracy in (("misses", 0.85), ("false alarms", 0.8)):
         for run in range(2):
             one = np.ones((1, 1), int)
-            curves = Curves(one[0], one[0] * 0.5, one[0] + run, one * accuracy, one > 0, one)
+            curves = Curves(one[0], one[0] * 0.5, one[0] + run, one * accuracy, one > 0, one, one * accuracy, one > 0)
             results.append(
                 StreamResult(learner, run, names[:2], curves, names[~training], 4 * yes[learner][:, None], [], [])
             )
@@ -130,8 +130,10 @@ def test_category_intervals_on_paper():
     tables = lifelong_tables(1)
     misses, false_alarms = tables["categories"]
     assert numbers(misses, "positive_train_objects", "positive_test_objects", "balanced_accuracy") == [2, 100, 0.85]
-    # Each learner errs on one side only, and on whole objects, so that side's resampled rate is binomial.
-    hits, rejections = binom.ppf([0.025, 0.975], 100, 0.7) / 100, binom.ppf([0.025, 0.975], 50, 0.6) / 50
-    assert numbers(misses, "low", "high") == pytest.approx((hits + 1) / 2, abs=0.0051)
-    assert numbers(false_alarms, "low", "high") == pytest.approx((1 + rejections) / 2, abs=0.0101)
+    # Objects are right or wrong as a whole, so under Jeffreys' prior each side's rate has a beta distribution.
+    for row, (hits, rejections) in ((misses, (70, 50)), (false_alarms, (100, 30))):
+        rates = beta.rvs(
+            [[hits + 0.5], [rejections + 0.5]], [[100.5 - hits], [50.5 - rejections]], size=(2, 10**5), random_state=0
+        )
+        assert numbers(row, "low", "high") == pytest.approx(np.quantile(rates.mean(axis=0), [0.025, 0.975]), abs=0.006)
     assert lifelong_tables(-1) == tables

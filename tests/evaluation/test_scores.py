@@ -38,10 +38,22 @@ def test_summary_and_classes_equal_scikit_learns(seed):
         np.testing.assert_allclose([row.precision, row.recall, row.f1, row.tested], list(report[row.label].values()))
 
 
+def test_an_overstated_risk_does_not_cancel():
+    # All answers have 80%. Those for "a" are all right, and of those for "b" 60%: together, just 80%.
+    comparison = compared("a" * 10 + "b" * 6 + "a" * 4, [[0.8, 0.2]] * 10 + [[0.2, 0.8]] * 10)
+    assert comparison.summary[0].calibration_error == pytest.approx(0.2)
+
+
+def test_balanced_scores_on_paper():
+    [summary] = compared("a" * 90 + "b" * 10, [[0.9, 0.1]] * 95 + [[0.1, 0.9]] * 5).summary
+    assert (summary.accuracy, summary.balanced_accuracy) == pytest.approx((0.95, 0.75))
+    assert 0.5 < summary.balanced_low < 0.65 and 0.85 < summary.balanced_high < 1
+
+
 def test_calibration_on_paper():
     # Four answers at 0.95, of which three are right, and two at 0.55, both right.
     comparison = compared("aaabbb", [[0.95, 0.05]] * 4 + [[0.45, 0.55]] * 2)
-    assert [(each.accuracy, each.tested) for each in comparison.calibration] == [(1, 2), (0.75, 4)]
+    assert [(each.accuracy, each.tested) for each in comparison.calibration] == [(0.75, 4), (1, 2)]
     assert comparison.summary[0].calibration_error == pytest.approx((4 * 0.2 + 2 * 0.45) / 6)
 
 

@@ -37,7 +37,7 @@ def test_same_prototypes_with_weights_and_several_per_class(seed, preset, count,
     for name in ("prototypes", "prototype_classes", "mean", "variances", "weight_seen", "learning_curve"):
         np.testing.assert_allclose(getattr(ours, name), getattr(direct, name), rtol=1e-8)
     assert (ours.diverged, ours.samples_presented) == (direct.diverged, direct.samples_presented)
-    np.testing.assert_allclose(ours.confidences(X), direct.confidences(X), atol=1e-7)
+    np.testing.assert_allclose(np.exp(ours.scores(X)), np.exp(direct.scores(X)), atol=1e-5)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,6 @@ from lvqflow.core.errors import InputError, refuse
 from lvqflow.sources import number_table
 from lvqflow.sources.number_table import NumberTable
 from lvqflow.sources.numbers import NumberReader
-from lvqflow.studies.classification.notes import intake_of_numbers
 from tests.sources.test_tables import VARIANTS
 
 TABLE = """id,subject,label,split,AU_1,lip_gap
@@ -51,7 +50,6 @@ def test_only_the_label_is_needed_and_equal_rows_stay_two_samples():
         ["1", "2"],
         False,
     )
-    assert table.rows.take([0]).copied_from(table.rows.take([1])).tolist() == [True]
 
 
 @pytest.mark.parametrize("title", ["", "Unnamed: 0", "Unnamed: 0.1", "index", '""'])
@@ -60,17 +58,9 @@ def test_an_index_column_is_no_feature(title):
     assert (table.X.tolist(), table.rows.path.tolist()) == ([[1], [2]], ["7", "8"])
 
 
-def test_warnings_of_row_numbers_unknown_labels_and_shared_ids():
-    lines = [f"same,{(7 * row) % 12},{row % 3},{'NA' if row else 'x'}" for row in range(12)]
-    table = table_of("\n".join(["id,frame,a,label", *lines]))
-    notes = "\n".join(intake_of_numbers(table, NumberTable(path="units.csv").read().notes).notes)
-    for text in ("belong in `ignore` (1): frame.", "'NA' is taken for a class", "several rows share (1): same."):
-        assert text in notes
-
-
-def test_copies_are_found_whatever_the_order_of_the_columns():
+def test_digests_do_not_depend_on_the_order_of_the_columns():
     first, second = table_of("a,B,label\n1,2,x\n3,4,y\n"), table_of("b,A,label\n2,1,x\n3,4,y\n")
-    assert second.rows.copied_from(first.rows).tolist() == [True, False]
+    assert (first.rows.digest == second.rows.digest).tolist() == [True, False]
 
 
 def test_gaps_flags_and_typeset_minus():
@@ -105,7 +95,7 @@ def test_breakdown_ignore_and_rename():
             "joy,train,10.5,-3\ntwo,007,fear",
             "1,train,1,1\ntwo,007,1.0",
             {},
-            "row 3: the label '1.0' is also written '1'",
+            "row 3: '1.0' .* differ only in zeros",
         ),
         ("label", "kind", {}, "no header row has the column 'label'"),
         ("AU_1", "", {}, "column 5 has no title"),

@@ -16,7 +16,7 @@ in/a.png,NA,joy,10.5,20,30.25,20
 in/b.png,007,fear,11,21,31,21
 """
 VIEWS = "path,object\nin/a.png,NA\nin/b.png,007\n"
-LABELS = "object,split,red,toy car\nNA,train,+1,-1\n007,test,,1\n"
+LABELS = "object,split,red,toy car\nNA,train,-1,+1\n007,test,,-1\n"
 
 
 def on_header(change):
@@ -54,7 +54,7 @@ VARIANTS = {
             .replace("_eye_", "Eye")
         )
     ),
-    "words": lambda text: text.replace("+1", "Yes").replace("-1", "FALSE").replace(",,1", ",n/a,y"),
+    "words": lambda text: text.replace("+1", "Yes").replace("-1", "FALSE").replace(",,", ",n/a,"),
     "backslashes": lambda text: text.replace("/", "\\"),
 }
 
@@ -88,7 +88,7 @@ def test_variants_give_the_clean_result(variant):
     objects = objects_of(variant(VIEWS), variant(LABELS))
     assert [(view.path, view.object) for view in objects.views] == [("in/a.png", "NA"), ("in/b.png", "007")]
     assert objects.categories == ["red", "toy car"]
-    assert (objects.targets, objects.training) == ({"NA": [1, -1], "007": [0, 1]}, {"NA": True, "007": False})
+    assert (objects.targets, objects.training) == ({"NA": [-1, 1], "007": [0, -1]}, {"NA": True, "007": False})
 
 
 @pytest.mark.parametrize(
@@ -119,13 +119,13 @@ def test_bad_manifest_names_row_and_cause(old, new, message):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("+1", "maybe", "row 2: red is 'maybe'"),
+        ("+1", "maybe", "row 2: toy.car is 'maybe'"),
         ("-1", "0", "has no label -1"),
         ("test", "tset", "Did you mean 'test'"),
         ("test", "train", "both train and test"),
         ("007", "7", "'007' is not in"),
         ("007", "NA", "stands twice"),
-        (",,1", ",1", "fewer cells"),
+        (",,-1", ",-1", "fewer cells"),
     ],
 )
 def test_bad_labels_name_the_cause(old, new, message):
@@ -157,7 +157,7 @@ def test_duplicates_are_reported_and_without_subjects_stay_together():
     shutil.copy("data/in/a.png", "data/in/copy.png")
     faces = faces_of("path,label\nin/a.png,x\nin/b.png,y\nin/copy.png,x\n", no_subjects=True)
     assert [sample.subject for sample in faces.entries] == ["in/a.png", "in/b.png", "in/a.png"]
-    assert "inflates" in faces.notes[0]
+    assert "no subjects" in faces.notes[0]
     assert "Exact duplicates" in faces.notes[1]
 
 

@@ -146,8 +146,8 @@ def test_a_column_of_ones_and_zeros_is_named_and_zero_stays_unknown():
     write_csv([["path", "object"], ["a.png", "mug"], ["b.png", "toy"]], "views.csv")
     write_csv([["object", "red", "round"], ["mug", "1", "1"], ["toy", "-1", "0"]])
     objects = ObjectTables(views="views.csv", labels="set.csv").read(0)
-    [warning] = [note for note in objects.notes if note.startswith("Warning")]
-    assert "'round'" in warning and "'red'" not in warning
+    [problem] = objects.problems
+    assert "'round'" in problem and "'red'" not in problem
     assert objects.targets["toy"] == [-1, 0]
 
 
@@ -164,8 +164,9 @@ def test_one_image_under_two_labels_names_both(copy):
     ("first", "second", "alike"), [("001", "1", True), ("s01", "s1", True), ("1.0", "1", True), ("101", "11", False)]
 )
 def test_subjects_that_differ_in_zeros(first, second, alike):
-    output = check({"path": write_csv([HEADER, ["a.png", first, "x"], ["b.png", second, "y"]])})
-    assert (f"'{first}' (set.csv, row 2) and '{second}' (set.csv, row 3)" in output) == alike
+    listing = Manifest(path=write_csv([HEADER, ["a.png", first, "x"], ["b.png", second, "y"]])).read()
+    assert [entry.subject for entry in listing.entries] == [first, first if alike else second]
+    assert any(f"'{second}' (set.csv, row 3)" in note for note in listing.notes) == alike
 
 
 def test_home_folder_in_the_config_and_in_a_cell(monkeypatch):
@@ -219,6 +220,7 @@ def test_tables_of_r():
     assert entries(write_csv([["index", *HEADER], *named_rows])) == ROWS
 
 
-def test_a_failed_formula_is_pointed_out():
-    notes = Manifest(path=write_csv([HEADER, *ROWS[:3], ["d.png", "s2", "#N/A"]])).read().notes
-    assert any("failed formula" in note and "row 5" in note for note in notes)
+@pytest.mark.parametrize("row", [["d.png", "s2", "#N/A"], ["d.png", "#REF!", "x"]])
+def test_a_failed_formula_is_refused(row):
+    [problem] = Manifest(path=write_csv([HEADER, *ROWS[:3], row])).read().problems
+    assert "row 5" in problem

@@ -15,6 +15,7 @@ from lvqflow.formats.classifier import CLASSIFIER
 from lvqflow.formats.feature_table import FEATURE_TABLE
 from lvqflow.formats.object_table import OBJECT_TABLE
 from lvqflow.lifelong import LEARNERS
+from lvqflow.models.training_data import Vectors
 from tests.support.data import ROOT, object_stream
 from tests.support.files import assert_kept, metadata_of
 
@@ -122,3 +123,31 @@ def test_no_damage_goes_unnoticed():
 def test_unfitted_model_is_not_saved():
     with pytest.raises(ValueError, match="not fitted"):
         lvqflow.save(lvqflow.RSLVQ(), "model.h5")
+
+
+@pytest.mark.parametrize(
+    "entry", ["svm", "rslvq", {"preset": "lgmlvq", "prototypes_per_class": 2}, {"preset": "svm", "reduce": 3}]
+)
+@pytest.mark.parametrize("values", [[2, 10, -1], [1.0, 2.0, 3.0], [True, False, True]])
+def test_a_workflows_labels_come_back_as_pandas_reads_them(entry, values):
+    labels, holed = np.array(values)[y], X.mask(np.eye(150, 4, dtype=bool)).to_numpy()
+    classifier = CLASSIFIERS.read(entry)
+    model = Vectors(holed).fit(classifier, labels.astype(str), 0)
+    CLASSIFIER.write("model.h5", model)
+    loaded = lvqflow.load("model.h5")
+    assert loaded.classes_.tolist() == sorted(set(values))
+    assert (
+        loaded.predict(holed).tolist()
+        == labels[[labels.astype(str).tolist().index(c) for c in model.predict(holed)]].tolist()
+    )
+    columns = [model.classes.tolist().index(str(value)) for value in sorted(set(values))]
+    np.testing.assert_allclose(loaded.predict_proba(holed), model.answer(holed).scores[:, columns], atol=1e-5)
+
+
+def test_digits_that_were_saved_as_text_stay_text():
+    lvqflow.save(lvqflow.LVQ1().fit(X, y.astype(str)), "model.h5")
+    assert lvqflow.load("model.h5").classes_.tolist() == ["0", "1", "2"]
+
+
+def test_a_released_table_knows_its_copies():
+    assert FEATURE_TABLE.read(FIXTURES / "format-3/copies.h5").rows.family.tolist() == [*range(12), 0, 1, 2]

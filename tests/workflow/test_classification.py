@@ -130,9 +130,8 @@ def test_report_speaks_of_no_faces_and_says_what_centring_uses(project):
     assert re.findall(r"(?i)\bfac(?:e|ial)|expression|cohn|\beye|people|person|the paper|<m>", page) == []
     for text in (
         "unlabelled test images",
-        "1 of the 19 tested images are exact copies",
+        "1 of the tested images are copies",
         "&lt;m&gt;",
-        "`scale: true` for rslvq.",
     ):
         assert text in page
 

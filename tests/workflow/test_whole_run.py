@@ -30,7 +30,7 @@ def test_result_files_have_their_published_columns(tiny):
     }.items():
         assert tiny.text(f"results/{path}").split()[: len(columns.split())] == columns.split()
     with h5py.File(tiny.folder / "results/expression/demo/features/lbp.h5") as file:
-        assert (set(file), file["X"].shape) == ({"X", "label", "subject", "path", "digest"}, (42, 2478))
+        assert (set(file), file["X"].shape) == ({"X", "label", "subject", "path", "digest", "family"}, (42, 2478))
     for path in tiny.folder.rglob("*.h5"):
         with h5py.File(path) as file:
             is_internal = "work" in path.relative_to(tiny.folder).parts or ".lvqflow-cache" in path.parts

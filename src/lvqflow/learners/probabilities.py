@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-_MOST_SAMPLES = 1000
+_MOST_SAMPLES, _AT_ONCE = 1000, 256
 _LOG_RANGE = (-8.0, 8.0)  # in units of the typical lead
 _MOST_LEAD = 20  # times the typical one, so that one wild row cannot make all answers unsure
 
@@ -21,7 +21,8 @@ def fitted_sharpness(exponents_of: Callable[[np.ndarray], np.ndarray], y: np.nda
     `exponents_of` takes the numbers of training rows.
     """
     rows = np.random.default_rng(0).permutation(len(y))[:_MOST_SAMPLES]
-    exponents, y, weights = exponents_of(rows), y[rows], weights[rows]
+    exponents = np.concatenate([exponents_of(part) for part in np.array_split(rows, len(rows) // _AT_ONCE + 1)])
+    y, weights = y[rows], weights[rows]
     placed = np.isfinite(exponents).all(axis=0)  # a class may have no prototypes
     behind = exponents[:, placed] - exponents.max(axis=1, keepdims=True)
     leads = -np.sort(behind, axis=1)[:, -2:-1]

@@ -156,7 +156,7 @@ def _never_denied(file: Path, objects: ObjectSet) -> list[str]:
         f"{file}: the column {category!r} has no -1, and 0 and empty cells mean 'unknown'. "
         "Write -1 for 'is not', or remove the column."
         for category, targets in columns
-        if 1 in targets and -1 not in targets
+        if set(targets) == {0, 1}
     ]
 
 

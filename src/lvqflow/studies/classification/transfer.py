@@ -13,6 +13,7 @@ from lvqflow.leaks.rows import row_families
 from lvqflow.learners.gaps import present_mean
 from lvqflow.models.training_data import Vectors
 from lvqflow.sources.header import column_key
+from lvqflow.sources.number_table import row_digests
 from lvqflow.store import work_files
 from lvqflow.studies.classification.crops import read_thumbnails
 from lvqflow.studies.classification.fitting import as_predictions, fit
@@ -40,12 +41,14 @@ def classify_other(
     training, testing = own_rows.take(train), other_rows.take(tested)
     X, X_test = read_features(table, train), _in_the_order_of(table, other, read_features(other, tested))
 
-    both = _together(training, testing)
+    path, label = np.concatenate([training.path, testing.path]), np.concatenate([training.label, testing.label])
     if crops:
         thumbnails = np.concatenate([read_thumbnails(crops[0])[train], read_thumbnails(crops[1])[tested]])
-        family = picture_families(thumbnails, np.asarray(both.digest), both.label, both.path)
+        digests = np.concatenate([np.asarray(side.digest) for side in (training, testing)])
+        family = picture_families(thumbnails, digests, label, path)
     else:
-        family = row_families(np.concatenate([X, X_test]), both)
+        both = np.concatenate([X, X_test])
+        family = row_families(both, Rows(path, path, label, digest=row_digests(both, None), has_subjects=False))
     key, is_copy, by_adaptation = (test, features, classifier.name), family[len(train) :] < len(train), {}
     for adaptation in ("none", "centre"):
         if adaptation == "centre":
@@ -57,13 +60,6 @@ def classify_other(
     both_have_subjects = training.has_subjects and testing.has_subjects
     shared_subjects = len(np.intersect1d(training.subject, testing.subject)) if both_have_subjects else 0
     work_files.write(result, TransferResult(test, testing, by_adaptation, len(training), shared_subjects))
-
-
-def _together(first: Rows, second: Rows) -> Rows:
-    path, subject, label, digest = (
-        np.concatenate([getattr(first, name), getattr(second, name)]) for name in ("path", "subject", "label", "digest")
-    )
-    return Rows(path, subject, label, digest=digest, has_subjects=False)
 
 
 def _in_the_order_of(table: str, other: str, X: np.ndarray) -> np.ndarray:
