@@ -53,7 +53,9 @@ def calibration():
         project.run(model)
         rows = ImageModel.load(project.folder / model).predict(files)
         hits = rows.predicted == [file.parent.name for file in files]
-        errors = {key: _calibration_error(rows[key], hits) for key in rows if key.endswith("probability")}
+        errors = {
+            key: _calibration_error(rows[key], rows.predicted, hits) for key in rows if key.endswith("probability")
+        }
         show(name, f"accuracy {hits.mean():.3f}", errors, f"unfamiliar {rows.unfamiliar.mean():.3f}")
 
 
@@ -99,8 +101,12 @@ def _study_of_crops(table):
     return project
 
 
-def _calibration_error(probability, hits):
-    bins = pd.DataFrame({"gap": probability - hits}).groupby(np.minimum(probability * BINS, BINS - 1).astype(int))
+def _calibration_error(probability, answers, hits):
+    counts = answers.value_counts()
+    group = answers.where(answers.isin(counts.index[(counts >= 100) | (np.arange(len(counts)) < 2)]), "")
+    bins = pd.DataFrame({"gap": probability - hits}).groupby(
+        [group, np.minimum(probability * BINS, BINS - 1).astype(int)]
+    )
     return round(float(bins.gap.sum().abs().sum() / len(hits)), 3)
 
 

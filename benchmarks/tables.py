@@ -7,8 +7,10 @@ import numpy as np
 from PIL import Image
 from sklearn.decomposition import PCA
 from sklearn.ensemble import HistGradientBoostingClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression, Perceptron
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
@@ -19,6 +21,7 @@ from tests.support.data import REAL_DATA
 from tests.support.tables import EIGHT, accuracy, read_table
 
 WITH_METRIC = ("LMRSLVQ", "LGMLVQ", "MRSLVQ", "GMLVQ", "GRLVQ")
+TWO_CLASSES = ("pima_missing", "ionosphere", "tecator", "cancer")
 EUCLIDEAN = ("RSLVQ", "GLVQ", "LVQ21", "LVQ1", "LFM")
 
 
@@ -54,6 +57,28 @@ def main():
     for seed in range(1, 5):
         mean = np.mean([accuracy(lvqflow.LMRSLVQ(), X, y, seed) for X, y in tables])
         show(f"LMRSLVQ on the splits of seed {seed}", f"{100 * mean:.1f}")
+
+
+def ranking():
+    """ROC AUC of the pooled answers of five folds, on the tables with two classes."""
+    if not has_real_data():
+        return
+    tables, folds = {name: read_table(name) for name in TWO_CLASSES}, StratifiedKFold(5, shuffle=True, random_state=0)
+    models = {name: getattr(lvqflow, name)(random_state=0) for name in (*WITH_METRIC, *EUCLIDEAN)}
+    models["logistic regression"] = make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression(max_iter=1000))
+    models["the class means"] = lvqflow.LVQ1(epochs=0)
+    models["GMLVQ, penalty=15"] = lvqflow.GMLVQ(penalty=15, random_state=0)
+    models["perceptron"] = make_pipeline(SimpleImputer(), StandardScaler(), Perceptron(random_state=0))
+    for name in ("GRLVQ", "GLVQ", "LVQ21", "LVQ1"):
+        whitened = SimpleImputer(), StandardScaler(), PCA(8, whiten=True)
+        models[f"{name}, whitened"] = make_pipeline(*whitened, getattr(lvqflow, name)(random_state=0))
+    show("", *tables)
+    for name, model in models.items():
+        risks = [cross_val_predict(model, X, y, cv=folds, method="decision_function") for X, y in tables.values()]
+        show(name, *(f"{roc_auc_score(y, risk):.3f}" for (_, y), risk in zip(tables.values(), risks, strict=True)))
+    X, y = tables["pima_missing"]
+    gaps = [np.diff(lvqflow.LFM(epochs=n, random_state=0).fit(X, y).prototypes_, axis=0) for n in (0, 50)]
+    show("LFM's prototypes on pima, before and after", *(float(np.linalg.norm(gap / np.nanstd(X, 0))) for gap in gaps))
 
 
 def fer_features():

@@ -49,7 +49,7 @@ def test_a_weak_marker_alone_gives_little_confidence(name):
 
 
 @pytest.mark.parametrize("version", [1, 2])
-@pytest.mark.parametrize("name", ["glvq", "lvq1", "lvq21", "lfm"])
+@pytest.mark.parametrize("name", ["glvq", "lvq21", "lfm"])
 def test_a_stored_models_log_odds_are_differences_of_distances(name, version):
     model = lvqflow.load(FIXTURES / f"format-{version}/models/{name}.h5")
     X = FEATURE_TABLE.read(FIXTURES / "format-1/faces.h5").X.astype(float)

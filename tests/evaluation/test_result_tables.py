@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.stats import beta
+from scipy.stats import beta, binom
 
 from lvqflow.core.feature_table import FeatureTable
 from lvqflow.core.objects import ViewRows

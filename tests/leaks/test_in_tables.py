@@ -42,7 +42,7 @@ def assert_on_one_side(table, groups):
             assert not set(groups[split.train]) & set(groups[split.test])
 
 
-@pytest.mark.parametrize("spread", [0, 1e-4, 0.05, 0.3])
+@pytest.mark.parametrize("spread", [0, 1e-4, 0.2, 0.3])
 def test_repeated_rows_stay_on_one_side(spread):
     order = np.random.default_rng(0).permutation(200)
     table, notes = checked(visits(spread).iloc[order])

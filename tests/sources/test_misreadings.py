@@ -84,7 +84,7 @@ def test_subjects_with_fractions_need_a_word():
 @pytest.mark.parametrize("label", ["#N/A", "NA", "?", "NaN"])
 def test_an_unknown_label_is_no_class_unless_it_is_meant(label):
     labels = [label, "a", "b"] * 20
-    with pytest.raises(InputError, match="row 2.*rename"):
+    with pytest.raises(InputError, match=r"row 2.*rename"):
         with_column("label", labels)
     assert set(with_column("label", labels, rename={label: None}).rows.label) == {"a", "b"}
     assert set(with_column("label", labels, rename={label: label}).rows.label) == {"a", "b", label}
@@ -113,7 +113,7 @@ def workbook_with_formulas(stored, calculated, **settings):
 
 @pytest.mark.parametrize("stored", [b"", b"0"], ids=["as openpyxl writes it", "as XlsxWriter does"])
 def test_formulas_without_values_are_refused_where_they_are_used(stored):
-    with pytest.raises(InputError, match="row 3: double .* spreadsheet program"):
+    with pytest.raises(InputError, match=r"row 3: double .* spreadsheet program"):
         workbook_with_formulas(stored, calculated=False)
     assert workbook_with_formulas(stored, calculated=False, ignore=["double"]).tolist() == [[1], [0], [0]]
 

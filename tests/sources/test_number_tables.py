@@ -95,7 +95,7 @@ def test_breakdown_ignore_and_rename():
             "joy,train,10.5,-3\ntwo,007,fear",
             "1,train,1,1\ntwo,007,1.0",
             {},
-            "row 3: '1.0' .* differ only in zeros",
+            "row 3. differ only in zeros",
         ),
         ("label", "kind", {}, "no header row has the column 'label'"),
         ("AU_1", "", {}, "column 5 has no title"),

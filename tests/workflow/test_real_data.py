@@ -24,7 +24,7 @@ def test_objects():
     project = Project("project", {"lifelong": {"datasets": datasets, "learners": ["clvq", "clvq_plus"]}})
     project.run("lifelong")
     rows = read_tsv(project.folder / "results/lifelong/coil/summary.tsv")
-    # cLVQ's scores of 0.93 and 0.56 move by 0.05 and 0.02 with the order of objects, and so with another CPU's rounding.
+    # cLVQ's scores of 0.93 and 0.56 move by 0.05 and 0.02 with the order of objects, and so with a CPU's rounding.
     for row, least in zip(rows, (0.87, 0.52, 0.95, 0.75), strict=True):
         assert float(row["balanced_accuracy_mean"]) >= least
         assert float(row["features_per_category"]) < 0.05 * 716

@@ -50,7 +50,7 @@ class Table:
     def names_subjects(self, values: np.ndarray) -> bool:
         """Of a column that is no feature. It does harm only if the features give its values away."""
         column = _Column(self, values, -1)
-        return column.count >= _MANY_VALUES and column.label_follows_value() > 0.5 and column.features_follow_value()
+        return column.count >= _MANY_VALUES and column.label_follows_value() > 0.5 and column.features_follow_value(0)
 
     def _suspects(self) -> np.ndarray:
         """At a glance. Most columns of a large table are measurements, with fractions and in no order."""
@@ -149,8 +149,8 @@ class _Column:
         is_surprise = min(same.shape[1], 4 * self.count) * divergence > self._surprise
         return (within - between) / (1 - between) if is_surprise else 0
 
-    def features_follow_value(self) -> bool:
-        """Whether, in most finer columns, rows of one value differ much less than rows of neighbouring values."""
+    def features_follow_value(self, least_lead: float = 0.25) -> bool:
+        """Whether, in most finer columns, rows of one value differ less than rows of neighbouring values."""
         X = self._table.X
         columns = np.setdiff1d(np.linspace(0, X.shape[1] - 1, _MOST_OTHER_COLUMNS).astype(int), [self._number])
         same, neighbours = (X[self._rows[pairs[:, :_MOST_PAIRS]][..., None], columns] for pairs in self._pairs)
@@ -161,7 +161,7 @@ class _Column:
         some = min(len(within), len(between))
         signs = np.nan_to_num(np.sign(between[:some] - within[:some]))
         is_surprise = signs.mean() > np.sqrt(2 * self._surprise) * max(signs.mean(axis=1).std(), 1e-3) / np.sqrt(some)
-        return bool(is_surprise and np.median(signs.mean(axis=0)) > 0.25)
+        return bool(is_surprise and np.median(signs.mean(axis=0)) > least_lead)
 
     def _orders_the_labels(self) -> bool:
         """A table may well be sorted by a measurement, but seldom by that and by its labels at once."""

@@ -11,12 +11,13 @@ from lvqflow.core.samples import joined
 
 NEIGHBOURS = 48
 _BEYOND_THE_JUMP = 4  # neighbours, at least, from which the data's dimension is judged
-JUMP, STEEP_JUMP = 0.55, 0.07  # the distance to the last copy, as a share of that to the next neighbour
+CLEAR_JUMP = 0.55  # a milder one counts only if it is the sample's steepest
+_SHEER = 0.15  # such a jump needs no proof that the data has many dimensions
 _COMMON = 0.3  # of the samples
 _SURPRISE = 7  # chance makes such a jump in one of e^7 data sets
 _ALL_AT_ONCE, _BLOCK = 2048, 512  # samples
-_MOST_ROUNDS = 12
-_WORTH_ANOTHER_ROUND = 0.001  # the share of samples that the last one joined
+_MOST_ROUNDS = 24
+_WORTH_ANOTHER_ROUND = 0.0001  # the share of samples that the last one joined
 
 # From a block of samples: each one's squared distances to its nearest, in rising order, and their places in the block.
 Search = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
@@ -25,11 +26,12 @@ Confirm = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 
 def near_families(
-    places: np.ndarray, labels: np.ndarray, search: Search, confirm: Confirm, rare_jump: float
+    places: np.ndarray, labels: np.ndarray, search: Search, confirm: Confirm, usual_jump: float, rare_jump: float
 ) -> np.ndarray:
     """For each of some distinct samples, the first of its near copies. Copies must have nearly the same `places`.
 
-    Where few samples have a JUMP, they need the `rare_jump`.
+    A jump is the distance to the last copy, as a share of that to the next neighbour. Where few samples have the
+    `usual_jump`, they need the `rare_jump`.
     A large set is searched in blocks of samples that lie together. The blocks are cut anew until that finds no more.
     """
     count, rng = len(places), np.random.default_rng(0)
@@ -39,7 +41,8 @@ def near_families(
         for block in _blocks(places, rng):
             distances, nearest = search(block)
             jumps = _jumps(distances, room[block], count, places.shape[1])
-            steep = jumps < (JUMP if np.mean((jumps < JUMP).any(axis=1)) >= _COMMON else rare_jump)
+            steep = jumps < (usual_jump if np.mean((jumps < usual_jump).any(axis=1)) >= _COMMON else rare_jump)
+            steep &= (jumps < CLEAR_JUMP) | (jumps == jumps.min(axis=1, keepdims=True))
             before_the_jump = np.logical_or.accumulate(steep[:, ::-1], axis=1)[:, ::-1]
             is_new = family[block, None] != family[block[nearest[:, : jumps.shape[1]]]]
             own, rank = np.nonzero(before_the_jump & is_new)
@@ -83,7 +86,8 @@ def _jumps(distances: np.ndarray, room: np.ndarray, samples: int, dimensions: in
     growth = np.maximum(radii[:, -1:] - outer, 1e-6)
     dimension = np.minimum(np.log(last / (copies + 1)) / growth, dimensions)
     is_surprise = dimension * copies * (outer - inner) > np.log(samples) + _SURPRISE
-    return np.where(is_surprise & (copies <= room[:, None]), np.exp(inner - outer), 1)
+    jumps = np.exp(inner - outer)
+    return np.where((is_surprise | (jumps < _SHEER)) & (copies <= room[:, None]), jumps, 1)
 
 
 def _blocks(places: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:

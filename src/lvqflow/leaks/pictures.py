@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from lvqflow.core.samples import first_alike, joined
-from lvqflow.leaks.nearness import JUMP, near_families, nearest_in
+from lvqflow.leaks.nearness import CLEAR_JUMP, near_families, nearest_in
 
 SIDE = 16
 ALIKE, ALL_BUT_THE_SAME = 0.1, 0.005  # the share of a thumbnail's variance that its copy may leave unexplained
@@ -57,7 +57,9 @@ def _near(thumbnails: np.ndarray, labels: np.ndarray, tolerance: float, needed: 
     parts = np.array_split(thumbnails, len(thumbnails) // 4096 + 1)
     places = np.concatenate([_spectrum(_standardised(part)) for part in parts])
     warps = _warps() if len(thumbnails) <= _MOST_FOR_WARPS else np.eye(SIDE**2, dtype=np.float32)[None]
-    return near_families(places, labels, lambda block: _search(_standardised(thumbnails[block]), warps), confirm, JUMP)
+    return near_families(
+        places, labels, lambda block: _search(_standardised(thumbnails[block]), warps), confirm, CLEAR_JUMP, CLEAR_JUMP
+    )
 
 
 @cache

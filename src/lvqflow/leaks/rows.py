@@ -8,14 +8,15 @@ from functools import cache
 import numpy as np
 
 from lvqflow.core.samples import Rows, first_alike
-from lvqflow.leaks.nearness import STEEP_JUMP, near_families, nearest_in
+from lvqflow.leaks.nearness import near_families, nearest_in
 from lvqflow.learners.gaps import present_moments
 from lvqflow.learners.scaling import deviations
 
 _MOST_DIMENSIONS = 256  # a random projection to so many keeps distances to a tenth
 _NO_CHANCE = 1e-4  # the number of rows expected to be so alike
 _BEYOND_CHANCE, _SAME_LABEL = 3, 0.9
-_NEAR = 0.25  # of the mean squared distance between rows
+_JUMPS = 0.8, 0.07
+_NEAR = 0.45  # of the mean squared distance between rows
 _ROUNDING = 1e-6  # of float32, as such a share
 _MOST_COLUMNS, _AT_ONCE = 300, 4096
 
@@ -52,7 +53,7 @@ def row_families(X: np.ndarray, rows: Rows) -> np.ndarray:
     spread = 2 * float(Z.var(axis=0).sum())
     near = everyone.copy()
     # Every real table has a few tight spots. Measuring things twice gives most rows a jump.
-    found = near_families(Z, rows.label[distinct], lambda block: _search(Z[block], spread), confirm, STEEP_JUMP)
+    found = near_families(Z, rows.label[distinct], lambda block: _search(Z[block], spread), confirm, *_JUMPS)
     near[distinct] = distinct[found]
     return near[family]
 
