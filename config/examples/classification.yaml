@@ -7,6 +7,6 @@ classification:
     units: {layout: table, path: data/units.csv}
   features: [colour, hog, {join: [colour, hog]}]  # of the images
   classifiers:
-    - {preset: rslvq, scale: true}
+    - rslvq
     - {preset: lmrslvq, reduce: 50}
     - {name: rbf, sklearn: sklearn.svm.SVC, scale: true, tune: {C: [1, 10, 100]}}

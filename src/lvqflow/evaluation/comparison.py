@@ -20,8 +20,6 @@ from lvqflow.evaluation.split_result import SplitResult
 from lvqflow.evaluation.sweeps import SweepPoint
 from lvqflow.protocols.base import DRAW_FROM_THE_SEED
 
-LEAST_SUBJECTS = 5  # from fewer, a resampled interval cannot be trusted
-
 
 # The fields of the next three are the columns of summary.tsv, differences.tsv, and sweeps.tsv or robustness.tsv.
 @dataclass(frozen=True)

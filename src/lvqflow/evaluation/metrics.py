@@ -2,6 +2,7 @@
 
 import numpy as np
 
+LEAST_SUBJECTS = 5  # from fewer, a resampled interval cannot be trusted
 _RESAMPLES = 2000
 _MOST_GROUPS_DRAWN_SINGLY = 5000
 
@@ -72,13 +73,13 @@ def interval(resampled: np.ndarray) -> tuple[float, float]:
 def mean_with_interval(
     values: np.ndarray, subjects: np.ndarray, seed: int, weights: np.ndarray | None = None
 ) -> tuple[float, float, float]:
-    """Subjects are resampled, since one's samples are not independent. A single subject gives no interval."""
+    """Subjects are resampled, since one's samples are not independent. A few give no interval."""
     subject_of = np.unique(subjects, return_inverse=True)[1]
     sizes = np.bincount(subject_of, weights)
     totals = np.bincount(subject_of, values if weights is None else weights * values)
     low, high = interval(resampled_means(totals, sizes, np.random.default_rng(seed)))
     mean = float(totals.sum() / sizes.sum())
-    return (mean, low, high) if len(sizes) > 1 else (mean, np.nan, np.nan)
+    return (mean, low, high) if len(sizes) >= LEAST_SUBJECTS else (mean, np.nan, np.nan)
 
 
 def range_with_interval(columns: np.ndarray, subjects: np.ndarray, seed: int) -> tuple[float, float, float]:

@@ -6,12 +6,10 @@ from collections.abc import Iterator, Sequence
 from lvqflow.classifiers.base import Classifier
 from lvqflow.core.preprocessing import Registration
 from lvqflow.evaluation.comparison import (
-    LEAST_SUBJECTS,
     Summary,
     SweepSummary,
     largest_class_share,
     lead_of,
-    tested_rows,
 )
 from lvqflow.report.comparison_results import DatasetResults
 from lvqflow.report.content import Sentence, highest, percent
@@ -45,8 +43,7 @@ def findings(results: DatasetResults) -> Iterator[str]:
         yield "That is not clearly above chance."
     elif len(leaders) == 1 and (second := next((row for row in ranked[1:] if row.features == best.features), None)):
         lead = lead_of(comparison, best.features, best.classifier, second.classifier, balanced)
-        subjects = len(set(tested_rows(comparison, results.rows).subject))
-        clarity = "clear" if lead.low > 0 and subjects >= LEAST_SUBJECTS else "not clear"
+        clarity = "clear" if lead.low > 0 else "not clear"
         size = lead.in_words(" points", form="+z.1f")
         yield f"Its lead over {second.classifier} is {clarity}: {size} over all answers."
 

@@ -10,7 +10,6 @@ from lvqflow.classifiers.base import Classifier
 from lvqflow.core.samples import Rows
 from lvqflow.core.verdict import Claim, Estimate, Finding, Verdict
 from lvqflow.evaluation.comparison import (
-    LEAST_SUBJECTS,
     Comparison,
     Summary,
     SweepSummary,
@@ -18,6 +17,7 @@ from lvqflow.evaluation.comparison import (
     lead_of,
     tested_rows,
 )
+from lvqflow.evaluation.metrics import LEAST_SUBJECTS
 
 _BEHIND_THE_SVM, _SMALL_EFFECT, _ABOVE_CHANCE = 0.02, 0.03, 0.05
 _UNSEEN_ERRORS = 3  # if none of n answers differ, up to 3 in n still may (the rule of three)
