@@ -87,10 +87,21 @@ def test_predict_computes_exactly_the_stored_features(study):
 @pytest.mark.parametrize(("name", "score"), [("rslvq", "uncalibrated_probability"), ("svm", "margin")])
 def test_predict_abstains_and_explains(study, name, score):
     model = study / f"results/expression/own/models/best/{name}.h5"
-    Path("table").write_text(call("predict", model, *face(study), "--abstain-below", 99, "--explain", "why").stdout)
+    Path("table").write_text(call("predict", model, *face(study), "--abstain-below", 1, "--explain", "why").stdout)
     [row] = read_tsv("table")
     assert (row["predicted"], row["abstained"], float(row[score]) > 0) == ("", "True", True)
     assert np.ptp(np.asarray(Image.open(row["explanation"]), int), axis=2).max() > 50
+
+
+@pytest.mark.parametrize("name", ["rslvq", "svm"])
+def test_abstention_goes_by_the_calibrated_probability(study, name):
+    asked = "predict", study / f"results/expression/own/models/best/{name}.h5", *face(study), "--json"
+    [row] = json.loads(call(*asked).stdout)
+    assert row["probability"] != row["uncalibrated_probability"]
+    for change, abstained in ((-1e-9, False), (1e-9, True)):
+        [answer] = json.loads(call(*asked, "--abstain-below", row["probability"] + change).stdout)
+        assert answer["abstained"] is abstained
+    assert "probability" in call(*asked, "--abstain-below", 80, code=1).stderr
 
 
 def test_evidence_sums_to_the_decision(study):

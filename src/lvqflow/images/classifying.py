@@ -39,6 +39,8 @@ class ImageClassifier:
     def answers(self, inputs: Gathered, options: Options) -> Answers:
         if any(given.mask is not None for given in inputs.files):
             raise InputError(f"{self._name} is no object model, so it takes no masks. Leave them out.")
+        if options.abstain_below is not None and not 0 <= options.abstain_below <= 1:
+            raise InputError(f"--abstain-below is {options.abstain_below:g}. Give a probability, such as 0.8.")
         self._cropper.prepare(inputs.files, options)
         images = inputs.images(options.every)
         answered = in_order(partial(self._batch, options), images, batch_size(self._extractor), options.cores)

@@ -19,7 +19,6 @@ _TERMS = {
     "F1": "the harmonic mean of precision and recall. Macro F1 is its mean over the classes.",
     "AUC": "the area under the ROC curve: how often a member of a class gets a higher score for it than a non-member.",
     "calibration error": "the mean gap between an answer's probability and its real chance of being right, by class.",
-    "margin": "how much nearer the answered class is than the next one. It is no probability.",
     "softness": "how far an RSLVQ prototype's influence reaches. The equations call it v_soft.",
     "diverged": "a prototype ran far away from the data, so training kept its last stable state.",
     "view": "one picture of an object.",
