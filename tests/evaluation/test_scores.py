@@ -50,6 +50,25 @@ def test_balanced_scores_on_paper():
     assert 0.5 < summary.balanced_low < 0.65 and 0.85 < summary.balanced_high < 1
 
 
+def test_the_balanced_interval_has_no_width_for_a_constant_answer():
+    [summary] = compared("a" * 98 + "b" * 2, [[0.9, 0.1]] * 100).summary
+    assert (summary.balanced_low, summary.balanced_high) == (0.5, 0.5)
+
+
+def test_the_balanced_interval_is_that_of_a_plain_bootstrap():
+    rng = np.random.default_rng(0)
+    subject = rng.integers(80, size=300)
+    labels = np.where(subject < 15, "b", "a")
+    says_b = rng.random(300) < np.where(subject < 15, 0.4, 0.1)
+    [summary] = compared(labels, np.column_stack([~says_b, says_b]), subject=subject.astype(str)).summary
+    right, resampled = says_b == (labels == "b"), []
+    for _ in range(2000):
+        times = np.bincount(rng.integers(80, size=80), minlength=80)[subject]
+        resampled.append(np.mean([np.average(right[labels == c], weights=times[labels == c]) for c in "ab"]))
+    expected = np.quantile(resampled, [0.025, 0.975])
+    assert (summary.balanced_low, summary.balanced_high) == pytest.approx(expected, abs=0.01)
+
+
 def test_calibration_on_paper():
     # Four answers at 0.95, of which three are right, and two at 0.55, both right.
     comparison = compared("aaabbb", [[0.95, 0.05]] * 4 + [[0.45, 0.55]] * 2)

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import datasets
 
+from lvqflow.config.resolve import resolve
 from lvqflow.core.errors import InputError, refuse
 from lvqflow.leaks.check import without_leaks
 from lvqflow.protocols import PROTOCOLS
@@ -114,9 +115,84 @@ ILL = np.arange(200) < 100
     ],
     ids=["date", "seconds", "Excel's days", "label", "recoded label", "stage", "empty for one class"],
 )
-def test_dates_in_the_labels_order_and_the_label_itself_are_refused(values):
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_dates_in_the_labels_order_and_the_label_itself_are_refused(values, shuffled):
+    frame = noise().assign(x=values)
     with pytest.raises(InputError, match=r"'x'.*ignore: \[x\].*keep: \[x\]"):
-        checked(noise().assign(x=values))
+        checked(frame.sample(frac=1, random_state=0) if shuffled else frame)
+
+
+DRAWN, ROW = np.random.default_rng(1).random(200), np.arange(200)
+DISGUISES = {
+    "the label with gaps": np.where(DRAWN < 0.1, np.nan, ILL),
+    "the label with slips": 1 * (ILL ^ (ROW % 40 == 0)),
+    "codes within each class": np.where(ILL, 250 + ROW % 3, 700 + ROW % 2),
+    "measured only in the ill": np.where(ILL, DRAWN, np.nan),
+    "0 in the well": ILL * (1 + DRAWN),
+    "years": 2019 + 3 * np.sort(DRAWN),
+    "record numbers": (1e6 + 8e6 * np.sort(DRAWN)).round(),
+}
+
+
+@pytest.mark.parametrize("values", DISGUISES.values(), ids=DISGUISES)
+def test_the_label_in_disguise_is_refused_and_can_be_left_out(values):
+    frame = noise().assign(x=values).sample(frac=1, random_state=0)
+    with pytest.raises(InputError, match=r"'x'.*ignore: \[x\]`\."):
+        checked(frame)
+    assert checked(frame, ignore=["x"])[0].X.shape == (200, 10)
+
+
+def test_a_sorted_time_is_refused_and_a_sorted_marker_passes():
+    with pytest.raises(InputError, match="'x'"):
+        checked(noise().assign(x=np.cumsum(30 * DRAWN)))
+    titre = np.random.default_rng(0).normal(np.where(ILL, 400, 100), 30).round()
+    assert checked(noise().assign(x=titre).sort_values("x"))[0].X.shape == (200, 11)
+
+
+def test_classes_that_lie_far_apart_pass():
+    X, y = datasets.load_digits(return_X_y=True, as_frame=True)
+    for pair in ([0, 1], [0, 8], [4, 6], [6, 7], [6, 9]):
+        assert checked(X.assign(label=y)[y.isin(pair)])[0].X.shape[1] == 64
+
+
+@pytest.mark.parametrize("setting", ["ignore", "breakdown"])
+@pytest.mark.parametrize("donors", [4, 10, 20])
+def test_subjects_in_a_column_that_is_no_feature_need_a_word(donors, setting):
+    donor = ROW * donors // 200
+    frame = noise().assign(donor=[f"d{each}" for each in donor])
+    frame.iloc[:, :10] += 3 * ILL[:, None]
+    assert checked(frame, **{setting: ["donor"]})[0].X.shape == (200, 10)
+    frame.iloc[:, :10] += np.random.default_rng(2).normal(size=(donors, 10))[donor]
+    with pytest.raises(InputError, match=r"columns: \{subject: donor\}"):
+        checked(frame, **{setting: ["donor"]})
+    assert len(set(checked(frame, columns={"subject": "donor"}, **{setting: ["donor"]})[0].rows.subject)) == donors
+
+
+@pytest.mark.parametrize("form", ["P{:02}_v{}", "TCGA-02-{:04}-0{}", "1{:02}{}"])
+def test_patients_at_the_start_of_an_id_need_a_word(form):
+    ids = [form.format(patient, row % 5) for row, patient in enumerate(PATIENT)]
+    with pytest.raises(InputError, match=f"'{ids[0]}'"):
+        checked(visits(1).assign(id=ids))
+    assert checked(noise().assign(id=ids))[0].X.shape == (200, 10)
+
+
+def test_ids_that_start_with_their_class_pass():
+    X, y = datasets.load_digits(return_X_y=True, as_frame=True)
+    label = 2 * y + X.index % 2
+    assert checked(X.assign(label=label, id=label.astype(str) + "_" + X.index.astype(str)))[0].X.shape == X.shape
+
+
+@pytest.mark.parametrize(
+    "dataset",
+    [
+        {"layout": "table", "columns": {"subject": "mouse"}},
+        {"layout": "manifest", "columns": {"subject": "mouse"}},
+        {"layout": "folders", "subject_pattern": "^m\\d+"},
+    ],
+)
+def test_named_subjects_cannot_be_switched_off(dataset):
+    with pytest.raises(InputError, match="no_subjects"):
+        resolve({"classification": {"datasets": {"set": dataset | {"path": "data", "no_subjects": True}}}})
 
 
 @settings(max_examples=15)

@@ -15,7 +15,7 @@ from lvqflow.core.verdict import Estimate
 from lvqflow.evaluation.breakdown import GroupScore, breakdown
 from lvqflow.evaluation.calibration import CalibrationBin, calibration_bins, calibration_error
 from lvqflow.evaluation.class_scores import ClassScore, class_scores, macro_f1, macro_roc_auc
-from lvqflow.evaluation.metrics import balancing_weights, deviation, mean_with_interval, range_with_interval
+from lvqflow.evaluation.metrics import balanced_with_interval, deviation, mean_with_interval, range_with_interval
 from lvqflow.evaluation.split_result import SplitResult
 from lvqflow.evaluation.sweeps import SweepPoint
 from lvqflow.protocols.base import DRAW_FROM_THE_SEED
@@ -163,7 +163,7 @@ def difference(a: Predictions, b: Predictions, rows: Rows, seed: int) -> Differe
 
 
 def _balanced(values: np.ndarray, tested: Rows, seed: int) -> tuple[float, float, float]:
-    return mean_with_interval(values, tested.subject, seed, balancing_weights(tested.label))
+    return balanced_with_interval(values, tested.label, tested.subject, seed)
 
 
 def _add_scores(

@@ -24,12 +24,6 @@ def balanced_accuracy(labels: np.ndarray, predicted: np.ndarray) -> float:
     )
 
 
-def balancing_weights(labels: np.ndarray) -> np.ndarray:
-    """With which all classes count alike."""
-    _, y, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    return 1 / sizes[y]
-
-
 def category_accuracies(T: np.ndarray, yes: np.ndarray) -> np.ndarray:
     """Balanced accuracy per column. Unknown targets are left out. NaN without both positive and negative views."""
     with np.errstate(invalid="ignore"):
@@ -70,16 +64,32 @@ def interval(resampled: np.ndarray) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def mean_with_interval(
-    values: np.ndarray, subjects: np.ndarray, seed: int, weights: np.ndarray | None = None
-) -> tuple[float, float, float]:
+def mean_with_interval(values: np.ndarray, subjects: np.ndarray, seed: int) -> tuple[float, float, float]:
     """Subjects are resampled, since one's samples are not independent. A few give no interval."""
-    subject_of = np.unique(subjects, return_inverse=True)[1]
-    sizes = np.bincount(subject_of, weights)
-    totals = np.bincount(subject_of, values if weights is None else weights * values)
+    _, subject_of, sizes = np.unique(subjects, return_inverse=True, return_counts=True)
+    totals = np.bincount(subject_of, values)
     low, high = interval(resampled_means(totals, sizes, np.random.default_rng(seed)))
     mean = float(totals.sum() / sizes.sum())
     return (mean, low, high) if len(sizes) >= LEAST_SUBJECTS else (mean, np.nan, np.nan)
+
+
+def balanced_with_interval(
+    values: np.ndarray, labels: np.ndarray, subjects: np.ndarray, seed: int
+) -> tuple[float, float, float]:
+    """The mean of the classes' means, taken anew in each resample. A class that one lacks keeps its own mean."""
+    from scipy.sparse import csr_array, vstack
+
+    y, subject_of = (np.unique(names, return_inverse=True)[1] for names in (labels, subjects))
+    means, count, rng = np.bincount(y, values) / np.bincount(y), subject_of.max() + 1, np.random.default_rng(seed)
+    if count < LEAST_SUBJECTS:
+        return float(means.mean()), np.nan, np.nan
+    sums = vstack([csr_array((each, (y, subject_of)), dtype=float) for each in (values, np.ones(len(y)))], "csc")
+    # Subjects with equal sums are of one kind, and it is enough to draw how often each kind comes up.
+    _, firsts, frequencies = np.unique(rng.random(sums.shape[0]) @ sums, return_index=True, return_counts=True)
+    kinds = sums[:, firsts]
+    drawn = np.array([kinds @ rng.multinomial(count, frequencies / count) for _ in range(_RESAMPLES)])
+    totals, sizes = np.hsplit(drawn, 2)
+    return float(means.mean()), *interval(np.where(sizes > 0, totals / np.maximum(sizes, 1), means).mean(axis=1))
 
 
 def range_with_interval(columns: np.ndarray, subjects: np.ndarray, seed: int) -> tuple[float, float, float]:

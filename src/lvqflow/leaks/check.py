@@ -9,6 +9,7 @@ from lvqflow.core.errors import refuse
 from lvqflow.core.feature_table import FeatureTable
 from lvqflow.core.samples import Rows, first_alike
 from lvqflow.leaks.columns import Table, Telltale
+from lvqflow.leaks.hidden_subjects import subject_in
 from lvqflow.leaks.rows import row_families
 from lvqflow.sources.guards import listed
 from lvqflow.sources.header import column_key
@@ -26,6 +27,7 @@ def without_leaks(source: NumberTable, listing: Listing) -> tuple[FeatureTable, 
     judged = _judged(table)
     found = {names[number]: kind for number, kind in judged.telltales() if column_key(names[number]) not in kept}
     counters = [name for name in found if found[name] is Telltale.COUNTER and table.feature_names]
+    counted = {name: np.strings.mod("%.0f", table.X[:, names.index(name)]).astype(object) for name in counters}
     if counters and len(counters) < len(names):
         notes = [f"The column {name!r} {found[name].value}, and is left out. {_if_real(name)}" for name in counters]
         features = [name not in counters for name in names]
@@ -35,13 +37,9 @@ def without_leaks(source: NumberTable, listing: Listing) -> tuple[FeatureTable, 
         found = {names[number]: kind for number, kind in judged.telltales() if column_key(names[number]) not in kept}
     problems = [_question(name, kind, source, listing.has_subjects) for name, kind in found.items()]
     if not (listing.has_subjects or source.no_subjects or problems):
-        problems += [
-            f"{source.path}: the column {name!r} {Telltale.SUBJECT.value}. Left out, it does not keep them on one side "
-            f"of a split. If it does name one, set `columns: {{subject: {_in_yaml(name)}}}` for the data set. "
-            "If not, set `no_subjects: true`."
-            for name, ranks in source.unused_cells(listing).items()
-            if judged.names_subjects(ranks)
-        ]
+        for name, cells in (source.unused_cells(listing) | counted).items():
+            if example := subject_in(cells, judged):
+                problems.append(f"{source.path}: {_on_hidden_subjects(name, *example)}")
     refuse(problems)
     rows, on_copies = with_families(table.rows, row_families(table.X, table.rows), "rows")
     return replace(table, rows=rows), notes + on_copies
@@ -92,6 +90,16 @@ def _question(name: str, kind: Telltale, source: NumberTable, has_subjects: bool
         readings.append(f"{leave_out}.")
     cause = f"the column {name!r} {kind.value}. That would inflate every score."
     return f"{source.features or source.path}: {cause} {' '.join(readings)} {_if_real(name)}"
+
+
+def _on_hidden_subjects(name: str, cell: str, subject: str) -> str:
+    where, remedy = f"the column {name!r}", f"set `columns: {{subject: {_in_yaml(name)}}}` for the data set"
+    if subject != cell:
+        where, remedy = f"the start of {where}, as {subject!r} in {cell!r},", "put it in a column titled `subject`"
+    return (
+        f"{where} {Telltale.SUBJECT.value}. Its rows would be both trained and tested on, which inflates every score. "
+        f"If it does name one, {remedy}. If not, set `no_subjects: true`."
+    )
 
 
 def _if_real(name: str) -> str:

@@ -29,7 +29,8 @@ def accuracy_table(results: DatasetResults) -> Table:
             balanced = f"{percent(row.balanced_accuracy)} ({span(row.balanced_low, row.balanced_high)})"
             measures = {"Balanced": balanced} | measures
         if results.copies:
-            measures["Without copies"] = percent(row.accuracy_without_copies)
+            title = "Accuracy without copies" if results.is_unbalanced else "Without copies"
+            measures[title] = percent(row.accuracy_without_copies)
         cells[row.features, row.classifier] = measures
     features = list(dict.fromkeys(row.features for row in comparison.summary))
     names = {each.name: f"{each.name} (tuned)" if each.grid else each.name for each in results.classifiers}

@@ -15,7 +15,7 @@ from lvqflow.report.comparison_results import DatasetResults
 from lvqflow.report.content import Sentence, highest, percent
 from lvqflow.report.methods import described, listed_settings
 
-_MOST_NAMED = 3
+_MOST_NAMED, _WEAK_RECALL = 3, 0.5
 _DISTURBANCES = {
     "jitter": "whose eyes were moved by Gaussian noise of {} times their distance",
     "resolution": "that were scaled down to {} times their size, and up again",
@@ -37,11 +37,12 @@ def findings(results: DatasetResults) -> Iterator[str]:
     names = [f"{row.classifier} on {row.features}" if results.extractors else row.classifier for row in leaders]
     found = f"{highest(names, measure, len(ranked))} {percent(score.value)}%"
     yield f"On {results.size_in_words}, {found}, where chance is {percent(chance)}%."
-    if len(leaders) == 1 or results.copies:
-        yield from _other_scores(results, best, "Its" if len(leaders) == 1 else f"For {names[0]}, the")
     if score.low <= chance:
         yield "That is not clearly above chance."
-    elif len(leaders) == 1 and (second := next((row for row in ranked[1:] if row.features == best.features), None)):
+    if len(leaders) == 1 or results.copies:
+        yield from _other_scores(results, best, "Its" if len(leaders) == 1 else f"For {names[0]}, the")
+    second = next((row for row in ranked[1:] if row.features == best.features), None)
+    if second and len(leaders) == 1 and not score.low <= chance:
         lead = lead_of(comparison, best.features, best.classifier, second.classifier, balanced)
         clarity = "clear" if lead.low > 0 else "not clear"
         size = lead.in_words(" points", form="+z.1f")
@@ -62,6 +63,9 @@ def _other_scores(results: DatasetResults, best: Summary, whose: str) -> Iterato
     if missed := [row.label for row in own if row.recall == 0]:
         which = " and ".join(missed) if len(missed) <= _MOST_NAMED else f"{len(missed)} of the classes"
         yield f"{whose} recall is 0 for {which}."
+    elif weak := [row for row in own if results.is_unbalanced and row.recall < _WEAK_RECALL]:
+        weakest = min(weak, key=lambda row: row.recall)
+        yield f"{whose} recall is only {percent(weakest.recall)}% for {weakest.label}."
 
 
 def methods(results: DatasetResults) -> Iterator[Sentence]:

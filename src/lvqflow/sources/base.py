@@ -14,6 +14,7 @@ from lvqflow.core.component import Component
 from lvqflow.core.cost import Cost
 from lvqflow.core.errors import InputError, refuse
 from lvqflow.core.preprocessing import Registration
+from lvqflow.core.problems import Problem
 from lvqflow.core.samples import Rows
 from lvqflow.core.wording import in_words
 from lvqflow.sources.checks import check_images
@@ -140,6 +141,10 @@ class FileSource(ImageSource):
 
     def on_disk(self, rendered: str) -> "FileSource":
         return self
+
+
+def contradicts_no_subjects(setting: str) -> Problem:
+    return Problem(f"`{setting}` names the subjects, and this would leave them unused. Remove it.", ("no_subjects",))
 
 
 class SubjectsOptional(FileSource):

@@ -3,6 +3,7 @@
 import filecmp
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, NamedTuple
@@ -12,7 +13,7 @@ from pydantic import AfterValidator, Field
 from lvqflow.core.bounds import Text
 from lvqflow.core.errors import InputError, refuse
 from lvqflow.core.problems import Problem, invalid
-from lvqflow.sources.base import SubjectsOptional
+from lvqflow.sources.base import SubjectsOptional, contradicts_no_subjects
 from lvqflow.sources.files import NOT_AN_IMAGE, entry_at, files_under
 from lvqflow.sources.guards import listed
 from lvqflow.sources.header import Wanted
@@ -45,6 +46,10 @@ class Folders(SubjectsOptional):
     subject_pattern: Annotated[
         Pattern | None, Field(description="a regular expression, whose first group finds the subject in a file's name")
     ] = None
+
+    def problems(self) -> Iterator[Problem]:
+        if self.no_subjects and self.subject_pattern:
+            yield contradicts_no_subjects("subject_pattern")
 
     def find(self) -> Listing:
         root, listing = Path(self.path), Listing()

@@ -1,10 +1,12 @@
 """Images listed in a table: path, subject, label and perhaps the eyes."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 from lvqflow.core.errors import InputError
-from lvqflow.sources.base import SubjectsOptional
+from lvqflow.core.problems import Problem
+from lvqflow.sources.base import SubjectsOptional, contradicts_no_subjects
 from lvqflow.sources.columns import Breakdown, column_titles, entry_of, named_columns
 from lvqflow.sources.eye_columns import EYE_COLUMNS, eyes_in, has_decimal_commas, require_all_eye_columns_or_none
 from lvqflow.sources.header import Wanted
@@ -17,6 +19,10 @@ class Manifest(SubjectsOptional):
 
     columns: Annotated[dict[str, str], *column_titles("path", "subject", "label", "split", *EYE_COLUMNS)] = {}
     breakdown: Breakdown = []
+
+    def problems(self) -> Iterator[Problem]:
+        if self.no_subjects and "subject" in self.columns:
+            yield contradicts_no_subjects("columns")
 
     def find(self) -> Listing:
         required = ("path", "label") if self.no_subjects else ("path", "subject", "label")

@@ -14,15 +14,16 @@ from lvqflow.core.bounds import Distinct, Text, UserPath
 from lvqflow.core.errors import InputError, refuse
 from lvqflow.core.feature_table import FeatureTable
 from lvqflow.core.fingerprint import bytes_digest, digest
+from lvqflow.core.problems import Problem
 from lvqflow.core.samples import TEST, TRAIN
-from lvqflow.sources.base import Location, NoSubjects, Preview, Source
+from lvqflow.sources.base import Location, NoSubjects, Preview, Source, contradicts_no_subjects
 from lvqflow.sources.columns import Breakdown, column_titles, entry_of, named_columns
 from lvqflow.sources.guards import listed
 from lvqflow.sources.header import INDEX_COLUMN, Wanted, column_key
 from lvqflow.sources.labels import apply_renaming, check_text
 from lvqflow.sources.listing import Entry, Listing
 from lvqflow.sources.number_array import array_rows, open_array
-from lvqflow.sources.numbers import MISSING, NumberReader, plain_numbers
+from lvqflow.sources.numbers import NumberReader
 from lvqflow.sources.records import Record
 from lvqflow.sources.roles import SAMPLE, holds_measurements
 from lvqflow.sources.splits import split_problems
@@ -62,6 +63,10 @@ class NumberTable(Source):
     breakdown: Breakdown = []
     no_subjects: NoSubjects = False
 
+    def problems(self) -> Iterator[Problem]:
+        if self.no_subjects and "subject" in self.columns:
+            yield contradicts_no_subjects("columns")
+
     def preview(self) -> Preview:
         listing = self.read()
         refuse(listing.problems)
@@ -86,6 +91,8 @@ class NumberTable(Source):
                 remedy = "Give each column a cell, which may be empty."
                 listing.problems.append(f"{row.place}: it has fewer cells than the header. {remedy}")
         listing.notes += header.notes
+        if self.no_subjects and "subject" in columns.text and "subject" not in columns.ignored:
+            listing.notes.append(f"The column {header.titles['subject']!r} is not used, as `no_subjects` is set.")
         if self.features:
             listing.problems += self._count_problems(len(listing.entries))
             listing.notes += unused_columns({key: header.titles[key] for key in columns.features}, list(columns.text))
@@ -117,16 +124,17 @@ class NumberTable(Source):
         return FeatureTable(X, replace(listing.rows(), digest=row_digests(X, names)), None, names)
 
     def unused_cells(self, listing: Listing) -> dict[str, np.ndarray]:
-        """By title, the columns that have no role, with a number for each different cell."""
+        """By title, the columns that are no features, and play no part in the splits."""
         header, columns, records = self._opened()
-        unused = {key: columns.text[key] for key in columns.ignored if key not in ("label", "subject", "split")}
+        keys = [*columns.ignored, *columns.breakdown, *[columns.id] * (columns.id in _ID_COLUMNS)]
+        unused = {key: columns.text[key] for key in keys if key not in ("label", "subject", "split")}
         unused |= columns.features if self.features else {}
         positions = dict(islice(unused.items(), _MOST_UNUSED))
         if not positions:
             return {}
         cells = [[row[at] if at < len(row) else "" for at in positions.values()] for _, row in records]
         kept = np.array([cells[entry.position] for entry in listing.entries], object)
-        return {header.titles[key]: _ranks(column) for key, column in zip(positions, kept.T, strict=True)}
+        return {header.titles[key]: column for key, column in zip(positions, kept.T, strict=True)}
 
     def _cells_as_numbers(self, entries: list[Entry]) -> tuple[np.ndarray, list[str]]:
         header, columns, records = self._opened()
@@ -204,15 +212,6 @@ def _take_shared_ids_for_subjects(listing: Listing, title: str, names_subjects: 
     listing.has_subjects = names_subjects
     shared = [name for name, count in Counter(entry.path for entry in entries).items() if count > 1]
     listing.notes += listed(f"Rows that share their {title!r} count as one subject", shared)
-
-
-def _ranks(cells: np.ndarray) -> np.ndarray:
-    """In the order of the numbers, if that is what they are, so that neighbouring values stay neighbours."""
-    distinct = sorted(set(cells))
-    if len(numbers := plain_numbers(present := [cell for cell in distinct if cell.lower() not in MISSING])):
-        present = [cell for _, cell in sorted(zip(numbers, present, strict=True))]
-    rank = {cell: number for number, cell in enumerate(present)}
-    return np.array([rank.get(cell, np.nan) for cell in cells], float)
 
 
 def row_digests(X: np.ndarray, names: list[str] | None) -> np.ndarray:

@@ -99,7 +99,10 @@ class NumberReader:
         if text in _WORDS:
             return _WORDS[text]
         if not _NUMBER.fullmatch(text):
-            remedy = "Write a plain number, or nothing. List a column that is no feature in `ignore` or `breakdown`."
+            remedy = (
+                "Write a plain number, or nothing. Give a column of subjects as `columns: {subject: its title}`, "
+                "and list any other that is no feature in `ignore` or `breakdown`."
+            )
             remedy = CALCULATE if cell == UNCALCULATED else remedy
             self._faults.setdefault(title, f"{place}: {title} is {cell[:40]!r}, which is no number. {remedy}")
             return np.nan

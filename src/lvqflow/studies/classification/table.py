@@ -22,8 +22,11 @@ def read_numbers(table: str, intake: str, rejected: str, source: AnySource, cont
     listing = source.read()
     refuse(listing.problems)
     features, on_leaks = without_leaks(source, listing)
-    require_planned(source.preview_of(listing).content, content)
+    preview = source.preview_of(listing)
+    require_planned(preview.content, content)
     found = intake_of_numbers(features, listing.notes + on_leaks)
+    if counters := len(preview.columns) - features.X.shape[1]:
+        found.treatment.append(f"{counters} column(s) only numbered the rows, and were left out")
     for note in found.notes:
         log.warning(note)
     FEATURE_TABLE.write(table, features)
