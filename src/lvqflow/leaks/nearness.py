@@ -17,6 +17,9 @@ _COMMON = 0.3  # of the samples
 _SURPRISE = 7  # chance makes such a jump in one of e^7 data sets
 _ALL_AT_ONCE, _BLOCK = 2048, 512  # samples
 _MOST_ROUNDS = 24
+_PROBES, _RIFE = 64, 0.12
+_SURE_JUMP, _JUMP_WHERE_RIFE = 0.45, 0.6
+_FLOOR = 1e-4  # below it, a squared distance is rounding
 _WORTH_ANOTHER_ROUND = 0.0001  # the share of samples that the last one joined
 
 # From a block of samples: each one's squared distances to its nearest, in rising order, and their places in the block.
@@ -35,7 +38,7 @@ def near_families(
     A large set is searched in blocks of samples that lie together. The blocks are cut anew until that finds no more.
     """
     count, rng = len(places), np.random.default_rng(0)
-    family, room = np.arange(count), _room(labels)
+    family, room = np.arange(count), room_for_copies(labels)
     for _ in range(_MOST_ROUNDS if count > _BEYOND_THE_JUMP + 1 else 0):
         firsts, seconds = [np.arange(count)], [family]
         for block in _blocks(places, rng):
@@ -43,9 +46,8 @@ def near_families(
             jumps = _jumps(distances, room[block], count, places.shape[1])
             steep = jumps < (usual_jump if np.mean((jumps < usual_jump).any(axis=1)) >= _COMMON else rare_jump)
             steep &= (jumps < CLEAR_JUMP) | (jumps == jumps.min(axis=1, keepdims=True))
-            before_the_jump = np.logical_or.accumulate(steep[:, ::-1], axis=1)[:, ::-1]
             is_new = family[block, None] != family[block[nearest[:, : jumps.shape[1]]]]
-            own, rank = np.nonzero(before_the_jump & is_new)
+            own, rank = np.nonzero(_up_to_the_last(steep) & is_new)
             first, second = block[own], block[nearest[own, rank]]
             are_copies = confirm(first, second, distances[own, rank]) if len(own) else np.zeros(0, bool)
             firsts.append(first[are_copies])
@@ -54,6 +56,34 @@ def near_families(
         if count <= _ALL_AT_ONCE or before - len(np.unique(family)) < _WORTH_ANOTHER_ROUND * count:
             break
     return family
+
+
+def rife_families(search: Search, room: np.ndarray, known: np.ndarray, limit: float) -> np.ndarray:
+    """For a costly search, which goes through all samples only if a few show that it adds much to the `known` families.
+
+    Here the search takes any of the samples, and looks among all. Copies lie within the squared distance `limit`.
+    """
+
+    def copies_of(samples: np.ndarray, jump: float) -> tuple[np.ndarray, np.ndarray]:
+        distances, nearest = search(samples)
+        radii = np.sqrt(np.maximum(distances[:, : 1 - _BEYOND_THE_JUMP], _FLOOR))
+        jumps = np.where(np.arange(1, radii.shape[1]) <= room[samples, None], radii[:, :-1] / radii[:, 1:], 1)
+        steep = (jumps < _SURE_JUMP) | ((jumps < jump) & (jumps == jumps.min(axis=1, keepdims=True)))
+        own, rank = np.nonzero(_up_to_the_last(steep) & (distances[:, : steep.shape[1]] < limit))
+        return samples[own], nearest[own, rank]
+
+    everyone = np.arange(len(known))
+    if len(known) <= _BEYOND_THE_JUMP + 1:
+        return everyone
+    probes = np.random.default_rng(0).permutation(everyone)[:_PROBES]
+    first, second = copies_of(probes, _SURE_JUMP)
+    if len(np.unique(first[known[first] != known[second]])) < max(_RIFE * len(probes), 3):
+        return everyone
+    return joined(len(known), *copies_of(everyone, _JUMP_WHERE_RIFE))
+
+
+def _up_to_the_last(steep: np.ndarray) -> np.ndarray:
+    return np.logical_or.accumulate(steep[:, ::-1], axis=1)[:, ::-1]
 
 
 def nearest_in(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -68,7 +98,7 @@ def nearest_in(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return (keys & ~column_bits).view(np.float32), (keys & column_bits).astype(np.intp)
 
 
-def _room(labels: np.ndarray) -> np.ndarray:
+def room_for_copies(labels: np.ndarray) -> np.ndarray:
     """How many near copies each sample can have. A tight cluster that is much of a class is that class."""
     _, y, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     return np.maximum(sizes // 4, np.minimum(sizes // 2, 3))[y] - 1

@@ -1,4 +1,4 @@
-"""Copies of pictures: saved again, scaled, mirrored, turned, shifted a little, made lighter or made grey."""
+"""Copies of pictures: saved again, scaled, mirrored, turned, shifted, cropped, partly covered, lighter or grey."""
 
 import re
 from functools import cache
@@ -8,7 +8,8 @@ import numpy as np
 from PIL import Image
 
 from lvqflow.core.samples import first_alike, joined
-from lvqflow.leaks.nearness import CLEAR_JUMP, near_families, nearest_in
+from lvqflow.leaks.alignment import Aligner
+from lvqflow.leaks.nearness import CLEAR_JUMP, near_families, nearest_in, rife_families, room_for_copies
 
 SIDE = 16
 ALIKE, ALL_BUT_THE_SAME = 0.1, 0.005  # the share of a thumbnail's variance that its copy may leave unexplained
@@ -19,6 +20,7 @@ _AT_ONCE = 128
 _PROMISING = 0.45  # the coarse distance to the nearest picture, as a share of that to the last neighbour
 _WARPS = [(0, 1), (-8, 1), (8, 1), (-16, 1), (16, 1), (0, 1.12), (0, 1.25)]  # degrees, and zoom
 _MOST_FOR_WARPS = 10_000  # pictures
+_LEAST_IN_A_GROUP, _MOST_IN_A_GROUP = 500, 20_000
 _AUGMENTED = re.compile(r"(.+)\.rf\.[0-9a-f]{32}\.\w+")  # Roboflow's name for each version of one picture
 
 
@@ -39,7 +41,27 @@ def picture_families(
     if is_grey.any():
         greys = (thumbnails[distinct] @ np.array([[0.299], [0.587], [0.114]], np.float32)).round().astype(np.uint8)
         links.append((distinct, distinct[_near(greys, labels[distinct], tolerance, is_grey)]))
-    return joined(len(digests), *map(np.concatenate, zip(*links, strict=True)))
+    if tolerance >= ALIKE:
+        known, room = _linked(links), room_for_copies(labels)
+        for some in _classes_in_groups(distinct, labels):
+            search = Aligner(thumbnails[some, :, :, : 1 if is_grey.all() else 3]).nearest
+            links.append((some, some[rife_families(search, room[some], known[some], tolerance)]))
+    return _linked(links)
+
+
+def _linked(links: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+    """The first link is from every picture."""
+    return joined(len(links[0][0]), *map(np.concatenate, zip(*links, strict=True)))
+
+
+def _classes_in_groups(pictures: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:
+    """Augmented versions share a class, so a large set need not be searched as one."""
+    in_order = pictures[np.argsort(labels[pictures], kind="stable")]
+    cuts = [0]
+    for start in np.unique(labels[in_order], return_index=True)[1]:
+        if min(start - cuts[-1], len(pictures) - start) >= _LEAST_IN_A_GROUP:
+            cuts.append(start)
+    return [group for group in np.split(in_order, cuts[1:]) if 0 < len(group) <= _MOST_IN_A_GROUP]
 
 
 def _originals(paths: np.ndarray, labels: np.ndarray) -> np.ndarray:
