@@ -61,8 +61,10 @@ class Handling:
     def losses(self):
         """The lessons that no model holds, and the user's texts that no file does."""
         results = self.project.folder / "results"
-        models = [load_model(file) for file in results.glob("lifelong/own/models/clvq.taught-*.h5")]
-        learned = {name for model in models for lesson in model.lessons for name in lesson.yes}
+        learned = set()
+        for file in results.glob("lifelong/own/models/clvq.taught-*.h5"):
+            with suppress(InputError):  # a taught model that a step damaged is kept too, and holds no lesson
+                learned |= {name for lesson in load_model(file).lessons for name in lesson.yes}
         texts = [file.read_bytes() for file in results.glob("*.*")]
         lost_texts = [text for text in self.own_texts if text.encode() not in texts]
         return [name for name in self.lessons if name not in learned] + lost_texts

@@ -49,6 +49,29 @@ def test_a_changed_picture_joins_its_original_and_no_other(change):
     assert families([*originals, *map(change, originals)]) == [*range(40)] * 2
 
 
+def covered(image, rng):
+    image, (left, top) = image.copy(), rng.integers(48, size=2).tolist()
+    image.paste("grey", (left, top, left + 16, top + 16))
+    return image
+
+
+AUGMENTATIONS = {
+    "turned and shifted": lambda image, rng: image.rotate(rng.uniform(-30, 30), translate=tuple(rng.uniform(-6, 6, 2))),
+    "turned anyhow": lambda image, rng: image.rotate(rng.uniform(0, 360)),
+    "cropped anywhere": lambda image, rng: ImageOps.crop(
+        image, (x := rng.integers(14), y := rng.integers(14), 13 - x, 13 - y)
+    ),
+    "partly covered": covered,
+    "framed": lambda image, rng: ImageOps.expand(image, int(rng.integers(4, 9)), "white"),
+}
+
+
+@pytest.mark.parametrize("augment", AUGMENTATIONS.values(), ids=AUGMENTATIONS)
+def test_the_versions_of_an_augmented_set_join_their_originals(augment):
+    originals, rng = [blotches(seed) for seed in range(30)], np.random.default_rng(0)
+    assert families([*originals, *(augment(image, rng) for image in originals * 2)]) == [*range(30)] * 3
+
+
 def test_a_few_copies_are_found_among_many_pictures():
     originals = [blotches(seed) for seed in range(2500)]
     assert families([*originals, *map(as_jpeg, originals[:10])]) == [*range(2500), *range(10)]

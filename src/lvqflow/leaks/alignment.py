@@ -55,7 +55,7 @@ class Aligner:
         changes = [slope / scale * points[:, axis, None] for axis in range(3) for slope in slopes]
         basis = np.stack([*changes, (target - mean) / scale, np.ones_like(target)], axis=1).reshape(len(fixed), 8, -1)
         weights, least = np.ones(target.shape[:2], np.float32), np.ones(len(fixed), np.float32)
-        kept, ridge = int(_COMPARED * len(points)), np.diag(np.float32([1] * 6 + [1e-3] * 2))
+        kept, ridge = int(_COMPARED * len(points)), np.diag(np.array([1] * 6 + [1e-3] * 2, np.float32))
         for _ in range(_STEPS):
             seen = self._at(moved[:, None], points @ warps)
             values = _unit(seen)[..., None] * np.float32(np.sqrt(basis.shape[2]))

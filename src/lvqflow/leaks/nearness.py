@@ -59,7 +59,7 @@ def near_families(
 
 
 def rife_families(search: Search, room: np.ndarray, known: np.ndarray, limit: float) -> np.ndarray:
-    """For a costly search, which goes through all samples only if a few show that it adds much to the `known` families.
+    """For a costly search, which takes all samples only if a few show that copies abound, or many are not yet `known`.
 
     Here the search takes any of the samples, and looks among all. Copies lie within the squared distance `limit`.
     """
@@ -77,7 +77,8 @@ def rife_families(search: Search, room: np.ndarray, known: np.ndarray, limit: fl
         return everyone
     probes = np.random.default_rng(0).permutation(everyone)[:_PROBES]
     first, second = copies_of(probes, _SURE_JUMP)
-    if len(np.unique(first[known[first] != known[second]])) < max(_RIFE * len(probes), 3):
+    with_copies, with_new_ones = len(np.unique(first)), len(np.unique(first[known[first] != known[second]]))
+    if with_copies < max(_COMMON * len(probes), 3) and with_new_ones < max(_RIFE * len(probes), 3):
         return everyone
     return joined(len(known), *copies_of(everyone, _JUMP_WHERE_RIFE))
 
