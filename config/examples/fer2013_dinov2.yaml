@@ -10,7 +10,7 @@ expression:
     - {preset: lmrslvq, reduce: 800, rank: 128}
     - name: logistic
       sklearn: sklearn.linear_model.LogisticRegression
-      params: {C: 0.01, max_iter: 1000}
+      params: {C: 0.01, max_iter: 1000}  # from scikit-learn 1.10 on, C: 0.01 is called alpha: 100
       scale: true
       reduce: 800
   sweeps: false

@@ -15,7 +15,7 @@ expression:
     - rslvq
     - name: logistic
       sklearn: sklearn.linear_model.LogisticRegression
-      params: {C: 0.01, max_iter: 1000}
+      params: {C: 0.01, max_iter: 1000}  # from scikit-learn 1.10 on, C: 0.01 is called alpha: 100
       scale: true
       reduce: 400
   sweeps: false

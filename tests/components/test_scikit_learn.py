@@ -5,7 +5,7 @@ import pytest
 import yaml
 from sklearn.ensemble import BaggingClassifier, HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -98,10 +98,10 @@ def test_whole_numbers_are_numbers_to_the_estimator_and_scores_keep_their_classe
 
 def test_tuning_picks_what_a_grid_search_picks():
     rows, grid = Rows(LABELS, FRAME.subject.to_numpy(str), LABELS), [1e-7, 1e-5, 1e-3, 1e-1]
-    entry = {"sklearn": "sklearn.linear_model.LogisticRegression", "params": {"max_iter": 999}, "tune": {"C": grid}}
+    entry = {"sklearn": "sklearn.svm.SVC", "params": {"kernel": "linear"}, "tune": {"C": grid}}
     folds = PredefinedSplit(subject_folds(rows.subject, LABELS, 3, 0))
-    search = GridSearchCV(LogisticRegression(max_iter=999), {"C": grid}, cv=folds).fit(X, LABELS)
-    assert tuned(CLASSIFIERS.read(entry), Vectors(X), rows, 0).params == {"max_iter": 999} | search.best_params_
+    search = GridSearchCV(SVC(kernel="linear"), {"C": grid}, cv=folds).fit(X, LABELS)
+    assert tuned(CLASSIFIERS.read(entry), Vectors(X), rows, 0).params == {"kernel": "linear"} | search.best_params_
     assert search.best_index_ > 0
 
 

@@ -21,7 +21,7 @@ def test_probabilities_are_a_logistic_regression_on_the_margin(kind):
     data = np.random.default_rng(0).normal(size=(300, 3)) + [2, 0, 0] * labels[:, None]
     model = kind(random_state=0).fit(data, labels)
     margins = model.decision_function(data)[:, None]
-    expected = LogisticRegression(C=1e6, fit_intercept=False).fit(margins, labels).predict_proba(margins)
+    expected = LogisticRegression(fit_intercept=False).fit(margins, labels, np.full(300, 1e6)).predict_proba(margins)
     np.testing.assert_allclose(model.predict_proba(data), expected, atol=0.01)
 
 

@@ -25,7 +25,7 @@ def group(*placed, size=(800, 400)):
 def write_video(path, images, rate, rotation=0, codec="mpeg4", pixel_shape=1, matrix=None):
     with av.open(str(path), "w") as video:
         stream = video.add_stream(codec, rate=rate, bit_rate=4_000_000)
-        stream.width, stream.height = images[0].size
+        stream.codec_context.width, stream.codec_context.height = images[0].size
         stream.codec_context.sample_aspect_ratio = Fraction(pixel_shape)
         if rotation:
             stream.set_display_rotation(rotation)

@@ -25,6 +25,7 @@ class OfflineRegression(Linear):
 
     def _fit(self, X: np.ndarray, T: np.ndarray) -> None:
         from sklearn.linear_model import LogisticRegression
+        from sklearn.utils.class_weight import compute_sample_weight
 
         # Centred, at unit total variance and with weights that sum to one, so that C means the same for any data.
         mean, scale = X.mean(axis=0, dtype=float), np.sqrt(X.var(axis=0, dtype=float).sum())
@@ -37,8 +38,10 @@ class OfflineRegression(Linear):
                 self.thresholds[c] = -1
                 continue
             known = T[:, c] != 0
-            fitted = LogisticRegression(C=self.C / known.sum(), class_weight="balanced", max_iter=1000)
-            self.weights[c] = fitted.fit(X[known], T[known, c]).coef_[0] / scale
+            # The weights carry C, since scikit-learn's releases differ in how they take the penalty.
+            weights = compute_sample_weight("balanced", T[known, c]) * self.C / known.sum()
+            fitted = LogisticRegression(max_iter=1000).fit(X[known], T[known, c], weights)
+            self.weights[c] = fitted.coef_[0] / scale
             self.thresholds[c] = self.weights[c] @ mean - fitted.intercept_[0]
 
     def can_deny(self) -> np.ndarray:
