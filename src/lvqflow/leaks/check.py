@@ -27,7 +27,7 @@ def without_leaks(source: NumberTable, listing: Listing) -> tuple[FeatureTable, 
     judged = _judged(table)
     found = {names[number]: kind for number, kind in judged.telltales() if column_key(names[number]) not in kept}
     counters = [name for name in found if found[name] is Telltale.COUNTER and table.feature_names]
-    counted = {name: np.strings.mod("%.0f", table.X[:, names.index(name)]).astype(object) for name in counters}
+    counts = {name: table.X[:, names.index(name)].copy() for name in counters}  # a view would keep the old table alive
     if counters and len(counters) < len(names):
         notes = [f"The column {name!r} {found[name].value}, and is left out. {_if_real(name)}" for name in counters]
         features = [name not in counters for name in names]
@@ -37,7 +37,8 @@ def without_leaks(source: NumberTable, listing: Listing) -> tuple[FeatureTable, 
         found = {names[number]: kind for number, kind in judged.telltales() if column_key(names[number]) not in kept}
     problems = [_question(name, kind, source, listing.has_subjects) for name, kind in found.items()]
     if not (listing.has_subjects or source.no_subjects or problems):
-        for name, cells in (source.unused_cells(listing) | counted).items():
+        as_cells = {name: np.strings.mod("%.0f", values).astype(object) for name, values in counts.items()}
+        for name, cells in (source.unused_cells(listing) | as_cells).items():
             if example := subject_in(cells, judged):
                 problems.append(f"{source.path}: {_on_hidden_subjects(name, *example)}")
     refuse(problems)
