@@ -42,16 +42,15 @@ def picture_families(
         greys = (thumbnails[distinct] @ np.array([[0.299], [0.587], [0.114]], np.float32)).round().astype(np.uint8)
         links.append((distinct, distinct[_near(greys, labels[distinct], tolerance, is_grey)]))
     if tolerance >= ALIKE:
-        known, room = _linked(links), room_for_copies(labels)
+        known, room = _linked(len(digests), links), room_for_copies(labels)
         for some in _classes_in_groups(distinct, labels):
             search = Aligner(thumbnails[some, :, :, : 1 if is_grey.all() else 3]).nearest
             links.append((some, some[rife_families(search, room[some], known[some], tolerance)]))
-    return _linked(links)
+    return _linked(len(digests), links)
 
 
-def _linked(links: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
-    """The first link is from every picture."""
-    return joined(len(links[0][0]), *map(np.concatenate, zip(*links, strict=True)))
+def _linked(count: int, links: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
+    return joined(count, *map(np.concatenate, zip(*links, strict=True)))
 
 
 def _classes_in_groups(pictures: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:

@@ -37,12 +37,13 @@ def findings(results: DatasetResults) -> Iterator[str]:
     names = [f"{row.classifier} on {row.features}" if results.extractors else row.classifier for row in leaders]
     found = f"{highest(names, measure, len(ranked))} {percent(score.value)}%"
     yield f"On {results.size_in_words}, {found}, where chance is {percent(chance)}%."
-    if score.low <= chance:
+    may_be_chance = score.low <= chance
+    if may_be_chance:
         yield "That is not clearly above chance."
     if len(leaders) == 1 or results.copies:
         yield from _other_scores(results, best, "Its" if len(leaders) == 1 else f"For {names[0]}, the")
     second = next((row for row in ranked[1:] if row.features == best.features), None)
-    if second and len(leaders) == 1 and not score.low <= chance:
+    if second and len(leaders) == 1 and not may_be_chance:
         lead = lead_of(comparison, best.features, best.classifier, second.classifier, balanced)
         clarity = "clear" if lead.low > 0 else "not clear"
         size = lead.in_words(" points", form="+z.1f")
