@@ -7,10 +7,9 @@ if not find_spec("lvqflow"):
         "Install lvqflow, which brings its own Snakemake, and start it with `lvqflow run`. In a clone: ./run snakemake"
     )
 
-from lvqflow.runtime.supported import check_snakemake, check_storage
+from lvqflow.workflow.snakemake import require_supported
 
-check_snakemake()
-check_storage(workflow)
+require_supported(workflow)
 
 
 report: "workflow/report/workflow.rst"

@@ -1,4 +1,4 @@
-"""./run python -m benchmarks [NAME...] measures the figures of docs/benchmarks.md. Without a name, all of them."""
+"""./run python -m benchmarks [NAME...] measures the figures of docs/reference/benchmarks.md, by default all."""
 
 import os
 import sys

@@ -3,7 +3,7 @@
 import shutil
 import time
 
-from lvqflow.networks.weights import has_libraries
+from lvqflow.vision.features.weights import has_libraries
 from tests.support.data import REAL_DATA, ROOT
 from tests.support.project import Project, read_tsv
 

@@ -10,8 +10,8 @@ from benchmarks import faces, fer
 from benchmarks.common import WORK, fresh, has_deep_extra, has_real_data, job_usage, show
 from lvqflow import ImageModel
 from lvqflow.config.files import read_config
-from lvqflow.extractors.with_network import DINOV2
-from lvqflow.formats.feature_table import FEATURE_TABLE
+from lvqflow.storage.feature_table import FEATURE_TABLE
+from lvqflow.vision.features.pretrained import DINOV2
 from tests.support.data import REAL_DATA, ROOT
 from tests.support.project import Project, read_tsv
 from tests.support.scenes import framed, labels_of, pasted, views_of

@@ -5,10 +5,10 @@ from functools import partial
 from benchmarks.common import compare, has_real_data, rendered_faces, seconds
 from lvqflow.config.dask import Dask
 from lvqflow.core.preprocessing import Registration
-from lvqflow.extractors.texture import LbpOverlap
-from lvqflow.runtime.workers import Workers
-from lvqflow.sources.manifest import Manifest
-from lvqflow.studies.classification.crop_record import CropTask, crop_record
+from lvqflow.data.layouts.manifest import Manifest
+from lvqflow.vision.features.lbp import LbpOverlap
+from lvqflow.workflow.classification.crops import CropTask, crop_record
+from lvqflow.workflow.workers import Workers
 from tests.support.data import REAL_DATA, landmark_file
 
 REGISTRATION, EXTRACTOR = Registration(), LbpOverlap()

@@ -9,11 +9,10 @@ from sklearn.metrics import pairwise_distances_argmin
 from benchmarks.common import WORK, has_real_data, show
 from lvqflow import RSLVQ
 from lvqflow.classifiers import CLASSIFIERS
+from lvqflow.classifiers.trained import Vectors, fit_classifier
+from lvqflow.evaluation.protocols import Folds
 from lvqflow.evaluation.tuning import tuned
-from lvqflow.formats.feature_table import FEATURE_TABLE
-from lvqflow.models.classifier import fit_classifier
-from lvqflow.models.training_data import Vectors
-from lvqflow.protocols.folds import Folds
+from lvqflow.storage.feature_table import FEATURE_TABLE
 from tests.support.data import REAL_DATA
 from tests.support.project import Project, read_tsv
 

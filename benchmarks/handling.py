@@ -12,9 +12,9 @@ from pathlib import Path
 import psutil
 from PIL import Image
 
-from lvqflow.commands.teach import teach_object
+from lvqflow.cli.teach import teach_object
 from lvqflow.core.errors import InputError
-from lvqflow.formats.model import load_model
+from lvqflow.inference.describing import load_model
 from tests.support.project import is_kept
 
 _MODEL = "results/lifelong/own/models/clvq.h5"

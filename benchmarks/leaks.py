@@ -8,11 +8,11 @@ from benchmarks import fer
 from benchmarks.common import WORK, has_real_data, seconds, show
 from lvqflow.core.fingerprint import bytes_digest
 from lvqflow.core.samples import Rows
-from lvqflow.leaks.check import without_leaks
-from lvqflow.leaks.columns import Table
-from lvqflow.leaks.pictures import picture_families, thumbnail
-from lvqflow.leaks.rows import row_families
-from lvqflow.sources.number_table import NumberTable, row_digests
+from lvqflow.data.copies import row_families
+from lvqflow.data.layouts.table import NumberTable, row_digests
+from lvqflow.data.leaks import without_leaks
+from lvqflow.data.picture_copies import picture_families, thumbnail
+from lvqflow.data.telltale_columns import LabelledColumns
 from tests.support.data import REAL_DATA
 
 
@@ -33,7 +33,7 @@ def on_a_million_rows():
     reading, everyone, found = seconds(lambda: pd.read_csv(WORK / "million.csv")), np.arange(count), []
 
     def check():
-        assert not list(Table(X, y, everyone).telltales())
+        assert not list(LabelledColumns(X, y, everyone).telltales())
         found.append(row_families(X, Rows(everyone, everyone, y, digest=row_digests(X, None), has_subjects=False)))
 
     ours, copies = seconds(check), found[0] != everyone

@@ -5,15 +5,13 @@ import csv
 import numpy as np
 
 from benchmarks.common import WORK, has_real_data, show
-from lvqflow.evaluation.metrics import category_accuracies
 from lvqflow.evaluation.stream import object_order
-from lvqflow.formats.object_table import OBJECT_TABLE
-from lvqflow.learners.lifelong.base import Stream
 from lvqflow.lifelong import LEARNERS
-from lvqflow.lifelong.base import Schedule
-from lvqflow.lifelong.clvq import Clvq
-from lvqflow.lifelong.clvq_plus import ClvqPlus
-from lvqflow.store.tsv import write_tsv
+from lvqflow.lifelong.base import Stream, StreamSettings, category_accuracies
+from lvqflow.lifelong.clvq import CLVQ
+from lvqflow.lifelong.clvq_plus import CLVQPlus
+from lvqflow.storage.tsv import write_tsv
+from lvqflow.vision.objects.files import OBJECT_TABLE
 from tests.support.data import REAL_DATA
 from tests.support.project import Project, read_tsv
 
@@ -43,16 +41,16 @@ def main():
 
 
 def _with_all_objects_in_the_window(table):
-    rows, X = table.rows, Clvq().prepared(table.X, table.detectors.thresholds)
+    rows, X = table.rows, CLVQ().prepared(table.X, table.detectors.thresholds)
     names, found = rows.objects(training=True), []
-    for run in range(Schedule().runs):
-        learner = Clvq().begin(Stream(X.shape[1], len(rows.categories), len(names), seed=run))
+    for run in range(StreamSettings().runs):
+        state = CLVQ().begin(Stream(X.shape[1], len(rows.categories), len(names), seed=run))
         for name in names[object_order(len(names), 0, run)]:
-            learner.learn(X[rows.object == name], rows.T[rows.object == name])
+            state.learn(X[rows.object == name], rows.T[rows.object == name])
         training, test = (
-            category_accuracies(rows.T[side], learner.scores(X[side]) > 0) for side in (rows.training, ~rows.training)
+            category_accuracies(rows.T[side], state.scores(X[side]) > 0) for side in (rows.training, ~rows.training)
         )
-        features = np.array([len(learner.features_of(c)) for c in range(len(test))])
+        features = np.array([len(state.features_of(c)) for c in range(len(test))])
         found.append([values[rows.in_group("shape")].mean() for values in (training, test, features)])
     show("clvq with all objects in the window, shape: training, test, features", *np.mean(found, axis=0).tolist())
 
@@ -69,13 +67,13 @@ def ablation():
     folds = _fold_features()
     T, groups = np.vstack([table.rows.T[~table.rows.training] for table in folds]), np.array(folds[0].rows.groups)
     for change in CHANGES:
-        method, answers = ClvqPlus(**change), []
+        learner, answers = CLVQPlus(**change), []
         for table in folds:
-            X, rows = method.prepared(table.X, table.detectors.thresholds), table.rows
-            learner = method.begin(Stream(X.shape[1], T.shape[1], Schedule().window, seed=0))
+            X, rows = learner.prepared(table.X, table.detectors.thresholds), table.rows
+            state = learner.begin(Stream(X.shape[1], T.shape[1], StreamSettings().window, seed=0))
             for name in rows.objects(training=True):
-                learner.learn(X[rows.object == name], rows.T[rows.object == name])
-            answers.append(learner.scores(X[~rows.training]) > 0)
+                state.learn(X[rows.object == name], rows.T[rows.object == name])
+            answers.append(state.scores(X[~rows.training]) > 0)
         scores = category_accuracies(T, np.vstack(answers))
         show(change or "defaults", *(float(scores[groups == group].mean()) for group in ("colour", "shape")))
 

@@ -10,7 +10,7 @@ from sklearn.datasets import load_digits
 from sklearn.model_selection import StratifiedShuffleSplit
 
 from benchmarks.common import WORK, compare, has_real_data, rendered_faces, show
-from lvqflow.protocols.folds import subject_folds
+from lvqflow.evaluation.protocols import subject_folds
 from tests.support.files import arrays_of
 from tests.support.project import Project
 from tests.support.tables import read_table, splitter

@@ -7,10 +7,8 @@ import numpy as np
 
 from benchmarks.common import WORK, compare, seconds, show
 from lvqflow.evaluation.stream import object_order, warm_up
-from lvqflow.features.transforms import sparse
-from lvqflow.learners.lifelong.base import Stream
-from lvqflow.lifelong.base import Schedule
-from lvqflow.lifelong.clvq import Clvq
+from lvqflow.lifelong.base import Stream, StreamSettings, sparse
+from lvqflow.lifelong.clvq import CLVQ
 from tests.support.files import arrays_of, metadata_of
 from tests.support.plain_clvq import PlainCLVQ
 from tests.support.project import Project
@@ -22,21 +20,20 @@ DATASET = {"layout": "demo", "train_objects": 56, "test_objects": 5, "views_per_
 def main():
     project = Project(WORK / "stream", {"lifelong": {"datasets": {"set": DATASET}, "learners": ["clvq"], "runs": 1}})
     project.run("lifelong")
-    results, method, window = project.folder / "results/lifelong/set", Clvq(), Schedule().window
+    results, learner, window = project.folder / "results/lifelong/set", CLVQ(), StreamSettings().window
     table = arrays_of(results / "features.h5")
     X, names = sparse(table["X"], table["thresholds"]), np.unique(table["object"][table["training"]])
     objects = [
         (X[table["object"] == name], table["T"][table["object"] == name]) for name in names[object_order(56, 0, 0)]
     ]
 
-    warm_up(method, window)
+    warm_up(learner, window)
     ours, plain = (
-        method.begin(Stream(716, 15, window, 0)),
-        PlainCLVQ(method.settings() | {"window": window}, 716, 15, 0),
+        learner.begin(Stream(716, 15, window, 0)),
+        PlainCLVQ(learner.settings() | {"window": window}, 716, 15, 0),
     )
     times = [
-        [seconds(lambda learner=learner, views=views: learner.learn(*views)) for learner in (plain, ours)]
-        for views in objects
+        [seconds(lambda state=state, views=views: state.learn(*views)) for state in (plain, ours)] for views in objects
     ]
     compare("cLVQ stream", *np.sum(times, axis=0), f"same nodes: {np.array_equal(ours.node_labels.T, plain.U)}")
     show("learning one object: median and worst seconds", *np.quantile(times, (0.5, 1), axis=0)[:, 1].tolist())

@@ -9,9 +9,9 @@ from PIL import Image
 from benchmarks.common import WORK, has_deep_extra, has_real_data, show
 from benchmarks.objects import COMPARED, TABLES, show_summary
 from lvqflow import ImageModel
-from lvqflow.evaluation.metrics import category_accuracies
-from lvqflow.extractors.object_table import Detectors
-from lvqflow.formats.object_table import read_view_rows
+from lvqflow.lifelong.base import category_accuracies
+from lvqflow.vision.objects.base import Detectors
+from lvqflow.vision.objects.files import read_view_rows
 from tests.support.data import REAL_DATA
 from tests.support.project import Project
 from tests.support.scenes import clutter, framed, pasted

@@ -1,8 +1,8 @@
 # The studies `expression` and `classification`. The wildcard `data` is a study and a data set, as in expression/demo.
-from lvqflow.studies.classification.plan import Plan
+from lvqflow.workflow.classification.plan import Plan
 
 plan = Plan(settings)
-if workflow.is_main_process:
+if is_main_process(workflow):
     plan.check_data()
 
 DATA = "results/{data}/"

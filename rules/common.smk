@@ -1,12 +1,10 @@
 from importlib.metadata import version
 
-from lvqflow.core.cost import Cost
-from lvqflow.runtime.dag import adapt
-from lvqflow.runtime.dispatch import pass_ctrl_c_on, run_job
-from lvqflow.runtime.plan import call, job_setup, load_config, needs
+from lvqflow.core.component import Cost
+from lvqflow.workflow.plan import call, needs
+from lvqflow.workflow.snakemake import is_main_process, job_setup, load_config, run_job, take_over_jobs, tidy_console
 
-adapt(workflow)
-pass_ctrl_c_on()
+take_over_jobs(workflow)
 settings = load_config(workflow)
 SEED = settings.seed
 IMAGE_THREADS = 8  # Snakemake lowers this to the cores that it has
@@ -23,7 +21,7 @@ wildcard_constraints:
     fold="[0-9]+",
 
 
-# Every other rule derives from this one. Its `call` names a function in src/lvqflow/studies, which gets the rule's
+# Every other rule derives from this one. Its `call` names a function in src/lvqflow/workflow, which gets the rule's
 # named inputs and outputs. An input without a name only has to exist first.
 rule job:
     """The pattern of the other rules. It builds nothing."""

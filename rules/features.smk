@@ -2,7 +2,7 @@
 
 
 def rendered_faces(wildcards):
-    return {"rendered": DATA + "images"} if plan(wildcards).source.synthetic else {}
+    return {"rendered": DATA + "images"} if plan(wildcards).layout.synthetic else {}
 
 
 def extractor(wildcards):
@@ -21,9 +21,13 @@ use rule job as render_faces with:
         job="{data}/render",
     threads: IMAGE_THREADS
     resources:
-        **needs(lambda w: plan(w).source.render_cost()),
+        **needs(lambda w: plan(w).layout.render_cost()),
     params:
-        call=call("render:render_faces", source=lambda w: plan(w).source.changed(cropped=False, rename={}), seed=SEED),
+        call=call(
+            "classification.intake:render_faces",
+            layout=lambda w: plan(w).layout.changed(cropped=False, rename={}),
+            seed=SEED,
+        ),
 
 
 use rule job as index_faces with:
@@ -35,12 +39,12 @@ use rule job as index_faces with:
     pathvars:
         job="{data}/index",
     resources:
-        **needs(lambda w: plan(w).source.cost(plan(w).rows)),
+        **needs(lambda w: plan(w).layout.cost(plan(w).rows)),
     params:
         call=call(
-            "classification.index:index_images",
+            "classification.intake:index_images",
             content=lambda w: plan(w).preview.content,
-            source=lambda w: plan(w).source,
+            layout=lambda w: plan(w).layout,
         ),
 
 
@@ -79,7 +83,7 @@ use rule job as list_faces with:
     resources:
         **needs(lambda w: Cost(megabytes=plan(w).rows / 200)),
     params:
-        call=call("classification.faces:list_faces"),
+        call=call("classification.crops:list_faces"),
 
 
 use rule job as face_features with:
@@ -114,9 +118,9 @@ use rule job as read_table with:
         **needs(lambda w: plan(w).table_cost()),
     params:
         call=call(
-            "classification.table:read_numbers",
+            "classification.intake:read_numbers",
             content=lambda w: plan(w).preview.content,
-            source=lambda w: plan(w).source,
+            layout=lambda w: plan(w).layout,
         ),
 
 

@@ -1,19 +1,21 @@
-from lvqflow.studies.lifelong.plan import LifelongPlan
+import re
+
+from lvqflow.workflow.lifelong.plan import LifelongPlan
 
 LIFELONG = settings.lifelong
 objects = LifelongPlan(LIFELONG, SEED)
-if workflow.is_main_process:
+if is_main_process(workflow):
     objects.check_data()
 
 OBJECTS = "results/lifelong/{dataset}/"
 STREAM = OBJECTS + "work/streams/{learner}/{run}.h5"
 STREAMS = expand(STREAM, learner=objects.learners, run=range(LIFELONG.runs), allow_missing=True)
-OBJECT_MODELS = expand(OBJECTS + "models/{learner}.h5", learner=objects.learners, allow_missing=True)
+OBJECT_MODELS = expand(OBJECTS + "models/{learner}.h5", learner=objects.stored, allow_missing=True)
 SECTIONS += expand(OBJECTS + "work/section.h5", dataset=objects.names)
 
 
 def rendered_objects(wildcards):
-    return {"rendered": OBJECTS + "images"} if objects.source(wildcards).synthetic else {}
+    return {"rendered": OBJECTS + "images"} if objects.layout(wildcards).synthetic else {}
 
 
 rule lifelong:
@@ -38,9 +40,9 @@ use rule job as render_objects with:
         job="lifelong/{dataset}/render",
     threads: IMAGE_THREADS
     resources:
-        **needs(lambda w: objects.source(w).render_cost()),
+        **needs(lambda w: objects.layout(w).render_cost()),
     params:
-        call=call("render:render_objects", source=objects.source, seed=SEED),
+        call=call("lifelong.intake:render_objects", layout=objects.layout, seed=SEED),
 
 
 use rule job as index_objects with:
@@ -56,9 +58,9 @@ use rule job as index_objects with:
         **needs(objects.index_cost),
     params:
         call=call(
-            "lifelong.index:index_objects",
+            "lifelong.intake:index_objects",
             content=objects.content,
-            source=objects.source,
+            layout=objects.layout,
             colours=LIFELONG.colours,
             seed=SEED,
         ),
@@ -76,7 +78,7 @@ use rule job as select_parts with:
     resources:
         **needs(objects.selection_cost),
     params:
-        call=call("lifelong.select:select_parts", extractor=LIFELONG.features, selection=LIFELONG.parts, seed=SEED),
+        call=call("lifelong.extract:select_parts", extractor=LIFELONG.features, selection=LIFELONG.parts, seed=SEED),
 
 
 use rule job as object_features with:
@@ -104,13 +106,13 @@ use rule job as stream with:
     pathvars:
         job="lifelong/{dataset}/streams/{learner}/{run}",
     wildcard_constraints:
-        run="[1-9][0-9]*",
+        run="[0-9]+",
     resources:
         **needs(objects.stream_cost),
     params:
         call=call(
             "lifelong.stream:stream_objects",
-            method=objects.learner,
+            learner=objects.learner,
             window=LIFELONG.window,
             run=lambda w: int(w.get("run", 0)),
             seed=SEED,
@@ -124,6 +126,11 @@ use rule stream as first_stream with:
         model=OBJECTS + "models/{learner}.h5",
     pathvars:
         job="lifelong/{dataset}/streams/{learner}/0",
+    wildcard_constraints:
+        learner="|".join(map(re.escape, objects.stored)) or "(?!)",
+
+
+ruleorder: first_stream > stream
 
 
 use rule job as aggregate_lifelong with:
@@ -147,7 +154,7 @@ use rule job as aggregate_lifelong with:
         **needs(objects.summary_cost),
     params:
         call=call(
-            "lifelong.aggregate:aggregate_streams",
+            "lifelong.stream:aggregate_streams",
             learner_names=[learner.name for learner in LIFELONG.learners],
             seed=SEED,
         ),

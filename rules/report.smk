@@ -1,9 +1,7 @@
-from lvqflow.runtime.console import tidy_console
-
 REPORT = Path("results/report.html")
 HEADLINE = Path("results/work/headline.txt")
 
-tidy_console(workflow, Path(str(workflow.current_basedir)).with_name("Snakefile"), REPORT, HEADLINE)
+tidy_console(workflow, REPORT, HEADLINE)
 
 
 use rule job as report with:

@@ -113,5 +113,5 @@ use rule job as report_transfer with:
             study=lambda w: w.comparison,
             extractors=lambda w: settings.comparisons()[w.comparison].features,
             classifiers=lambda w: settings.comparisons()[w.comparison].classifiers,
-            synthetic=lambda w: [each.name for each in plan.of_study(w.comparison) if each.source.synthetic],
+            synthetic=lambda w: [each.name for each in plan.of_study(w.comparison) if each.layout.synthetic],
         ),

@@ -1,4 +1,4 @@
-from lvqflow.core.names import folder_name
+from lvqflow.core.component import folder_name
 
 THEORY = settings.theory
 SCENARIO_NAMES = {folder_name(name): name for name in THEORY.scenarios}
@@ -24,7 +24,7 @@ use rule job as scenario with:
         **needs(THEORY.cost()),
     params:
         call=call(
-            "theory.scenario:run_scenario",
+            "theory:run_scenario",
             name=lambda w: SCENARIO_NAMES[w.scenario],
             scenario=lambda w: THEORY.scenarios[SCENARIO_NAMES[w.scenario]],
             survey=THEORY.survey(),
@@ -43,7 +43,7 @@ use rule job as aggregate_theory with:
     pathvars:
         job="theory/aggregate",
     params:
-        call=call("theory.aggregate:aggregate_scenarios", names=list(THEORY.scenarios)),
+        call=call("theory:aggregate_scenarios", names=list(THEORY.scenarios)),
 
 
 use rule job as report_theory with:
@@ -56,6 +56,4 @@ use rule job as report_theory with:
     pathvars:
         job="theory/report",
     params:
-        call=call(
-            "theory.section:write_section", libraries=PLOTTING, names=list(THEORY.scenarios), survey=THEORY.survey()
-        ),
+        call=call("theory:write_section", libraries=PLOTTING, names=list(THEORY.scenarios), survey=THEORY.survey()),

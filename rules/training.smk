@@ -58,7 +58,7 @@ use rule job as gram with:
     resources:
         **needs(lambda w: plan(w).gram_cost(w.features)),
     params:
-        call=call("classification.gram:make_gram"),
+        call=call("classification.split:make_gram"),
 
 
 use rule job as classify with:
@@ -76,7 +76,7 @@ use rule job as classify with:
         **needs(lambda w: plan(w).split_cost(w.features, plan.classifier(w))),
     params:
         call=call(
-            "classification.classify:classify_split",
+            "classification.train:classify_split",
             dataset=lambda w: plan(w).name,
             features=feature_name,
             classifier=plan.classifier,
@@ -123,7 +123,7 @@ use rule job as final_model with:
         **needs(lambda w: plan(w).final_cost(w.features, plan.classifier(w))),
     params:
         call=call(
-            "classification.final:fit_final",
+            "classification.train:fit_final",
             classifier=plan.classifier,
             protocol=lambda w: plan(w).protocol,
             seed=SEED,

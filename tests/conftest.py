@@ -6,10 +6,8 @@ import scipy.linalg  # noqa: F401 (loads its BLAS, for the limit below)
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
-from lvqflow.classifiers import CLASSIFIERS
+from lvqflow import components
 from lvqflow.core import plugins
-from lvqflow.extractors import EXTRACTORS
-from lvqflow.protocols import PROTOCOLS
 from tests.support.data import REAL_DATA, landmark_file
 
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
@@ -33,5 +31,5 @@ def without_earlier_plugins(monkeypatch):
     """What a test registers ends with that test."""
     monkeypatch.setattr(plugins, "_loaded", {})
     monkeypatch.setattr(sys, "path", list(sys.path))
-    for registry in (CLASSIFIERS, EXTRACTORS, PROTOCOLS):
+    for registry in {each for registries in components._REGISTRIES.values() for each in registries}:
         monkeypatch.setattr(registry, "_classes", dict(registry._classes))

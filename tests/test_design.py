@@ -4,23 +4,25 @@ import ast
 import doctest
 import inspect
 import re
+from collections import Counter
 
 import pytest
 
 import lvqflow
 from lvqflow import components
 from lvqflow.classifiers import CLASSIFIERS
-from lvqflow.extractors import EXTRACTORS
-from lvqflow.extractors.view_registry import VIEW_EXTRACTORS
+from lvqflow.data.layouts import LAYOUTS, OBJECT_LAYOUTS
+from lvqflow.evaluation.protocols import PROTOCOLS
 from lvqflow.lifelong import LEARNERS
-from lvqflow.protocols import PROTOCOLS
-from lvqflow.sources import OBJECT_SOURCES, SOURCES
-from lvqflow.theory.rules import RULES
+from lvqflow.theory.settings import RULES
+from lvqflow.vision.features import EXTRACTORS
+from lvqflow.vision.objects import VIEW_EXTRACTORS
+from lvqflow.workflow import snakemake
 from tests.support.data import ROOT
 
 PACKAGE = ROOT / "src/lvqflow"
 SOURCE = {file.relative_to(PACKAGE).as_posix(): file.read_text() for file in PACKAGE.rglob("*.py")}
-REGISTRIES = (SOURCES, OBJECT_SOURCES, EXTRACTORS, VIEW_EXTRACTORS, PROTOCOLS, CLASSIFIERS, LEARNERS)
+REGISTRIES = (LAYOUTS, OBJECT_LAYOUTS, EXTRACTORS, VIEW_EXTRACTORS, PROTOCOLS, CLASSIFIERS, LEARNERS)
 METHODS = {component.preset for registry in REGISTRIES for component in registry} | set(RULES)
 PUBLIC = {name: getattr(lvqflow, name) for name in lvqflow.__all__ if name != "theory"}
 PUBLIC |= {name: getattr(lvqflow.theory, name) for name in lvqflow.theory.__all__}
@@ -54,13 +56,34 @@ def test_nothing_compares_a_methods_name():
 
 
 def test_any_stands_only_at_the_borders():
-    snakemake, numba = (
-        {"runtime/console.py", "runtime/dag.py", "runtime/dispatch.py", "runtime/plan.py", "runtime/supported.py"},
-        {"core/compiled.py"},
-    )
-    files = {"config/files.py", "store/hdf5.py", "store/work_files.py", "estimators/files.py"}
+    snakemake = {"workflow/plan.py", *(name for name in SOURCE if name.startswith("workflow/snakemake/"))}
+    numba = {"core/compiled.py"}
+    files = {"config/files.py", "storage/hdf5.py", "storage/work_files.py", "inference/saving.py"}
     importing = {name for name, code in SOURCE.items() if re.search(r"^from typing import .*\bAny\b", code, re.M)}
     assert importing == snakemake | numba | files
+
+
+def test_no_two_classes_share_a_name():
+    classes = [node for code in SOURCE.values() for node in ast.parse(code).body if isinstance(node, ast.ClassDef)]
+    assert [name for name, count in Counter(node.name for node in classes).items() if count > 1] == []
+
+
+def test_each_of_snakemakes_internals_is_accounted_for():
+    """import-linter sees neither attributes nor the rules."""
+    used = set()
+    for name, code in SOURCE.items():
+        own = set(re.findall(r"(?<![\w.])(?:self\._?)?workflow\.(\w+)\b(?![.\w]* import)", code))
+        assert name.startswith("workflow/snakemake/") or not own, name
+        used |= own
+        for names in re.findall(r"^from snakemake(?!\.utils)[\w.]* import (.*)", code, re.MULTILINE):
+            used.update(names.split(", "))
+    used.update(
+        re.findall(r"^    (?:async )?def ([a-z]\w*)", SOURCE["workflow/snakemake/dag.py"].partition("class _")[0], re.M)
+    )
+    documented = {"config", "configfile"}
+    assert used - documented - set(re.findall(r"`(\w+)`", snakemake.__doc__)) == set()
+    rules = "".join(file.read_text() for file in (ROOT / "Snakefile", *ROOT.glob("rules/*")))
+    assert re.findall(r"(?<![\w./])workflow\.\w+|(?:from|import) snakemake", rules) == []
 
 
 @pytest.mark.parametrize("name", PUBLIC)

@@ -1,36 +1,58 @@
-"""What a plugin imports to add an extractor, a protocol or a classifier. docs/architecture.md has an example."""
+"""What a plugin imports, to add a component of any kind. docs/how-to/plugins.md has an example of each."""
 
 from typing import TypeVar
 
 from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.classifiers.base import Classifier
+from lvqflow.core.component import Component
 from lvqflow.core.errors import InputError
 from lvqflow.core.model import Scorer
 from lvqflow.core.plugins import registering
-from lvqflow.core.samples import Rows
-from lvqflow.core.split import Split
-from lvqflow.extractors import EXTRACTORS
-from lvqflow.extractors.base import Extractor
-from lvqflow.protocols import PROTOCOLS
-from lvqflow.protocols.base import Protocol
+from lvqflow.core.registry import Registry
+from lvqflow.core.samples import Rows, Split
+from lvqflow.data.layouts import GENERAL_LAYOUTS, LAYOUTS, OBJECT_LAYOUTS
+from lvqflow.data.layouts.simple import LabelledObject, Layout, ObjectLayout, Sample
+from lvqflow.evaluation.protocols import PROTOCOLS, Protocol
+from lvqflow.lifelong import LEARNERS
+from lvqflow.lifelong.base import Learner, LearnerState, Stream
+from lvqflow.vision.features import EXTRACTORS
+from lvqflow.vision.features.base import Extractor
 
-__all__ = ["Classifier", "Extractor", "Protocol", "Rows", "Scorer", "Split", "register"]
-
-_Component = TypeVar("_Component", bound=Extractor | Protocol | Classifier)
+__all__ = [
+    "Classifier",
+    "Extractor",
+    "LabelledObject",
+    "Layout",
+    "Learner",
+    "LearnerState",
+    "ObjectLayout",
+    "Protocol",
+    "Rows",
+    "Sample",
+    "Scorer",
+    "Split",
+    "Stream",
+    "register",
+]
+_REGISTRIES: dict[type[Component], list[Registry]] = {
+    Layout: [LAYOUTS, GENERAL_LAYOUTS],
+    ObjectLayout: [OBJECT_LAYOUTS],
+    Extractor: [EXTRACTORS],
+    Protocol: [PROTOCOLS],
+    Classifier: [CLASSIFIERS],
+    Learner: [LEARNERS],
+}
+_Component = TypeVar("_Component", bound=Component)
 
 
 def register(component: type[_Component]) -> type[_Component]:
     """Let configs name a class by its `preset`. Use it as a decorator, in a file that the config lists in `plugins`."""
     if not registering.get():
         return component
-    if issubclass(component, Extractor):
-        EXTRACTORS.add(component)
-    elif issubclass(component, Protocol):
-        PROTOCOLS.add(component)
-    elif issubclass(component, Classifier):
-        CLASSIFIERS.add(component)
-    else:
-        raise InputError(
-            f"{component.__name__} cannot be registered. Derive it from Extractor, Protocol or Classifier."
-        )
+    base = next((each for each in _REGISTRIES if issubclass(component, each)), None)
+    if base is None:
+        bases = ", ".join(each.__name__ for each in _REGISTRIES)
+        raise InputError(f"{component.__name__} cannot be registered. Derive it from one of: {bases}.")
+    for registry in _REGISTRIES[base]:
+        registry.add(component, base)
     return component

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.config.files import read_config
 from lvqflow.config.resolve import STUDIES, resolve
+from lvqflow.core.component import folder_name
 from lvqflow.core.errors import InputError
-from lvqflow.core.names import folder_name
 from tests.support.configs import CONFIGS
 from tests.support.data import ROOT
 
@@ -38,7 +38,7 @@ def test_entry_overrides_its_preset():
     assert (soft.name, soft.softness, soft.epochs) == ("soft", 0.001, CLASSIFIERS.read("rslvq").epochs)
 
 
-@pytest.mark.parametrize("kind", [kind for kind in CLASSIFIERS if kind.stored_model])
+@pytest.mark.parametrize("kind", [kind for kind in CLASSIFIERS if kind.storable])
 def test_every_classifier_gets_the_same_tuning_budget(kind):
     assert math.prod(map(len, kind(tune=True).grid.values())) == 6
 
@@ -48,7 +48,7 @@ def test_a_data_set_takes_the_studys_values_unless_it_has_its_own():
         "expression: {folds: 4, registration: {cropped: true}, datasets: "
         "{a: {path: a}, b: {path: b, cropped: false, protocol: {preset: folds, folds: 3}}}}"
     ).expression
-    assert [(each.source.cropped, each.protocol.folds) for each in study.datasets.values()] == [(True, 4), (False, 3)]
+    assert [(each.layout.cropped, each.protocol.folds) for each in study.datasets.values()] == [(True, 4), (False, 3)]
 
 
 @pytest.mark.parametrize("name", CONFIGS)

@@ -1,10 +1,11 @@
+import runpy
+
 import jsonschema
 import pytest
 import yaml
 
 from lvqflow.config.reference import reference_text
 from lvqflow.config.resolve import resolve
-from lvqflow.config.schema import schema_text
 from tests.support.configs import CONFIGS
 from tests.support.data import ROOT
 
@@ -12,10 +13,10 @@ SCHEMA_FILE = ROOT / "workflow/schemas/config.schema.yaml"
 SCHEMA = jsonschema.Draft202012Validator(yaml.safe_load(SCHEMA_FILE.read_text()))
 
 
-def test_schema_and_reference_are_current():
-    current = SCHEMA_FILE.read_text() == schema_text()
-    current &= (ROOT / "config/README.md").read_text().endswith(reference_text())
-    assert current, "Run ./run scripts/generate-config-docs"
+def test_generated_files_are_current():
+    generated = runpy.run_path(ROOT / "scripts/generate-config-docs")["generated"]()
+    outdated = [file for file, text in generated.items() if (ROOT / file).read_text() != text]
+    assert outdated == [], "Run ./run scripts/generate-config-docs"
 
 
 def keys_of(node):

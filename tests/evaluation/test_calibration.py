@@ -7,16 +7,15 @@ from scipy.special import softmax
 
 import lvqflow
 from lvqflow.classifiers import CLASSIFIERS
-from lvqflow.core.feature_table import FeatureTable
+from lvqflow.classifiers.calibration import HeldOut, calibrated
+from lvqflow.classifiers.files import CLASSIFIER
+from lvqflow.classifiers.trained import Products, Vectors
 from lvqflow.core.model import Scorer
 from lvqflow.core.preprocessing import Preprocessing, Registration
-from lvqflow.core.samples import Rows
-from lvqflow.formats.classifier import CLASSIFIER
-from lvqflow.formats.feature_table import FEATURE_TABLE
-from lvqflow.models.calibration import HeldOut, calibrated
-from lvqflow.models.training_data import Products, Vectors
-from lvqflow.protocols import PROTOCOLS
-from lvqflow.studies.classification.final import fit_final
+from lvqflow.core.samples import FeatureTable, Rows
+from lvqflow.evaluation.protocols import PROTOCOLS
+from lvqflow.storage.feature_table import FEATURE_TABLE
+from lvqflow.workflow.classification.train import fit_final
 
 
 def clusters(count, seed, features=60):
@@ -81,14 +80,14 @@ def test_the_gram_matrix_gives_the_same_scale_as_the_vectors(name):
         training, queries = data.divided(rows[:30], rows[30:])
         trained = training.fit(CLASSIFIERS.read(name), labels[:30], 0)
         found.append(trained.held_out(queries, trained.predict(queries), labels[30:]))
-    np.testing.assert_allclose(found[0].gaps, found[1].gaps, rtol=1e-2, atol=1e-2)
-    np.testing.assert_allclose(found[0].remoteness, found[1].remoteness, rtol=1e-3)
+    np.testing.assert_allclose(found[0].deficits, found[1].deficits, rtol=1e-2, atol=1e-2)
+    np.testing.assert_allclose(found[0].novelty, found[1].novelty, rtol=1e-3)
 
 
-def test_remoteness_is_the_squared_distance_to_the_nearest_prototype():
+def test_novelty_is_the_squared_distance_to_the_nearest_prototype():
     X, labels = clusters(60, 0)
     model = Vectors(X).fit(CLASSIFIERS.read({"preset": "rslvq", "prototypes_per_class": 2}), labels, 0).model
-    np.testing.assert_allclose(model.remoteness(X), cdist(X, model.prototypes, "sqeuclidean").min(axis=1), rtol=1e-5)
+    np.testing.assert_allclose(model.novelty(X), cdist(X, model.prototypes, "sqeuclidean").min(axis=1), rtol=1e-5)
 
 
 def test_it_survives_saving_but_not_more_training():

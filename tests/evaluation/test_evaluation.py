@@ -5,13 +5,14 @@ from hypothesis import strategies as st
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.svm import SVC
 
-from lvqflow.classifiers.svm import Svm
+from lvqflow.classifiers import svm
+from lvqflow.classifiers import trained as training_data
+from lvqflow.classifiers.svm import SVM
+from lvqflow.classifiers.trained import fit_classifier
 from lvqflow.core.samples import Rows
 from lvqflow.evaluation import metrics, tuning
-from lvqflow.learners import svm
-from lvqflow.models import training_data
-from lvqflow.models.classifier import fit_classifier
-from lvqflow.protocols.folds import subject_folds
+from lvqflow.evaluation.protocols import subject_folds
+from lvqflow.lifelong.base import category_accuracies
 
 
 def blobs(classes, samples=90, features=12):
@@ -42,9 +43,7 @@ def test_balanced_accuracies():
     labels, predicted = np.random.default_rng(0).integers(0, 4, (2, 50))
     assert metrics.balanced_accuracy(labels, predicted) == pytest.approx(balanced_accuracy_score(labels, predicted))
     T = np.array([[1, -1], [1, -1], [-1, -1], [0, 0]])
-    np.testing.assert_equal(
-        metrics.category_accuracies(T, np.array([[1, 0], [0, 0], [0, 0], [1, 1]]) > 0), [0.75, np.nan]
-    )
+    np.testing.assert_equal(category_accuracies(T, np.array([[1, 0], [0, 0], [0, 0], [1, 1]]) > 0), [0.75, np.nan])
 
 
 @pytest.mark.parametrize("groups", [400, 90_000])
@@ -80,6 +79,6 @@ def test_tuning_picks_the_better_value_on_folds_disjoint_by_subject(monkeypatch)
 
     monkeypatch.setattr(training_data, "fit_classifier", recording)
     X[:, 1] += 60 * y
-    assert tuning.tuned(Svm(tune={"C": [1e-6, 10]}), training_data.Vectors(X), Rows(subjects, subjects, y), 0).C == 10
+    assert tuning.tuned(SVM(tune={"C": [1e-6, 10]}), training_data.Vectors(X), Rows(subjects, subjects, y), 0).C == 10
     assert [counts.sum() for counts in seen] == [60] * 6
     assert all(set(counts) <= {0, 6} for counts in seen)

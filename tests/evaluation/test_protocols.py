@@ -11,22 +11,19 @@ from sklearn.model_selection import LeaveOneGroupOut
 from sklearn.svm import SVC
 
 from lvqflow.classifiers import CLASSIFIERS
+from lvqflow.classifiers.trained import Products, Vectors
 from lvqflow.core.errors import InputError
-from lvqflow.core.feature_table import FeatureTable
-from lvqflow.core.samples import Rows
+from lvqflow.core.samples import FeatureTable, Rows
 from lvqflow.evaluation.comparison import compare
-from lvqflow.evaluation.split_result import SplitResult, TransferResult
-from lvqflow.evaluation.sweeps import Sweeps
-from lvqflow.formats.feature_table import FEATURE_TABLE
-from lvqflow.learners.gram import centred_on, centred_products, gram_matrix
-from lvqflow.models.training_data import Products, Vectors
-from lvqflow.protocols import PROTOCOLS
-from lvqflow.store import work_files
-from lvqflow.studies.classification.classify import classify_split
-from lvqflow.studies.classification.final import fit_final
-from lvqflow.studies.classification.gram import make_gram
-from lvqflow.studies.classification.split import make_splits
-from lvqflow.studies.classification.transfer import classify_other
+from lvqflow.evaluation.predictions import SplitResult, TransferResult
+from lvqflow.evaluation.protocols import PROTOCOLS
+from lvqflow.evaluation.tuning import Sweeps
+from lvqflow.lvq.gram import centred_on, centred_products, gram_matrix
+from lvqflow.storage import work_files
+from lvqflow.storage.feature_table import FEATURE_TABLE
+from lvqflow.workflow.classification.split import make_gram, make_splits
+from lvqflow.workflow.classification.train import classify_split, fit_final
+from lvqflow.workflow.classification.transfer import classify_other
 from tests.support.numbers import features_of, number_frame
 
 FRAME = number_frame(features=80)

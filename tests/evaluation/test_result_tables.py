@@ -7,21 +7,19 @@ import numpy as np
 import pytest
 from scipy.stats import beta, binom
 
-from lvqflow.core.feature_table import FeatureTable
 from lvqflow.core.objects import ViewRows
-from lvqflow.core.predictions import Predictions
 from lvqflow.core.preprocessing import Preprocessing, Registration
-from lvqflow.core.samples import Rows
+from lvqflow.core.samples import FeatureTable, Rows
 from lvqflow.evaluation.comparison import compare
-from lvqflow.evaluation.split_result import SplitResult
+from lvqflow.evaluation.predictions import Predictions, SplitResult
 from lvqflow.evaluation.stream import Curves, StreamResult
-from lvqflow.extractors.colour_parts import ColourAndParts
-from lvqflow.extractors.object_table import Detectors, ObjectTable
-from lvqflow.formats.feature_table import FEATURE_TABLE
-from lvqflow.formats.object_table import OBJECT_TABLE
-from lvqflow.store import work_files
-from lvqflow.studies.classification.aggregate import aggregate_splits
-from lvqflow.studies.lifelong.aggregate import aggregate_streams
+from lvqflow.storage import work_files
+from lvqflow.storage.feature_table import FEATURE_TABLE
+from lvqflow.vision.objects.base import Detectors, ObjectTable
+from lvqflow.vision.objects.files import OBJECT_TABLE
+from lvqflow.vision.objects.parts import ColourAndParts
+from lvqflow.workflow.classification.aggregate import aggregate_splits
+from lvqflow.workflow.lifelong.stream import aggregate_streams
 from tests.support.project import read_tsv
 
 # 100 subjects with five images each.

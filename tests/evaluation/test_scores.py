@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 from scipy.stats import binom
 from sklearn import metrics
 
-from lvqflow.core.predictions import Predictions
 from lvqflow.core.samples import Rows
 from lvqflow.evaluation.comparison import compare
-from lvqflow.evaluation.split_result import SplitResult
+from lvqflow.evaluation.predictions import Predictions, SplitResult
 
 CLASSES = np.array(["a", "b", "c"])
 

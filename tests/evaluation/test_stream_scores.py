@@ -7,11 +7,11 @@ import pytest
 from sklearn.metrics import accuracy_score
 
 from lvqflow.core.objects import ViewRows
-from lvqflow.evaluation.metrics import category_accuracies, forgetting
+from lvqflow.evaluation.metrics import forgetting
 from lvqflow.evaluation.stream import StreamResult, run_stream
 from lvqflow.evaluation.stream_scores import category_scores, group_summaries
-from lvqflow.learners.lifelong.base import Stream
 from lvqflow.lifelong import LEARNERS
+from lvqflow.lifelong.base import Stream, category_accuracies
 
 TRAINING = np.arange(200) < 60
 

@@ -12,19 +12,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lvqflow.classifiers import CLASSIFIERS
-from lvqflow.extractors import EXTRACTORS
-from lvqflow.extractors.colour_parts import ColourAndParts
-from lvqflow.learners.lifelong.base import Stream
 from lvqflow.lifelong import LEARNERS
+from lvqflow.lifelong.base import Stream
 from lvqflow.report import plots
-from lvqflow.report.chosen_features import best_fit
-from lvqflow.report.confusion import confusion_plot, error_shares
-from lvqflow.report.content import Sentence, Table, file_stem
+from lvqflow.report.comparison_plots import confusion_plot, error_shares
+from lvqflow.report.content import ReportTable, Sentence, described, file_stem
 from lvqflow.report.latex import methods_latex, table_latex
-from lvqflow.report.methods import described
+from lvqflow.report.lifelong_features import best_fit
 from lvqflow.report.page import bibliography
 from lvqflow.report.references import WORKS
-from lvqflow.store.listing import write_listed
+from lvqflow.storage.keeping import write_listed
+from lvqflow.vision.features import EXTRACTORS
+from lvqflow.vision.objects.parts import ColourAndParts
 from tests.support.data import ROOT
 
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
@@ -34,7 +33,7 @@ LABELS = ["a_b & 50%", "[x] *y", r"\input{none} $1^2$", '#{~} <|> "q" `z\'', "ca
 
 @needs_latex
 def test_tables_methods_and_references_compile_with_any_label():
-    wide = Table(LABELS[0], LABELS * 3, [[label] * 15 for label in LABELS], " ".join(LABELS), name="t")
+    wide = ReportTable(LABELS[0], LABELS * 3, [[label] * 15 for label in LABELS], " ".join(LABELS), name="t")
     methods = [(LABELS[0], [Sentence(label) for label in LABELS] + [Sentence("All", list(WORKS))])]
     Path("references.bib").write_text(bibliography(methods), encoding="ascii")
     body = table_latex(wide) + methods_latex(methods) + r"\bibliographystyle{plain}\bibliography{references}"
@@ -50,8 +49,8 @@ def test_tables_methods_and_references_compile_with_any_label():
 def test_wide_and_long_tables_fit_the_page(options):
     learners = ["cLVQ", "cLVQ*", "SLP", "cLVQ+", "Streaming LDA", "Offline"]
     rows = [[f"category {number}", "10 / 12", *["100.0 (100\N{EN DASH}100)†"] * 6] for number in range(60)]
-    long = Table("Long", ["Category", "Objects", *learners], rows, "A note. " * 40, 2, "long")
-    wordy = Table(
+    long = ReportTable("Long", ["Category", "Objects", *learners], rows, "A note. " * 40, 2, "long")
+    wordy = ReportTable(
         "Wordy", ["Classifier", "LBP with overlap"], [["a name of many words " * 4, "81.9 ± 8.1"]], name="wordy"
     )
     body = table_latex(long) + table_latex(wordy)
@@ -64,9 +63,9 @@ def test_wide_and_long_tables_fit_the_page(options):
 
 
 def test_a_wide_table_keeps_every_cell_and_repeats_its_labels():
-    pieces = Table("", ["name", *"abcdefghi"], [["x", *"123456789"]]).pieces(lambda column: 1, widest=8)
+    pieces = ReportTable("", ["name", *"abcdefghi"], [["x", *"123456789"]]).pieces(lambda column: 1, widest=8)
     assert [piece.rows for piece in pieces] == [[["x", *"1234567"]], [["x", "8", "9"]]]
-    assert r"a\_b \& 50\% & 1 \\" in table_latex(Table("", ["", ""], [[LABELS[0], "1"]]))
+    assert r"a\_b \& 50\% & 1 \\" in table_latex(ReportTable("", ["", ""], [[LABELS[0], "1"]]))
 
 
 @given(st.lists(st.lists(st.text("a-_ /", min_size=1, max_size=3), min_size=1, max_size=3).map(tuple), unique=True))
@@ -77,7 +76,7 @@ def test_different_names_give_different_files(names):
 
 def test_our_earlier_files_make_way_even_without_their_listing_and_the_users_stay():
     plot, listing = plots.line_plot(plots.new_axes("x", "y"), "old", ""), Path("results/work/report.listing")
-    table = table_latex(Table("", ["a", "b"], [["c", "1"]], name="old"))
+    table = table_latex(ReportTable("", ["a", "b"], [["c", "1"]], name="old"))
     files = {
         "figures/old.svg": plot.svg.encode(),
         "figures/old.pdf": plot.pdf.tobytes(),
@@ -149,7 +148,7 @@ def test_every_method_is_described_and_every_work_is_in_the_manual():
         for kind in registry:
             description = registry.read({"preset": kind.preset} | needed.get(kind.preset, {})).own_description()
             assert "study's own" not in description.phrase and set(description.works) <= set(WORKS), kind
-    manual = " ".join((ROOT / "docs/references.md").read_text().split())
+    manual = " ".join((ROOT / "docs/methods/references.md").read_text().split())
     assert [key for key, work in WORKS.items() if work.in_full not in manual] == []
     citation = yaml.safe_load((ROOT / "CITATION.cff").read_text())
     assert f'version = "{citation["version"]}"' in (ROOT / "pyproject.toml").read_text()

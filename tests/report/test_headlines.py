@@ -4,14 +4,13 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from lvqflow.core.predictions import Predictions
 from lvqflow.core.samples import Intake, Rows
 from lvqflow.evaluation.comparison import compare
-from lvqflow.evaluation.split_result import SplitResult
+from lvqflow.evaluation.predictions import Predictions, SplitResult
 from lvqflow.report.comparison_results import DatasetResults, Names
 from lvqflow.report.comparison_tables import accuracy_table
 from lvqflow.report.comparison_text import findings, methods
-from lvqflow.studies.classification.notes import intake_of_numbers
+from lvqflow.workflow.classification.checks import intake_of_numbers
 from tests.support.numbers import study_of
 
 

@@ -38,3 +38,10 @@ def object_stream(seed, objects=8, views=12, features=25, categories=4):
 
 def code_blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def write_plugins(folder="."):
+    """The files of the manual's page on plugins."""
+    names = ("my_methods.py", "my_layouts.py", "my_learner.py")
+    for name, code in zip(names, code_blocks("docs/how-to/plugins.md", "python"), strict=True):
+        Path(folder, name).write_text(code)

@@ -5,7 +5,7 @@ from fractions import Fraction
 import av
 from PIL import Image
 
-from lvqflow.synthetic.faces import render_face
+from lvqflow.vision.synthetic_faces import render_face
 
 
 def portrait(person=0, label="joy", size=(320, 245)):

@@ -1,4 +1,4 @@
-"""cLVQ as the paper and docs/clvq.md state it, in plain NumPy. It shares no code with the real learner."""
+"""cLVQ as the paper and docs/methods/clvq.md state it, in plain NumPy. It shares no code with the real learner."""
 
 import numpy as np
 

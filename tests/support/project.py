@@ -12,8 +12,7 @@ from pathlib import Path
 import h5py
 import yaml
 
-from lvqflow.sources.demo_faces import DemoFaces
-from lvqflow.sources.demo_objects import DemoObjects
+from lvqflow.data.layouts.demo import DemoFaces, DemoObjects
 from tests.support.data import ROOT
 
 TINY = yaml.safe_load((ROOT / "config/tiny.yaml").read_text())

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lvqflow.synthetic.objects import describe, render_view
+from lvqflow.vision.objects.synthetic import describe, render_view
 
 WHITE = (255, 255, 255)
 

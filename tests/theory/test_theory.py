@@ -7,11 +7,9 @@ from scipy.special import expit
 from scipy.stats import norm
 
 from lvqflow import theory
-from lvqflow.theory.averages import gate
-from lvqflow.theory.dynamics import derivative, trajectory
-from lvqflow.theory.model import STANDARD_START, Clusters, Learning, boundary
-from lvqflow.theory.rules import LVQ21, RSLVQ, RULES
-from lvqflow.theory.simulation import simulate
+from lvqflow.theory.dynamics import derivative, gate, trajectory
+from lvqflow.theory.model import STANDARD_START, Clusters, Learning, boundary, simulate
+from lvqflow.theory.settings import LVQ21, RSLVQ, RULES
 
 pytestmark = pytest.mark.filterwarnings("error")
 SETS = {"A": Clusters(1, 0.5, 1, 1), "B": Clusters(1, 0.7, 1, 1), "C": Clusters(1.5, 0.7, 0.5, 2)}

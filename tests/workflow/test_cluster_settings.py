@@ -11,7 +11,7 @@ from dask_jobqueue.slurm import SLURMJob
 from lvqflow.config.files import read_config
 from lvqflow.config.resolve import resolve
 from lvqflow.core.errors import InputError
-from lvqflow.runtime.plan import load_config
+from lvqflow.workflow.snakemake import load_config
 from tests.support.data import ROOT
 from tests.support.project import Project
 

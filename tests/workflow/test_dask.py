@@ -5,7 +5,7 @@ from distributed import LocalCluster
 
 from lvqflow.config.dask import Dask
 from lvqflow.core.errors import InputError
-from lvqflow.runtime.workers import Workers
+from lvqflow.workflow.workers import Workers
 from tests.support.faults import die_once
 from tests.support.project import Project
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from lvqflow.synthetic.faces import render_face
+from lvqflow.vision.synthetic_faces import render_face
 from tests.support.files import arrays_of
 from tests.support.project import Project, read_tsv
 

@@ -1,12 +1,12 @@
 import pytest
 
 from lvqflow.classifiers import AnyClassifier
-from lvqflow.classifiers.rslvq import Rslvq
-from lvqflow.classifiers.svm import Svm
-from lvqflow.runtime.job import checked_call
-from lvqflow.runtime.plan import call
+from lvqflow.classifiers.rslvq import RSLVQ
+from lvqflow.classifiers.svm import SVM
+from lvqflow.workflow.job import checked_call
+from lvqflow.workflow.plan import call
 
-JOB = "classification.final:fit_final"
+JOB = "classification.train:fit_final"
 
 
 def test_arguments_arrive_as_the_typed_values_that_the_rule_gave():
@@ -15,7 +15,7 @@ def test_arguments_arrive_as_the_typed_values_that_the_rule_gave():
     def job(table: str, classifier: AnyClassifier):
         received.append((table, classifier))
 
-    svm = Svm(name="{mine}", tune={"C": [1, 0.5]})
+    svm = SVM(name="{mine}", tune={"C": [1, 0.5]})
     checked_call(job, {"table": "a.h5"}, call(JOB, classifier=lambda wildcards: svm)(None).arguments)
     assert received == [("a.h5", svm)]
 
@@ -39,7 +39,7 @@ def test_surplus_missing_and_ill_typed_arguments_stop_the_job(groups, message):
 
 def test_recipe_follows_settings_libraries_and_the_order_of_a_grid():
     grid = {"softness": [0.1, 1], "epochs": [1, 2]}
-    classifiers = [Svm(), Svm(C=1), Rslvq(tune=grid), Rslvq(tune=dict(reversed(grid.items())))]
+    classifiers = [SVM(), SVM(C=1), RSLVQ(tune=grid), RSLVQ(tune=dict(reversed(grid.items())))]
     recipes = [call(JOB, classifier=classifier)(None).recipe for classifier in classifiers]
-    assert len({*recipes, call(JOB, libraries="other", classifier=Svm())(None).recipe}) == 5
-    assert call(JOB, classifier=Svm())(None).recipe == recipes[0]
+    assert len({*recipes, call(JOB, libraries="other", classifier=SVM())(None).recipe}) == 5
+    assert call(JOB, classifier=SVM())(None).recipe == recipes[0]

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from lvqflow.store.tsv import write_tsv
+from lvqflow.storage.tsv import write_tsv
 from tests.support.commands import call
 from tests.support.files import arrays_of
 from tests.support.project import Project, read_tsv

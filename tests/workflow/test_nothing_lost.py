@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from lvqflow import ImageModel
-from lvqflow.commands.teach import teach_object
-from lvqflow.formats.model import load_model
+from lvqflow.cli.teach import teach_object
+from lvqflow.inference.describing import load_model
 from tests.support.project import Project, is_kept
 
 pytestmark = pytest.mark.slow

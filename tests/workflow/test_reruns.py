@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from lvqflow.sources.demo_faces import DemoFaces
+from lvqflow.data.layouts.demo import DemoFaces
 from tests.support.project import Project
 
 pytestmark = pytest.mark.slow
@@ -79,7 +79,7 @@ def test_images_added_removed_and_replaced_by_an_older_file(project):
 def test_source_changed(project, tmp_path):
     source = project.with_own_source(tmp_path / "checkout")
     source.edit("core/errors.py", "MOST_PROBLEMS_SHOWN = 20", "# A remark.\nMOST_PROBLEMS_SHOWN = (20)")
-    source.edit("core/errors.py", "The error that users", "What users")
+    source.edit("core/errors.py", "Mistakes that users", "What users")
     assert project.run() == set()
     source.edit("report/templates/classification.html", "Confusion matrices", "Confusions")
     assert project.run() == REPORTS
@@ -88,7 +88,7 @@ def test_source_changed(project, tmp_path):
     project.run()
     source.edit("classifiers/svm.py", "self.C)", "2 * self.C)")
     assert project.run() == set()
-    source.edit("extractors/texture.py", "crop[None]", "crop[None, ::-1]")
+    source.edit("vision/features/lbp.py", "crop[None]", "crop[None, ::-1]")
     assert project.run() == jobs("features/lbp", "splits/lbp", "gram/lbp", *training())
     assert images_computed(project)[1] == 28
     project.assert_equals_clean_build()

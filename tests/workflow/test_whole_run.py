@@ -129,8 +129,8 @@ def test_snakemakes_own_report_graph_and_targets(tiny):
 
 
 def test_lvq_jobs_do_not_import_scikit_learn():
-    code = "import sys, lvqflow.studies.classification.classify, lvqflow.learners.training;"
-    code += "import lvqflow.studies.lifelong.stream;"
+    code = "import sys, lvqflow.workflow.classification.train;"
+    code += "import lvqflow.workflow.lifelong.stream;"
     assert subprocess.run([sys.executable, "-c", code + "sys.exit('sklearn' in sys.modules)"]).returncode == 0
 
 
@@ -138,11 +138,11 @@ def test_lvq_jobs_do_not_import_scikit_learn():
     ("code", "heavy"),
     [
         (
-            "import lvqflow.studies.classification.plan, lvqflow.studies.lifelong.plan; "
-            "lvqflow.config.resolve.resolve({})",
-            {"numba", "sklearn", "scipy", "matplotlib", "pandas", "dask", "h5py"},
+            "import lvqflow.workflow.classification.plan, lvqflow.workflow.lifelong.plan; "
+            "import lvqflow.components; lvqflow.config.resolve.resolve({})",
+            {"numba", "sklearn", "scipy", "matplotlib", "pandas", "dask", "h5py", "PIL"},
         ),
-        ("import lvqflow.studies.classification.classify; lvqflow.classifiers.CLASSIFIERS.read('svm')", {"numba"}),
+        ("import lvqflow.workflow.classification.train; lvqflow.classifiers.CLASSIFIERS.read('svm')", {"numba"}),
     ],
     ids=["the plan", "an SVM job"],
 )

@@ -250,8 +250,9 @@ $defs:
         description: each is run on each feature set
         items:
           anyOf:
-          - enum: [rslvq, lvq21, lvq1, lfm, glvq, grlvq, gmlvq, lgmlvq, mrslvq, lmrslvq, svm, sklearn]
+          - enum: [rslvq, mrslvq, lmrslvq, lvq1, lvq21, lfm, glvq, grlvq, gmlvq, lgmlvq, svm, sklearn]
           - additionalProperties: false
+            description: Robust soft LVQ (Seo & Obermayer).
             properties:
               preset: {const: rslvq}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
@@ -296,7 +297,7 @@ $defs:
                 maximum: 1, type: number}
               schedule:
                 default: falling
-                description: 'on-line: what the rate does'
+                description: 'on-line: what the rate does; a constant one follows a stream that changes'
                 enum: [falling, constant]
                 type: string
               patience:
@@ -316,8 +317,9 @@ $defs:
                 exclusiveMinimum: 0, type: number}
             type: object
           - additionalProperties: false
+            description: Matrix RSLVQ (Schneider, Biehl & Hammer).
             properties:
-              preset: {const: lvq21}
+              preset: {const: mrslvq}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
               tune:
                 anyOf:
@@ -337,12 +339,7 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale:
-                anyOf:
-                - {type: boolean}
-                - {type: 'null'}
-                default: null
-                description: standardise each feature by the training rows; null does so for a table's columns alone
+              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -354,25 +351,130 @@ $defs:
                 x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
                 minimum: 1, type: integer}
-              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', minimum: 0,
-                type: integer}
-              learning_rate: {default: 0.01, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
-                maximum: 1, type: number}
+              epochs:
+                anyOf:
+                - {minimum: 0, type: integer}
+                - {type: 'null'}
+                default: null
+                description: 'on-line, with a metric: the passes; null is 20'
+              learning_rate:
+                anyOf:
+                - {exclusiveMinimum: 0, maximum: 1, type: number}
+                - {type: 'null'}
+                default: null
+                description: 'on-line, with a metric: the first step; null is 0.02'
               schedule:
                 default: falling
-                description: 'on-line: what the rate does'
+                description: 'on-line: what the rate does; a constant one follows a stream that changes'
                 enum: [falling, constant]
                 type: string
               patience:
                 anyOf:
                 - {minimum: 1, type: integer}
                 - {type: 'null'}
-                default: null
+                default: 20
                 description: 'on-line: stop once this many passes did no better than as many before them'
-              window: {default: 0.05, description: how near the border a sample must be to count; 1 is no window, exclusiveMinimum: 0,
-                maximum: 1, type: number}
+              solver:
+                default: auto
+                description: 'with a metric: auto is batch, unless an on-line setting is given'
+                enum: [auto, online, batch]
+                type: string
+              max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
+              tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0, type: number}
+              metric_learning_rate:
+                anyOf:
+                - {exclusiveMinimum: 0, maximum: 1, type: number}
+                - {type: 'null'}
+                default: null
+                description: 'on-line: the metric''s first step; null is 0.2'
+              penalty: {default: 5.0, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
+                type: number}
+              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', minimum: 1,
+                type: integer}
             type: object
           - additionalProperties: false
+            description: Local matrix RSLVQ (Schneider, Biehl & Hammer).
+            properties:
+              preset: {const: lmrslvq}
+              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+              tune:
+                anyOf:
+                - {type: boolean}
+                - additionalProperties:
+                    items: {}
+                    minItems: 1
+                    type: array
+                  type: object
+                default: false
+                description: true tries the preset's own grid, but for the settings that are given
+                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+              reduce:
+                anyOf:
+                - {minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: train on so many principal components, fitted on the training rows
+              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
+              class_weight:
+                anyOf:
+                - {const: balanced, type: string}
+                - additionalProperties: {exclusiveMinimum: 0, type: number}
+                  type: object
+                - {type: 'null'}
+                default: null
+                description: how much a sample of each class counts; balanced gives all classes the same total
+                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+              prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
+                minimum: 1, type: integer}
+              epochs:
+                anyOf:
+                - {minimum: 0, type: integer}
+                - {type: 'null'}
+                default: null
+                description: 'on-line, with a metric: the passes; null is 20'
+              learning_rate:
+                anyOf:
+                - {exclusiveMinimum: 0, maximum: 1, type: number}
+                - {type: 'null'}
+                default: null
+                description: 'on-line, with a metric: the first step; null is 0.02'
+              schedule:
+                default: falling
+                description: 'on-line: what the rate does; a constant one follows a stream that changes'
+                enum: [falling, constant]
+                type: string
+              patience:
+                anyOf:
+                - {minimum: 1, type: integer}
+                - {type: 'null'}
+                default: 20
+                description: 'on-line: stop once this many passes did no better than as many before them'
+              solver:
+                default: auto
+                description: 'with a metric: auto is batch, unless an on-line setting is given'
+                enum: [auto, online, batch]
+                type: string
+              max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
+              tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0, type: number}
+              metric_learning_rate:
+                anyOf:
+                - {exclusiveMinimum: 0, maximum: 1, type: number}
+                - {type: 'null'}
+                default: null
+                description: 'on-line: the metric''s first step; null is 0.2'
+              penalty: {default: 5.0, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
+                type: number}
+              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', minimum: 1,
+                type: integer}
+              matrix_per:
+                default: class
+                description: who has a matrix
+                enum: [class, prototype]
+                type: string
+            type: object
+          - additionalProperties: false
+            description: Kohonen's LVQ1.
             properties:
               preset: {const: lvq1}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
@@ -417,7 +519,7 @@ $defs:
                 maximum: 1, type: number}
               schedule:
                 default: falling
-                description: 'on-line: what the rate does'
+                description: 'on-line: what the rate does; a constant one follows a stream that changes'
                 enum: [falling, constant]
                 type: string
               patience:
@@ -428,6 +530,65 @@ $defs:
                 description: 'on-line: stop once this many passes did no better than as many before them'
             type: object
           - additionalProperties: false
+            description: Kohonen's LVQ2.1.
+            properties:
+              preset: {const: lvq21}
+              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+              tune:
+                anyOf:
+                - {type: boolean}
+                - additionalProperties:
+                    items: {}
+                    minItems: 1
+                    type: array
+                  type: object
+                default: false
+                description: true tries the preset's own grid, but for the settings that are given
+                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+              reduce:
+                anyOf:
+                - {minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: train on so many principal components, fitted on the training rows
+              scale:
+                anyOf:
+                - {type: boolean}
+                - {type: 'null'}
+                default: null
+                description: standardise each feature by the training rows; null does so for a table's columns alone
+              class_weight:
+                anyOf:
+                - {const: balanced, type: string}
+                - additionalProperties: {exclusiveMinimum: 0, type: number}
+                  type: object
+                - {type: 'null'}
+                default: null
+                description: how much a sample of each class counts; balanced gives all classes the same total
+                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+              prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
+                minimum: 1, type: integer}
+              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', minimum: 0,
+                type: integer}
+              learning_rate: {default: 0.01, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
+                maximum: 1, type: number}
+              schedule:
+                default: falling
+                description: 'on-line: what the rate does; a constant one follows a stream that changes'
+                enum: [falling, constant]
+                type: string
+              patience:
+                anyOf:
+                - {minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: 'on-line: stop once this many passes did no better than as many before them'
+              window: {default: 0.05, description: how near the border a sample must be to count; 1 is no window, exclusiveMinimum: 0,
+                maximum: 1, type: number}
+            type: object
+          - additionalProperties: false
+            description: Learning from mistakes.
             properties:
               preset: {const: lfm}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
@@ -472,7 +633,7 @@ $defs:
                 maximum: 1, type: number}
               schedule:
                 default: falling
-                description: 'on-line: what the rate does'
+                description: 'on-line: what the rate does; a constant one follows a stream that changes'
                 enum: [falling, constant]
                 type: string
               patience:
@@ -483,6 +644,7 @@ $defs:
                 description: 'on-line: stop once this many passes did no better than as many before them'
             type: object
           - additionalProperties: false
+            description: Generalised LVQ (Sato & Yamada).
             properties:
               preset: {const: glvq}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
@@ -527,7 +689,7 @@ $defs:
                 maximum: 1, type: number}
               schedule:
                 default: falling
-                description: 'on-line: what the rate does'
+                description: 'on-line: what the rate does; a constant one follows a stream that changes'
                 enum: [falling, constant]
                 type: string
               patience:
@@ -547,6 +709,7 @@ $defs:
                 type: number}
             type: object
           - additionalProperties: false
+            description: Generalised relevance LVQ (Hammer & Villmann).
             properties:
               preset: {const: grlvq}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
@@ -585,16 +748,16 @@ $defs:
                 - {minimum: 0, type: integer}
                 - {type: 'null'}
                 default: null
-                description: 'with a metric: null is 20'
+                description: 'on-line, with a metric: the passes; null is 20'
               learning_rate:
                 anyOf:
                 - {exclusiveMinimum: 0, maximum: 1, type: number}
                 - {type: 'null'}
                 default: null
-                description: 'with a metric: null is 0.02'
+                description: 'on-line, with a metric: the first step; null is 0.02'
               schedule:
                 default: falling
-                description: 'on-line: what the rate does'
+                description: 'on-line: what the rate does; a constant one follows a stream that changes'
                 enum: [falling, constant]
                 type: string
               patience:
@@ -618,9 +781,11 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: 'on-line: the metric''s first step; null is 0.2'
-              penalty: {default: 1.5, description: 'batch: the higher, the less the metric can overfit', minimum: 0, type: number}
+              penalty: {default: 1.5, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
+                type: number}
             type: object
           - additionalProperties: false
+            description: Generalised matrix LVQ (Schneider, Biehl & Hammer).
             properties:
               preset: {const: gmlvq}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
@@ -659,16 +824,16 @@ $defs:
                 - {minimum: 0, type: integer}
                 - {type: 'null'}
                 default: null
-                description: 'with a metric: null is 20'
+                description: 'on-line, with a metric: the passes; null is 20'
               learning_rate:
                 anyOf:
                 - {exclusiveMinimum: 0, maximum: 1, type: number}
                 - {type: 'null'}
                 default: null
-                description: 'with a metric: null is 0.02'
+                description: 'on-line, with a metric: the first step; null is 0.02'
               schedule:
                 default: falling
-                description: 'on-line: what the rate does'
+                description: 'on-line: what the rate does; a constant one follows a stream that changes'
                 enum: [falling, constant]
                 type: string
               patience:
@@ -692,10 +857,13 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: 'on-line: the metric''s first step; null is 0.2'
-              penalty: {default: 1.5, description: 'batch: the higher, the less the metric can overfit', minimum: 0, type: number}
-              rank: {default: 16, description: the rows of a matrix; time and memory grow in proportion, minimum: 1, type: integer}
+              penalty: {default: 1.5, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
+                type: number}
+              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', minimum: 1,
+                type: integer}
             type: object
           - additionalProperties: false
+            description: Localised GMLVQ (Schneider, Biehl & Hammer).
             properties:
               preset: {const: lgmlvq}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
@@ -734,16 +902,16 @@ $defs:
                 - {minimum: 0, type: integer}
                 - {type: 'null'}
                 default: null
-                description: 'with a metric: null is 20'
+                description: 'on-line, with a metric: the passes; null is 20'
               learning_rate:
                 anyOf:
                 - {exclusiveMinimum: 0, maximum: 1, type: number}
                 - {type: 'null'}
                 default: null
-                description: 'with a metric: null is 0.02'
+                description: 'on-line, with a metric: the first step; null is 0.02'
               schedule:
                 default: falling
-                description: 'on-line: what the rate does'
+                description: 'on-line: what the rate does; a constant one follows a stream that changes'
                 enum: [falling, constant]
                 type: string
               patience:
@@ -767,159 +935,10 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: 'on-line: the metric''s first step; null is 0.2'
-              penalty: {default: 5.0, description: 'batch: the higher, the less the metric can overfit', minimum: 0, type: number}
-              rank: {default: 16, description: the rows of a matrix; time and memory grow in proportion, minimum: 1, type: integer}
-              matrix_per:
-                default: class
-                description: who has a matrix
-                enum: [class, prototype]
-                type: string
-            type: object
-          - additionalProperties: false
-            properties:
-              preset: {const: mrslvq}
-              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
-              tune:
-                anyOf:
-                - {type: boolean}
-                - additionalProperties:
-                    items: {}
-                    minItems: 1
-                    type: array
-                  type: object
-                default: false
-                description: true tries the preset's own grid, but for the settings that are given
-                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
-              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
-              reduce:
-                anyOf:
-                - {minimum: 1, type: integer}
-                - {type: 'null'}
-                default: null
-                description: train on so many principal components, fitted on the training rows
-              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
-              class_weight:
-                anyOf:
-                - {const: balanced, type: string}
-                - additionalProperties: {exclusiveMinimum: 0, type: number}
-                  type: object
-                - {type: 'null'}
-                default: null
-                description: how much a sample of each class counts; balanced gives all classes the same total
-                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
-              prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
-              epochs:
-                anyOf:
-                - {minimum: 0, type: integer}
-                - {type: 'null'}
-                default: null
-                description: 'with a metric: null is 20'
-              learning_rate:
-                anyOf:
-                - {exclusiveMinimum: 0, maximum: 1, type: number}
-                - {type: 'null'}
-                default: null
-                description: 'with a metric: null is 0.02'
-              schedule:
-                default: falling
-                description: 'on-line: what the rate does'
-                enum: [falling, constant]
-                type: string
-              patience:
-                anyOf:
-                - {minimum: 1, type: integer}
-                - {type: 'null'}
-                default: 20
-                description: 'on-line: stop once this many passes did no better than as many before them'
-              solver:
-                default: auto
-                description: 'with a metric: auto is batch, unless an on-line setting is given'
-                enum: [auto, online, batch]
-                type: string
-              max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
-              tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0, type: number}
-              metric_learning_rate:
-                anyOf:
-                - {exclusiveMinimum: 0, maximum: 1, type: number}
-                - {type: 'null'}
-                default: null
-                description: 'on-line: the metric''s first step; null is 0.2'
-              penalty: {default: 5.0, description: 'batch: the higher, the less the metric can overfit', minimum: 0, type: number}
-              rank: {default: 16, description: the rows of a matrix; time and memory grow in proportion, minimum: 1, type: integer}
-            type: object
-          - additionalProperties: false
-            properties:
-              preset: {const: lmrslvq}
-              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
-              tune:
-                anyOf:
-                - {type: boolean}
-                - additionalProperties:
-                    items: {}
-                    minItems: 1
-                    type: array
-                  type: object
-                default: false
-                description: true tries the preset's own grid, but for the settings that are given
-                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
-              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
-              reduce:
-                anyOf:
-                - {minimum: 1, type: integer}
-                - {type: 'null'}
-                default: null
-                description: train on so many principal components, fitted on the training rows
-              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
-              class_weight:
-                anyOf:
-                - {const: balanced, type: string}
-                - additionalProperties: {exclusiveMinimum: 0, type: number}
-                  type: object
-                - {type: 'null'}
-                default: null
-                description: how much a sample of each class counts; balanced gives all classes the same total
-                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
-              prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
-              epochs:
-                anyOf:
-                - {minimum: 0, type: integer}
-                - {type: 'null'}
-                default: null
-                description: 'with a metric: null is 20'
-              learning_rate:
-                anyOf:
-                - {exclusiveMinimum: 0, maximum: 1, type: number}
-                - {type: 'null'}
-                default: null
-                description: 'with a metric: null is 0.02'
-              schedule:
-                default: falling
-                description: 'on-line: what the rate does'
-                enum: [falling, constant]
-                type: string
-              patience:
-                anyOf:
-                - {minimum: 1, type: integer}
-                - {type: 'null'}
-                default: 20
-                description: 'on-line: stop once this many passes did no better than as many before them'
-              solver:
-                default: auto
-                description: 'with a metric: auto is batch, unless an on-line setting is given'
-                enum: [auto, online, batch]
-                type: string
-              max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
-              tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0, type: number}
-              metric_learning_rate:
-                anyOf:
-                - {exclusiveMinimum: 0, maximum: 1, type: number}
-                - {type: 'null'}
-                default: null
-                description: 'on-line: the metric''s first step; null is 0.2'
-              penalty: {default: 5.0, description: 'batch: the higher, the less the metric can overfit', minimum: 0, type: number}
-              rank: {default: 16, description: the rows of a matrix; time and memory grow in proportion, minimum: 1, type: integer}
+              penalty: {default: 5.0, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
+                type: number}
+              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', minimum: 1,
+                type: integer}
               matrix_per:
                 default: class
                 description: who has a matrix
@@ -1277,8 +1296,9 @@ $defs:
         description: each is run on each feature set
         items:
           anyOf:
-          - enum: [rslvq, lvq21, lvq1, lfm, glvq, grlvq, gmlvq, lgmlvq, mrslvq, lmrslvq, svm, sklearn]
+          - enum: [rslvq, mrslvq, lmrslvq, lvq1, lvq21, lfm, glvq, grlvq, gmlvq, lgmlvq, svm, sklearn]
           - additionalProperties: false
+            description: Robust soft LVQ (Seo & Obermayer).
             properties:
               preset: {const: rslvq}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
@@ -1323,7 +1343,7 @@ $defs:
                 maximum: 1, type: number}
               schedule:
                 default: falling
-                description: 'on-line: what the rate does'
+                description: 'on-line: what the rate does; a constant one follows a stream that changes'
                 enum: [falling, constant]
                 type: string
               patience:
@@ -1343,8 +1363,9 @@ $defs:
                 exclusiveMinimum: 0, type: number}
             type: object
           - additionalProperties: false
+            description: Matrix RSLVQ (Schneider, Biehl & Hammer).
             properties:
-              preset: {const: lvq21}
+              preset: {const: mrslvq}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
               tune:
                 anyOf:
@@ -1364,12 +1385,7 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
-              scale:
-                anyOf:
-                - {type: boolean}
-                - {type: 'null'}
-                default: null
-                description: standardise each feature by the training rows; null does so for a table's columns alone
+              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
               class_weight:
                 anyOf:
                 - {const: balanced, type: string}
@@ -1381,25 +1397,130 @@ $defs:
                 x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
                 minimum: 1, type: integer}
-              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', minimum: 0,
-                type: integer}
-              learning_rate: {default: 0.01, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
-                maximum: 1, type: number}
+              epochs:
+                anyOf:
+                - {minimum: 0, type: integer}
+                - {type: 'null'}
+                default: null
+                description: 'on-line, with a metric: the passes; null is 20'
+              learning_rate:
+                anyOf:
+                - {exclusiveMinimum: 0, maximum: 1, type: number}
+                - {type: 'null'}
+                default: null
+                description: 'on-line, with a metric: the first step; null is 0.02'
               schedule:
                 default: falling
-                description: 'on-line: what the rate does'
+                description: 'on-line: what the rate does; a constant one follows a stream that changes'
                 enum: [falling, constant]
                 type: string
               patience:
                 anyOf:
                 - {minimum: 1, type: integer}
                 - {type: 'null'}
-                default: null
+                default: 20
                 description: 'on-line: stop once this many passes did no better than as many before them'
-              window: {default: 0.05, description: how near the border a sample must be to count; 1 is no window, exclusiveMinimum: 0,
-                maximum: 1, type: number}
+              solver:
+                default: auto
+                description: 'with a metric: auto is batch, unless an on-line setting is given'
+                enum: [auto, online, batch]
+                type: string
+              max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
+              tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0, type: number}
+              metric_learning_rate:
+                anyOf:
+                - {exclusiveMinimum: 0, maximum: 1, type: number}
+                - {type: 'null'}
+                default: null
+                description: 'on-line: the metric''s first step; null is 0.2'
+              penalty: {default: 5.0, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
+                type: number}
+              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', minimum: 1,
+                type: integer}
             type: object
           - additionalProperties: false
+            description: Local matrix RSLVQ (Schneider, Biehl & Hammer).
+            properties:
+              preset: {const: lmrslvq}
+              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+              tune:
+                anyOf:
+                - {type: boolean}
+                - additionalProperties:
+                    items: {}
+                    minItems: 1
+                    type: array
+                  type: object
+                default: false
+                description: true tries the preset's own grid, but for the settings that are given
+                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+              reduce:
+                anyOf:
+                - {minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: train on so many principal components, fitted on the training rows
+              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
+              class_weight:
+                anyOf:
+                - {const: balanced, type: string}
+                - additionalProperties: {exclusiveMinimum: 0, type: number}
+                  type: object
+                - {type: 'null'}
+                default: null
+                description: how much a sample of each class counts; balanced gives all classes the same total
+                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+              prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
+                minimum: 1, type: integer}
+              epochs:
+                anyOf:
+                - {minimum: 0, type: integer}
+                - {type: 'null'}
+                default: null
+                description: 'on-line, with a metric: the passes; null is 20'
+              learning_rate:
+                anyOf:
+                - {exclusiveMinimum: 0, maximum: 1, type: number}
+                - {type: 'null'}
+                default: null
+                description: 'on-line, with a metric: the first step; null is 0.02'
+              schedule:
+                default: falling
+                description: 'on-line: what the rate does; a constant one follows a stream that changes'
+                enum: [falling, constant]
+                type: string
+              patience:
+                anyOf:
+                - {minimum: 1, type: integer}
+                - {type: 'null'}
+                default: 20
+                description: 'on-line: stop once this many passes did no better than as many before them'
+              solver:
+                default: auto
+                description: 'with a metric: auto is batch, unless an on-line setting is given'
+                enum: [auto, online, batch]
+                type: string
+              max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
+              tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0, type: number}
+              metric_learning_rate:
+                anyOf:
+                - {exclusiveMinimum: 0, maximum: 1, type: number}
+                - {type: 'null'}
+                default: null
+                description: 'on-line: the metric''s first step; null is 0.2'
+              penalty: {default: 5.0, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
+                type: number}
+              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', minimum: 1,
+                type: integer}
+              matrix_per:
+                default: class
+                description: who has a matrix
+                enum: [class, prototype]
+                type: string
+            type: object
+          - additionalProperties: false
+            description: Kohonen's LVQ1.
             properties:
               preset: {const: lvq1}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
@@ -1444,7 +1565,7 @@ $defs:
                 maximum: 1, type: number}
               schedule:
                 default: falling
-                description: 'on-line: what the rate does'
+                description: 'on-line: what the rate does; a constant one follows a stream that changes'
                 enum: [falling, constant]
                 type: string
               patience:
@@ -1455,6 +1576,65 @@ $defs:
                 description: 'on-line: stop once this many passes did no better than as many before them'
             type: object
           - additionalProperties: false
+            description: Kohonen's LVQ2.1.
+            properties:
+              preset: {const: lvq21}
+              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+              tune:
+                anyOf:
+                - {type: boolean}
+                - additionalProperties:
+                    items: {}
+                    minItems: 1
+                    type: array
+                  type: object
+                default: false
+                description: true tries the preset's own grid, but for the settings that are given
+                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+              reduce:
+                anyOf:
+                - {minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: train on so many principal components, fitted on the training rows
+              scale:
+                anyOf:
+                - {type: boolean}
+                - {type: 'null'}
+                default: null
+                description: standardise each feature by the training rows; null does so for a table's columns alone
+              class_weight:
+                anyOf:
+                - {const: balanced, type: string}
+                - additionalProperties: {exclusiveMinimum: 0, type: number}
+                  type: object
+                - {type: 'null'}
+                default: null
+                description: how much a sample of each class counts; balanced gives all classes the same total
+                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+              prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
+                minimum: 1, type: integer}
+              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', minimum: 0,
+                type: integer}
+              learning_rate: {default: 0.01, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
+                maximum: 1, type: number}
+              schedule:
+                default: falling
+                description: 'on-line: what the rate does; a constant one follows a stream that changes'
+                enum: [falling, constant]
+                type: string
+              patience:
+                anyOf:
+                - {minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: 'on-line: stop once this many passes did no better than as many before them'
+              window: {default: 0.05, description: how near the border a sample must be to count; 1 is no window, exclusiveMinimum: 0,
+                maximum: 1, type: number}
+            type: object
+          - additionalProperties: false
+            description: Learning from mistakes.
             properties:
               preset: {const: lfm}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
@@ -1499,7 +1679,7 @@ $defs:
                 maximum: 1, type: number}
               schedule:
                 default: falling
-                description: 'on-line: what the rate does'
+                description: 'on-line: what the rate does; a constant one follows a stream that changes'
                 enum: [falling, constant]
                 type: string
               patience:
@@ -1510,6 +1690,7 @@ $defs:
                 description: 'on-line: stop once this many passes did no better than as many before them'
             type: object
           - additionalProperties: false
+            description: Generalised LVQ (Sato & Yamada).
             properties:
               preset: {const: glvq}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
@@ -1554,7 +1735,7 @@ $defs:
                 maximum: 1, type: number}
               schedule:
                 default: falling
-                description: 'on-line: what the rate does'
+                description: 'on-line: what the rate does; a constant one follows a stream that changes'
                 enum: [falling, constant]
                 type: string
               patience:
@@ -1574,6 +1755,7 @@ $defs:
                 type: number}
             type: object
           - additionalProperties: false
+            description: Generalised relevance LVQ (Hammer & Villmann).
             properties:
               preset: {const: grlvq}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
@@ -1612,16 +1794,16 @@ $defs:
                 - {minimum: 0, type: integer}
                 - {type: 'null'}
                 default: null
-                description: 'with a metric: null is 20'
+                description: 'on-line, with a metric: the passes; null is 20'
               learning_rate:
                 anyOf:
                 - {exclusiveMinimum: 0, maximum: 1, type: number}
                 - {type: 'null'}
                 default: null
-                description: 'with a metric: null is 0.02'
+                description: 'on-line, with a metric: the first step; null is 0.02'
               schedule:
                 default: falling
-                description: 'on-line: what the rate does'
+                description: 'on-line: what the rate does; a constant one follows a stream that changes'
                 enum: [falling, constant]
                 type: string
               patience:
@@ -1645,9 +1827,11 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: 'on-line: the metric''s first step; null is 0.2'
-              penalty: {default: 1.5, description: 'batch: the higher, the less the metric can overfit', minimum: 0, type: number}
+              penalty: {default: 1.5, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
+                type: number}
             type: object
           - additionalProperties: false
+            description: Generalised matrix LVQ (Schneider, Biehl & Hammer).
             properties:
               preset: {const: gmlvq}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
@@ -1686,16 +1870,16 @@ $defs:
                 - {minimum: 0, type: integer}
                 - {type: 'null'}
                 default: null
-                description: 'with a metric: null is 20'
+                description: 'on-line, with a metric: the passes; null is 20'
               learning_rate:
                 anyOf:
                 - {exclusiveMinimum: 0, maximum: 1, type: number}
                 - {type: 'null'}
                 default: null
-                description: 'with a metric: null is 0.02'
+                description: 'on-line, with a metric: the first step; null is 0.02'
               schedule:
                 default: falling
-                description: 'on-line: what the rate does'
+                description: 'on-line: what the rate does; a constant one follows a stream that changes'
                 enum: [falling, constant]
                 type: string
               patience:
@@ -1719,10 +1903,13 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: 'on-line: the metric''s first step; null is 0.2'
-              penalty: {default: 1.5, description: 'batch: the higher, the less the metric can overfit', minimum: 0, type: number}
-              rank: {default: 16, description: the rows of a matrix; time and memory grow in proportion, minimum: 1, type: integer}
+              penalty: {default: 1.5, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
+                type: number}
+              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', minimum: 1,
+                type: integer}
             type: object
           - additionalProperties: false
+            description: Localised GMLVQ (Schneider, Biehl & Hammer).
             properties:
               preset: {const: lgmlvq}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
@@ -1761,16 +1948,16 @@ $defs:
                 - {minimum: 0, type: integer}
                 - {type: 'null'}
                 default: null
-                description: 'with a metric: null is 20'
+                description: 'on-line, with a metric: the passes; null is 20'
               learning_rate:
                 anyOf:
                 - {exclusiveMinimum: 0, maximum: 1, type: number}
                 - {type: 'null'}
                 default: null
-                description: 'with a metric: null is 0.02'
+                description: 'on-line, with a metric: the first step; null is 0.02'
               schedule:
                 default: falling
-                description: 'on-line: what the rate does'
+                description: 'on-line: what the rate does; a constant one follows a stream that changes'
                 enum: [falling, constant]
                 type: string
               patience:
@@ -1794,159 +1981,10 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: 'on-line: the metric''s first step; null is 0.2'
-              penalty: {default: 5.0, description: 'batch: the higher, the less the metric can overfit', minimum: 0, type: number}
-              rank: {default: 16, description: the rows of a matrix; time and memory grow in proportion, minimum: 1, type: integer}
-              matrix_per:
-                default: class
-                description: who has a matrix
-                enum: [class, prototype]
-                type: string
-            type: object
-          - additionalProperties: false
-            properties:
-              preset: {const: mrslvq}
-              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
-              tune:
-                anyOf:
-                - {type: boolean}
-                - additionalProperties:
-                    items: {}
-                    minItems: 1
-                    type: array
-                  type: object
-                default: false
-                description: true tries the preset's own grid, but for the settings that are given
-                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
-              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
-              reduce:
-                anyOf:
-                - {minimum: 1, type: integer}
-                - {type: 'null'}
-                default: null
-                description: train on so many principal components, fitted on the training rows
-              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
-              class_weight:
-                anyOf:
-                - {const: balanced, type: string}
-                - additionalProperties: {exclusiveMinimum: 0, type: number}
-                  type: object
-                - {type: 'null'}
-                default: null
-                description: how much a sample of each class counts; balanced gives all classes the same total
-                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
-              prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
-              epochs:
-                anyOf:
-                - {minimum: 0, type: integer}
-                - {type: 'null'}
-                default: null
-                description: 'with a metric: null is 20'
-              learning_rate:
-                anyOf:
-                - {exclusiveMinimum: 0, maximum: 1, type: number}
-                - {type: 'null'}
-                default: null
-                description: 'with a metric: null is 0.02'
-              schedule:
-                default: falling
-                description: 'on-line: what the rate does'
-                enum: [falling, constant]
-                type: string
-              patience:
-                anyOf:
-                - {minimum: 1, type: integer}
-                - {type: 'null'}
-                default: 20
-                description: 'on-line: stop once this many passes did no better than as many before them'
-              solver:
-                default: auto
-                description: 'with a metric: auto is batch, unless an on-line setting is given'
-                enum: [auto, online, batch]
-                type: string
-              max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
-              tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0, type: number}
-              metric_learning_rate:
-                anyOf:
-                - {exclusiveMinimum: 0, maximum: 1, type: number}
-                - {type: 'null'}
-                default: null
-                description: 'on-line: the metric''s first step; null is 0.2'
-              penalty: {default: 5.0, description: 'batch: the higher, the less the metric can overfit', minimum: 0, type: number}
-              rank: {default: 16, description: the rows of a matrix; time and memory grow in proportion, minimum: 1, type: integer}
-            type: object
-          - additionalProperties: false
-            properties:
-              preset: {const: lmrslvq}
-              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
-              tune:
-                anyOf:
-                - {type: boolean}
-                - additionalProperties:
-                    items: {}
-                    minItems: 1
-                    type: array
-                  type: object
-                default: false
-                description: true tries the preset's own grid, but for the settings that are given
-                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
-              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
-              reduce:
-                anyOf:
-                - {minimum: 1, type: integer}
-                - {type: 'null'}
-                default: null
-                description: train on so many principal components, fitted on the training rows
-              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
-              class_weight:
-                anyOf:
-                - {const: balanced, type: string}
-                - additionalProperties: {exclusiveMinimum: 0, type: number}
-                  type: object
-                - {type: 'null'}
-                default: null
-                description: how much a sample of each class counts; balanced gives all classes the same total
-                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
-              prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
-              epochs:
-                anyOf:
-                - {minimum: 0, type: integer}
-                - {type: 'null'}
-                default: null
-                description: 'with a metric: null is 20'
-              learning_rate:
-                anyOf:
-                - {exclusiveMinimum: 0, maximum: 1, type: number}
-                - {type: 'null'}
-                default: null
-                description: 'with a metric: null is 0.02'
-              schedule:
-                default: falling
-                description: 'on-line: what the rate does'
-                enum: [falling, constant]
-                type: string
-              patience:
-                anyOf:
-                - {minimum: 1, type: integer}
-                - {type: 'null'}
-                default: 20
-                description: 'on-line: stop once this many passes did no better than as many before them'
-              solver:
-                default: auto
-                description: 'with a metric: auto is batch, unless an on-line setting is given'
-                enum: [auto, online, batch]
-                type: string
-              max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
-              tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0, type: number}
-              metric_learning_rate:
-                anyOf:
-                - {exclusiveMinimum: 0, maximum: 1, type: number}
-                - {type: 'null'}
-                default: null
-                description: 'on-line: the metric''s first step; null is 0.2'
-              penalty: {default: 5.0, description: 'batch: the higher, the less the metric can overfit', minimum: 0, type: number}
-              rank: {default: 16, description: the rows of a matrix; time and memory grow in proportion, minimum: 1, type: integer}
+              penalty: {default: 5.0, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
+                type: number}
+              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', minimum: 1,
+                type: integer}
               matrix_per:
                 default: class
                 description: who has a matrix
@@ -2858,6 +2896,7 @@ $defs:
           anyOf:
           - enum: [clvq, clvq_star, clvq_plus, slp, streaming_lda, offline]
           - additionalProperties: false
+            description: 'Category LVQ (Kirstein et al.): learns several yes-or-no categories from one object after another.'
             properties:
               preset: {const: clvq}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}

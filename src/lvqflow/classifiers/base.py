@@ -4,20 +4,22 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from itertools import product
-from typing import Annotated, ClassVar, Self
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import Field, JsonValue, field_validator, model_validator
+from numpy.typing import ArrayLike
+from pydantic import BeforeValidator, Field, JsonValue, PlainSerializer, field_validator, model_validator
 
-from lvqflow.core.bounds import Count, FoldCount
-from lvqflow.core.component import NamedComponent
-from lvqflow.core.cost import Cost
-from lvqflow.core.errors import InputError, suggest
+from lvqflow.core.bounds import Count, FoldCount, Positive, in_words
+from lvqflow.core.component import Cost, NamedComponent
+from lvqflow.core.errors import InputError, Problem, invalid, suggest
 from lvqflow.core.model import Model, StorableModel
-from lvqflow.core.problems import Problem, invalid
-from lvqflow.core.wording import in_words
+
+if TYPE_CHECKING:
+    from lvqflow.storage.hdf5 import Metadata, Reader
 
 Grid = dict[str, list[object]]
+Stored = tuple[dict[str, ArrayLike], dict[str, object]]  # a model's arrays and scalars, by their names in a file
 Tune = Annotated[
     bool | dict[str, Annotated[list[object], Field(min_length=1)]],
     in_words("true, false, or the values to try, such as {softness: [0.01, 0.1]}"),
@@ -53,9 +55,10 @@ class Classifier(NamedComponent):
     array([[1., 3.]])
     """
 
+    open_names = NamedComponent.open_names | {"tuning_grid"}
     tuning_grid: ClassVar[Grid] = {}
     confidence: ClassVar[str] = "score"  # what its confidences are, in the report's words
-    stored_model: ClassVar[type[StorableModel] | None] = None  # what `fit` returns, if that has a codec
+    storable: ClassVar[bool] = False  # it can encode and decode its models
     swept: ClassVar[bool] = False  # it is the subject of the study's sweeps and verdicts
     rival_in_verdicts: ClassVar[bool] = False  # the paper claims that RSLVQ competes with it
     needs_trial: ClassVar[bool] = False  # only a fit shows whether its settings go together
@@ -206,3 +209,84 @@ class Classifier(NamedComponent):
         if problems:
             raise invalid(*problems)
         return grid
+
+
+def _with_labels_as_text(given: object) -> object:
+    """YAML reads the label 3 as a number."""
+    if isinstance(given, dict):
+        return {str(label) if type(label) is int else label: weight for label, weight in given.items()}
+    return given
+
+
+Scale = Annotated[
+    bool | None,
+    Field(description="standardise each feature by the training rows; null does so for a table's columns alone"),
+]
+ClassWeight = Annotated[
+    Literal["balanced"] | dict[str, Positive] | None,
+    BeforeValidator(_with_labels_as_text),
+    PlainSerializer(lambda weights: weights),  # the union's own would warn of a weight that was typed as 2
+    in_words("null, balanced, or numbers above 0 by label, such as {fear: 3}"),
+    Field(description="how much a sample of each class counts; balanced gives all classes the same total"),
+]
+
+
+class BuiltInClassifier(Classifier):
+    """What lvqflow's own classifiers share: scaling, class weights, training on the Gram matrix, and model files."""
+
+    needs_vectors_if_tuned: ClassVar[frozenset[str]] = frozenset({"scale", "class_weight", "solver", "reduce"})
+    confidence = "probability"
+    storable = True
+
+    scale: Scale = None
+    class_weight: ClassWeight = None
+
+    @abstractmethod
+    def fit_weighted(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, seed: int) -> Model:
+        """As `fit`, with a weight for each row."""
+
+    @abstractmethod
+    def fit_on_gram(self, gram: np.ndarray, y: np.ndarray, seed: int) -> Model:
+        """As `fit`, on a centred Gram matrix. The model takes samples as `lvq.gram.centred_on` gives them."""
+
+    @classmethod
+    @abstractmethod
+    def encode(cls, model: Model) -> Stored:
+        """Every stored name is spelled out, so that renaming an attribute cannot change a format."""
+
+    @classmethod
+    @abstractmethod
+    def decode(cls, file: "Reader", scalars: "Metadata") -> StorableModel:
+        """From a file of any version."""
+
+    def fit(self, X: np.ndarray, y: np.ndarray, seed: int) -> Model:
+        return self.fit_weighted(X, y, self.weights(y), seed)
+
+    def fit_labelled(self, X: np.ndarray, labels: np.ndarray, seed: int) -> Model:
+        return self.fit_weighted(X, np.unique(labels, return_inverse=True)[1], self.weights(labels), seed)
+
+    def for_features(self, in_own_units: bool) -> Self:
+        if self.scale is not None or "scale" in self.grid:
+            return self
+        return self.changed(scale=in_own_units)
+
+    def standardises(self) -> bool:
+        return bool(self.scale)
+
+    def uses_gram(self) -> bool:
+        """The shared matrix is of all features, unscaled, and each split centres it without weights."""
+        plain = not self.scale and not self.reduce and self.class_weight is None
+        return plain and self.needs_vectors_if_tuned.isdisjoint(self.grid)
+
+    def weights(self, labels: np.ndarray) -> np.ndarray:
+        classes, y, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        if self.class_weight is None:
+            return np.ones(len(labels))
+        if isinstance(self.class_weight, Mapping):
+            return np.array([self.class_weight.get(str(label), 1) for label in classes], float)[y]
+        return len(labels) / (len(classes) * sizes[y])
+
+    def weighted_labels(self) -> set[str]:
+        """Those that `class_weight` names, in the tuning grid too."""
+        choices = [self.class_weight, *self.grid.get("class_weight", [])]
+        return {label for choice in choices if isinstance(choice, Mapping) for label in choice}

@@ -1,21 +1,41 @@
-"""Robust soft LVQ (Seo & Obermayer; eqs. 2 and 3 in de Vries & Biehl)."""
+"""Robust soft LVQ, with Euclidean distances, with a learned matrix, or with local matrices."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import Field
 
-from lvqflow.classifiers.online import LearningRate, Patience
-from lvqflow.classifiers.with_cost import CostClassifier
+from lvqflow.classifiers.learned_metric import LocalMatrixLVQ, MatrixLVQ, Penalty
+from lvqflow.classifiers.lvq import CostLVQ, LearningRate, Patience
 from lvqflow.core.bounds import Positive
-from lvqflow.core.description import Description
-
-if TYPE_CHECKING:
-    from lvqflow.learners.method import Rule
+from lvqflow.core.component import Description
+from lvqflow.lvq import rules
+from lvqflow.lvq.variant import GaussianRule, Rule, SoftRule
 
 Softness = Annotated[Positive, Field(description="the Gaussians' variance, as a share of the data's total variance")]
+_VARIANCE = 1.0  # no setting, since a matrix learns its own size
 
 
-class Rslvq(CostClassifier):
+class RSLVQ(CostLVQ):
+    """Robust soft LVQ (Seo & Obermayer).
+
+    Each prototype is the centre of a Gaussian, and learning ascends log P(label | x).
+
+    References
+    ----------
+    de Vries and Biehl, Analysis of Robust Soft Learning Vector Quantization and an application to Facial
+    Expression Recognition, eqs. 2 and 3.
+
+    Examples
+    --------
+    >>> from lvqflow import RSLVQ
+    >>> model = RSLVQ(random_state=0).fit([[0], [1], [4], [5]], ["low", "low", "high", "high"])
+    >>> model.predict([[0.2], [4.8]]).tolist()
+    ['low', 'high']
+    >>> model.predict_proba([[0.2], [4.8]]).round(2)
+    array([[0., 1.],
+           [1., 0.]])
+    """
+
     preset = "rslvq"
     described_as = Description(
         "RSLVQ", "robust soft LVQ, which moves all prototypes so that the right class gains probability", ("seo2003",)
@@ -34,8 +54,55 @@ class Rslvq(CostClassifier):
         decision = f"{self.name} answered with the class whose prototypes had the largest summed probability."
         return f"{decision} {super().remark()}".strip()
 
-    def rule(self) -> "Rule":
-        from lvqflow.learners import costs, rules
-        from lvqflow.learners.method import SoftRule
+    def rule(self) -> Rule:
+        return SoftRule(rules.rslvq, self.softness, rules.rslvq_cost)
 
-        return SoftRule(rules.rslvq, self.softness, costs.rslvq)
+
+class MRSLVQ(MatrixLVQ):
+    """Matrix RSLVQ (Schneider, Biehl & Hammer).
+
+    RSLVQ's cost, with a learned linear map. The map's size takes the place of `softness`.
+
+    Examples
+    --------
+    >>> from lvqflow import MRSLVQ
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True, as_frame=True)
+    >>> model = MRSLVQ(random_state=0).fit(X, y)
+    >>> X.columns[model.feature_importances_.argmax()].startswith("petal")
+    True
+    >>> model.predict_proba(X[:1]).round(2).tolist()
+    [[1.0, 0.0, 0.0]]
+    """
+
+    preset = "mrslvq"
+    described_as = Description("MRSLVQ", "robust soft LVQ with a learned matrix in its distance", ("schneider2009b",))
+
+    penalty: Penalty = 5.0
+
+    def rule(self) -> Rule:
+        return GaussianRule(rules.rslvq, _VARIANCE, rules.rslvq_cost)
+
+
+class LMRSLVQ(MRSLVQ, LocalMatrixLVQ):
+    """Local matrix RSLVQ (Schneider, Biehl & Hammer).
+
+    RSLVQ's cost, with a learned linear map for each class or prototype. So the borders can be curved. The maps' sizes
+    take the place of `softness`.
+
+    Examples
+    --------
+    >>> from lvqflow import LMRSLVQ
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True, as_frame=True)
+    >>> model = LMRSLVQ(random_state=0).fit(X, y)
+    >>> X.columns[model.feature_importances_.argmax()].startswith("petal")
+    True
+    >>> model.local_relevance_matrices_.shape
+    (3, 4, 4)
+    """
+
+    preset = "lmrslvq"
+    described_as = Description(
+        "LMRSLVQ", "robust soft LVQ with a learned matrix for each class or prototype", ("schneider2009b",)
+    )

@@ -7,14 +7,12 @@ import numpy as np
 from pydantic import Field, JsonValue, field_validator
 
 from lvqflow.classifiers.base import Classifier, Grid
-from lvqflow.core.bounds import Text
-from lvqflow.core.description import Description
-from lvqflow.core.errors import InputError
+from lvqflow.core.bounds import Text, in_words
+from lvqflow.core.component import Description
+from lvqflow.core.errors import InputError, Problem
 from lvqflow.core.fingerprint import digest
 from lvqflow.core.model import Model
-from lvqflow.core.problems import Problem
 from lvqflow.core.settings import read_as_numbers
-from lvqflow.core.wording import in_words
 
 _OWN_SETTINGS = ("scale", "reduce")  # a grid's other keys are the estimator's parameters
 
@@ -33,8 +31,7 @@ class ScikitLearn(Classifier):
         return self.fit_labelled(X, y, seed)
 
     def fit_labelled(self, X: np.ndarray, labels: np.ndarray, seed: int) -> Model:
-        from lvqflow.classifiers.estimator_model import fit_estimator
-        from lvqflow.classifiers.estimator_path import build
+        from lvqflow.classifiers.scikit_learn_model import build, fit_estimator
 
         return fit_estimator(self.name, build(self.sklearn, self.params, seed), self.scale, X, labels)
 
@@ -53,7 +50,7 @@ class ScikitLearn(Classifier):
         return getattr(self, setting) if setting in _OWN_SETTINGS else self.params[setting]
 
     def fingerprint(self) -> str:
-        from lvqflow.classifiers.estimator_path import code_versions
+        from lvqflow.classifiers.scikit_learn_model import code_versions
 
         return digest(super().fingerprint(), code_versions(self.sklearn, [self.params, self.grid]))
 
@@ -65,7 +62,7 @@ class ScikitLearn(Classifier):
         return {name: value for name, value in super().settings_in_use().items() if name in _OWN_SETTINGS}
 
     def problems(self) -> Iterator[Problem]:
-        from lvqflow.classifiers.estimator_path import build_classifier
+        from lvqflow.classifiers.scikit_learn_model import build_classifier
 
         yield from super().problems()
         faults = []

@@ -1,4 +1,4 @@
-"""What the config's sections `expression` and `classification` share: classifiers compared on labelled data."""
+"""The config's sections `expression` and `classification`: classifiers compared on labelled data."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -9,30 +9,29 @@ from pydantic import BeforeValidator, Field
 from lvqflow.classifiers import AnyClassifier
 from lvqflow.classifiers.base import Classifier
 from lvqflow.config.entries import ByName, Dataset, Entries
-from lvqflow.core.bounds import Count, Distinct, Fraction, Text
-from lvqflow.core.errors import suggest
-from lvqflow.core.preprocessing import Cropping
-from lvqflow.core.problems import Problem
+from lvqflow.core.bounds import Count, Distinct, Fraction, Text, in_words
+from lvqflow.core.errors import Problem, suggest
+from lvqflow.core.preprocessing import Cropping, Registration, Resizing, Size
 from lvqflow.core.settings import Settings
-from lvqflow.core.wording import in_words
+from lvqflow.data.layouts import GENERAL_LAYOUTS, LAYOUTS, AnyLayout
+from lvqflow.data.layouts.base import ImageLayout, LabelledLayout
+from lvqflow.data.layouts.table import FEATURE_SET, NumberTable
+from lvqflow.evaluation.protocols import AnyProtocol, Folds, Number, Protocol
 from lvqflow.evaluation.robustness import Disturbance, Robustness
-from lvqflow.evaluation.sweeps import Sweeps
-from lvqflow.extractors import AnyExtractor
-from lvqflow.extractors.join import with_named_parts
-from lvqflow.protocols import AnyProtocol
-from lvqflow.protocols.base import Protocol
-from lvqflow.protocols.folds import Folds, Number
-from lvqflow.sources import SOURCES, AnySource
-from lvqflow.sources.base import ImageSource, Source
-from lvqflow.sources.number_table import FEATURE_SET, NumberTable
+from lvqflow.evaluation.tuning import Sweeps
+from lvqflow.vision.features import AnyExtractor
+from lvqflow.vision.features.join import with_named_parts
 
 FeatureSets = Annotated[Entries[AnyExtractor], BeforeValidator(with_named_parts)]
+_FEATURES = ["colour", "hog", {"name": "colour_hog", "join": ["colour", "hog"]}]
+_CLASSIFIERS = [{"preset": "rslvq", "scale": True}, {"preset": "svm", "scale": True}]
+_LOWER_RESOLUTIONS = Robustness(resolution=Robustness.usual().resolution)
 
 
 class LabelledDataset(Dataset):
-    layouts = SOURCES
+    layouts = LAYOUTS
 
-    source: AnySource
+    layout: AnyLayout
     protocol: Annotated[AnyProtocol, in_words("a preset, or {preset: ..., setting: value}")] = Field(
         default=Folds.preset, validate_default=True, description="how it is split"
     )
@@ -63,38 +62,38 @@ class ComparisonStudy(Settings):
     robustness: Robustness = Robustness()
 
     @abstractmethod
-    def cropping(self, source: ImageSource) -> Cropping:
+    def cropping(self, layout: ImageLayout) -> Cropping:
         """How its images are prepared for the extractors."""
 
     @abstractmethod
-    def completed_source(self, source: Source) -> Source:
+    def completed_layout(self, layout: LabelledLayout) -> LabelledLayout:
         """With the study's values for what it leaves open."""
 
     def sweeps_of(self, classifier: Classifier) -> Sweeps:
         return Sweeps.none()
 
     def feature_names(self, dataset: LabelledDataset) -> list[str]:
-        if isinstance(dataset.source, ImageSource):
+        if isinstance(dataset.layout, ImageLayout):
             return [extractor.name for extractor in self.features]
         return [FEATURE_SET]
 
     def classifiers_for(self, dataset: LabelledDataset) -> list[Classifier]:
-        in_own_units = isinstance(dataset.source, NumberTable) and not dataset.source.features
+        in_own_units = isinstance(dataset.layout, NumberTable) and not dataset.layout.features
         return [classifier.for_features(in_own_units) for classifier in self.classifiers]
 
     def disturbances(self, dataset: LabelledDataset) -> list[Disturbance]:
-        return self.robustness.disturbances() if isinstance(dataset.source, ImageSource) else []
+        return self.robustness.disturbances() if isinstance(dataset.layout, ImageLayout) else []
 
-    def image_sources(self) -> list[ImageSource]:
-        return [dataset.source for dataset in self.datasets.values() if isinstance(dataset.source, ImageSource)]
+    def image_layouts(self) -> list[ImageLayout]:
+        return [dataset.layout for dataset in self.datasets.values() if isinstance(dataset.layout, ImageLayout)]
 
     def model_post_init(self, context: object) -> None:
         for name, dataset in self.datasets.items():
-            source, protocol = self.completed_source(dataset.source), dataset.completed_protocol(self.folds)
-            self.datasets[name] = dataset.model_copy(update={"source": source, "protocol": protocol})
+            layout, protocol = self.completed_layout(dataset.layout), dataset.completed_protocol(self.folds)
+            self.datasets[name] = dataset.model_copy(update={"layout": layout, "protocol": protocol})
 
     def problems(self) -> Iterator[Problem]:
-        sizes = {tuple(self.cropping(source).size) for source in self.image_sources()}
+        sizes = {tuple(self.cropping(layout).size) for layout in self.image_layouts()}
         for extractor in self.features:
             for size in sorted(sizes):
                 for text in extractor.problems_with(size):
@@ -113,10 +112,10 @@ class ComparisonStudy(Settings):
             others = [each for each in self.datasets if each != name]
             advice = suggest(other, others) if others else "Add it."
             return f"this study has no data set {other!r}. {advice}"
-        train, test = self.datasets[name].source, self.datasets[other].source
-        if isinstance(train, ImageSource) != isinstance(test, ImageSource):
+        train, test = self.datasets[name].layout, self.datasets[other].layout
+        if isinstance(train, ImageLayout) != isinstance(test, ImageLayout):
             return f"of {name} and {other}, one is a table and one has images, so their features differ. Leave it out."
-        if isinstance(train, ImageSource) and isinstance(test, ImageSource):
+        if isinstance(train, ImageLayout) and isinstance(test, ImageLayout):
             sizes = self.cropping(train).size, self.cropping(test).size
             if sizes[0] != sizes[1]:
                 return (
@@ -135,3 +134,74 @@ def switched(on: Settings, off: Settings) -> object:
         return given
 
     return BeforeValidator(read, json_schema_input_type=type(on) | bool)
+
+
+class ExpressionStudy(ComparisonStudy):
+    datasets: ByName[LabelledDataset] = Field(
+        default={"demo": {"layout": "demo"}}, validate_default=True, description="the images or tables"
+    )
+    features: FeatureSets = Field(
+        default=["lbp", "lbp_overlap"], validate_default=True, description="the images' feature sets"
+    )
+    classifiers: Entries[AnyClassifier] = Field(
+        default=["rslvq", "lvq21", "svm"], validate_default=True, description="each is run on each feature set"
+    )
+    robustness: Annotated[Robustness, switched(Robustness.usual(), Robustness())] = Robustness()
+    registration: Registration = Registration()
+    sweeps: Annotated[Sweeps, switched(Sweeps(), Sweeps.none())] = Sweeps()
+
+    def cropping(self, layout: ImageLayout) -> Registration:
+        return layout.registration(self.registration)
+
+    def completed_layout(self, layout: LabelledLayout) -> LabelledLayout:
+        if "size" in self.registration.model_fields_set:
+            layout = layout.inheriting(crop_size=self.registration.size)
+        return layout.inheriting(cropped=self.registration.cropped)
+
+    def sweeps_of(self, classifier: Classifier) -> Sweeps:
+        return self.sweeps if classifier.swept else Sweeps.none()
+
+    def model_post_init(self, context: object) -> None:
+        super().model_post_init(context)
+        self.features[:] = [extractor.as_used_on_faces() for extractor in self.features]
+
+    def problems(self) -> Iterator[Problem]:
+        width, height = self.registration.size
+        needs_eyes = not all(layout.cropped for layout in self.image_layouts())
+        if needs_eyes and not self.registration.eyes_fit():
+            text = f"left_eye must lie left of right_eye, and both inside the size of {width}x{height}."
+            yield Problem(text, ("registration",))
+        for extractor in self.features:
+            if extractor.needs_colour():
+                text = "it needs colour, and faces are registered in grey. Use the study `classification`."
+                yield Problem(text, ("features", extractor.name))
+        yield from super().problems()
+
+
+class GeneralDataset(LabelledDataset):
+    layouts = GENERAL_LAYOUTS
+
+
+class ClassificationStudy(ComparisonStudy):
+    datasets: ByName[GeneralDataset] = Field(description="the images or tables")  # type: ignore[assignment]
+    features: FeatureSets = Field(default=_FEATURES, validate_default=True, description="the images' feature sets")
+    classifiers: Entries[AnyClassifier] = Field(
+        default=_CLASSIFIERS, validate_default=True, description="each is run on each feature set"
+    )
+    robustness: Annotated[Robustness, switched(_LOWER_RESOLUTIONS, Robustness())] = Robustness()
+    size: Size = Field(
+        default=Resizing().size,
+        description="the width and height to which every image is scaled; a network has its own `size`",
+    )
+
+    def cropping(self, layout: ImageLayout) -> Resizing:
+        return Resizing(size=self.size)
+
+    def completed_layout(self, layout: LabelledLayout) -> LabelledLayout:
+        """No eyes are sought."""
+        return layout.changed(cropped=True) if isinstance(layout, ImageLayout) else layout
+
+    def problems(self) -> Iterator[Problem]:
+        if self.robustness.jitter:
+            yield Problem("it moves the eyes, so only `expression` has it. Leave it out.", ("robustness", "jitter"))
+        yield from super().problems()

@@ -5,10 +5,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from lvqflow.core.bounds import Count, Positive
-from lvqflow.core.problems import Problem
+from lvqflow.core.bounds import Count, Positive, in_words
+from lvqflow.core.errors import Problem
 from lvqflow.core.settings import Settings
-from lvqflow.core.wording import in_words
 
 Scheduler = Annotated[
     str,

@@ -17,11 +17,11 @@ from pydantic import (
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import CoreSchema
 
-from lvqflow.core.names import clashing
-from lvqflow.core.problems import Problem, invalid, is_explained, problems_in
+from lvqflow.core.bounds import in_words
+from lvqflow.core.component import clashing
+from lvqflow.core.errors import Problem, invalid, is_explained, problems_in
 from lvqflow.core.registry import Registry
 from lvqflow.core.settings import Settings
-from lvqflow.core.wording import in_words
 
 Item = TypeVar("Item")
 
@@ -67,7 +67,7 @@ ByName = Annotated[
 
 
 class Dataset(Settings):
-    """A subclass has the field `source`. A config gives the source's settings and the data set's own side by side."""
+    """A subclass has the field `layout`. A config gives the layout's settings and the data set's own side by side."""
 
     layouts: ClassVar[Registry]  # the first is the default
 
@@ -75,29 +75,29 @@ class Dataset(Settings):
 
     @classmethod
     def own_keys(cls) -> list[str]:
-        return [key for key in cls.model_fields if key != "source"]
+        return [key for key in cls.model_fields if key != "layout"]
 
     @model_validator(mode="wrap")
     @classmethod
-    def _with_its_source_apart(cls, given: object, validate: ModelWrapValidatorHandler[Self]) -> Self:
+    def _with_its_layout_apart(cls, given: object, validate: ModelWrapValidatorHandler[Self]) -> Self:
         if not isinstance(given, dict):
             return validate(given)
         own = {key: value for key, value in given.items() if key in cls.own_keys()}
         entry = {"layout": next(iter(cls.layouts)).preset}
         entry |= {key: value for key, value in given.items() if key not in own}
         try:
-            source = cls.layouts.read(entry, keys_beside=cls.own_keys())
+            layout = cls.layouts.read(entry, keys_beside=cls.own_keys())
         except ValidationError as error:
             problems = problems_in(error.errors())
             for key, value in own.items():  # so that these are reported at the same time
                 cls.read_value(key, value, problems)
             raise invalid(*problems) from None
-        return validate(own | {"source": source})
+        return validate(own | {"layout": layout})
 
     @model_serializer(mode="wrap")
     def _side_by_side(self, serialise: SerializerFunctionWrapHandler) -> dict[str, object]:
         own = serialise(self)
-        return own.pop("source") | own
+        return own.pop("layout") | own
 
     @classmethod
     def __get_pydantic_json_schema__(cls, schema: CoreSchema, handler: GetJsonSchemaHandler) -> JsonSchemaValue:

@@ -1,25 +1,71 @@
-"""From the user's config to checked and complete settings."""
+"""The whole config, with its sections `lifelong` and `theory`, checked and completed."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Annotated
 
-from pydantic import Field, JsonValue, ValidationError, field_validator, model_validator
+from pydantic import BeforeValidator, Field, JsonValue, ValidationError, field_validator, model_validator
 
-from lvqflow.config.classification import ClassificationStudy
-from lvqflow.config.comparison import ComparisonStudy
+from lvqflow.config.comparison import ClassificationStudy, ComparisonStudy, ExpressionStudy
 from lvqflow.config.dask import Dask
-from lvqflow.config.expression import ExpressionStudy
-from lvqflow.config.lifelong import LifelongStudy
-from lvqflow.config.theory import TheoryStudy
-from lvqflow.core.bounds import NotNegative, Text
-from lvqflow.core.errors import InputError, problem_list
+from lvqflow.config.entries import ByName, Dataset, Entries
+from lvqflow.core.bounds import NotNegative, Text, in_words
+from lvqflow.core.errors import InputError, Problem, invalid, problem_list, problems_in
 from lvqflow.core.plugins import load_plugins
-from lvqflow.core.problems import Problem, invalid, problems_in
 from lvqflow.core.settings import Settings, empty_if_null
+from lvqflow.data.layouts import OBJECT_LAYOUTS, AnyObjectLayout
+from lvqflow.lifelong import AnyLearner
+from lvqflow.lifelong.base import StreamSettings
+from lvqflow.theory.settings import RULES, Scenario, Survey
+from lvqflow.vision.objects import AnyViewExtractor
+from lvqflow.vision.objects.parts import ColourAndParts, PartSelection
+
+_PAPER_COLOURS = ["red", "green", "blue", "yellow", "white"]
+_SCENARIOS = {"A": {}, "B": {"p_plus": 0.7}, "C": {"separation": 1.5, "p_plus": 0.7, "v_plus": 0.5, "v_minus": 2.0}}
+ScenarioOrNull = Annotated[Scenario, BeforeValidator(empty_if_null, json_schema_input_type=Scenario | None)]
 
 STUDIES = ("expression", "classification", "lifelong", "theory")
 DEMO_STUDIES = ("expression", "lifelong", "theory")
+
+
+class ObjectDataset(Dataset):
+    layouts = OBJECT_LAYOUTS
+
+    layout: AnyObjectLayout
+
+
+class LifelongStudy(StreamSettings):
+    datasets: ByName[ObjectDataset] = Field(
+        default={"demo": {"layout": "demo"}}, validate_default=True, description="the objects"
+    )
+    colours: Annotated[list[Text], Field(description="every other category counts as shape")] = _PAPER_COLOURS
+    features: Annotated[AnyViewExtractor, in_words("a preset, or {preset: ..., setting: value}")] = Field(
+        default=ColourAndParts.preset, validate_default=True, description="those of each view"
+    )
+    parts: PartSelection = PartSelection()
+    learners: Entries[AnyLearner] = Field(
+        default=["clvq", "clvq_star", "slp"], validate_default=True, description="all get the same orders"
+    )
+
+
+class TheoryStudy(Survey):
+    scenarios: ByName[ScenarioOrNull] = Field(default=_SCENARIOS, validate_default=True, description="the clusters")
+
+    def survey(self) -> Survey:
+        """The settings that all scenarios share."""
+        return Survey.model_validate(self.model_dump(exclude={"scenarios"}))
+
+    def problems(self) -> Iterator[Problem]:
+        for name, scenario in self.scenarios.items():
+            place = ("scenarios", name)
+            for rule in (RULES[rule_name] for rule_name in self.rules):
+                if scenario.eta == 0 and not rule.has_small_eta_limit:
+                    remedy = f"Use eta > 0, or leave {rule.name} out of theory.rules."
+                    yield Problem(f"{rule.title} has no small-eta limit. {remedy}", place)
+            if self.runs and scenario.eta > self.dimensions * min(1, scenario.v_soft):
+                yield Problem(
+                    "a simulated step would pass its example. Lower eta, or raise v_soft or dimensions.", place
+                )
 
 
 class Config(Settings):

@@ -1,12 +1,14 @@
-"""Decorators for Numba kernels that are cached on disk and release the GIL."""
+"""Decorators for Numba kernels that are cached on disk and release the GIL.
 
+Numba is imported on a kernel's first use. So a kernel can stand beside its method's settings, which planning reads.
+"""
+
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-import numba
-
-from lvqflow.core.fingerprint import source_digest
+from lvqflow.core.fingerprint import source_digest, source_files
 
 Compiled = Any  # a kernel or callback, whose types Numba checks
 _SIMD = {"reassoc", "contract", "nsz"}
@@ -14,38 +16,59 @@ _SIMD = {"reassoc", "contract", "nsz"}
 
 def kernel(function: Callable[..., Any]) -> Compiled:
     """Compile with exact IEEE arithmetic, in the order written."""
-    return _cached(numba.njit, function, nogil=True)
+    return _Deferred(function, nogil=True)
 
 
 def simd_kernel(function: Callable[..., Any]) -> Compiled:
     """Compile with sums free to be reordered, which lets them use vector instructions."""
-    return _cached(numba.njit, function, nogil=True, fastmath=_SIMD)
+    return _Deferred(function, nogil=True, fastmath=_SIMD)
 
 
 def inlined(function: Callable[..., Any]) -> Compiled:
     """As `kernel`, for a helper that runs once per sample. A call would count references to each of its arrays."""
-    return _cached(numba.njit, function, nogil=True, forceinline=True)
+    return _Deferred(function, nogil=True, forceinline=True)
 
 
 def simd_inlined(function: Callable[..., Any]) -> Compiled:
-    return _cached(numba.njit, function, nogil=True, fastmath=_SIMD, forceinline=True)
+    return _Deferred(function, nogil=True, fastmath=_SIMD, forceinline=True)
 
 
 def callback(signature: str) -> Callable[[Callable[..., Any]], Compiled]:
     """Compile a function that kernels take as an argument, without spoiling their own cache."""
+    return partial(_Deferred, signature=signature)
 
-    def compile_callback(function: Callable[..., Any]) -> Compiled:
-        compiled = _cached(partial(numba.cfunc, signature), function)
-        compiled._numba_type_ = numba.typeof(compiled)  # else each call of a kernel works it out, in 50 microseconds
+
+class _Deferred:
+    def __init__(self, function: Callable[..., Any], signature: str = "", **options: object) -> None:
+        self._function, self._signature, self._options = function, signature, options
+        self._name, self._defined_at, self._compiled = function.__qualname__, time.time_ns(), None
+
+    def __call__(self, *arguments: object) -> Any:
+        return self.compiled()(*[each.compiled() if type(each) is _Deferred else each for each in arguments])
+
+    @property
+    def _numba_type_(self) -> object:
+        """By this, Numba calls it from another kernel."""
+        return self.compiled()._numba_type_
+
+    def compiled(self) -> Compiled:
+        if self._compiled is None:  # without a lock, which could wait for Numba's own; twice does no harm
+            file = self._function.__code__.co_filename
+            # Numba misses edits to a callee in another file. It names its cache files after __qualname__.
+            self._function.__qualname__ = f"{self._name}_{source_digest(file)[:8]}"
+            # After an edit since the import, the old code would be cached under the new code's name.
+            is_current = all(source.stat().st_mtime_ns < self._defined_at for source in source_files(file))
+            try:
+                self._compiled = self._compile(cache=is_current)
+            except RuntimeError:  # neither the package nor home is writable, so each process compiles for itself
+                self._compiled = self._compile(cache=False)
+        return self._compiled
+
+    def _compile(self, cache: bool) -> Compiled:
+        import numba
+
+        compiler: Compiled = partial(numba.cfunc, self._signature) if self._signature else numba.njit
+        compiled = compiler(cache=cache, error_model="numpy", **self._options)(self._function)
+        if self._signature:  # else each call of a kernel works it out, in 50 microseconds
+            compiled._numba_type_ = numba.typeof(compiled)
         return compiled
-
-    return compile_callback
-
-
-def _cached(compiler: Callable[..., Any], function: Callable[..., Any], **options: object) -> Compiled:
-    # Numba misses edits to a callee in another file. It names its cache files after __qualname__.
-    function.__qualname__ += "_" + source_digest(function.__code__.co_filename)[:8]
-    try:
-        return compiler(cache=True, error_model="numpy", **options)(function)
-    except RuntimeError:  # neither the package nor home is writable, so each process compiles for itself
-        return compiler(error_model="numpy", **options)(function)

@@ -1,16 +1,58 @@
-"""Components: the sources, extractors, protocols, classifiers and life-long learners that a config chooses."""
+"""Components: the layouts, extractors, protocols, classifiers and life-long learners that a config chooses."""
 
 import inspect
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import ClassVar, Self
 
 from pydantic import Field, JsonValue, model_validator
 
 from lvqflow.core.bounds import Text
-from lvqflow.core.description import Description
 from lvqflow.core.fingerprint import digest, source_digest
-from lvqflow.core.names import folder_name
 from lvqflow.core.settings import Settings
+
+_MEGABYTES_PER_MEGAPIXEL = 12  # the decoded picture, and its turned and converted copies
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Beyond what every job gets for starting up. Clusters kill a job that needs more, so err on the high side."""
+
+    megabytes: float = 0
+    minutes: float = 0
+    megabytes_per_thread: float = 0
+
+    def reading(self, images: int, pixels: int) -> "Cost":
+        """With what it takes to decode so many images of this size, one in each thread."""
+        megapixels = pixels / 1e6
+        per_thread = self.megabytes_per_thread + _MEGABYTES_PER_MEGAPIXEL * megapixels
+        return Cost(self.megabytes, self.minutes + images * megapixels / 1000, per_thread)
+
+
+@dataclass(frozen=True)
+class Description:
+    title: str
+    phrase: str  # completes "<title> is ..."
+    works: tuple[str, ...] = ()  # keys of report/references.py
+
+
+def folder_name(name: str) -> str:
+    """The name itself if it is safe in paths and commands. Else its safe part, and a digest to keep it unique."""
+    if re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,59}", name):
+        return name
+    return "-".join([*re.findall(r"[A-Za-z0-9_]+", name[:40]), digest(name)[:8]])
+
+
+def clashing(names: Iterable[str]) -> list[str]:
+    """The names whose folder an earlier name has taken. Some file systems ignore case."""
+    taken, clashes = set(), []
+    for name in names:
+        folder = folder_name(name).lower()
+        if folder in taken:
+            clashes.append(name)
+        taken.add(folder)
+    return clashes
 
 
 class Component(Settings):
@@ -19,6 +61,7 @@ class Component(Settings):
     preset: ClassVar[str]  # its name in a config
     chosen_by: ClassVar[str] = "preset"  # the key that holds this name
     study_wide: ClassVar[frozenset[str]] = frozenset()  # settings whose default is the study's key of the same name
+    open_names: ClassVar[set[str]] = {"preset", "model_config"}  # what a plugin may define, beside abstract methods
     described_as: ClassVar[Description | None] = None
 
     def own_description(self) -> Description:

@@ -1,9 +1,15 @@
-"""The error that users can mend themselves. It is shown without a traceback."""
+"""Mistakes that users can mend themselves, in their files or their settings. They are shown without a traceback."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 from difflib import get_close_matches
 
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
+
 MOST_PROBLEMS_SHOWN = 20
+_TYPE = "lvqflow_problem"
+_MOST_EXAMPLES = 5
 
 
 class InputError(ValueError):
@@ -35,3 +41,44 @@ def suggest(word: object, valid: Collection[str]) -> str:
     if meant := nearest(word, valid):
         return f"Did you mean {meant!r}?"
     return f"Use one of: {', '.join(valid)}."
+
+
+@dataclass(frozen=True)
+class Problem:
+    text: str  # the cause and the remedy
+    place: tuple[str | int, ...] = ()  # keys, and positions in lists
+
+    def inside(self, *keys: str | int) -> "Problem":
+        return Problem(self.text, (*keys, *self.place))
+
+    def __str__(self) -> str:
+        if not self.place:
+            return f"Config: {self.text}"
+        steps = [step if isinstance(step, str) else f"entry {step + 1}" for step in self.place]
+        return f"Config, {'.'.join(steps)}: {self.text}"
+
+
+def invalid(*problems: Problem) -> ValidationError:
+    """The error for a validator to raise."""
+    details = []
+    for problem in problems:
+        kind = PydanticCustomError(_TYPE, "{text}", {"text": problem.text})
+        details.append(InitErrorDetails(type=kind, loc=problem.place, input=None))
+    return ValidationError.from_exception_data("settings", details)
+
+
+def is_explained(detail: ErrorDetails) -> bool:
+    """Whether it is a Problem already, or still in pydantic's words."""
+    return detail["type"] == _TYPE
+
+
+def problems_in(details: Iterable[ErrorDetails]) -> list[Problem]:
+    return [Problem(detail["msg"], detail["loc"]) for detail in details]
+
+
+def listed(title: str, items: Sequence[str]) -> list[str]:
+    """A note with the number of items and the first few, or no note if there are none."""
+    if not items:
+        return []
+    more = "; ..." if len(items) > _MOST_EXAMPLES else "."
+    return [f"{title} ({len(items)}): {'; '.join(items[:_MOST_EXAMPLES])}{more}"]

@@ -11,7 +11,7 @@ class Model(ABC):
     """Works on arrays alone. Classes are the numbers from 0."""
 
     diverged: bool = False
-    unfinished: bool = False  # its solver ran out of iterations
+    converged: bool = True  # false if its solver ran out of iterations
 
     @abstractmethod
     def scores(self, X: np.ndarray) -> np.ndarray:
@@ -26,8 +26,8 @@ class Model(ABC):
         """Shape (classes, features): what is typical of each class, if the model knows."""
         return None
 
-    def remoteness(self, X: np.ndarray) -> np.ndarray | None:
-        """Each sample's squared distance to the nearest prototype, if the model knows."""
+    def novelty(self, X: np.ndarray) -> np.ndarray | None:
+        """Each sample's squared distance to the nearest prototype, if the model knows. It flags unfamiliar ones."""
         return None
 
 
@@ -47,13 +47,13 @@ class StorableModel(ProbabilityModel):
 
     @abstractmethod
     def anchors(self) -> np.ndarray:
-        """The points from which `remoteness` is measured."""
+        """The points from which `novelty` is measured."""
 
     @abstractmethod
     def renumbered(self, numbers: np.ndarray) -> Self:
         """With class c as class `numbers[c]`."""
 
-    def remoteness(self, X: np.ndarray) -> np.ndarray:
+    def novelty(self, X: np.ndarray) -> np.ndarray:
         return to_nearest(X - self.mean, self.anchors() - self.mean)
 
     @abstractmethod

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lvqflow.core.whites import Whites
+from lvqflow.core.preprocessing import Whites
 
 COLOUR, SHAPE = GROUPS = ("colour", "shape")
 MAX_CATEGORIES = 200

@@ -92,5 +92,13 @@ def loaded_plugins() -> list[Plugin]:
     return list(_loaded.values())
 
 
+def fault_in_words(error: Exception) -> str:
+    """With the plugin's last line on the way to it."""
+    files = {str(path) for path in _loaded}
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in files]
+    place = f" It arose in {Path(frames[-1].filename).name}, line {frames[-1].lineno}." if frames else ""
+    return f"{_cause(error).rstrip('.')}.{place} Mend the plugin, or the data."
+
+
 def _cause(error: Exception) -> str:
     return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"

@@ -1,11 +1,17 @@
-"""What a source gives: labelled samples."""
+"""Labelled samples on their way through a study: as a layout lists them, with their features, and split."""
 
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
+from lvqflow.core.errors import InputError
+from lvqflow.core.preprocessing import Preprocessing
+
 TRAIN, VALIDATION, TEST = "train", "validation", "test"
+
+WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
 
 @dataclass(frozen=True)
@@ -123,3 +129,48 @@ class Intake:
     unlike_scales: bool = False  # a few columns of a table would decide every distance
     doubts: list[Doubt] = field(default_factory=list)
     treatment: list[str] = field(default_factory=list)  # sentences for the methods paragraph
+
+
+@dataclass(frozen=True)
+class FeatureTable:
+    X: np.ndarray  # (rows, features)
+    rows: Rows
+    preprocessing: Preprocessing | None  # None for a user's own numbers
+    feature_names: list[str] | None = None
+
+
+@dataclass(frozen=True)
+class Split:
+    """The rows that one model trains on, and those that it is tested on.
+
+    Parameters
+    ----------
+    train, test : ndarray of int
+        Row numbers. No subject may be on both sides. A row may be on neither.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> Split.testing(np.array([False, True, False]))
+    Split(train=array([0, 2]), test=array([1]))
+    """
+
+    train: np.ndarray
+    test: np.ndarray
+
+    @classmethod
+    def testing(cls, tested: np.ndarray) -> "Split":
+        """Test on the rows where `tested` is true, and train on all others."""
+        if np.asarray(tested).dtype != bool:
+            raise InputError("Split.testing takes true or false for each row. For row numbers, use Split(train, test).")
+        return cls(train=np.flatnonzero(np.logical_not(tested)), test=np.flatnonzero(tested))
+
+
+def label_values(classes: np.ndarray) -> np.ndarray:
+    """Whole numbers or booleans, if all of these distinct labels are."""
+    texts = [re.sub(r"\.0+$", "", str(label)).lower() for label in classes]
+    if len(set(texts)) == len(texts) and all(map(WHOLE_NUMBER.fullmatch, texts)):
+        return np.array(texts).astype(int)
+    if sorted(texts) == ["false", "true"]:
+        return np.array(texts) == "true"
+    return classes

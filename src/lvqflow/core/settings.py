@@ -23,9 +23,8 @@ from pydantic import (
 from pydantic.json_schema import JsonSchemaValue
 from pydantic_core import ErrorDetails
 
-from lvqflow.core.errors import InputError, suggest
-from lvqflow.core.problems import Problem, invalid, is_explained, problems_in
-from lvqflow.core.wording import allowed
+from lvqflow.core.bounds import allowed
+from lvqflow.core.errors import InputError, Problem, invalid, is_explained, problems_in, suggest
 
 Value = TypeVar("Value")
 _CHECKS = ConfigDict(strict=True, allow_inf_nan=False)

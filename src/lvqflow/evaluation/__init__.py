@@ -1,1 +1,1 @@
-"""Tuning, the window stream, and the scores that follow from predictions."""
+"""Protocols, tuning, the stream of objects, their scores, and the verdicts on the papers' claims."""

@@ -9,16 +9,23 @@ from typing import NamedTuple
 import numpy as np
 
 from lvqflow.core.errors import InputError
-from lvqflow.core.predictions import Predictions, pooled
 from lvqflow.core.samples import Rows
 from lvqflow.core.verdict import Estimate
-from lvqflow.evaluation.breakdown import GroupScore, breakdown
-from lvqflow.evaluation.calibration import CalibrationBin, calibration_bins, calibration_error
-from lvqflow.evaluation.class_scores import ClassScore, class_scores, macro_f1, macro_roc_auc
 from lvqflow.evaluation.metrics import balanced_with_interval, deviation, mean_with_interval, range_with_interval
-from lvqflow.evaluation.split_result import SplitResult
-from lvqflow.evaluation.sweeps import SweepPoint
-from lvqflow.protocols.base import DRAW_FROM_THE_SEED
+from lvqflow.evaluation.predictions import Predictions, SplitResult, pooled
+from lvqflow.evaluation.protocols import DRAW_FROM_THE_SEED
+from lvqflow.evaluation.scores import (
+    CalibrationBin,
+    ClassScore,
+    GroupScore,
+    breakdown,
+    calibration_bins,
+    calibration_error,
+    class_scores,
+    macro_f1,
+    macro_roc_auc,
+)
+from lvqflow.evaluation.tuning import SweepPoint
 
 
 # The fields of the next three are the columns of summary.tsv, differences.tsv, and sweeps.tsv or robustness.tsv.

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from lvqflow.lifelong.base import mean_of_scored
+
 LEAST_SUBJECTS = 5  # from fewer, a resampled interval cannot be trusted
 _RESAMPLES = 2000
 _MOST_GROUPS_DRAWN_SINGLY = 5000
@@ -12,24 +14,10 @@ def deviation(values: np.ndarray | list[float]) -> float:
     return float(np.std(values, ddof=1)) if len(values) > 1 else np.nan
 
 
-def mean_of_scored(values: np.ndarray, axis: int = -1) -> np.ndarray:
-    """The mean without NaNs, or NaN if nothing is left."""
-    with np.errstate(invalid="ignore"):
-        return np.nansum(values, axis) / np.isfinite(values).sum(axis)
-
-
 def balanced_accuracy(labels: np.ndarray, predicted: np.ndarray) -> float:
     return float(
         mean_of_scored(np.array([np.mean(predicted[labels == label] == label) for label in np.unique(labels)]))
     )
-
-
-def category_accuracies(T: np.ndarray, yes: np.ndarray) -> np.ndarray:
-    """Balanced accuracy per column. Unknown targets are left out. NaN without both positive and negative views."""
-    with np.errstate(invalid="ignore"):
-        sensitivity = (yes & (T > 0)).sum(axis=0) / (T > 0).sum(axis=0)
-        specificity = (~yes & (T < 0)).sum(axis=0) / (T < 0).sum(axis=0)
-    return (sensitivity + specificity) / 2
 
 
 def forgetting(accuracies: np.ndarray, taught: np.ndarray) -> float:

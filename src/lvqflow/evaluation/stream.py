@@ -6,9 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lvqflow.evaluation.metrics import category_accuracies
-from lvqflow.learners.lifelong.base import LabelledViews, Stream, StreamLearner
-from lvqflow.lifelong.base import Learner
+from lvqflow.lifelong.base import LabelledViews, Learner, LearnerState, Stream, category_accuracies
 
 
 @dataclass(frozen=True)
@@ -50,20 +48,20 @@ def plain_accuracies(T: np.ndarray, yes: np.ndarray) -> np.ndarray:
     return np.where((T > 0).any(axis=0) & (T < 0).any(axis=0), right, np.nan)
 
 
-def run_stream(learner: StreamLearner, objects: Sequence[LabelledViews], test: LabelledViews) -> Curves:
+def run_stream(state: LearnerState, objects: Sequence[LabelledViews], test: LabelledViews) -> Curves:
     """Train in place."""
     X_test, T_test = test
     epochs, seconds, nodes, accuracies, plain, introduced, features = [], [], [], [], [], [], []
     started = time.perf_counter()
-    for epoch in learner.follow(objects):
+    for epoch in state.follow(objects):
         seconds.append(time.perf_counter() - started)
         epochs.append(epoch)
-        nodes.append(learner.node_count())
-        yes = learner.scores(X_test) > 0
+        nodes.append(state.node_count())
+        yes = state.scores(X_test) > 0
         accuracies.append(category_accuracies(T_test, yes))
         plain.append(plain_accuracies(T_test, yes))
-        introduced.append(learner.introduced.copy())
-        features.append([len(learner.features_of(c)) for c in range(len(learner.introduced))])
+        introduced.append(state.introduced.copy())
+        features.append([len(state.features_of(c)) for c in range(len(state.introduced))])
         started = time.perf_counter()
     return Curves(
         epoch=np.array(epochs),
@@ -77,8 +75,8 @@ def run_stream(learner: StreamLearner, objects: Sequence[LabelledViews], test: L
     )
 
 
-def warm_up(method: Learner, window: int) -> None:
+def warm_up(learner: Learner, window: int) -> None:
     """Load all of a learner's compiled code and libraries, so that this is not counted as training time."""
     rng = np.random.default_rng(0)
     objects = [(rng.random((20, 4)).round(), rng.choice([-1, 1], (20, 2))) for _ in range(3)]
-    run_stream(method.begin(Stream(n_features=4, n_categories=2, window=window, seed=0)), objects, objects[0])
+    run_stream(learner.checked_begin(Stream(n_features=4, n_categories=2, window=window, seed=0)), objects, objects[0])

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lvqflow.evaluation.class_scores import class_scores, macro_f1
 from lvqflow.evaluation.comparison import accuracy_without_copies, hits
 from lvqflow.evaluation.metrics import balanced_accuracy, mean_with_interval
-from lvqflow.evaluation.split_result import TransferResult
+from lvqflow.evaluation.predictions import TransferResult
+from lvqflow.evaluation.scores import class_scores, macro_f1
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,26 @@
-"""Our cLVQ+: two nodes and a sparse metric per category, from running sums."""
+"""Our cLVQ+: two nodes and a sparse metric per category, from running sums.
+
+cLVQ judges a feature by the three objects in its window, which about three features separate. Here all views so
+far have a say, through their sums alone:
+
+1. The "yes" and "no" nodes are the means of the category's positive and negative views.
+2. Features are added one at a time, each the one that parts the two nodes most, given those before it.
+3. The distance is Mahalanobis's, on the chosen features.
+4. Few objects overstate what is typical of a category, so the "yes" node is drawn towards the "no" node.
+"""
 
 from typing import Annotated, Self
 
+import numpy as np
 from pydantic import Field
 
 from lvqflow.core.bounds import Share
-from lvqflow.core.description import Description
-from lvqflow.learners.lifelong.base import Stream, StreamLearner
-from lvqflow.lifelong.base import Caution, Learner, Shrinkage
+from lvqflow.core.component import Description
+from lvqflow.lifelong.base import Caution, Learner, LearnerState, Shrinkage, Stream, relative_margin
+from lvqflow.lifelong.linear import SummingState
 
 
-class ClvqPlus(Learner):
+class CLVQPlus(Learner):
     preset = "clvq_plus"
     described_as = Description(
         "cLVQ+", "lvqflow's variant of category LVQ, with two nodes per category, from sums over all views"
@@ -27,7 +37,69 @@ class ClvqPlus(Learner):
         """They tell little of correlations or of which few features are best, and give few counter-examples."""
         return self._with_defaults(feature_share=0.25, shrinkage=0.9, caution=0.5)
 
-    def begin(self, stream: Stream) -> StreamLearner:
-        from lvqflow.learners.lifelong.plus import CategoryLVQPlus
+    def begin(self, stream: Stream) -> LearnerState:
+        return CLVQPlusState(stream, self.feature_share, self.shrinkage, self.caution)
 
-        return CategoryLVQPlus(stream, self.feature_share, self.shrinkage, self.caution)
+
+class CLVQPlusState(SummingState):
+    by_category = ("nodes", "features", "omegas")
+
+    def __init__(self, stream: Stream, feature_share: float, shrinkage: float, caution: float) -> None:
+        super().__init__(stream, shrinkage, caution)
+        n_categories, count = stream.n_categories, max(1, int(feature_share * stream.n_features))
+        self.features = np.zeros((n_categories, count), np.int64)
+        self.nodes = np.zeros((n_categories, 2, count))  # no and yes, on the chosen features
+        self.omegas = np.zeros((n_categories, count, count))  # the distance is |omega (x - w)|^2
+
+    def _solve(self, covariance: np.ndarray, no: np.ndarray, yes: np.ndarray) -> None:
+        # Shrink towards independent features, whose variances lie halfway to the average one.
+        variances, shrinkage = covariance.diagonal(), self.shrinkage
+        covariance = (1 - shrinkage) * covariance + shrinkage * np.diag(variances + variances.mean() + 1e-12) / 2
+        cautious = self._cautious(no, yes)
+        for c in np.flatnonzero(self.introduced):
+            self.features[c] = chosen = forward_selection(yes[c] - no[c], covariance, self.features.shape[1])
+            self.nodes[c] = no[c, chosen], cautious[c, chosen]
+            self.omegas[c] = np.linalg.inv(np.linalg.cholesky(covariance[np.ix_(chosen, chosen)]))
+
+    def decision_function(self, X: np.ndarray) -> np.ndarray:
+        margins = np.zeros((len(X), len(self.nodes)))
+        for c in np.flatnonzero(self.introduced):
+            chosen = X[:, self.features[c]]
+            no, yes = (_distances(chosen, node, self.omegas[c]) for node in self.nodes[c])
+            margins[:, c] = relative_margin(no, yes)
+        return margins
+
+    def _margins(self, X: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        return scores
+
+    def node_count(self) -> int:
+        return 2 * int(self.introduced.sum())
+
+    def features_of(self, category: int) -> np.ndarray:
+        return self.features[category] if self.introduced[category] else np.zeros(0, np.int64)
+
+    def feature_weights(self, category: int) -> np.ndarray:
+        """The share of the two nodes' squared distance that each feature added when it was chosen."""
+        no, yes = self.nodes[category]
+        gains = (self.omegas[category] @ (yes - no)) ** 2
+        return gains[: len(self.features_of(category))] / max(gains.sum(), 1e-300)
+
+
+def _distances(X: np.ndarray, node: np.ndarray, omega: np.ndarray) -> np.ndarray:
+    return (((X - node) @ omega.T) ** 2).sum(axis=1)
+
+
+def forward_selection(difference: np.ndarray, covariance: np.ndarray, count: int) -> list[int]:
+    """Greedily maximise the Mahalanobis length of `difference`. This is a pivoted Cholesky factorisation."""
+    variances, factor = covariance.diagonal(), np.zeros((count, len(difference)))
+    chosen: list[int] = []
+    for row in range(count):
+        # `difference` and `variances` hold what the chosen features leave unexplained.
+        gains = difference**2 / np.maximum(variances, 1e-300)
+        gains[chosen] = -1
+        f = int(np.argmax(gains))
+        chosen.append(f)
+        factor[row] = (covariance[f] - factor[:, f] @ factor) / np.sqrt(variances[f])
+        difference = difference - factor[row] * difference[f] / np.sqrt(variances[f])
+        variances = variances - factor[row] ** 2
+    return chosen

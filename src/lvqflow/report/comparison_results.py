@@ -8,13 +8,13 @@ from typing import TypeVar
 import numpy as np
 
 from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.trained import TrainedClassifier
 from lvqflow.config.comparison import LabelledDataset
 from lvqflow.core.preprocessing import Cropping
 from lvqflow.core.samples import Intake, Rows
 from lvqflow.evaluation.comparison import Comparison, tested_rows
-from lvqflow.extractors.base import Extractor
-from lvqflow.models.classifier import TrainedClassifier
 from lvqflow.report.content import file_stem, title_of
+from lvqflow.vision.features.base import Extractor
 
 Record = TypeVar("Record")
 Photographs = Callable[[Sequence[str]], np.ndarray]  # from paths to crops
@@ -65,7 +65,7 @@ class DatasetResults:
 
     @property
     def title(self) -> str:
-        return title_of(STUDY_TITLES[self.study], self.name, self.dataset.source.synthetic)
+        return title_of(STUDY_TITLES[self.study], self.name, self.dataset.layout.synthetic)
 
     @property
     def unit(self) -> str:
@@ -104,7 +104,7 @@ class DatasetResults:
     @property
     def size_in_words(self) -> str:
         subjects = f" of {len(np.unique(self.rows.subject)):,} subjects" if self.rows.has_subjects else ""
-        synthetic = "synthetic " if self.dataset.source.synthetic else ""
+        synthetic = "synthetic " if self.dataset.layout.synthetic else ""
         return f"{len(self.rows):,} {synthetic}{self.unit}{subjects} in {len(self.classes)} classes"
 
     def file_name(self, *what: str) -> str:

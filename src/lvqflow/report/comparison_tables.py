@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from lvqflow.evaluation.class_scores import ClassScore
-from lvqflow.evaluation.metrics import mean_of_scored
+from lvqflow.evaluation.scores import ClassScore
+from lvqflow.lifelong.base import mean_of_scored
 from lvqflow.report.comparison_results import DatasetResults
-from lvqflow.report.content import WEAK, Table, percent, span, with_deviation
+from lvqflow.report.content import WEAK, ReportTable, percent, span, with_deviation
 
 _MOST_CLASSES, _MOST_GROUPS, _MOST_DIFFERENCES = 12, 12, 30
 _WEAK_BELOW_THE_MEAN = 0.1
 
 
-def accuracy_table(results: DatasetResults) -> Table:
+def accuracy_table(results: DatasetResults) -> ReportTable:
     """Plain accuracy stands alone only where it cannot mislead."""
     comparison, cells, remarks = results.comparison, {}, []
     for row in comparison.summary:
@@ -54,7 +54,7 @@ def accuracy_table(results: DatasetResults) -> Table:
     if remarks:
         note += f" {WEAK} Training diverged: {'; '.join(remarks)} splits."
     caption = f"{results.title}. Accuracy (%)"
-    return Table(caption, header, rows, note, texts, results.file_name("accuracy"), results.dataset.note)
+    return ReportTable(caption, header, rows, note, texts, results.file_name("accuracy"), results.dataset.note)
 
 
 def _on_copies(results: DatasetResults) -> str:
@@ -63,7 +63,7 @@ def _on_copies(results: DatasetResults) -> str:
     return f" {results.copies:,} of the tested {results.unit} are copies or near copies of training {results.unit}."
 
 
-def score_table(results: DatasetResults) -> Table:
+def score_table(results: DatasetResults) -> ReportTable:
     summary, copies, rows = results.comparison.summary, results.copies, []
     header = ["Features", "Classifier", "Accuracy", "Interval", "Balanced", "Macro F1", "AUC", "Calibration error"]
     for row in summary:
@@ -77,12 +77,12 @@ def score_table(results: DatasetResults) -> Table:
     if copies:
         header.append("Without copies")
         note += _on_copies(results)
-    return Table(
+    return ReportTable(
         f"{results.title}. Scores (%)", header, rows, note, 2, results.file_name("scores"), results.dataset.note
     )
 
 
-def difference_table(results: DatasetResults) -> Table | None:
+def difference_table(results: DatasetResults) -> ReportTable | None:
     differences = results.comparison.differences
     note = f"On the same {results.unit}. An interval that holds 0 shows no clear difference."
     if len(differences) > _MOST_DIFFERENCES:
@@ -95,10 +95,10 @@ def difference_table(results: DatasetResults) -> Table | None:
         lead = row.estimate(results.is_unbalanced)
         rows.append([row.features, pair, percent(lead.value, "+"), span(lead.low, lead.high, "+")])
     header = ["Features", "Classifiers", "Difference", "Interval"]
-    return Table(f"In points of {results.measure}", header, rows, note, 2) if rows else None
+    return ReportTable(f"In points of {results.measure}", header, rows, note, 2) if rows else None
 
 
-def breakdown_tables(results: DatasetResults) -> Iterator[Table]:
+def breakdown_tables(results: DatasetResults) -> Iterator[ReportTable]:
     groups = defaultdict(list)
     for row in results.comparison.breakdown:
         groups[row.column, row.features, row.classifier].append(row)
@@ -112,10 +112,10 @@ def breakdown_tables(results: DatasetResults) -> Iterator[Table]:
             scores = percent(row.accuracy), span(row.low, row.high), percent(row.balanced_accuracy)
             rows.append([row.value or "(not given)", str(row.rows), *scores])
         header = [column, results.unit.capitalize(), "Accuracy", "Interval", "Balanced"]
-        yield Table(f"{classifier} on {features} (%)", header, rows, note)
+        yield ReportTable(f"{classifier} on {features} (%)", header, rows, note)
 
 
-def class_table(scores: Sequence[ClassScore]) -> Table:
+def class_table(scores: Sequence[ClassScore]) -> ReportTable:
     """Of one classifier on one feature set."""
     weak_below = mean_of_scored(np.array([row.recall for row in scores])) - _WEAK_BELOW_THE_MEAN
     notes = [f"{WEAK} A weak class: its recall is over 10 points below the mean."]
@@ -128,10 +128,10 @@ def class_table(scores: Sequence[ClassScore]) -> Table:
     for row in scores:
         label = row.label + WEAK if row.recall < weak_below else row.label
         rows.append([label, *map(percent, (row.recall, row.precision, row.f1, row.roc_auc))])
-    return Table("", ["Class", "Recall", "Precision", "F1", "AUC"], rows, " ".join(notes))
+    return ReportTable("", ["Class", "Recall", "Precision", "F1", "AUC"], rows, " ".join(notes))
 
 
-def size_table(results: DatasetResults) -> Table:
+def size_table(results: DatasetResults) -> ReportTable:
     rows, rejected = results.rows, Counter(rejection.label for rejection in results.intake.rejected)
     used = Counter(rows.label.tolist())
     labels, note, lines = sorted(used.keys() | rejected.keys()), "", []
@@ -142,4 +142,4 @@ def size_table(results: DatasetResults) -> Table:
         subjects = [str(len(np.unique(rows.subject[rows.label == label])))] if rows.has_subjects else []
         lines.append([label, str(used[label]), *subjects, str(rejected[label])])
     header = ["Class", f"{results.unit.capitalize()} used", *(["Subjects"] if rows.has_subjects else []), "Rejected"]
-    return Table("", header, lines, note)
+    return ReportTable("", header, lines, note)

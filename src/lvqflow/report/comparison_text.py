@@ -5,15 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from lvqflow.classifiers.base import Classifier
 from lvqflow.core.preprocessing import Registration
-from lvqflow.evaluation.comparison import (
-    Summary,
-    SweepSummary,
-    largest_class_share,
-    lead_of,
-)
+from lvqflow.evaluation.comparison import Summary, SweepSummary, largest_class_share, lead_of
 from lvqflow.report.comparison_results import DatasetResults
-from lvqflow.report.content import Sentence, highest, percent
-from lvqflow.report.methods import described, listed_settings
+from lvqflow.report.content import Sentence, described, highest, listed_settings, percent
 
 _MOST_NAMED, _WEAK_RECALL = 3, 0.5
 _DISTURBANCES = {
@@ -98,13 +92,13 @@ def _values_by_setting(points: Sequence[SweepSummary]) -> dict[str, str]:
 
 
 def _data(results: DatasetResults) -> Iterator[Sentence]:
-    source, cropping = results.dataset.source, results.cropping
+    layout, cropping = results.dataset.layout, results.cropping
     yield Sentence(f"The data set {results.name} gave {results.size_in_words}")
-    if source.described_as:
-        yield Sentence(f"It is {source.described_as.phrase}", source.described_as.works)
+    if layout.described_as:
+        yield Sentence(f"It is {layout.described_as.phrase}", layout.described_as.works)
     if results.dataset.note:
         yield Sentence(results.dataset.note.strip().removesuffix("."))
-    for old, new in source.rename.items():
+    for old, new in layout.rename.items():
         yield Sentence(f"The label {old} was left out" if new is None else f"The label {old} was renamed {new}")
     if results.intake.rejected:
         yield Sentence(f"A further {len(results.intake.rejected)} could not be used")

@@ -1,21 +1,22 @@
 """What a section of the report is made of. The page, the LaTeX files and the console all print these."""
 
+import json
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from lvqflow.core.component import Component, NamedComponent, folder_name
 from lvqflow.core.fingerprint import digest
-from lvqflow.core.names import folder_name
 from lvqflow.core.verdict import Outcome, Verdict
 
 WEAK, SPARSE = "†", "‡"  # marks that a table's note explains
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     caption: str
     header: list[str]
     rows: list[list[str]]
@@ -28,7 +29,7 @@ class Table:
     def full_note(self) -> str:
         return f"{self.note} {self.caveat}".strip()
 
-    def pieces(self, width_of: Callable[[Sequence[str]], float], widest: float) -> list["Table"]:
+    def pieces(self, width_of: Callable[[Sequence[str]], float], widest: float) -> list["ReportTable"]:
         """Itself, or if its columns are too wide together, tables that each repeat its text columns."""
         lines = [self.header, *self.rows]
         widths, texts = [width_of(column) for column in zip(*lines, strict=True)], list(range(self.text_columns))
@@ -66,7 +67,7 @@ class Section:
     title: str
     html: str
     findings: list[str]  # sentences for the opening
-    tables: list[Table]  # those with a file; the first is the headline
+    tables: list[ReportTable]  # those with a file; the first is the headline
     methods: list[Sentence]
     plots: list[Plot] = field(default_factory=list)
     terms: dict[str, str] = field(default_factory=dict)  # its methods' names, explained
@@ -140,3 +141,33 @@ def tally(verdicts: Sequence[Verdict]) -> str:
             parts[-1] += f" ({untested} not tested)"
     which = "that the paper makes for its own data" if of_own_data else "under the paper's conditions"
     return f"Of {len(verdicts)} claims {which}, {', '.join(parts)}."
+
+
+def described(subject: str, component: Component) -> Sentence:
+    """What it is, with the settings that this run gave it."""
+    description, settings = component.own_description(), component.settings_in_use()
+    text = f"{subject} is {description.phrase}"
+    return Sentence(f"{text}, with {listed_settings(settings)}" if settings else text, description.works)
+
+
+def listed_settings(settings: Mapping[str, object]) -> str:
+    return ", ".join(f"{name} = {_value(value)}" for name, value in settings.items())
+
+
+def terms_of(components: Iterable[NamedComponent]) -> dict[str, str]:
+    """Of components under their names in the config."""
+    terms = {}
+    for component in components:
+        printed, meaning = component.as_printed().name, f"{component.own_description().phrase}."
+        if printed != component.name:
+            meaning += f" The config and the result files call it {component.name}."
+        terms[printed] = meaning
+    return terms
+
+
+def _value(value: object) -> str:
+    if isinstance(value, Mapping):
+        return f"({listed_settings(value)})"
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,11 +1,12 @@
-"""Tables and methods as LaTeX that needs no package. Users' text stays text."""
+"""Tables and methods as LaTeX that needs no package, and the results as the console prints them."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
 from unicodedata import lookup
 
-from lvqflow.report.content import SPARSE, WEAK, Sentence, Table
-from lvqflow.store.listing import signature
+from lvqflow.report.content import SPARSE, WEAK, ReportTable, Section, Sentence
+from lvqflow.storage.keeping import signature
 
 # In points, as in the class `article`.
 _PAGE_WIDTH, _COLUMN_WIDTH, _WIDEST_CELL = 345, 229, 110
@@ -33,19 +34,20 @@ _ESCAPES = str.maketrans(
         SPARSE: r"\ddag{}",
     }
 )
+_WIDTH = 100
 
 
 def escaped(text: str) -> str:
     return " ".join(text.split()).translate(_ESCAPES).replace("--", "-{}-")
 
 
-def table_latex(table: Table) -> str:
+def table_latex(table: ReportTable) -> str:
     """A wide table is cut into several, and a long one goes on in further floats."""
     blocks = []
     for piece in table.pieces(_width, _PAGE_WIDTH):
         for start in range(0, len(piece.rows), _MOST_ROWS):
             blocks.append(replace(piece, rows=piece.rows[start : start + _MOST_ROWS]))
-    floats: list[list[Table]] = [[]]
+    floats: list[list[ReportTable]] = [[]]
     for block in blocks:
         if floats[-1] and sum(len(each.rows) + 3 for each in floats[-1]) + len(block.rows) > _MOST_ROWS:
             floats.append([])
@@ -63,7 +65,7 @@ def table_latex(table: Table) -> str:
     return "\n".join([*lines, ""])
 
 
-def _tabular(table: Table) -> str:
+def _tabular(table: ReportTable) -> str:
     alignments = []
     for number, column in enumerate(_columns(table)):
         if max(map(_text_width, column)) > _WIDEST_CELL:
@@ -74,7 +76,7 @@ def _tabular(table: Table) -> str:
     return "\n".join([*lines, *map(_row, table.rows), r"\hline", r"\end{tabular}\par\medskip"])
 
 
-def _columns(table: Table) -> list[tuple[str, ...]]:
+def _columns(table: ReportTable) -> list[tuple[str, ...]]:
     return list(zip(table.header, *table.rows, strict=True))
 
 
@@ -100,3 +102,28 @@ def methods_latex(paragraphs: Sequence[tuple[str, Sequence[Sentence]]]) -> str:
 
 def _row(cells: Sequence[str]) -> str:
     return " & ".join(map(escaped, cells)) + r" \\"
+
+
+def headline_text(sections: Sequence[Section]) -> str:
+    blocks = []
+    for section in sections:
+        table = section.tables[0]
+        notes = textwrap.wrap(_printable(f"{table.full_note} {section.tally}"), _WIDTH)
+        blocks.append("\n".join([_printable(table.caption), *_aligned(table), *notes, ""]))
+    return "\n".join(blocks)
+
+
+def _aligned(table: ReportTable) -> list[str]:
+    rows = [list(map(_printable, row)) for row in [table.header, *table.rows]]
+    widths, lines = [max(map(len, column)) for column in zip(*rows, strict=True)], []
+    for row in rows:
+        cells = []
+        for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
+            cells.append(cell.ljust(width) if column < table.text_columns else cell.rjust(width))
+        lines.append("  " + "   ".join(cells))
+    return lines
+
+
+def _printable(text: str) -> str:
+    """A name must not steer the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)

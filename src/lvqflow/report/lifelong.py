@@ -1,28 +1,51 @@
 """The report's section on one data set of objects."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lvqflow.config.lifelong import ObjectDataset
+from lvqflow.config.resolve import ObjectDataset
 from lvqflow.core.objects import GROUPS
 from lvqflow.core.verdict import Verdict
-from lvqflow.evaluation.metrics import mean_of_scored
 from lvqflow.evaluation.stream import Curves, StreamResult
-from lvqflow.evaluation.stream_intervals import CHANCE, GroupAccuracy, group_accuracy
-from lvqflow.evaluation.stream_scores import StreamScores
-from lvqflow.extractors.colour_parts import PartSelection
-from lvqflow.extractors.object_table import ObjectTable
-from lvqflow.extractors.with_network import WithNetwork
-from lvqflow.lifelong.base import Learner
+from lvqflow.evaluation.stream_scores import (
+    CHANCE,
+    CLEARLY_ABOVE_CHANCE,
+    CategoryScore,
+    GroupAccuracy,
+    GroupSummary,
+    StreamScores,
+    group_accuracy,
+)
+from lvqflow.lifelong.base import Learner, mean_of_scored
 from lvqflow.report import plots
-from lvqflow.report.chosen_features import ViewPixels, choices
-from lvqflow.report.content import Plot, Section, Sentence, counted, file_stem, main_verdict, percent, tally, title_of
-from lvqflow.report.html import render
-from lvqflow.report.lifelong_tables import category_table, cost_table, summary_table
-from lvqflow.report.methods import described, listed_settings
+from lvqflow.report.content import (
+    SPARSE,
+    WEAK,
+    Plot,
+    ReportTable,
+    Section,
+    Sentence,
+    counted,
+    described,
+    file_stem,
+    listed_settings,
+    main_verdict,
+    percent,
+    tally,
+    title_of,
+    with_deviation,
+)
+from lvqflow.report.lifelong_features import ViewPixels, choices
+from lvqflow.report.page import render
 from lvqflow.report.references import SECOND_PAPER
+from lvqflow.vision.features.pretrained import WithNetwork
+from lvqflow.vision.objects.base import ObjectTable
+from lvqflow.vision.objects.parts import PartSelection
+
+_ENOUGH_OBJECTS = 3
 
 
 @dataclass(frozen=True)
@@ -47,7 +70,7 @@ class LifelongResults:
 
     @property
     def size_in_words(self) -> str:
-        rows, synthetic = self.table.rows, "synthetic " if self.dataset.source.synthetic else ""
+        rows, synthetic = self.table.rows, "synthetic " if self.dataset.layout.synthetic else ""
         training, test = len(rows.objects(training=True)), len(rows.objects(training=False))
         return f"{len(rows.path):,} {synthetic}views of {training} training and {test} test objects"
 
@@ -56,7 +79,7 @@ class LifelongResults:
 
 
 def lifelong_section(results: LifelongResults, terms: dict[str, str]) -> Section:
-    title, scores = title_of("Life-long learning", results.name, results.dataset.source.synthetic), results.scores
+    title, scores = title_of("Life-long learning", results.name, results.dataset.layout.synthetic), results.scores
     spread = "in" if len(results.runs[results.learners[0].name]) == 1 else "as mean ± standard deviation over"
     note = (
         f"After the last object, {spread} {results.orders}. The first scores are balanced, so chance is 50%. The plain "
@@ -184,3 +207,50 @@ def _plot(results: LifelongResults, curves: Mapping[str, list[np.ndarray]], unit
         else:
             axes.plot([1, epochs[-1]], [values.mean()] * 2, label=learner.name, **style)
     return plots.line_plot(axes, results.file_name(what), caption)
+
+
+def summary_table(
+    summary: Sequence[GroupSummary], learners: Sequence[Learner], title: str, note: str, name: str
+) -> ReportTable:
+    """It has no timings, so a rerun gives the same file."""
+    groups, rows = list(dict.fromkeys(row.group for row in summary)), []
+    for learner in learners:
+        own = [row for row in summary if row.learner == learner.name]
+        scores = [with_deviation(row.balanced_accuracy_mean, row.balanced_accuracy_sd) for row in own]
+        plain = [percent(row.accuracy_mean) for row in own]
+        rows.append([learner.name, *scores, *plain, f"{own[0].nodes:.0f}" if learner.has_nodes else "n/a"])
+    always_no = [row.accuracy_of_always_no for row in own]
+    balanced = [math.nan if math.isnan(score) else CHANCE for score in always_no]
+    rows.append(["always no", *map(percent, [*balanced, *always_no]), "n/a"])
+    header = ["Learner", *(group.capitalize() for group in groups), *(f"Plain, {group}" for group in groups), "Nodes"]
+    return ReportTable(f"{title}. Balanced and plain accuracy (%)", header, rows, note, name=name)
+
+
+def cost_table(summary: Sequence[GroupSummary]) -> ReportTable:
+    rows = []
+    for row in summary:
+        features = "n/a" if math.isnan(row.features_per_category) else f"{row.features_per_category:.1f}"
+        rows.append([row.learner, row.group, percent(row.forgetting), features, f"{row.train_seconds:.2f} s"])
+    header = ["Learner", "Group", "Forgetting (points)", "Features per category", "Training"]
+    return ReportTable("", header, rows, "Means over the orders. The time is for both groups together.", text_columns=2)
+
+
+def category_table(scores: Sequence[CategoryScore], title: str, name: str) -> ReportTable:
+    rows: dict[str, list[str]] = {}
+    for score in scores:
+        counts = score.positive_train_objects, score.positive_test_objects
+        label = score.category + SPARSE if min(counts) < _ENOUGH_OBJECTS else score.category
+        row = rows.setdefault(score.category, [label, "{} / {}".format(*counts)])
+        if math.isnan(score.low):
+            row.append("unscored")
+        else:
+            cell = f"{percent(score.balanced_accuracy)} ({100 * score.low:.0f}\N{EN DASH}{100 * score.high:.0f})"
+            row.append(cell + WEAK if score.low <= CLEARLY_ABOVE_CHANCE else cell)
+    header = ["Category", "Objects", *dict.fromkeys(score.learner for score in scores)]
+    note = (
+        "The mean over the orders, with a 95% interval that covers the orders and resamples the test objects. "
+        "The objects are the positive ones, in training / test. "
+        f"{WEAK} Weak: not clearly 5 points above chance, which is 50%. "
+        f"{SPARSE} Fewer than {_ENOUGH_OBJECTS} positive objects on one side."
+    )
+    return ReportTable(f"{title}. Balanced accuracy (%) by category", header, list(rows.values()), note, 2, name)

@@ -15,7 +15,7 @@ from matplotlib.ticker import MaxNLocator
 
 from lvqflow.report.content import Plot
 from lvqflow.report.pictures import without_font_warnings
-from lvqflow.store.listing import signature
+from lvqflow.storage.keeping import signature
 
 matplotlib.rcParams.update(
     {

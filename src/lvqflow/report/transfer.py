@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 
 from lvqflow.evaluation.transfer import Transfers
 from lvqflow.report.comparison_results import STUDY_TITLES, Names
-from lvqflow.report.content import Section, Sentence, Table, file_stem, highest, percent
-from lvqflow.report.html import render
+from lvqflow.report.content import ReportTable, Section, Sentence, file_stem, highest, percent
+from lvqflow.report.page import render
 
 _CENTRING = (
     "Centring removes each set's own mean from its features. That uses the unlabelled test images or rows, so it is "
@@ -38,7 +38,7 @@ def transfer_section(study: str, transfers: Sequence[Transfers], names: Names, s
             [*row, percent(own.get(_WITHOUT_COPIES, own["none"]))]
             for row, own in zip(rows, scores.values(), strict=True)
         ]
-    table = Table(
+    table = ReportTable(
         f"{title}. Balanced accuracy (%)", header, rows, note, text_columns=4, name=name, caveat=" ".join(leaks)
     )
     method = "Each classifier was trained on all of one data set and tested on another, on the classes that both have"
@@ -84,10 +84,12 @@ def _leaks(transfers: Sequence[Transfers]) -> Iterator[str]:
                 )
 
 
-def _overlap_table(transfers: Sequence[Transfers]) -> Table:
+def _overlap_table(transfers: Sequence[Transfers]) -> ReportTable:
     rows = []
     for each in transfers:
         for overlap in each.overlaps:
             sizes = str(overlap.training_rows), str(overlap.test_rows)
             rows.append([each.train, overlap.test, ", ".join(overlap.classes), *sizes])
-    return Table("", ["Trained on", "Tested on", "Shared classes", "Training samples", "Test samples"], rows, "", 3)
+    return ReportTable(
+        "", ["Trained on", "Tested on", "Shared classes", "Training samples", "Test samples"], rows, "", 3
+    )

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from lvqflow.theory.curves import best_linear_error, learning_curve
 
+
 __all__ = ["best_linear_error", "learning_curve"]
 
 

@@ -1,21 +1,26 @@
-"""The two clusters, the seven order parameters, and the errors that follow from them.
+"""The two clusters, the seven order parameters and the error that follows from them, and their simulation.
 
 Axes of length two run over the signs (+, -). A state is (R++, R+-, R-+, R--, Q++, Q+-, Q--).
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtr
 
 from lvqflow.core.errors import InputError, suggest
-from lvqflow.theory.rules import RULES, Rule
-from lvqflow.theory.settings import Scenario
+from lvqflow.lvq import rules
+from lvqflow.lvq.online_loops import present
+from lvqflow.theory.settings import RULES, AnalysedRule, Scenario
 
 SIGNS = np.array([1.0, -1.0])
 ORDER_PARAMETERS = ("R_pp", "R_pm", "R_mp", "R_mm", "Q_pp", "Q_pm", "Q_mm")
 STANDARD_START = (0, 0, 0, 0, 1e-4, 0, 1e-4)
+_NO_WINDOW = 1.0
+# A step at most doubles a prototype, so one that stops at this length cannot overflow within a chunk.
+_CHUNK_STEPS, _STOP_LENGTH = 100, 1e40
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,7 @@ class Clusters:
 
 @dataclass(frozen=True)
 class Learning:
-    rule: Rule
+    rule: AnalysedRule
     eta: float  # 0 is the small-eta limit
     v_soft: float | None = None
 
@@ -83,7 +88,7 @@ class Learning:
         return times * self.eta
 
 
-def rule_named(name: str) -> Rule:
+def rule_named(name: str) -> AnalysedRule:
     if name not in RULES:
         raise InputError(f"There is no rule {name!r}. {suggest(name, RULES)}")
     return RULES[name]
@@ -103,7 +108,7 @@ def boundary(state: np.ndarray) -> tuple[np.ndarray, float, float]:
     return state[0:2] - state[2:4], state[4] - state[6], state[4] - 2 * state[5] + state[6]
 
 
-def check_start(rule: Rule, start: np.ndarray) -> None:
+def check_start(rule: AnalysedRule, start: np.ndarray) -> None:
     if start.shape != (7,) or not np.isfinite(start).all():
         raise InputError(f"start must be seven numbers: {', '.join(ORDER_PARAMETERS)}.")
     R, Q = matrices(start)
@@ -111,3 +116,39 @@ def check_start(rule: Rule, start: np.ndarray) -> None:
         raise InputError("No two prototypes have this start: Q - R R^T must be positive semidefinite.")
     if rule.needs_a_border and boundary(start)[2] <= 0:
         raise InputError(f"The start is singular: {rule.name} is undefined where both prototypes coincide. Part them.")
+
+
+def simulate(
+    clusters: Clusters, learnings: Sequence[Learning], steps: Sequence[int], dimensions: int, rng: np.random.Generator
+) -> np.ndarray:
+    """One run, in which all rules see the same examples. The states, indexed [rule, step], at increasing steps."""
+    # The centres lie on the first two axes, and the prototypes start on the next two.
+    prototypes = np.zeros((len(learnings), 2, dimensions))
+    prototypes[:, [0, 1], [2, 3]] = np.sqrt(STANDARD_START[4])
+    states, done = np.empty((len(learnings), len(steps), 7)), 0
+    for column, goal in enumerate(steps):
+        for first in range(done, goal, _CHUNK_STEPS):
+            X, y = _examples(clusters, min(_CHUNK_STEPS, goal - first), dimensions, rng)
+            for learning, W in zip(learnings, prototypes, strict=True):
+                if np.abs(W).max() < _STOP_LENGTH:
+                    _learn(W, learning, X, y)
+        states[:, column] = [state_of(W[:, :2], W @ W.T) for W in prototypes]
+        done = goal
+    return states
+
+
+def _learn(W: np.ndarray, learning: Learning, X: np.ndarray, y: np.ndarray) -> None:
+    rule = getattr(rules, learning.rule.name)
+    parameter = float(learning.softness) if learning.rule.soft else _NO_WINDOW
+    rates = np.full(len(X), learning.eta / X.shape[1])
+    present(W, np.arange(2), rule, parameter, X, y, np.arange(len(X)), rates, None)
+
+
+def _examples(
+    clusters: Clusters, count: int, dimensions: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Class 0 is +, and class 1 is -."""
+    y = (rng.random(count) >= clusters.p_plus).astype(np.int64)
+    X = rng.standard_normal((count, dimensions)) * np.sqrt(clusters.variances)[y, None]
+    X[np.arange(count), y] += clusters.separation
+    return X, y

@@ -1,20 +1,42 @@
-"""What the theory study can be asked for. The public functions keep to the same bounds."""
+"""What the theory study can be asked for, and what it gives. The public functions share these bounds."""
 
+import math
+from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
 
-from lvqflow.core.bounds import Count, Distinct, NotNegative, Positive, one_of
-from lvqflow.core.cost import Cost
+from lvqflow.core.bounds import Count, Distinct, NotNegative, Positive, in_words, one_of
+from lvqflow.core.component import Cost
 from lvqflow.core.settings import Settings
-from lvqflow.core.wording import in_words
-from lvqflow.theory.rules import RULES
 
 Prior = Annotated[float, Field(gt=0, lt=1)]
-RuleName = Annotated[str, one_of(RULES)]
 Runs = Annotated[
     Annotated[int, Field(ge=2)] | Annotated[int, Field(ge=0, le=0)], in_words("2 or more, or 0 for no simulation")
 ]
+
+
+Row = dict[str, bool | int | float | str]  # by the columns of its result table; one without a value is left out
+
+
+@dataclass(frozen=True)
+class AnalysedRule:
+    name: str  # also of its function in lvq/rules.py
+    title: str
+    soft: bool = False  # it takes v_soft
+    linear: bool = False  # its equations have a closed solution, which grows without bound
+    needs_a_border: bool = False  # it is undefined where both prototypes coincide
+    has_small_eta_limit: bool = True
+    settled_at: float | None = None  # the time that gives its asymptote; else the stationary conditions do
+
+
+LVQ1 = AnalysedRule("lvq1", "LVQ1", needs_a_border=True, settled_at=1e6)
+LVQ21 = AnalysedRule("lvq21", "LVQ2.1", linear=True, settled_at=math.inf)
+LFM = AnalysedRule("lfm", "LFM", needs_a_border=True, has_small_eta_limit=False)
+RSLVQ = AnalysedRule("rslvq", "RSLVQ", soft=True)
+RSLVQ_PHI = AnalysedRule("rslvq_phi", "RSLVQ (Phi)", soft=True)
+RULES = {rule.name: rule for rule in (LVQ1, LVQ21, LFM, RSLVQ, RSLVQ_PHI)}
+RuleName = Annotated[str, one_of(RULES)]
 
 
 class Scenario(Settings):
@@ -42,3 +64,13 @@ class Survey(Settings):
     def cost(self) -> Cost:
         """Of one scenario."""
         return Cost(self.runs * self.points / 1000, self.runs * self.alpha * self.dimensions**2 / 2e8)
+
+
+@dataclass(frozen=True)
+class ScenarioResult:
+    name: str
+    scenario: Scenario
+    best_linear_error: float
+    curves: list[Row]
+    softness: list[Row]
+    priors: list[Row]

@@ -1,0 +1,136 @@
+"""Model files of classifiers. What the model itself holds is up to its classifier's `encode` and `decode`."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from lvqflow.classifiers import CLASSIFIERS
+from lvqflow.classifiers.base import BuiltInClassifier, Classifier, Stored
+from lvqflow.classifiers.calibration import Calibration
+from lvqflow.classifiers.trained import ReducedModel, TrainedClassifier
+from lvqflow.core.model import Model
+from lvqflow.lvq.metrics import LearnedMetric
+from lvqflow.lvq.projection import Projection
+from lvqflow.lvq.prototypes import PrototypeModel
+from lvqflow.storage import hdf5
+from lvqflow.storage.feature_table import decode_preprocessing, encode_preprocessing
+from lvqflow.storage.hdf5 import Content, Format
+
+CLASSIFIER_TYPE = "classifier"
+_ARRAY_SETTING = "setting_"  # begins the name of a setting that is an array
+_AS_VERSION_1_TRAINED = {"scale": False, "solver": "online", "patience": None}  # it did not have these settings
+
+
+def _encode(trained: TrainedClassifier) -> Content:
+    (arrays, scalars), settings = _encode_model(trained.kind, trained.model), dict[str, object]()
+    for name, value in trained.settings.items():
+        if isinstance(value, np.ndarray):
+            arrays[_ARRAY_SETTING + name] = value
+        elif isinstance(value, dict):  # by label, and JSON's keys are text only
+            settings[name] = {"pairs": list(value.items())}
+        else:
+            settings[name] = value
+    metadata = {
+        "type": CLASSIFIER_TYPE,
+        "method": trained.kind.preset,
+        "settings": settings,
+        "classes": trained.classes.tolist(),
+        "class_type": trained.classes.dtype.str,
+        "scalars": dict(sorted(scalars.items())),
+        "seed": trained.seed,
+        "preprocessing": encode_preprocessing(trained.preprocessing),
+        "feature_names": trained.feature_names,
+    }
+    if trained.calibration:
+        inverse_temperature, limit = trained.calibration.inverse_temperature, trained.calibration.novelty_limit
+        metadata["calibration"] = {"sharpness": inverse_temperature, "most_remoteness": limit}
+    if trained.mean_face is not None:
+        arrays["mean_face"], metadata["has_mean_face"] = trained.mean_face, True  # so that a lost one shows as damage
+    return Content(arrays, metadata)
+
+
+def _encode_model(kind: type[Classifier], model: Model) -> Stored:
+    assert issubclass(kind, BuiltInClassifier)
+    if not isinstance(model, ReducedModel):
+        return kind.encode(model)
+    (arrays, scalars), projection = kind.encode(model.inner), model.projection
+    arrays |= {
+        "input_mean": projection.mean,
+        "input_scales": projection.scales,
+        "components": projection.axes,
+        "component_variances": projection.variances,
+    }
+    return arrays, scalars | {"reduced": True}
+
+
+def _decode_1(file: hdf5.Reader) -> TrainedClassifier:
+    trained = _decode(file)
+    implied = {name: value for name, value in _AS_VERSION_1_TRAINED.items() if name in trained.kind.model_fields}
+    return replace(trained, settings=trained.settings | implied)
+
+
+def _decode_2(file: hdf5.Reader) -> TrainedClassifier:
+    """Where the nearest prototype decides, version 2 gave both its inverse temperatures for the relative margins."""
+    trained = _decode_3(file)
+    model = trained.model.inner if isinstance(trained.model, ReducedModel) else trained.model
+    if not isinstance(model, PrototypeModel) or not model.decision.needs_inverse_temperature:
+        return trained
+    model.inverse_temperature = None
+    if not trained.calibration:
+        return trained
+    # Two classes' margins differ by 2 (d- - d+) / (d- + d+), and among image features that sum hardly varies.
+    inverse_temperature = (
+        2
+        * trained.calibration.inverse_temperature
+        / _usual_sum_of_distances(model)
+        / model.inverse_temperature_in_use()
+    )
+    return replace(trained, calibration=replace(trained.calibration, inverse_temperature=inverse_temperature))
+
+
+def _usual_sum_of_distances(model: PrototypeModel) -> float:
+    """Of a sample to its two nearest prototypes, if the features are uncorrelated."""
+    metric = model.metric
+    weighted = metric.relevances() * model.variances if isinstance(metric, LearnedMetric) else None
+    spread = (metric.scaled_variances(model.variances) if weighted is None else weighted).sum()
+    return float(2 * spread + model.separation() / 2)
+
+
+def _decode_3(file: hdf5.Reader) -> TrainedClassifier:
+    trained, metadata = _decode(file), file.metadata()
+    if stored := metadata.get("calibration"):
+        trained = replace(trained, calibration=Calibration(stored["sharpness"], stored["most_remoteness"]))
+    if metadata.get("has_mean_face"):
+        trained = replace(trained, mean_face=file.array("mean_face"))
+    if not metadata["scalars"].get("reduced"):
+        return trained
+    projection = Projection(
+        mean=file.array("input_mean"),
+        scales=file.array("input_scales"),
+        axes=file.array("components"),
+        variances=file.array("component_variances"),
+    )
+    return replace(trained, model=ReducedModel(projection, trained.model))
+
+
+def _decode(file: hdf5.Reader) -> TrainedClassifier:
+    metadata = file.metadata()
+    kind, settings = CLASSIFIERS[metadata["method"]], {}
+    for name, value in metadata["settings"].items():
+        settings[name] = dict(value["pairs"]) if isinstance(value, dict) else value
+    for name in file.names():
+        if name.startswith(_ARRAY_SETTING):
+            settings[name.removeprefix(_ARRAY_SETTING)] = file.array(name)
+    assert issubclass(kind, BuiltInClassifier)
+    return TrainedClassifier(
+        kind,
+        settings,
+        classes=np.array(metadata["classes"], metadata["class_type"]),
+        model=kind.decode(file, metadata["scalars"]),
+        seed=metadata["seed"],
+        preprocessing=decode_preprocessing(metadata["preprocessing"]),
+        feature_names=metadata["feature_names"],
+    )
+
+
+CLASSIFIER = Format("model", _encode, {1: _decode_1, 2: _decode_2, 3: _decode_3})

@@ -1,0 +1,252 @@
+"""The `lvqflow` command. Each subcommand imports its work when it runs, so that help comes at once."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from lvqflow.core.errors import InputError
+
+EXIT_UNUSABLE_IMAGES = 3
+_EXAMPLES = (
+    "starter",
+    "ckplus",
+    "jaffe",
+    "kdef",
+    "fer2013",
+    "fer2013_dinov2",
+    "rafdb",
+    "folders",
+    "classification",
+    "coil100",
+)
+_mask_option = click.option(
+    "--mask", "masks", multiple=True, metavar="FILE", help="Objects: white where the object is. One, or one per image."
+)
+
+
+def _load_plugins(context: click.Context, option: click.Parameter, files: tuple[str, ...]) -> None:
+    from lvqflow.core.plugins import load_plugins
+
+    load_plugins(files)
+
+
+_plugin_option = click.option(
+    "--plugin",
+    multiple=True,
+    metavar="FILE",
+    expose_value=False,
+    callback=_load_plugins,
+    help="The Python file that registers the model's extractor or learner.",
+)
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> object:
+        try:
+            return super().invoke(context)
+        except BrokenPipeError:
+            raise  # click ends quietly
+        except (InputError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="lvqflow")
+def main() -> None:
+    """Prototype-based image learning: run the studies, and use their models.
+
+    Exit codes: 0 success, 1 bad input or a failed run, 2 wrong usage, 3 some images could not be used.
+    """
+
+
+@main.command()
+@click.argument("directory", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.option(
+    "--example", type=click.Choice(_EXAMPLES), default="starter", help="Start from the config for a known data set."
+)
+def init(directory: Path, example: str) -> None:
+    """Write a commented config.yaml, and the SLURM profile, into DIR.
+
+    \b
+    Examples:
+      lvqflow init my-study
+      lvqflow init ck --example ckplus
+    """
+    from lvqflow.cli.start import write_starter
+
+    click.echo(f"Wrote {write_starter(directory, example)}. Edit it, then run `lvqflow check` and `lvqflow run` there.")
+
+
+@main.command(context_settings={"ignore_unknown_options": True})
+@click.argument("options", nargs=-1, type=click.UNPROCESSED)
+def run(options: tuple[str, ...]) -> None:
+    """Run the workflow in this folder. OPTIONS go to Snakemake.
+
+    It reads config.yaml, and without one runs the demo.
+
+    \b
+    Examples:
+      lvqflow run
+      lvqflow run --dry-run --configfile other.yaml
+      lvqflow run --profile profiles/slurm
+    """
+    from lvqflow.cli.start import run_snakemake
+
+    run_snakemake(options)
+
+
+@main.command()
+@click.argument("config", required=False)
+@click.option("--configfile", help="The same as CONFIG, by Snakemake's name.")
+def check(config: str | None, configfile: str | None) -> None:
+    """Check a config and its data, list all problems, and summarise the data.
+
+    \b
+    Examples:
+      lvqflow check
+      lvqflow check other.yaml
+    """
+    from lvqflow.cli.check import check_config
+
+    check_config(config or configfile, click.echo)
+
+
+@main.command()
+@click.argument("model")
+@click.argument("images", metavar="INPUT...", nargs=-1, required=True)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with every class's score.")
+@click.option("--features", is_flag=True, help="Print JSON, with each image's feature vector too.")
+@click.option(
+    "--eyes", nargs=4, type=float, metavar="LX LY RX RY", help="Faces: the eyes' pixels, in place of detection."
+)
+@click.option("--all-faces", is_flag=True, help="Faces: a row and a box for each, not for the largest alone.")
+@click.option("--detect", is_flag=True, help="For a model of cropped faces: find the face, and crop it first.")
+@click.option(
+    "--every", default=0.2, show_default=True, metavar="SECONDS", help="Video: the time between rows; 0 for all frames."
+)
+@click.option("--cores", type=int, metavar="NUMBER", help="Work on so many images at once; by default one per core.")
+@_mask_option
+@click.option(
+    "--abstain-below",
+    type=float,
+    metavar="SCORE",
+    help="Name no class whose probability, and no category whose margin, is lower.",
+)
+@click.option(
+    "--explain",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Draw the deciding regions and colours into this folder.",
+)
+@_plugin_option
+def predict(
+    model: str,
+    images: tuple[str, ...],
+    as_json: bool,
+    features: bool,
+    eyes: tuple[float, ...] | None,
+    all_faces: bool,
+    detect: bool,
+    every: float,
+    cores: int | None,
+    masks: tuple[str, ...],
+    abstain_below: float | None,
+    explain: Path | None,
+) -> None:
+    """Classify images with a model that the workflow made, or that you have taught.
+
+    An INPUT is an image, a folder, a manifest or a video. A manifest with labels is also scored.
+
+    \b
+    Examples:
+      lvqflow predict results/expression/mine/models/lbp/rslvq.h5 *.jpg --abstain-below 0.8
+      lvqflow predict results/expression/mine/models/lbp/rslvq.h5 party/ clip.mp4 --all-faces
+      lvqflow predict results/lifelong/mine/models/clvq.h5 view.png --json
+    """
+    from lvqflow.cli.predict import predict_images
+    from lvqflow.inference.inputs import Options
+
+    options = Options(eyes, abstain_below, explain, all_faces, detect, every, cores)
+    if not predict_images(model, images, masks, options, as_json or features, features):
+        sys.exit(EXIT_UNUSABLE_IMAGES)
+
+
+@main.command()
+@click.argument("model")
+@click.option("--features", metavar="PRESET", help="By default dinov2, or without the extra `deep`, colour_and_parts.")
+@click.option("--learner", metavar="PRESET", help="By default clvq_plus.")
+@click.option("--exclusive", is_flag=True, help="Each object belongs to exactly one category.")
+@click.option("--one-of", multiple=True, metavar="A,B,C", help="Each belongs to exactly one of these. May be repeated.")
+@_plugin_option
+def new(model: str, features: str | None, learner: str | None, exclusive: bool, one_of: tuple[str, ...]) -> None:
+    """Make an empty object model, which learns from the first lesson on.
+
+    A PRESET may have settings, as in a config.
+
+    \b
+    Examples:
+      lvqflow new my-model.h5 --exclusive
+      lvqflow new my-model.h5 --one-of cup,can,box --features '{preset: dinov2, size: 224}'
+    """
+    from lvqflow.cli.teach import new_model
+
+    if exclusive and one_of:
+        raise click.UsageError("--exclusive covers all categories. Give it or --one-of, not both.")
+    click.echo(new_model(model, features, learner, exclusive or [group.split(",") for group in one_of]))
+
+
+@main.command()
+@click.argument("model")
+@click.argument("images", metavar="IMAGE...", nargs=-1, required=True)
+@click.option("--is", "positive", multiple=True, metavar="A,B", help="Categories that the object belongs to.")
+@click.option("--is-not", "negative", multiple=True, metavar="C,D", help="Categories that it does not belong to.")
+@_mask_option
+@_plugin_option
+def teach(
+    model: str, images: tuple[str, ...], positive: tuple[str, ...], negative: tuple[str, ...], masks: tuple[str, ...]
+) -> None:
+    """Teach an object model one more object, from views of it, and save the model in place.
+
+    Categories may be new. Those that you do not name count as unknown.
+
+    \b
+    Example:
+      lvqflow teach my-model.h5 toy/*.png --is red,car --is-not blue
+    """
+    from lvqflow.cli.teach import teach_object
+
+    if not positive and not negative:
+        raise click.UsageError("Name at least one category, with --is or --is-not.")
+    click.echo(teach_object(model, images, ",".join(positive), ",".join(negative), masks))
+
+
+@main.command()
+@click.argument("model")
+@_plugin_option
+def show(model: str) -> None:
+    """List a model's categories, what each still lacks, and its lessons.
+
+    \b
+    Example:
+      lvqflow show my-model.h5
+    """
+    from lvqflow.inference.describing import described, load_model
+
+    click.echo(described(load_model(model)))
+
+
+@main.command()
+@click.argument("model")
+@click.option("--lesson", type=int, metavar="NUMBER", help="An earlier lesson, by its number in `lvqflow show`.")
+@_plugin_option
+def undo(model: str, lesson: int | None) -> None:
+    """Take back an object model's last lesson exactly, and save the model in place.
+
+    \b
+    Examples:
+      lvqflow undo my-model.h5
+      lvqflow undo my-model.h5 --lesson 3
+    """
+    from lvqflow.cli.teach import undo_lesson
+
+    click.echo(undo_lesson(model, lesson))

@@ -1,0 +1,258 @@
+"""`lvqflow check`: the workflow's own checks, a look at each image's header, and trial fits of foreign classifiers."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+
+from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.trained import Vectors
+from lvqflow.config.comparison import ComparisonStudy
+from lvqflow.config.files import default_config_files, read_config
+from lvqflow.config.resolve import Config, ObjectDataset, resolve
+from lvqflow.core.errors import InputError, listed, problem_list
+from lvqflow.core.preprocessing import Resizing
+from lvqflow.core.samples import Rows
+from lvqflow.data.checks import header_problems
+from lvqflow.data.layouts.base import FileLayout, ImageLayout, Preview, ViewFileLayout
+from lvqflow.data.layouts.table import NumberTable
+from lvqflow.data.leaks import without_leaks
+from lvqflow.vision.landmark_model import detector_version
+from lvqflow.vision.objects.pretrained import ColourAndNetwork
+from lvqflow.vision.reading import header_problem, upright_size
+from lvqflow.workflow.classification.checks import (
+    intake_of_numbers,
+    scale_notes,
+    split_count,
+    split_notes,
+    study_problems,
+)
+
+Features = Callable[[np.ndarray, int], np.ndarray]  # of the given rows, and at most so many of them a row
+_SIZES = ((60, 10), (2000, 2000))  # rows and features, at most
+
+
+@dataclass
+class Findings:
+    summary: list[str]
+    problems: list[str] = field(default_factory=list)
+    preview: Preview | None = None  # of labelled images or rows
+
+
+def check_config(file: str | None, say: Callable[[str], None]) -> None:
+    files = [file] if file else default_config_files()
+    config = resolve(read_config(files[0]) if files else {})
+    say(f"Config: {files[0] if files else 'none in this folder, so the demo would run'}")
+    checks: dict[tuple[str, str], Callable[[], Findings]] = {}
+    for key, study in config.comparisons().items():
+        for name in study.datasets:
+            checks[key, name] = partial(check_dataset, study, name, config.seed)
+    if config.lifelong:
+        for name, objects in config.lifelong.datasets.items():
+            checks["lifelong", name] = partial(_check_objects, objects, config.seed)
+
+    problems, previews = [], defaultdict[str, dict[str, Preview]](dict)
+    for (key, name), check in checks.items():
+        try:
+            findings = check()
+        except InputError as error:
+            findings = Findings(["cannot be read"], str(error).splitlines())
+        say(f"{key} {name}: " + "\n  ".join(findings.summary))
+        problems += str(problem_list(findings.problems)).splitlines()
+        if findings.preview:
+            previews[key][name] = findings.preview
+    if not problems:  # else some labels may be unknown
+        for key, study in config.comparisons().items():
+            problems += study_problems(study, previews[key])
+    problems += _network_problems(config)
+    if config.theory:
+        say(f"theory: {len(config.theory.scenarios)} scenario(s)")
+    if problems:
+        raise InputError("\n".join([f"{len(problems)} problem(s):", *problems]))
+    faces = config.expression
+    if faces and not all(faces.cropping(layout).cropped for layout in faces.image_layouts()):
+        say("No problems found. Whether each image shows a face is found out in the run.")
+    else:
+        say("No problems found.")
+
+
+def _network_problems(config: Config) -> list[str]:
+    """Each network is fetched and tried on one image."""
+    trials: list[Callable[[], object]] = []
+    for study in config.comparisons().values():
+        for extractor in study.features:
+            if extractor.network_input_size() and study.image_layouts():
+                width, height = study.cropping(study.image_layouts()[0]).size
+                trials.append(partial(extractor.checked_features, np.zeros((height, width, 3), np.uint8)))
+    if config.lifelong and isinstance(config.lifelong.features, ColourAndNetwork):
+        trials.append(config.lifelong.features.ready_detectors)
+    problems = []
+    for trial in trials:
+        try:
+            trial()
+        except InputError as error:
+            problems.append(str(error))
+    return list(dict.fromkeys(problems))
+
+
+def _check_objects(dataset: ObjectDataset, seed: int) -> Findings:
+    if not isinstance(dataset.layout, ViewFileLayout):
+        return Findings(["synthetic"])
+    objects = dataset.layout.read(seed)
+    unusable = []
+    for view in objects.views:
+        if view.digest and (problem := header_problem(view.file)):
+            unusable.append(f"{view.file}: {problem}.")
+        elif view.digest and view.mask_digest and (problem := _mask_problem(view.file, view.mask)):
+            unusable.append(f"{view.mask}: {problem}.")
+    training = sum(objects.training.values())
+    summary = [f"{len(objects.views)} views of {training} train and {len(objects.training) - training} test objects"]
+    for c, category in enumerate(objects.categories):
+        positives = Counter(objects.training[name] for name, targets in objects.targets.items() if targets[c] > 0)
+        summary.append(f"{category}: {positives[True]} train and {positives[False]} test objects")
+    return Findings(summary + objects.notes, objects.problems + unusable)
+
+
+def _mask_problem(file: str, mask: str) -> str:
+    if problem := header_problem(mask):
+        return problem
+    return "" if upright_size(mask) == upright_size(file) else f"a mask needs the size of its view, {file}"
+
+
+def check_dataset(study: ComparisonStudy, name: str, seed: int) -> Findings:
+    dataset, X = study.datasets[name], None
+    if isinstance(dataset.layout, FileLayout):
+        findings = _check_images(study, name, dataset.layout)
+    elif isinstance(dataset.layout, NumberTable):
+        findings, X = _check_numbers(study, dataset.layout)
+    else:
+        findings = Findings(["synthetic"], preview=dataset.layout.preview())
+    assert findings.preview
+    try:
+        split_count(name, dataset.protocol, findings.preview, seed)
+    except InputError as error:
+        findings.problems += str(error).splitlines()
+    if not findings.problems:
+        findings.problems += _trials(study, name, findings.preview.rows, X, seed)
+    if not dataset.layout.synthetic:
+        findings.summary += split_notes(dataset.protocol, findings.preview.rows)
+    training_rows = len(dataset.protocol.final_rows(findings.preview.rows))
+    findings.summary += filter(None, (classifier.size_warning(training_rows) for classifier in study.classifiers))
+    return findings
+
+
+def _trials(study: ComparisonStudy, name: str, rows: Rows, X: np.ndarray | None, seed: int) -> list[str]:
+    """X holds a table's features."""
+    dataset, tried = study.datasets[name], [each for each in study.classifiers if each.needs_trial]
+    if not tried:
+        return []
+    features: Features
+    if isinstance(dataset.layout, ImageLayout):
+        size = study.cropping(dataset.layout).size
+        features = made_up_features(rows.label, min(extractor.length(size) for extractor in study.features))
+    else:
+        features = partial(_part_of, np.asarray(X))
+    smallest = min(len(split.train) for split in dataset.protocol.checked_splits(rows, seed))
+    faults = [fault for each in tried for fault in trial_problems(each, rows.label, features, smallest)]
+    return [f"{name}: {fault}" for fault in dict.fromkeys(faults)]
+
+
+def _part_of(X: np.ndarray, rows: np.ndarray, most_features: int) -> np.ndarray:
+    return X[rows, :most_features]
+
+
+def _check_images(study: ComparisonStudy, name: str, layout: FileLayout) -> Findings:
+    listing = layout.read()
+    preview, allow_small = layout.preview_of(listing), isinstance(study.cropping(layout), Resizing)
+    outside, unusable = header_problems([entry for entry in listing.entries if entry.digest], allow_small)
+    problems = listing.problems + outside
+    if len(unusable) > study.max_rejected * len(preview.rows):
+        problems += [f"{name}: too many images would be rejected. Mend them, or raise max_rejected.", *unusable]
+    try:
+        layout.pixels(listing)
+        if preview.needs_detection:
+            detector_version()
+    except InputError as error:
+        problems += [f"{name}: {line}" for line in str(error).splitlines()]
+    summary = _counts(preview.rows, "images") + listing.notes + listed("To be rejected", unusable)
+    return Findings(summary, problems, preview)
+
+
+def _check_numbers(study: ComparisonStudy, layout: NumberTable) -> tuple[Findings, np.ndarray | None]:
+    """With its features, if they can be read."""
+    listing, X = layout.read(), None
+    preview, notes, problems = layout.preview_of(listing), listing.notes, listing.problems
+    if not problems:
+        try:
+            table, on_leaks = without_leaks(layout, listing)
+        except InputError as error:
+            problems = str(error).splitlines()
+        else:
+            preview = replace(preview, rows=table.rows)
+            X, intake = table.X, intake_of_numbers(table, notes + on_leaks)
+            notes = (
+                listed("Features", table.feature_names or []) + intake.notes + scale_notes(intake, study.classifiers)
+            )
+    first, *by_class = _counts(preview.rows, "rows")
+    features = len(preview.columns) if X is None else X.shape[1]
+    return Findings([f"{first}, {features} features", *by_class, *notes], problems, preview), X
+
+
+def _counts(rows: Rows, unit: str) -> list[str]:
+    samples = Counter(rows.label.tolist())
+    if rows.has_subjects:
+        subjects = Counter(label for label, _ in set(zip(rows.label.tolist(), rows.subject.tolist(), strict=True)))
+        lines = [f"{len(rows)} {unit}, {len(set(rows.subject))} subjects, {len(samples)} classes"]
+        lines += [f"{label}: {samples[label]} {unit} of {subjects[label]} subjects" for label in sorted(samples)]
+    else:
+        lines = [f"{len(rows)} {unit}, {len(samples)} classes"]
+        lines += [f"{label}: {samples[label]} {unit}" for label in sorted(samples)]
+    if rows.split is not None:
+        splits = zip(*np.unique(rows.split, return_counts=True), strict=True)
+        lines += listed("Splits", [f"{split or 'empty'}: {count}" for split, count in splits])
+    return lines
+
+
+def trial_problems(classifier: Classifier, labels: np.ndarray, features: Features, training_rows: int) -> list[str]:
+    """`training_rows` is the size of the smallest split. A fit that fails on little data is tried again on more."""
+    if classifier.grid:
+        training_rows -= training_rows // classifier.inner_folds
+    order, faults = _evenly_by_class(labels), []
+    for candidate in classifier.candidates():
+        for most_rows, most_features in _SIZES:
+            rows = order[: min(most_rows, training_rows)]
+            fault = _fault(candidate, features(rows, most_features), labels[rows])
+            if not fault:
+                break
+        else:
+            faults.append(fault)
+    return faults
+
+
+def made_up_features(labels: np.ndarray, length: int) -> Features:
+    """In place of those of images, which are not extracted yet. Like histograms, they are never negative."""
+    y = np.unique(labels, return_inverse=True)[1]
+
+    def features(rows: np.ndarray, most: int) -> np.ndarray:
+        rng, width = np.random.default_rng(0), min(length, most)
+        return rng.random((len(rows), width)) + 4 * rng.random((y.max() + 1, width))[y[rows]]
+
+    return features
+
+
+def _evenly_by_class(labels: np.ndarray) -> np.ndarray:
+    """All rows: the first of each class, then the second of each, and so on."""
+    turn = np.empty(len(labels), int)
+    for label in np.unique(labels):
+        turn[labels == label] = np.arange(np.count_nonzero(labels == label))
+    return np.argsort(turn, kind="stable")
+
+
+def _fault(classifier: Classifier, X: np.ndarray, labels: np.ndarray) -> str:
+    try:
+        Vectors(X).fit(classifier, labels, seed=0).answer(X[:2])
+    except InputError as error:
+        return str(error)
+    return ""

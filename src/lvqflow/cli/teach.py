@@ -1,0 +1,67 @@
+"""`lvqflow new`, `teach` and `undo`: the commands that write an object model."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import yaml
+
+from lvqflow.core.errors import InputError
+from lvqflow.inference.image_model import Entry, Exclusive, ImageModel
+from lvqflow.inference.predicting import Predictor
+from lvqflow.storage.atomic import lock_of
+from lvqflow.storage.keeping import TAUGHT, is_workflow_model, remove_unfinished, twin_of
+from lvqflow.vision.features.pretrained import WithNetwork
+
+
+def new_model(path: str, features: str | None, learner: str | None, exclusive: Exclusive) -> str:
+    _refuse_to_replace(path)
+    model = ImageModel.new(_entry(features), learner=_entry(learner), exclusive=exclusive)
+    with lock_of(path):
+        _refuse_to_replace(path)  # a download may have taken minutes
+        model.save(path)
+    categoriser, detectors = model._predictor.object_model()
+    made = f"{categoriser.learner.preset} on {detectors.extractor.preset}"
+    lines = [f"Wrote {path}: {made}. Teach it with `lvqflow teach`."]
+    if features is None and not isinstance(detectors.extractor, WithNetwork):
+        lines.append("With the extra `deep` installed, a new model gets dinov2, which tells shapes apart far better.")
+    return "\n".join(lines)
+
+
+def teach_object(path: str, images: Sequence[str], yes: str, no: str, masks: Sequence[str] = ()) -> str:
+    with _changed_in_place(path) as model:
+        notes = model.teach(images, yes, no, masks=masks or None)
+    number = model._predictor.object_model()[0].state.epoch
+    lines = [f"Learned object {number} from {len(images)} view(s), and saved {path}.", *notes]
+    if is_workflow_model(Path(path)):
+        copy = twin_of(Path(path).resolve(), TAUGHT) or Path(path).with_suffix(f".{TAUGHT}-*.h5")  # if rebuilt just now
+        lines.append(f"The workflow rebuilds its models, so the taught one is also in {copy}, which no run touches.")
+    return "\n".join(lines)
+
+
+def undo_lesson(path: str, lesson: int | None) -> str:
+    with _changed_in_place(path) as model:
+        return model.undo(lesson)
+
+
+@contextmanager
+def _changed_in_place(path: str) -> Iterator[ImageModel]:
+    Predictor.load(path).object_model()  # before a lock file appears beside something that is no model
+    # Held from reading to saving, so that a simultaneous lesson builds on this one.
+    with lock_of(path):
+        model = ImageModel.load(path)
+        yield model
+        remove_unfinished(Path(path))
+        model.save(path)
+
+
+def _refuse_to_replace(path: str) -> None:
+    if Path(path).exists():
+        raise InputError(f"{path} exists already. Teach that model, or choose another name.")
+
+
+def _entry(text: str | None) -> Entry:
+    try:
+        return None if text is None else yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        raise InputError(f"Cannot read {text!r}. Write a name, or '{{preset: ..., setting: value}}'.") from error

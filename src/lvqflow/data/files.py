@@ -1,0 +1,112 @@
+"""Listing the files of a data set, and reading text files line by line."""
+
+import logging
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from lvqflow.core.errors import InputError
+from lvqflow.data.listing import Entry
+
+MAX_BYTES, MAX_ROWS = 100_000_000, 500_000
+MOST_TITLE_LINES = 50
+SAVE_AS_UTF_8 = 'Save the table as "CSV UTF-8".'
+_UTF_8 = "utf-8"
+_MOST_BYTES_IN_ANY_ENCODING = 50_000_000  # finding the encoding holds the whole file in memory
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # our own error names the file and the row
+_LITTER = (
+    r"\..*|__MACOSX|Icon\r|Network Trash Folder|Temporary Items|lost\+found",  # macOS and Linux
+    r"(eh)?Thumbs(_vista)?\.db|desktop\.ini|\$RECYCLE\.BIN|RECYCLER|System Volume Information|~\$.*",  # Windows
+    r"@eaDir|@Recycle|@Recently-Snapshot|#recycle|#snapshot|~snapshot|.*@Syno(EAStream|Resource)",  # file servers
+    r".*[:\uf03a](Zone\.Identifier|encryptable|com\.(apple|dropbox)\..*|AFP_\w+|\$DATA)",  # NTFS's further streams
+)
+_SYSTEM_FILES = re.compile("|".join(_LITTER), re.DOTALL | re.I)
+NOT_AN_IMAGE = re.compile(
+    r"(readme.*|licen[cs]e.*|.*\.(txt|md|csv|tsv|json|xml|ya?ml|zip|pdf|html?|docx?|xlsx?|xmp|aae))", re.I
+)
+
+
+def is_file(path: Path | str) -> bool:
+    try:
+        return Path(path).is_file()
+    except OSError:  # a name too long to be a file's
+        return False
+
+
+def require_file(file: Path) -> None:
+    if not is_file(file):
+        raise InputError(f"{file} is not a file. Paths in the config are relative to the working directory.")
+
+
+def require_within(file: Path, most_bytes: int) -> None:
+    require_file(file)
+    if file.stat().st_size > most_bytes:
+        raise InputError(f"{file} is larger than the limit of {most_bytes // 10**6} MB. Split the data set.")
+
+
+def require_few_rows(file: Path, count: int) -> None:
+    if count > MAX_ROWS + MOST_TITLE_LINES:
+        raise InputError(f"{file} has more rows than the limit of {MAX_ROWS:,}. Split the data set.")
+
+
+def text_lines(file: Path, most_bytes: int, notes: list[str]) -> Iterator[str]:
+    """An encoding that the file does not declare is a guess, so `notes` is told of it."""
+    require_within(file, most_bytes)
+    count = 0
+    try:
+        encoding = _encoding(file)
+        is_guess = not encoding.startswith("utf")
+        with file.open(encoding=encoding) as text:
+            for count, line in enumerate(text, 1):
+                require_few_rows(file, count)
+                if is_guess and not line.isascii():
+                    example, is_guess = line.strip()[:80], False
+                    notes.append(
+                        f'{file} is read as {encoding}, as in {example!r}. If that is wrong, save it as "CSV UTF-8".'
+                    )
+                yield line.removeprefix("\N{BYTE ORDER MARK}")
+    except UnicodeDecodeError as error:
+        row = count + error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{file}, row {row}: this is not {error.encoding} text. {SAVE_AS_UTF_8}") from error
+    except OSError as error:
+        raise InputError(f"Cannot read {file}: {error.strerror}. Check its permissions.") from error
+
+
+def _encoding(file: Path) -> str:
+    """Detectors that go by statistics misread short tables, and even some UTF-8. This one takes the first that fits."""
+    from bs4.dammit import UnicodeDammit
+
+    if file.stat().st_size > _MOST_BYTES_IN_ANY_ENCODING:
+        return _UTF_8
+    return UnicodeDammit(file.read_bytes(), user_encodings=[_UTF_8, "windows-1252"]).original_encoding or _UTF_8
+
+
+def files_under(root: Path) -> list[Path]:
+    """All files, in natural order and without those that systems and file servers scatter."""
+    if not root.is_dir():
+        raise InputError(f"{root} is not a folder. Paths in the config are relative to the working directory.")
+
+    def fail(error: OSError) -> None:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}. Check its permissions.")
+
+    files = []
+    for folder, subfolders, names in os.walk(root, onerror=fail, followlinks=True):
+        above = {parent.resolve() for parent in Path(folder, "x").parents}  # a link to one of these is a loop
+        subfolders[:] = [
+            n for n in subfolders if not _SYSTEM_FILES.fullmatch(n) and Path(folder, n).resolve() not in above
+        ]
+        files += [Path(folder, name) for name in names if not _SYSTEM_FILES.fullmatch(name)]
+        if len(files) > MAX_ROWS:
+            raise InputError(f"{root} holds more than the limit of {MAX_ROWS:,} files. Name a smaller folder.")
+    return sorted(files, key=natural_order)
+
+
+def natural_order(file: Path) -> tuple[str, Path]:
+    """With numbers padded, so that 2 comes before 10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), file.as_posix()), file
+
+
+def entry_at(file: Path, root: Path, subject: str, label: str) -> Entry:
+    return Entry(file.relative_to(root).as_posix(), str(file), subject, label, str(file))

@@ -1,0 +1,138 @@
+"""A data set as its layout finds it, with its own split and all that is wrong with it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from lvqflow.core.errors import suggest
+from lvqflow.core.fingerprint import digest
+from lvqflow.core.objects import COLOUR, SHAPE, ViewRows, Views
+from lvqflow.core.samples import TEST, TRAIN, VALIDATION, Rows, Samples
+
+_SPELLINGS = {
+    TRAIN: re.compile(r"train(ing)?([ _-]?set)?", re.I),
+    VALIDATION: re.compile(r"(val|valid|validation|dev)([ _-]?set)?", re.I),
+    TEST: re.compile(r"test(ing)?([ _-]?set)?", re.I),
+}
+
+
+@dataclass
+class Entry:
+    path: str  # as results show it: relative to the table or the data set's folder
+    file: str  # relative to the working directory; empty if a table holds the sample itself
+    subject: str
+    label: str
+    place: str  # where to look, in a message
+    eyes: list[float] | None = None  # left x, left y, right x, right y
+    digest: str = ""
+    split: str = ""
+    groups: dict[str, str] = field(default_factory=dict)  # its cells in the columns of the breakdown
+    position: int = 0  # among the rows of the table that holds it
+
+
+@dataclass
+class Listing:
+    entries: list[Entry] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # for the report
+    problems: list[str] = field(default_factory=list)  # these stop the run
+    has_subjects: bool = True
+
+    def rows(self) -> Rows:
+        splits = [entry.split for entry in self.entries]
+        columns = self.entries[0].groups if self.entries else {}
+        return Rows(
+            path=np.array([entry.path for entry in self.entries]),
+            subject=np.array([entry.subject for entry in self.entries]),
+            label=np.array([entry.label for entry in self.entries]),
+            split=np.array(splits) if any(splits) else None,
+            groups={column: np.array([entry.groups[column] for entry in self.entries]) for column in columns},
+            has_subjects=self.has_subjects,
+        )
+
+    def content(self) -> str:
+        """A digest of the table and of every file."""
+        return digest([list(vars(entry).values()) for entry in self.entries], self.notes)
+
+    def samples(self, pixels: np.ndarray | None = None) -> Samples:
+        """Once it is checked, so that all entries have eyes or none."""
+        eyes = [entry.eyes for entry in self.entries if entry.eyes]
+        return Samples(
+            self.rows(),
+            file=np.array([entry.file for entry in self.entries]),
+            digest=np.array([entry.digest for entry in self.entries]),
+            eyes=np.array(eyes) if eyes else None,
+            notes=self.notes,
+            pixels=pixels,
+        )
+
+
+@dataclass
+class ViewEntry:
+    path: str
+    file: str
+    object: str
+    place: str
+    digest: str = ""
+    mask: str = ""
+    mask_digest: str = ""
+
+
+@dataclass
+class ObjectSet:
+    views: list[ViewEntry] = field(default_factory=list)
+    categories: list[str] = field(default_factory=list)  # sorted
+    targets: dict[str, list[int]] = field(default_factory=dict)  # per object, one per category
+    training: dict[str, bool] = field(default_factory=dict)  # per object
+    split_is_drawn: bool = False
+    notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+    def content(self) -> str:
+        """A digest of the tables and of every file."""
+        views = [(view.path, view.file, view.object, view.digest, view.mask, view.mask_digest) for view in self.views]
+        return digest(views, self.categories, self.targets, self.training, self.notes)
+
+    def as_views(self, colours: Collection[str]) -> Views:
+        """Once it is checked. Every category but the colours counts as shape."""
+        rows = ViewRows(
+            path=np.array([view.path for view in self.views]),
+            object=np.array([view.object for view in self.views]),
+            training=np.array([self.training[view.object] for view in self.views]),
+            T=np.array([self.targets[view.object] for view in self.views], np.int8),
+            categories=self.categories,
+            groups=[COLOUR if category in colours else SHAPE for category in self.categories],
+            notes=self.notes,
+        )
+        files = [(view.file, view.digest, view.mask, view.mask_digest) for view in self.views]
+        return Views(rows, *(np.array(column) for column in zip(*files, strict=True)))
+
+
+def split_named(text: str) -> str:
+    """The split that a cell or a folder's name stands for, or else an empty string."""
+    for split, spellings in _SPELLINGS.items():
+        if spellings.fullmatch(text.strip()):
+            return split
+    return ""
+
+
+def split_problems(listing: Listing) -> list[str]:
+    """They matter only to a protocol that follows the split."""
+    if not any(entry.split for entry in listing.entries):
+        return []
+    problems = []
+    first_entries: dict[str, dict[str, Entry]] = defaultdict(dict)  # by subject and split
+    for entry in listing.entries:
+        if entry.split not in _SPELLINGS:
+            problems.append(f"{entry.place}: the split is {entry.split!r}. {suggest(entry.split, _SPELLINGS)}")
+        elif listing.has_subjects:
+            first_entries[entry.subject].setdefault(entry.split, entry)
+    for subject, by_split in first_entries.items():
+        if TRAIN in by_split and TEST in by_split:
+            problems.append(
+                f"The subject {subject!r} is on both sides of the split: in train ({by_split[TRAIN].place}) and in "
+                f"test ({by_split[TEST].place}). That inflates the scores. Keep each subject on one side."
+            )
+    return problems

@@ -1,1 +1,0 @@
-"""The scikit-learn interface over the learners."""

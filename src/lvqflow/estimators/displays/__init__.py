@@ -1,1 +1,0 @@
-"""Pictures of fitted classifiers, in the style of scikit-learn's displays."""

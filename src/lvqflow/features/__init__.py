@@ -1,1 +1,0 @@
-"""Feature kernels, on arrays alone."""

@@ -1,1 +1,0 @@
-"""Models that take images: what `ImageModel` and the commands `predict`, `teach`, `new`, `show` and `undo` share."""

@@ -1,1 +1,0 @@
-"""Reading images, finding eyes and registering faces."""

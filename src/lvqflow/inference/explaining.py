@@ -1,0 +1,70 @@
+"""Which colours and regions decided an object's categories. Each is taken away in turn, and the margins watched."""
+
+from pathlib import Path
+
+import numpy as np
+
+from lvqflow.inference.inputs import Row
+from lvqflow.lifelong.categoriser import Answer, Categoriser
+from lvqflow.report.pictures import Evidence, evidence_figure, without_font_warnings
+from lvqflow.storage.atomic import replacing
+from lvqflow.vision.features.base import region_boxes
+from lvqflow.vision.features.colour import bin_colour, colour_bins
+from lvqflow.vision.objects.base import Detectors
+from lvqflow.vision.objects.views import View
+
+_GRID = (3, 3)  # with those halfway between, 25 regions of a third of the side
+_MOST_CATEGORIES, _MOST_COLOURS = 6, 3
+_LEAST_EFFECT = 0.005
+
+
+def explained(
+    model: Categoriser, detectors: Detectors, view: View, features: np.ndarray, answer: Answer, picture: Path
+) -> Row:
+    """For the categories that are granted, or else the nearest miss. `answer` is that of this one view."""
+    scores, margins = answer
+    shown = np.argsort(-margins, kind="stable")[: np.clip(np.sum(scores > 0), 1, _MOST_CATEGORIES)]
+    bins = detectors.extractor.colour_bins
+    by_bin = _colour_effects(model, features, margins, bins**3)
+    by_pixel = _region_effects(model, detectors, view, features, margins)
+
+    panels, colours, pixel_bins = [], {}, colour_bins(view.pixels, bins)
+    for c in shown:
+        leading = np.argsort(-by_bin[:, c], kind="stable")[:_MOST_COLOURS]
+        name, effects = model.categories[c], by_bin[:, c]
+        colours[name] = [bin_colour(number, bins) for number in leading if effects[number] >= _LEAST_EFFECT]
+        by_colour = effects[pixel_bins] * view.own
+        panels.append(Evidence(name, bool(scores[c] > 0), margins[c], by_colour, by_pixel[..., c]))
+    with replacing(picture) as partial, without_font_warnings():
+        evidence_figure(view.pixels, panels).savefig(partial, format="png")
+    return {"deciding_colours": colours, "explanation": str(picture)}
+
+
+def _colour_effects(model: Categoriser, features: np.ndarray, margins: np.ndarray, count: int) -> np.ndarray:
+    """(bins, categories): how far each margin falls when a bin is emptied."""
+    present, effects = np.flatnonzero(features[:count]), np.zeros((count, len(margins)))
+    without = np.tile(features, (len(present), 1))
+    without[np.arange(len(present)), present] = 0
+    effects[present] = margins - model.answer(without).margins
+    return effects
+
+
+def _region_effects(
+    model: Categoriser, detectors: Detectors, view: View, features: np.ndarray, margins: np.ndarray
+) -> np.ndarray:
+    """(height, width, categories): how far each margin falls when a region is covered, but the colours are kept."""
+    extractor = detectors.extractor
+    boxes = region_boxes(extractor.size, extractor.size, _GRID, overlap=True)
+    regions = [np.s_[top:bottom, left:right] for left, top, right, bottom in boxes]
+    ground = np.median(view.pixels[~view.own], axis=0) if not view.own.all() else 0
+    covered = np.repeat(view.pixels[None], len(regions), axis=0)
+    for pixels, region in zip(covered, regions, strict=True):
+        pixels[region] = ground
+    without = np.tile(features, (len(regions), 1))
+    without[:, extractor.colour_count :] = extractor.shape_features(covered, detectors.vectors)
+
+    sums, counts = np.zeros((*view.own.shape, len(margins))), np.zeros((*view.own.shape, 1))
+    for region, effects in zip(regions, margins - model.answer(without).margins, strict=True):
+        sums[region] += effects
+        counts[region] += 1
+    return sums / counts

@@ -1,1 +1,0 @@
-"""Update rules and training loops, on NumPy and Numba alone."""

@@ -1,0 +1,188 @@
+"""scikit-learn's interface over the life-long learners."""
+
+import warnings
+from dataclasses import replace
+from typing import Self, cast
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import check_array, check_consistent_length
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from lvqflow.classifiers.estimators.base import DeclaredEstimator, Parameter, RandomState, seed_from
+from lvqflow.core.component import Component
+from lvqflow.lifelong.base import Stream, StreamSettings, category_accuracies, mean_of_scored
+from lvqflow.lifelong.categoriser import Categoriser
+from lvqflow.lifelong.clvq import CLVQ, CLVQState
+
+_SETTINGS = ("epsilon", "learning_rate", "rate_halved_after")
+_ZERO_IS_UNKNOWN = "0 means unknown, not no. For targets of 1 and 0, give 2 * T - 1."
+
+
+class LifelongEstimator(DeclaredEstimator):
+    """A life-long learner that has begun. `load` returns one for the workflow's learners other than cLVQ."""
+
+    _model: Categoriser
+
+    def partial_fit(self, X: ArrayLike, T: ArrayLike) -> Self:
+        """Learn one new object's views. T is (views, categories) in -1, 0 and +1; new categories go on its right."""
+        views, targets = self._views(X), _targets(X, T)
+        state, known, names = self._model.state, self._model.categories, _names(T)
+        if names and known and names[: len(known)] != known:
+            raise ValueError(f"T's columns must begin with {known}, in this order.")
+        if targets.shape[1] < len(state.introduced):
+            raise ValueError(
+                f"T needs a column for each of the {len(state.introduced)} categories so far; 0 is unknown."
+            )
+        if targets.shape[1] > len(state.introduced) and known and not names:
+            raise ValueError("This model's categories have names. Name the new ones too, by giving T as a DataFrame.")
+        for position in range(len(state.introduced), targets.shape[1]):
+            state.insert_category(position)
+        state.learn(self._model.prepared(views), targets)
+        # Without a checkpoint, for undoing an earlier lesson would lose this object.
+        self._model = replace(self._model, categories=names or known, checkpoint=None)
+        return self
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Shape (views, categories) in -1 and +1. A category without a positive example so far gets -1."""
+        views = self._views(X)
+        return np.where(self._model.scores(views) > 0, 1, -1)
+
+    def score(self, X: ArrayLike, T: ArrayLike) -> float:
+        """The mean balanced accuracy of the categories that have both positive and negative views in T.
+
+        Where both the model and T have names, T's columns are matched by them, and may be any of the categories.
+        """
+        targets, yes = _targets(X, T), self.predict(X) > 0
+        names, known = _names(T), self._model.categories
+        if names and known:
+            if unknown := [name for name in names if name not in known]:
+                raise ValueError(f"T has the columns {unknown}, but the model's categories are {known}.")
+            yes = yes[:, [known.index(name) for name in names]]
+        if targets.shape != yes.shape:
+            raise ValueError(f"T needs a column for each of the {yes.shape[1]} categories, not {targets.shape[1]}.")
+        if not (targets < 0).any():
+            warnings.warn(f"T has no -1, so nothing can be scored. {_ZERO_IS_UNKNOWN}", stacklevel=2)
+        return float(mean_of_scored(category_accuracies(targets, yes)))
+
+    @property
+    def categories_(self) -> list[str]:
+        """list of str: the names of T's columns, if they have any."""
+        return list(self._fitted().categories)
+
+    @property
+    def selected_features_(self) -> list[np.ndarray]:
+        """list of arrays: per category, the features that decide it."""
+        state = self._fitted().state
+        return [state.features_of(c) for c in range(len(state.introduced))]
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "_model")
+
+    def _fitted(self) -> Categoriser:
+        if not self.__sklearn_is_fitted__():
+            check_is_fitted(self)
+        return self._model
+
+    def _views(self, X: ArrayLike) -> np.ndarray:
+        self._fitted()
+        return validate_data(self, X, reset=False, dtype=np.float32)
+
+
+class CLVQEstimator(LifelongEstimator):
+    window: int
+    random_state: RandomState
+    _awaits_a_no = False  # no -1 has come since the stream began
+
+    @classmethod
+    def _parameters_of(cls, declaration: type[Component]) -> list[Parameter]:
+        """Without the workflow's preparation of the features."""
+        own = [Parameter.declared(declaration, name) for name in _SETTINGS]
+        order = Parameter(
+            "random_state", RandomState, None, "int or RandomState", "for the order of the window's views"
+        )
+        return [Parameter.declared(StreamSettings, "window"), *own, order]
+
+    def fit(self, X: ArrayLike, T: ArrayLike, objects: ArrayLike | None = None) -> Self:
+        """Start afresh, and learn the objects in their order of appearance. Without `objects`, all views are one."""
+        owners = np.zeros(np.shape(X)[0]) if objects is None else np.asarray(objects)
+        check_consistent_length(X, T, owners)
+        labels = _targets(X, T)
+        if set(np.unique(labels)) == {0, 1}:
+            raise ValueError(f"T has no -1, so the model would say yes to everything. {_ZERO_IS_UNKNOWN}")
+        if self.__sklearn_is_fitted__():
+            del self._model
+        _warn_if_never_denied(labels, _names(T))
+        self._awaits_a_no = False
+        views, targets = _indexable(X), _indexable(T)
+        for first in np.sort(np.unique(owners, return_index=True)[1]):
+            own = owners == owners[first]
+            self._learn(views[own], targets[own])
+        return self
+
+    def partial_fit(self, X: ArrayLike, T: ArrayLike) -> Self:
+        """Learn one new object's views. T is (views, categories) in -1, 0 and +1; new categories go on its right."""
+        first, targets = not self.__sklearn_is_fitted__(), _targets(X, T)
+        self._learn(X, T)
+        self._awaits_a_no = (first or self._awaits_a_no) and not (targets < 0).any()
+        if self._awaits_a_no:
+            _warn_if_never_denied(targets, _names(T))
+        return self
+
+    def _learn(self, X: ArrayLike, T: ArrayLike) -> None:
+        window = StreamSettings.check_argument("window", self.window)
+        settings = {name: CLVQ.check_argument(name, getattr(self, name)) for name in _SETTINGS}
+        if not self.__sklearn_is_fitted__():
+            first = CLVQ(transform="raw", scale_blocks=False)
+            stream = Stream(
+                validate_data(self, X).shape[1], _targets(X, T).shape[1], window, seed_from(self.random_state)
+            )
+            self._model = Categoriser(first, first.begin(stream), [])
+        # The parameters may have been set anew since the last object.
+        learner = self._model.learner.changed(**settings)
+        assert isinstance(learner, CLVQ)
+        state, self._model.learner = self._state(), learner
+        state.window, state.epsilon = window, learner.epsilon
+        state.learning_rate, state.rate_halved_after = learner.learning_rate, learner.rate_halved_after
+        super().partial_fit(X, T)
+
+    @property
+    def prototypes_(self) -> np.ndarray:
+        """shape (nodes, features): the nodes of all categories."""
+        return self._state().nodes
+
+    @property
+    def prototype_labels_(self) -> np.ndarray:
+        """shape (nodes, categories): +1, -1, or 0 where a node has no part in a category."""
+        return self._state().node_labels.T
+
+    def _state(self) -> CLVQState:
+        state = self._fitted().state
+        assert isinstance(state, CLVQState)
+        return state
+
+
+def _targets(X: ArrayLike, T: ArrayLike) -> np.ndarray:
+    targets = check_array(T, input_name="T")
+    check_consistent_length(X, targets)
+    if targets.dtype == bool or not np.isin(targets, (-1, 0, 1)).all():
+        raise ValueError("T must hold +1 for yes, -1 for no and 0 for unknown.")
+    return targets
+
+
+def _warn_if_never_denied(targets: np.ndarray, names: list[str]) -> None:
+    """A category that has yes and unknown, but never no, is granted to every view."""
+    columns = np.flatnonzero((targets > 0).any(axis=0) & ~(targets < 0).any(axis=0)).tolist()
+    if columns and (targets == 0).any():
+        shown = [names[column] for column in columns] if names else columns
+        message = f"T has no -1 in the columns {shown}, so the model will say yes to everything there."
+        warnings.warn(f"{message} {_ZERO_IS_UNKNOWN}", stacklevel=3)
+
+
+def _names(T: ArrayLike) -> list[str]:
+    return [str(column) for column in getattr(T, "columns", ())]
+
+
+def _indexable(values: ArrayLike) -> np.ndarray:
+    """A DataFrame stays one, and keeps its names."""
+    return cast(np.ndarray, values) if hasattr(values, "columns") else np.asarray(values)

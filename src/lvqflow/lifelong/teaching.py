@@ -1,0 +1,158 @@
+"""Adding a lesson to a life-long model, taking one back, and what the model tells its teacher.
+
+Each step gives a new model, so a failure changes nothing.
+"""
+
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from dataclasses import replace
+
+import numpy as np
+
+from lvqflow.core.errors import InputError, nearest
+from lvqflow.core.objects import MAX_CATEGORIES
+from lvqflow.lifelong.categoriser import Categoriser, Checkpoint, Lesson, labels_of
+
+_MOST_DOUBTS = 2
+
+
+def check_names(model: Categoriser, yes: Sequence[str], no: Sequence[str]) -> None:
+    """Refuse a lesson that cannot be learned, before its images are read."""
+    named, both = {*yes, *no}, sorted(set(yes) & set(no))
+    if not named:
+        raise InputError("Name at least one category that the object belongs to, or does not.")
+    if both:
+        raise InputError(f"Name each category under either --is or --is-not. Under both: {', '.join(both)}.")
+    count = len(named.union(model.categories))
+    if count > max(MAX_CATEGORIES, len(model.categories)):
+        raise InputError(
+            f"This lesson would make {count} categories, and the limit is {MAX_CATEGORIES}. "
+            "Name fewer, or spread them over several models."
+        )
+    for group in model.exclusion.groups(yes):
+        if len(group) > 1:
+            raise InputError(f"In this model, {' and '.join(group)} exclude each other. Name one of them as true.")
+
+
+def with_lesson(model: Categoriser, lesson: Lesson) -> Categoriser:
+    checkpoint = model.checkpoint or Checkpoint(model.state, model.categories, len(model.lessons))
+    before, model = model.labels, replace(model, lessons=[*model.lessons, lesson], checkpoint=checkpoint)
+    if model.labels[:-1] == before:
+        return _learned_from(Checkpoint(model.state, model.categories, len(before)), model)
+    return _learned_from(checkpoint, model)
+
+
+def without_lesson(model: Categoriser, number: int | None) -> tuple[Categoriser, int]:
+    """The model as it would be had it never had that lesson, by default the last. Returns its number too."""
+    numbers = list(open_lessons(model))
+    if not model.checkpoint:
+        raise InputError("This model has no lesson to take back. Only what `teach` added can be undone.")
+    number = numbers[-1] if number is None else number
+    if number not in numbers:
+        raise InputError(f"There is no lesson {number!r} to take back. Name one from {numbers[0]} to {numbers[-1]}.")
+    lessons = list(model.lessons)
+    del lessons[model.checkpoint.lessons + numbers.index(number)]
+    remaining = replace(model, lessons=lessons, checkpoint=model.checkpoint if len(numbers) > 1 else None)
+    return _learned_from(model.checkpoint, remaining), number
+
+
+def open_lessons(model: Categoriser) -> dict[int, Lesson]:
+    """Those that can be taken back. A lesson's number is its object's place among all that the model has learned."""
+    if not model.checkpoint:
+        return {}
+    return dict(enumerate(model.lessons[model.checkpoint.lessons :], model.checkpoint.state.epoch + 1))
+
+
+def _learned_from(start: Checkpoint, model: Categoriser) -> Categoriser:
+    """With the learner that comes of the model's lessons after `start`."""
+    state, categories = deepcopy(start.state), list(start.categories)
+    lessons = model.lessons[start.lessons :]
+    all_labels = labels_of(model.lessons, model.exclusion, categories)[start.lessons :]
+    # Categories stay sorted, so that the result does not depend on when each was first named.
+    for name in sorted(set().union(*all_labels) - set(categories)):
+        position = bisect(categories, name)
+        categories.insert(position, name)
+        state.insert_category(position)
+    objects = []
+    for lesson, labels in zip(lessons, all_labels, strict=True):
+        targets = [labels.get(name, 0) for name in categories]
+        objects.append((model.prepared(lesson.X), np.tile(targets, (len(lesson.X), 1))))
+    state.learn_all(objects)
+    return replace(model, state=state, categories=categories)
+
+
+def lacks(model: Categoriser) -> dict[str, str]:
+    """By category, in words."""
+    found = {}
+    for name, wanted in model.objects_wanted().items():
+        kinds = zip(wanted, ("example(s)", "counter-example(s)"), strict=True)
+        found[name] = " and ".join(f"{count} {kind}" for count, kind in kinds if count)
+    return found
+
+
+def after_lesson(before: Categoriser, after: Categoriser) -> list[str]:
+    return [
+        *_on_new_names(before, after),
+        *_on_corrections(before, after),
+        *_on_doubts(after),
+        *_on_errors(after),
+        *_on_needs(after),
+    ]
+
+
+def _on_new_names(before: Categoriser, after: Categoriser) -> Iterator[str]:
+    new = [name for name in after.lessons[-1].named if name not in before.categories]
+    if new:
+        yield f"New categories: {', '.join(new)}."
+    known = set(before.categories).union(*before.exclusion.named_groups)
+    for name in new:
+        if name not in known and (meant := nearest(name, sorted(known))):
+            yield f"{name!r} is new. If you meant {meant!r}, `undo` takes this lesson back."
+
+
+def _on_corrections(before: Categoriser, after: Categoriser) -> Iterator[str]:
+    numbers = list(open_lessons(before))
+    if not numbers:
+        return
+    pairs = list(zip(before.labels, after.labels, strict=False))[-len(numbers) :]
+    for number, (old, new) in zip(numbers, pairs, strict=True):
+        if changed := sorted(name for name in old if old[name] != new[name]):
+            yield f"Lesson {number} had the same view(s), so this one corrects it on: {', '.join(changed)}."
+
+
+def _on_doubts(model: Categoriser) -> Iterator[str]:
+    """Earlier lessons that said the opposite of what may be the same object, in other views."""
+    lessons, all_labels = open_lessons(model), model.labels
+    *earlier, ((_, lesson), labels) = zip(lessons.items(), all_labels[-len(lessons) :], strict=True)
+    doubts = []
+    for (number, other), its_labels in earlier:
+        if opposite := sorted(name for name, label in labels.items() if its_labels.get(name) == -label):
+            likeness = model.likeness(lesson.X, other.X).min(axis=0).max()
+            doubts.append((likeness, number, opposite))
+    for likeness, number, opposite in sorted(doubts, reverse=True)[:_MOST_DOUBTS]:
+        if likeness > 0:
+            yield (
+                f"Lesson {number} said the opposite on {', '.join(opposite)}, of an object that looks much the same. "
+                f"If that was wrong, `undo` lesson {number}: the model still learns from it."
+            )
+
+
+def _on_errors(model: Categoriser) -> Iterator[str]:
+    """Where most of the lesson's own views get the other answer."""
+    lesson = model.lessons[-1]
+    granted = model.scores(lesson.X) > 0
+    for name in lesson.named:
+        wrong = int((granted[:, model.categories.index(name)] != (name in lesson.yes)).sum())
+        if 2 * wrong >= len(lesson.X):
+            said = f"not {name}" if name in lesson.yes else name
+            yield (
+                f"The model still says {said!r} for {wrong} of these {len(lesson.X)} view(s). "
+                "Teach it more such objects, or `undo` a lesson that was wrong."
+            )
+
+
+def _on_needs(model: Categoriser) -> Iterator[str]:
+    lesson, lacking = model.lessons[-1], lacks(model)
+    if needs := [f"{lacking[name]} for {name}" for name in lesson.named if lacking[name]]:
+        yield f"Still needed: {'; '.join(needs)}. A counter-example is an object that is taught as not that."

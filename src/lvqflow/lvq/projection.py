@@ -1,0 +1,143 @@
+"""The data's main axes: as the start of a learned matrix, and as a fixed step before a classifier."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from lvqflow.lvq.scaling import deviations, present_moments
+
+_POWER_ROUNDS = 3
+_MOST_SAMPLES = 2000
+_BLOCK_ROWS = 4096
+_ROUNDING = 1e-5  # of a singular value, as a share of the largest
+_BLOCK_VALUES = 1 << 23
+_MOST_WORK_FOR_EXACT = 2e10  # rows x features x the smaller of the two; some seconds
+_PROJECTION_ROUNDS, _SPARE_AXES = 8, 100  # standardised features have many axes of nearly the same variance
+
+
+def quick_projection(X: np.ndarray, prototypes: np.ndarray, rank: int, rng: np.random.Generator) -> np.ndarray:
+    """Orthonormal rows, also from a single sample. For the on-line solver."""
+    if rank >= X.shape[1]:
+        return np.eye(X.shape[1], dtype=X.dtype)
+    sample = X[rng.permutation(len(X))[:_MOST_SAMPLES]]
+    sample -= sample.mean(axis=0)
+    axes = rng.standard_normal((X.shape[1], rank)).astype(X.dtype)
+    for _ in range(_POWER_ROUNDS):
+        axes = np.linalg.qr(sample.T @ (sample @ axes))[0]
+    between = np.linalg.svd(prototypes - prototypes.mean(axis=0), full_matrices=False)[2][: len(prototypes) - 1]
+    return np.ascontiguousarray(np.linalg.qr(np.hstack([between.T, axes]))[0][:, :rank].T)
+
+
+def with_fixed_signs(rows: np.ndarray) -> np.ndarray:
+    """An eigenvector's sign is arbitrary, so make each one's largest entry positive."""
+    largest = rows[np.arange(len(rows)), np.abs(rows).argmax(axis=1)]
+    return rows * np.sign(largest)[:, None]
+
+
+class MainAxes:
+    """The principal components of weighted, centred samples. Only a table that is large both ways is sampled."""
+
+    def __init__(self, X: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -> None:
+        self._X, self._weights, self._rng = X, weights, rng
+
+    def dimension(self) -> float:
+        """How many directions the data really fills: the participation ratio of the axes' variances."""
+        variances = (self.axes**2).sum(axis=1)
+        return float(variances.sum() ** 2 / (variances**2).sum())
+
+    def between(self, prototypes: np.ndarray) -> np.ndarray:
+        """Orthonormal rows that span the differences between the prototypes."""
+        return _leading_directions(prototypes - prototypes.mean(axis=0), np.linalg.norm(self.axes[0]))
+
+    def projection(self, prototypes: np.ndarray, rank: int) -> np.ndarray:
+        """Orthogonal rows along which the data has a mean variance of 1. Rows that the data does not fill are 0."""
+        n_features = self._X.shape[1]
+        if rank >= n_features:
+            rows = np.eye(n_features)
+        else:
+            between = self.between(prototypes)[:rank]
+            others = self.axes[:rank] - self.axes[:rank] @ between.T @ between
+            rows = np.vstack([between, _leading_directions(others, np.linalg.norm(self.axes[0]))])[:rank]
+        variance = ((self.axes @ rows.T) ** 2).sum() / len(rows)
+        return np.pad(rows, ((0, min(rank, n_features) - len(rows)), (0, 0))) / np.sqrt(variance or 1)
+
+    @cached_property
+    def axes(self) -> np.ndarray:
+        """Rows by falling length, which is the data's deviation along them."""
+        X, weights = self._X, self._weights
+        if min(X.shape) > _MOST_SAMPLES:
+            sampled = self._rng.permutation(len(X))[:_MOST_SAMPLES]
+            X, weights = X[sampled], weights[sampled]
+        roots = np.sqrt(weights / weights.sum())[:, None]
+        if len(X) < X.shape[1]:
+            X = X * roots
+            return np.linalg.eigh(X @ X.T)[1].T[::-1] @ X
+        covariance = np.zeros((X.shape[1], X.shape[1]))
+        for first in range(0, len(X), _BLOCK_ROWS):
+            block = X[first : first + _BLOCK_ROWS] * roots[first : first + _BLOCK_ROWS]
+            covariance += block.T @ block
+        variances, directions = np.linalg.eigh(covariance)
+        return (directions * np.sqrt(np.maximum(variances, 0))).T[::-1]
+
+
+def _leading_directions(rows: np.ndarray, size: float | np.floating) -> np.ndarray:
+    """An orthonormal basis of the rows, without directions that are only rounding beside `size`."""
+    _, lengths, directions = np.linalg.svd(rows, full_matrices=False)
+    return with_fixed_signs(directions[lengths > _ROUNDING * size])
+
+
+@dataclass(frozen=True)
+class Projection:
+    """A missing value counts as its feature's mean."""
+
+    mean: np.ndarray
+    scales: np.ndarray  # all 1 unless the features are standardised first
+    axes: np.ndarray  # (components, features), orthonormal
+    variances: np.ndarray  # of the training rows along them
+
+    def apply(self, X: np.ndarray) -> np.ndarray:
+        return np.concatenate([block @ self.axes.T for block in _standardised(X, self.mean, self.scales)])
+
+
+def fit_projection(X: np.ndarray, components: int, standardise: bool, seed: int) -> Projection:
+    """There are at most as many components as features, and fewer than rows."""
+    mean, variances = present_moments(X)
+    scales = deviations(mean, variances) if standardise else np.ones_like(mean)
+    mean, scales = mean.astype(X.dtype), scales.astype(X.dtype)
+    components = max(1, min(components, len(X) - 1, X.shape[1]))
+    if X.size * min(X.shape) <= _MOST_WORK_FOR_EXACT:
+        axes, variances = _exact_axes(np.concatenate(list(_standardised(X, mean, scales))), components)
+    else:
+        axes, variances = _randomised_axes(X, mean, scales, components, np.random.default_rng(seed))
+    return Projection(mean, scales, np.ascontiguousarray(axes, X.dtype), variances)
+
+
+def _exact_axes(Z: np.ndarray, components: int) -> tuple[np.ndarray, np.ndarray]:
+    from sklearn.decomposition import PCA
+
+    with np.errstate(invalid="ignore"):  # the shares of variance, if all rows are alike
+        pca = PCA(components, svd_solver="full", copy=False).fit(Z)
+    return pca.components_, pca.explained_variance_
+
+
+def _randomised_axes(
+    X: np.ndarray, mean: np.ndarray, scales: np.ndarray, components: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Subspace iteration (Halko, Martinsson & Tropp), block by block. scikit-learn's needs a centred copy of X."""
+    basis = rng.standard_normal((X.shape[1], min(components + _SPARE_AXES, *X.shape))).astype(X.dtype)
+    for _ in range(_PROJECTION_ROUNDS):
+        basis = np.linalg.qr(sum(block.T @ (block @ basis) for block in _standardised(X, mean, scales)))[0]
+    within = np.concatenate([block @ basis for block in _standardised(X, mean, scales)], dtype=float)
+    variances, turns = np.linalg.eigh(within.T @ within / (len(X) - 1))
+    return with_fixed_signs((basis @ turns).T[::-1][:components]), variances[::-1][:components]
+
+
+def _standardised(X: np.ndarray, mean: np.ndarray, scales: np.ndarray) -> Iterator[np.ndarray]:
+    size = max(1, _BLOCK_VALUES // X.shape[1])
+    for first in range(0, max(len(X), 1), size):
+        block = X[first : first + size] - mean
+        block /= scales
+        block[np.isnan(block)] = 0
+        yield block

@@ -1,1 +1,0 @@
-"""Trained models, with the names and the preprocessing that it takes to use them."""

@@ -1,1 +1,0 @@
-"""Pretrained image networks from Hugging Face: finding their weights, and running them. Needs the extra `deep`."""

@@ -1,0 +1,115 @@
+"""Feature files of labelled samples, and how they and models record the way from an image to its features."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from lvqflow.core.preprocessing import EARLIER_WHITES, UNNAMED, Cropping, Preprocessing, Registration, Resizing, Whites
+from lvqflow.core.samples import FeatureTable, Rows
+from lvqflow.storage import hdf5
+from lvqflow.storage.atomic import StrPath
+from lvqflow.storage.hdf5 import Content, Format
+
+
+def _encode(table: FeatureTable) -> Content:
+    rows = table.rows
+    optional = {"split": rows.split, "digest": rows.digest, "family": rows.family}
+    present = {name: values for name, values in optional.items() if values is not None}
+    groups = {f"group {number}": values for number, values in enumerate(rows.groups.values())}
+    arrays = {"X": table.X, "path": rows.path, "subject": rows.subject, "label": rows.label} | present | groups
+    metadata = encode_preprocessing(table.preprocessing) | {
+        "optional_arrays": list(present),  # so that a lost one shows as damage
+        "groups": list(rows.groups),
+        "has_subjects": rows.has_subjects,
+        "feature_names": table.feature_names,
+    }
+    return Content(arrays, metadata)
+
+
+def _decode_rows_1(file: hdf5.Reader) -> Rows:
+    return Rows(path=file.array("path"), subject=file.array("subject"), label=file.array("label"))
+
+
+def _decode_rows_2(file: hdf5.Reader) -> Rows:
+    metadata = file.metadata()
+    optional = {name: file.array(name) for name in metadata["optional_arrays"]}
+    return replace(
+        _decode_rows_1(file),
+        split=optional.get("split"),
+        digest=optional.get("digest"),
+        family=optional.get("family"),
+        groups={column: file.array(f"group {number}") for number, column in enumerate(metadata["groups"])},
+        has_subjects=metadata["has_subjects"],
+    )
+
+
+def _decode(file: hdf5.Reader) -> FeatureTable:
+    return FeatureTable(file.array("X"), _ROW_DECODERS[file.version](file), *_decode_origin(file))
+
+
+def _decode_origin(file: hdf5.Reader) -> tuple[Preprocessing | None, list[str] | None]:
+    metadata = file.metadata()
+    return decode_preprocessing(metadata), metadata.get("feature_names")
+
+
+FEATURE_TABLE = Format("features", _encode, {1: _decode, 2: _decode, 3: _decode})
+_ROW_DECODERS = {1: _decode_rows_1, 2: _decode_rows_2, 3: _decode_rows_2}
+
+
+def read_rows(path: StrPath) -> Rows:
+    """A table without its features, which may be large."""
+    with FEATURE_TABLE.opened(path) as file:
+        return _ROW_DECODERS[file.version](file)
+
+
+def read_origin(path: StrPath) -> tuple[Preprocessing | None, list[str] | None]:
+    """Its preprocessing and the names of its features."""
+    with FEATURE_TABLE.opened(path) as file:
+        return _decode_origin(file)
+
+
+def read_shape(path: StrPath) -> tuple[int, ...]:
+    with FEATURE_TABLE.opened(path) as file:
+        return file.shape("X")
+
+
+def read_features(path: StrPath, rows: np.ndarray | None = None) -> np.ndarray:
+    """As classifiers take them: in float32, unless they are stored in float64. No other rows are ever in memory."""
+    with FEATURE_TABLE.opened(path) as file:
+        kind = np.float64 if file.dtype("X") == np.float64 else np.float32
+        return file.rows("X", np.arange(file.shape("X")[0]) if rows is None else rows, kind)
+
+
+def write_in_blocks(path: StrPath, blocks: Iterable[np.ndarray], rows: Rows, preprocessing: Preprocessing) -> None:
+    FEATURE_TABLE.write(path, FeatureTable(np.empty(0), rows, preprocessing), in_blocks={"X": blocks})
+
+
+def encode_preprocessing(preprocessing: Preprocessing | None) -> dict[str, object]:
+    if preprocessing is None:
+        return {}
+    step = "resizing" if isinstance(preprocessing.cropping, Resizing) else "registration"
+    return {
+        step: preprocessing.cropping.as_config(),
+        "eyes_given": preprocessing.eyes_given,
+        "extractor": preprocessing.extractor,
+        "features": preprocessing.extractor_settings,
+        "whites": list(preprocessing.whites),
+    }
+
+
+def decode_preprocessing(stored: hdf5.Metadata) -> Preprocessing | None:
+    """Of versions 1 and 2. The first has no resizing."""
+    cropping: Cropping
+    if "registration" in stored:
+        cropping = Registration.restored(stored["registration"])
+    elif "resizing" in stored:
+        cropping = Resizing.restored(stored["resizing"])
+    else:
+        return None
+    extractor = stored.get("extractor", UNNAMED)
+    return Preprocessing(cropping, stored["eyes_given"], extractor, stored["features"], decode_whites(stored))
+
+
+def decode_whites(stored: hdf5.Metadata) -> Whites:
+    return tuple(stored.get("whites", EARLIER_WHITES))

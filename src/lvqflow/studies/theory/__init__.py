@@ -1,1 +1,0 @@
-"""The theory study. Its jobs, in order: one for each scenario, aggregate, section."""

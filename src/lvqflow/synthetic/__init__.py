@@ -1,1 +1,0 @@
-"""Drawing the synthetic faces and objects of the demo."""

@@ -1,0 +1,92 @@
+"""Feature files and detector files of the life-long study."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from lvqflow.core.objects import ViewRows
+from lvqflow.storage import hdf5
+from lvqflow.storage.atomic import StrPath
+from lvqflow.storage.feature_table import decode_whites
+from lvqflow.storage.hdf5 import Content, Format
+from lvqflow.vision.objects import VIEW_EXTRACTORS
+from lvqflow.vision.objects.base import ChosenParts, Detectors, ObjectTable
+from lvqflow.vision.objects.parts import ColourAndParts
+
+
+def _decode_detectors_1(file: hdf5.Reader) -> Detectors:
+    return decode_detectors(file.metadata(), vectors=file.array("detectors"), thresholds=file.array("thresholds"))
+
+
+def _encode_parts(parts: ChosenParts) -> Content:
+    arrays = {"detectors": parts.detectors.vectors, "thresholds": parts.detectors.thresholds, "patches": parts.patches}
+    return Content(arrays, encode_detectors(parts.detectors))
+
+
+def _decode_parts_1(file: hdf5.Reader) -> ChosenParts:
+    return ChosenParts(_decode_detectors_1(file), file.array("patches"))
+
+
+def _encode_table(table: ObjectTable) -> Content:
+    rows, detectors = table.rows, table.detectors
+    arrays = {
+        "X": table.X,
+        "T": rows.T,
+        "path": rows.path,
+        "object": rows.object,
+        "training": rows.training,
+        "detectors": detectors.vectors,
+        "thresholds": detectors.thresholds,
+    }
+    metadata = {
+        "categories": rows.categories,
+        "groups": rows.groups,
+        "notes": rows.notes,
+        **encode_detectors(detectors),
+    }
+    return Content(arrays, metadata)
+
+
+def _decode_rows_1(file: hdf5.Reader) -> ViewRows:
+    metadata = file.metadata()
+    return ViewRows(
+        path=file.array("path"),
+        object=file.array("object"),
+        training=file.array("training"),
+        T=file.array("T"),
+        categories=metadata["categories"],
+        groups=metadata["groups"],
+        notes=metadata["notes"],
+    )
+
+
+def _decode_table_1(file: hdf5.Reader) -> ObjectTable:
+    return ObjectTable(file.array("X"), _decode_rows_1(file), _decode_detectors_1(file))
+
+
+# Version 2 only names its extractor, and version 3 its white level.
+CHOSEN_PARTS = Format("detectors", _encode_parts, dict.fromkeys((1, 2, 3), _decode_parts_1))
+OBJECT_TABLE = Format("object features", _encode_table, dict.fromkeys((1, 2, 3), _decode_table_1))
+_ROW_DECODERS = dict.fromkeys((1, 2, 3), _decode_rows_1)
+
+
+def read_view_rows(path: StrPath) -> ViewRows:
+    """A table without its features, which may be large."""
+    with OBJECT_TABLE.opened(path) as file:
+        return _ROW_DECODERS[file.version](file)
+
+
+def write_in_blocks(path: StrPath, blocks: Iterable[np.ndarray], rows: ViewRows, detectors: Detectors) -> None:
+    OBJECT_TABLE.write(path, ObjectTable(np.empty(0), rows, detectors), in_blocks={"X": blocks})
+
+
+def encode_detectors(detectors: Detectors) -> dict[str, object]:
+    """All but their arrays."""
+    extractor = detectors.extractor
+    return {"extractor": extractor.preset, "features": extractor.settings(), "whites": list(detectors.whites)}
+
+
+def decode_detectors(stored: hdf5.Metadata, vectors: np.ndarray, thresholds: np.ndarray) -> Detectors:
+    """Version 1 has only colour and parts."""
+    extractor = VIEW_EXTRACTORS[stored.get("extractor", ColourAndParts.preset)].restored(stored["features"])
+    return Detectors(extractor, vectors, thresholds, decode_whites(stored))

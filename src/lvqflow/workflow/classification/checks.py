@@ -1,0 +1,109 @@
+"""What the plan, `lvqflow check` and the report refuse or point out about a study's data."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from lvqflow.classifiers.base import BuiltInClassifier, Classifier
+from lvqflow.classifiers.lvq import LVQ
+from lvqflow.config.comparison import ComparisonStudy
+from lvqflow.core.errors import listed, refuse, suggest
+from lvqflow.core.samples import TEST, VALIDATION, FeatureTable, Intake, Rows
+from lvqflow.data.checks import rare_class_notes
+from lvqflow.data.layouts.base import Preview
+from lvqflow.evaluation.protocols import Protocol
+from lvqflow.lvq.scaling import few_features_dominate, present_moments
+
+_MOST_NAMED = 12
+_ALWAYS_ALLOWED_PROTOTYPES = 1000
+
+
+def split_count(name: str, protocol: Protocol, preview: Preview, seed: int) -> int:
+    """It refuses a data set that the protocol cannot split."""
+    if protocol.follows_given_split:
+        refuse(preview.split_problems)
+    return protocol.plan(name, preview.rows, seed)
+
+
+def study_problems(study: ComparisonStudy, previews: Mapping[str, Preview]) -> list[str]:
+    """Those that only all its data sets together show."""
+    labels = {name: set(preview.rows.label.tolist()) for name, preview in previews.items()}
+    problems = list(_weight_problems(study, set().union(*labels.values())))
+    for name, dataset in study.datasets.items():
+        problems += _prototype_problems(study, name, len(previews[name].rows))
+        for other in dataset.test_on:
+            if len(labels[name] & labels[other]) < 2:
+                problems.append(
+                    f"{name} cannot be tested on {other}, since they share fewer than two labels. {name} has "
+                    f"{_some(labels[name])}, and {other} has {_some(labels[other])}. Match them with `rename`."
+                )
+            if unshared := set(previews[name].columns) ^ set(previews[other].columns):
+                problems.append(
+                    f"{name} cannot be tested on {other}, since only one has the feature(s) {_some(unshared)}. "
+                    "Give both the same columns, or list these in `ignore`."
+                )
+    return problems
+
+
+def _prototype_problems(study: ComparisonStudy, name: str, rows: int) -> Iterator[str]:
+    for classifier in study.classifiers:
+        if isinstance(classifier, LVQ):
+            tried = [each.prototypes_per_class for each in classifier.candidates()]
+            most = max(tried + study.sweeps_of(classifier).prototypes_per_class)
+            if most > max(rows, _ALWAYS_ALLOWED_PROTOTYPES):
+                yield (
+                    f"{classifier.name}: prototypes_per_class is {most:,}, in its settings or the sweeps, but {name} "
+                    f"has only {rows:,} samples. Lower it; a few are usually enough."
+                )
+
+
+def _weight_problems(study: ComparisonStudy, labels: set[str]) -> Iterator[str]:
+    """A weighted class may be absent from some data sets, but not from all."""
+    for classifier in study.classifiers:
+        if isinstance(classifier, BuiltInClassifier):
+            for label in sorted(classifier.weighted_labels() - labels):
+                advice = suggest(label, sorted(labels))
+                yield f"{classifier.name}: class_weight names {label!r}, which no data set has. {advice}"
+
+
+def _some(names: set[str]) -> str:
+    first = ", ".join(map(repr, sorted(names)[:_MOST_NAMED]))
+    return first if len(names) <= _MOST_NAMED else f"{first} and {len(names) - _MOST_NAMED} more"
+
+
+def intake_of_numbers(table: FeatureTable, notes: list[str]) -> Intake:
+    X, missing = table.X, np.isnan(table.X).sum(axis=1)
+    treatment = []
+    if missing.any():
+        treatment.append(
+            f"Of the {X.size:,} values, {missing.sum():,} are missing, in {np.count_nonzero(missing):,} row(s). "
+            "LVQ left them out of its distances and steps. Before a projection, and for a classifier that takes no "
+            "gaps, such as the SVM, each counted as its column's mean over the training rows"
+        )
+    unlike_scales = few_features_dominate(*present_moments(X))
+    return Intake(notes + [f"{each}." for each in treatment], [], unlike_scales, treatment=treatment)
+
+
+def scale_notes(intake: Intake, classifiers: Sequence[Classifier]) -> list[str]:
+    """Only its user knows what a foreign classifier needs."""
+    foreign = [each for each in classifiers if not isinstance(each, BuiltInClassifier)]
+    unscaled = [each.name for each in foreign if not each.standardises() and "scale" not in each.grid]
+    if not intake.unlike_scales or not unscaled:
+        return []
+    return [
+        "Warning: the columns' scales differ widely, so a few decide every distance. "
+        f"Unless that is meant, or the classifier is made of trees, set `scale: true` for {', '.join(unscaled)}."
+    ]
+
+
+def split_notes(protocol: Protocol, rows: Rows) -> list[str]:
+    if rows.split is None:
+        return rare_class_notes(rows)
+    if not protocol.follows_given_split:
+        return ["The data set's own split is not used. `protocol: holdout` follows it.", *rare_class_notes(rows)]
+    notes = []
+    if left_out := np.count_nonzero(rows.split == VALIDATION):
+        notes.append(f"The {left_out} validation row(s) are neither trained nor tested on.")
+    trained, tested = set(rows.label[protocol.final_rows(rows)].tolist()), set(rows.label[rows.split == TEST].tolist())
+    notes += listed("Warning: classes that are tested, but have no training rows", sorted(tested - trained))
+    return notes + listed("Classes without test rows", sorted(trained - tested))

@@ -1,0 +1,118 @@
+"""The file of registered or resized images, the task that makes each crop, and what the detector found.
+
+The crops may not fit into memory, so they are written and read in parts.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lvqflow.core.preprocessing import (
+    ANY_WHITE,
+    NO_EYES,
+    NO_SIGHTING,
+    SIGHTING_COLUMNS,
+    Cropping,
+    Resizing,
+    Sighting,
+    Whites,
+)
+from lvqflow.core.samples import Doubt, Rows
+from lvqflow.storage import work_files
+from lvqflow.storage.digests import require_unchanged
+from lvqflow.storage.tsv import write_tsv
+from lvqflow.vision.reading import UnusableImage, read_image, read_in_colour, resized
+
+PIXELS, THUMBNAILS = "pixels", "thumbnails"
+_Record = dict[str, ArrayLike]
+_DEFAULTS: _Record = {"faces": 0, "eyes": NO_EYES, "sighting": NO_SIGHTING, "size": (0, 0), "reason": ""}
+
+
+@dataclass(frozen=True)
+class Crops:
+    rows: Rows  # their digests are those of the crops' pixels
+    cropping: Cropping
+    eyes_given: bool
+    whites: Whites
+    sample: np.ndarray  # each one's row among the samples, which include the rejected
+    eyes: np.ndarray  # (rows, 2, 2): where they are in its turned image, or NaN
+    faces: np.ndarray  # how many its image shows
+    sightings: np.ndarray  # each a Sighting as an array, or NaN
+    sizes: np.ndarray  # the width and height of each face's image
+
+    def take(self, rows: np.ndarray) -> "Crops":
+        arrays = {name: values[rows] for name, values in vars(self).items() if isinstance(values, np.ndarray)}
+        return replace(self, rows=self.rows.take(rows), **arrays)
+
+    def sighting(self, row: int) -> Sighting | None:
+        return None if np.isnan(self.sightings[row, 0]) else Sighting.from_array(self.sightings[row])
+
+
+def read_pixels(path: str, rows: np.ndarray | list[int]) -> np.ndarray:
+    with work_files.opened(path, Crops) as file:
+        return file.array(PIXELS, rows)
+
+
+def read_thumbnails(path: str) -> np.ndarray:
+    with work_files.opened(path, Crops) as file:
+        return file.array(THUMBNAILS)
+
+
+class CropTask(NamedTuple):
+    image: str | np.ndarray  # a file, or its pixels
+    digest: str
+    eyes: list[float] | None
+    landmark_model: str  # empty if no eyes have to be found
+    whites: Whites = ANY_WHITE
+
+
+def crop_record(cropping: Cropping, task: CropTask) -> _Record:
+    """The crop and what is known of its face, or else the reason why the image cannot be used."""
+    try:
+        record = _cropped(cropping, task)
+    except UnusableImage as error:
+        width, height = cropping.size
+        shape = (height, width, 3) if isinstance(cropping, Resizing) else (height, width)
+        record = {"crop": np.zeros(shape, np.uint8), "reason": str(error)}
+    if isinstance(task.image, str):
+        require_unchanged(task.image, task.digest)
+    return _DEFAULTS | record
+
+
+def _cropped(cropping: Cropping, task: CropTask) -> _Record:
+    if isinstance(cropping, Resizing):
+        return {"crop": resized(read_in_colour(str(task.image), task.whites), cropping.size)}
+    from lvqflow.vision.faces import crop_face  # slow to import, and not needed when all is cached
+
+    image = read_image(task.image, "L", whites=task.whites)
+    face = crop_face(image, cropping, task.eyes, task.landmark_model)
+    sighting = face.sighting.as_array() if face.sighting else NO_SIGHTING
+    return {"crop": face.crop, "faces": face.faces, "eyes": face.eyes, "sighting": sighting, "size": image.size}
+
+
+def list_faces(crops: str, faces: str) -> None:
+    found, rows = work_files.read(crops, Crops), []
+    for row, path in enumerate(found.rows.path.tolist()):
+        if sighting := found.sighting(row):
+            rows.append({"path": path, "faces": found.faces[row], **sighting.cells()})
+    write_tsv(faces, rows, ["path", "faces", *SIGHTING_COLUMNS])
+
+
+def doubts(crops: Crops, is_blank: list[bool]) -> list[Doubt]:
+    """The lowest scores first."""
+    found = []
+    for row in crops.sightings[:, -1].argsort(kind="stable"):
+        sighting, remarks = crops.sighting(row), []
+        if is_blank[row]:
+            remarks.append("blank")
+        if sighting and sighting.doubtful:
+            remarks.append(f"perhaps no face, with a score of {sighting.face_score:.2f}")
+        if sighting and sighting.turn:
+            remarks.append(f"turned by {sighting.turn} degrees")
+        if crops.faces[row] > 1:
+            remarks.append(f"the largest of {crops.faces[row]} faces")
+        if remarks:
+            found.append(Doubt(str(crops.rows.path[row]), ", ".join(remarks)))
+    return found

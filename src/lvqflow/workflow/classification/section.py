@@ -1,0 +1,94 @@
+"""A study's parts of the report: one for each data set, and one for the tests across them."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from lvqflow.classifiers import AnyClassifier
+from lvqflow.classifiers.files import CLASSIFIER
+from lvqflow.config.comparison import LabelledDataset
+from lvqflow.core.preprocessing import Cropping
+from lvqflow.core.samples import Intake
+from lvqflow.evaluation.comparison import Comparison
+from lvqflow.evaluation.expression_claims import verdicts
+from lvqflow.evaluation.transfer import Transfers
+from lvqflow.report.comparison import dataset_section
+from lvqflow.report.comparison_results import DatasetResults, Names, Photographs
+from lvqflow.report.content import terms_of
+from lvqflow.report.transfer import transfer_section
+from lvqflow.storage import work_files
+from lvqflow.storage.feature_table import read_rows
+from lvqflow.vision.features import AnyExtractor
+from lvqflow.workflow.classification.checks import scale_notes, split_notes
+from lvqflow.workflow.classification.crops import Crops, read_pixels
+
+log = logging.getLogger(__name__)
+
+
+def write_section(
+    tables: list[str],
+    scores: str,
+    intake: str,
+    section: str,
+    study: str,
+    name: str,
+    dataset: LabelledDataset,
+    extractors: list[AnyExtractor],
+    classifiers: list[AnyClassifier],
+    cropping: Cropping | None,
+    detected: bool,
+    models: list[str] | None = None,
+    photographs: str | None = None,
+) -> None:
+    """A table has no extractors and no cropping. `photographs` is the file of crops, if the report may show them."""
+    shown = max(classifiers, key=lambda classifier: classifier.prominence)
+    files = {Path(file).parent.name: file for file in models or () if Path(file).stem == shown.folder}
+    taken_in, rows, names = work_files.read(intake, Intake), read_rows(tables[0]), Names(extractors, classifiers)
+    warnings = scale_notes(taken_in, classifiers)
+    for warning in warnings:
+        log.warning(warning)
+    results = DatasetResults(
+        study,
+        name,
+        dataset,
+        names,
+        extractors=[each.as_printed() for each in extractors],
+        classifiers=[each.as_printed() for each in classifiers],
+        cropping=cropping,
+        detected=detected,
+        rows=rows,
+        intake=replace(taken_in, notes=taken_in.notes + warnings + split_notes(dataset.protocol, rows)),
+        comparison=names.in_comparison(work_files.read(scores, Comparison)),
+        shown=shown.as_printed(),
+        models={
+            each.as_printed().name: CLASSIFIER.read(files[each.folder]) for each in extractors if each.folder in files
+        },
+        photographs=_photographs(photographs) if photographs else None,
+    )
+    judged = verdicts(results.comparison, results.classifiers, rows) if study == "expression" else []
+    work_files.write(section, dataset_section(results, judged, terms_of([*extractors, *classifiers])))
+
+
+def write_transfer_section(
+    scores: list[str],
+    section: str,
+    study: str,
+    extractors: list[AnyExtractor],
+    classifiers: list[AnyClassifier],
+    synthetic: list[str],
+) -> None:
+    """`synthetic` names the data sets that are."""
+    transfers = [work_files.read(file, Transfers) for file in scores]
+    work_files.write(section, transfer_section(study, transfers, Names(extractors, classifiers), synthetic))
+
+
+def _photographs(crops: str) -> Photographs:
+    row_of = {path: row for row, path in enumerate(work_files.read(crops, Crops).rows.path)}
+
+    def by_path(paths: Sequence[str]) -> np.ndarray:
+        return read_pixels(crops, [row_of[path] for path in paths])
+
+    return by_path

@@ -1,0 +1,73 @@
+"""Training a classifier on all of one data set, and testing it on another."""
+
+import numpy as np
+
+from lvqflow.classifiers import AnyClassifier
+from lvqflow.classifiers.trained import Vectors
+from lvqflow.core.errors import InputError
+from lvqflow.core.samples import Rows
+from lvqflow.data.copies import row_families
+from lvqflow.data.layouts.table import row_digests
+from lvqflow.data.picture_copies import picture_families
+from lvqflow.data.table import column_key
+from lvqflow.evaluation.predictions import TransferResult
+from lvqflow.evaluation.tuning import tuned
+from lvqflow.lvq.scaling import present_mean
+from lvqflow.storage import work_files
+from lvqflow.storage.feature_table import read_features, read_origin, read_rows
+from lvqflow.workflow.classification.crops import read_thumbnails
+from lvqflow.workflow.classification.train import as_predictions, fit
+
+
+def classify_other(
+    table: str,
+    other: str,
+    result: str,
+    test: str,
+    features: str,
+    classifier: AnyClassifier,
+    seed: int,
+    crops: list[str] | None = None,
+) -> None:
+    """`test` is the name of the data set whose table is `other`. Only the classes that both have take part.
+
+    Sets of images come with the `crops` of both.
+    """
+    own_rows, other_rows = read_rows(table), read_rows(other)
+    classes = np.intersect1d(own_rows.label, other_rows.label)
+    if len(classes) < 2:
+        raise InputError(f"Without the rejected images, fewer than two classes are shared with {test}. Mend them.")
+    train, tested = (np.flatnonzero(np.isin(rows.label, classes)) for rows in (own_rows, other_rows))
+    training, testing = own_rows.take(train), other_rows.take(tested)
+    X, X_test = read_features(table, train), _in_the_order_of(table, other, read_features(other, tested))
+
+    path, label = np.concatenate([training.path, testing.path]), np.concatenate([training.label, testing.label])
+    if crops:
+        thumbnails = np.concatenate([read_thumbnails(crops[0])[train], read_thumbnails(crops[1])[tested]])
+        digests = np.concatenate([np.asarray(side.digest) for side in (training, testing)])
+        family = picture_families(thumbnails, digests, label, path)
+    else:
+        both = np.concatenate([X, X_test])
+        family = row_families(both, Rows(path, path, label, digest=row_digests(both, None), has_subjects=False))
+    key, is_copy, by_adaptation = (test, features, classifier.name), family[len(train) :] < len(train), {}
+    for adaptation in ("none", "centre"):
+        if adaptation == "centre":
+            for side in (X, X_test):
+                side -= present_mean(side).astype(side.dtype)
+        data = Vectors(X)
+        answers = fit(tuned(classifier, data, training, seed), data, training, seed).answer(X_test)
+        by_adaptation[adaptation] = as_predictions(key, 0, np.arange(len(testing)), answers, is_copy)
+    both_have_subjects = training.has_subjects and testing.has_subjects
+    shared_subjects = len(np.intersect1d(training.subject, testing.subject)) if both_have_subjects else 0
+    work_files.write(result, TransferResult(test, testing, by_adaptation, len(training), shared_subjects))
+
+
+def _in_the_order_of(table: str, other: str, X: np.ndarray) -> np.ndarray:
+    """Named columns are matched by name."""
+    (_, names), (_, other_names) = read_origin(table), read_origin(other)
+    if names is None or other_names is None:
+        return X
+    position = {column_key(name): column for column, name in enumerate(other_names)}
+    if absent := [name for name in names if column_key(name) not in position]:
+        raise InputError(f"{absent[0]!r} only numbers the rows of the test set. List it in `ignore`, or in `keep`.")
+    return X.take([position[column_key(name)] for name in names], axis=1)

@@ -1,0 +1,153 @@
+"""Warm worker processes, which keep their imports and compiled kernels from one job to the next."""
+
+import ctypes
+import gc
+import multiprocessing
+import os
+import re
+import signal
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import wait
+from contextlib import contextmanager, suppress
+from typing import TypeVar
+
+from loky import BrokenProcessPool, ProcessPoolExecutor
+
+Result = TypeVar("Result")
+# Dask and Snakemake supply the parallelism. One BLAS thread keeps sums the same on any number of cores.
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+# loky replaces a process that has grown by this much. The imports alone would reach its default.
+_ENVIRONMENT = _ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "6e8"}
+_ABANDON = signal.SIGUSR1
+_SECONDS_TO_CLEAN_UP = 2
+warnings.filterwarnings("ignore", "A worker was restarted")  # as intended, after a large job
+_PR_SET_PDEATHSIG = 1
+
+
+class WorkerLost(Exception):
+    """Its message says how the process ended."""
+
+
+class Interrupted(Exception):
+    """The user stopped the run."""
+
+
+class Worker:
+    """One process, in a pool of its own, because a pool that loses a process fails all its tasks."""
+
+    def __init__(self, interrupted: threading.Event) -> None:
+        self._interrupted = interrupted
+        self._executor = ProcessPoolExecutor(1, initializer=_prepare, initargs=(os.getpid(),), env=_ENVIRONMENT)
+
+    def pid(self) -> int:
+        """Asked for each job, since loky replaces a process whose memory has grown."""
+        # A new process inherits this mask, so Ctrl-C cannot hit it while it starts.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        try:
+            return self._result(os.getpid, (), pid=None)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def run(self, pid: int, function: Callable[..., Result], *arguments: object) -> Result:
+        return self._result(_abandonable, (function, *arguments), pid)
+
+    def kill(self) -> None:
+        self._executor.shutdown(kill_workers=True)
+
+    def _result(self, function: Callable[..., Result], arguments: tuple[object, ...], pid: int | None) -> Result:
+        try:
+            future = self._executor.submit(function, *arguments)
+            while not wait([future], timeout=0.1).done and not self._interrupted.is_set():
+                pass
+            if self._interrupted.is_set():
+                if pid and not future.done():
+                    with suppress(ProcessLookupError):
+                        os.kill(pid, _ABANDON)
+                    wait([future], timeout=_SECONDS_TO_CLEAN_UP)
+                raise Interrupted
+            return future.result()
+        except BrokenProcessPool as error:
+            raise WorkerLost(_ending(str(error))) from None
+
+
+class Pool:
+    """It grows to the number of jobs that Snakemake runs at once."""
+
+    def __init__(self) -> None:
+        self._idle: list[Worker] = []
+        self._lock = threading.Lock()
+        self._interrupted = threading.Event()
+
+    @contextmanager
+    def worker(self) -> Iterator[tuple[Worker, int]]:
+        """A worker and its process's id. After an exception it is not used again."""
+        worker, pid = self._living_worker()
+        try:
+            yield worker, pid
+        except BaseException:
+            worker.kill()
+            raise
+        with self._lock:
+            self._idle.append(worker)
+
+    def interrupt(self) -> None:
+        self._interrupted.set()
+
+    def _living_worker(self) -> tuple[Worker, int]:
+        while not self._interrupted.is_set():
+            with self._lock:
+                warm = self._idle.pop() if self._idle else None
+            worker = warm or Worker(self._interrupted)
+            try:
+                return worker, worker.pid()
+            except BaseException as error:
+                worker.kill()
+                if not (warm and isinstance(error, WorkerLost)):  # one that died while idle fails no job
+                    raise
+        raise Interrupted
+
+
+def _prepare(parent: int) -> None:
+    end_with(parent)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Snakemake passes Ctrl-C on, also where only it was sent one
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
+    signal.signal(_ABANDON, signal.SIG_IGN)
+    multiprocessing.set_start_method(None, force=True)  # loky's own would fail in a job's child processes
+    # Collecting among the objects that imports make would take a third of the start-up.
+    gc.set_threshold(100_000)
+
+
+def _abandonable(function: Callable[..., Result], *arguments: object) -> Result:
+    """An abandoned job still removes its partial files, and cancels its Dask workers."""
+    signal.signal(_ABANDON, signal.default_int_handler)
+    try:
+        return function(*arguments)
+    finally:
+        signal.signal(_ABANDON, signal.SIG_IGN)
+
+
+def _ending(message: str) -> str:
+    """loky gives the exit code only within its message."""
+    if "SIGKILL(" in message:
+        return "was killed, most likely for lack of memory. Give the job more, or run fewer at once with --cores."
+    code = re.search(r"exit codes of the workers are \{(.*?)\}", message)
+    return f"ended with {code[1] if code else 'an unknown cause'}. Run the workflow again to retry the job."
+
+
+def end_with(parent: int) -> None:
+    """On Linux the kernel does it, even in the middle of compiled code. Elsewhere a thread has to notice."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    threading.Thread(target=_watch, args=(parent,), daemon=True).start()  # also if it has ended already
+
+
+def _watch(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)

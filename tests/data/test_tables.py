@@ -1,0 +1,168 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from lvqflow.core.errors import InputError, refuse
+from lvqflow.data import files as text_files
+from lvqflow.data.checks import header_problems
+from lvqflow.data.layouts.manifest import Manifest
+from lvqflow.data.layouts.objects import ObjectTables
+from tests.support.data import write_noise
+
+MANIFEST = """path,subject,label,left_eye_x,left_eye_y,right_eye_x,right_eye_y
+in/a.png,NA,joy,10.5,20,30.25,20
+in/b.png,007,fear,11,21,31,21
+"""
+VIEWS = "path,object\nin/a.png,NA\nin/b.png,007\n"
+LABELS = "object,split,red,toy car\nNA,train,-1,+1\n007,test,,-1\n"
+
+
+def on_header(change):
+    return lambda text: change(text.split("\n", 1)[0]) + "\n" + text.split("\n", 1)[1]
+
+
+VARIANTS = {
+    "clean": str,
+    "semicolons": lambda text: text.replace(",", ";"),
+    "tabs": lambda text: text.replace(",", "\t"),
+    "decimal commas": lambda text: text.replace(",", ";").replace(".5", ",5").replace(".25", ",25"),
+    "BOM and CRLF": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+    "CR": lambda text: text.replace("\n", "\r"),
+    "header case": on_header(str.upper),
+    "header spaces": on_header(lambda header: header.replace("_", " ").title()),
+    "padded": lambda text: text.replace(",", " , ").replace("\n", "  \n"),
+    "quoted and padded": lambda text: "".join('"' + line.replace(",", '" , "') + '"\n' for line in text.splitlines()),
+    "empty rows": lambda text: "\n" + text.replace("\n", "\n,,\n\n"),
+    "empty last column": lambda text: text.replace("\n", ",\n"),
+    "title": lambda text: 'My "faces; path, 2026\nObject\n\n' + text,
+    "title that names the columns": lambda text: "Path, subject, label, object, and so on\nby us\n" + text,
+    "short title that names them": lambda text: "Object, colours\n" + text,
+    "quoted title in a cell": lambda text: '"Object, path, subject, label",,,\n' + text,
+    "title by another separator": lambda text: "Object, path, subject, label\n" + text.replace(",", ";"),
+    "index of pandas": lambda text: "".join(f"{n or ''},{line}\n" for n, line in enumerate(text.splitlines())),
+    "index read and saved again": lambda text: "".join(
+        f"{n or 'Unnamed: 0'},{line}\n" for n, line in enumerate(text.splitlines())
+    ),
+    "other names": on_header(
+        lambda header: (
+            header.replace("path", "File name")
+            .replace("subject", "ParticipantID")
+            .replace("label", "Emotion")
+            .replace("object", "Item")
+            .replace("_eye_", "Eye")
+        )
+    ),
+    "words": lambda text: text.replace("+1", "Yes").replace("-1", "FALSE").replace(",,", ",n/a,"),
+    "backslashes": lambda text: text.replace("/", "\\"),
+}
+
+
+@pytest.fixture(autouse=True)
+def images(in_empty_folder):
+    write_noise("data/in/a.png", "data/in/b.png")
+
+
+def faces_of(text, **options):
+    Path("data/faces.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
+    faces = Manifest(path="data/faces.csv", **options).read()
+    refuse(faces.problems or header_problems(faces.entries)[0])
+    return faces
+
+
+def objects_of(views=VIEWS, labels=LABELS, seed=0):
+    Path("data/views.csv").write_bytes(views.encode())
+    Path("data/labels.csv").write_bytes(labels.encode())
+    objects = ObjectTables(views="data/views.csv", labels="data/labels.csv").read(seed)
+    refuse(objects.problems)
+    return objects
+
+
+@pytest.mark.parametrize("variant", VARIANTS.values(), ids=VARIANTS)
+def test_variants_give_the_clean_result(variant):
+    assert [(s.path, s.subject, s.label, s.eyes) for s in faces_of(variant(MANIFEST)).entries] == [
+        ("in/a.png", "NA", "joy", [10.5, 20, 30.25, 20]),
+        ("in/b.png", "007", "fear", [11, 21, 31, 21]),
+    ]
+    objects = objects_of(variant(VIEWS), variant(LABELS))
+    assert [(view.path, view.object) for view in objects.views] == [("in/a.png", "NA"), ("in/b.png", "007")]
+    assert objects.categories == ["red", "toy car"]
+    assert (objects.targets, objects.training) == ({"NA": [-1, 1], "007": [0, -1]}, {"NA": True, "007": False})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("fear", "Joy ", r"'joy' \(.*row 2\) and 'Joy' \(.*row 3\) differ only in case"),
+        ("fear", "joy\u200b", "unseen characters"),
+        ("007", "na", "Spell the subject one way"),
+        ("subject", "who", "no header row has the column 'subject'.*no_subjects"),
+        ("left_eye_y", "label", "'label' stands twice"),
+        ("left_eye_y", "ly", "but not left_eye_y"),
+        ("fear", "", "row 3: label is empty"),
+        ("b.png", "c.png", "row 3: there is no file 'in/c.png'"),
+        ("b.png", "a.png", "same image stands under two subjects"),
+        ("11,21,31", "31,21,11", "row 3: the eyes are swapped"),
+        ("31,21", "31,48", "row 3: an eye lies outside the image of 48x48"),
+        ("31,21", "31,", "row 3: right_eye_y is ''"),
+        ("10.5", "10,5", "row 2: it has more cells"),
+        ("30.25", '"1,250"', "ambiguous"),
+        ("joy", '"joy', "row 2: cannot be read.*quotation"),
+    ],
+)
+def test_bad_manifest_names_row_and_cause(old, new, message):
+    with pytest.raises(InputError, match=message):
+        faces_of(MANIFEST.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("+1", "maybe", "row 2: toy.car is 'maybe'"),
+        ("-1", "0", "has no label -1"),
+        ("test", "tset", "Did you mean 'test'"),
+        ("test", "train", "both train and test"),
+        ("007", "7", "'007' is not in"),
+        ("007", "NA", "stands twice"),
+        (",,-1", ",-1", "fewer cells"),
+    ],
+)
+def test_bad_labels_name_the_cause(old, new, message):
+    with pytest.raises(InputError, match=message):
+        objects_of(labels=LABELS.replace(old, new))
+
+
+def test_table_limits(monkeypatch):
+    monkeypatch.setattr(text_files, "MAX_ROWS", 10)
+    with pytest.raises(InputError, match="limit of 10"):
+        faces_of(MANIFEST * 30)
+    os.truncate("data/faces.csv", text_files.MAX_BYTES + 1)
+    with pytest.raises(InputError, match="limit of 100 MB"):
+        Manifest(path="data/faces.csv").read()
+
+
+def test_composed_and_decomposed_accents_are_one_label():
+    faces = faces_of(MANIFEST.replace("joy", "col\u00e8re").replace("fear", "cole\u0300re"))
+    assert {sample.label for sample in faces.entries} == {"col\u00e8re"}
+
+
+def test_some_eyes_mean_detection_on_all():
+    faces = faces_of(MANIFEST.replace("11,21,31,21", ",,,"))
+    assert [sample.eyes for sample in faces.entries] == [None, None]
+    assert "detected on all" in faces.notes[0]
+
+
+def test_duplicates_are_reported_and_without_subjects_stay_together():
+    shutil.copy("data/in/a.png", "data/in/copy.png")
+    faces = faces_of("path,label\nin/a.png,x\nin/b.png,y\nin/copy.png,x\n", no_subjects=True)
+    assert [sample.subject for sample in faces.entries] == ["in/a.png", "in/b.png", "in/a.png"]
+    assert "no subjects" in faces.notes[0]
+    assert "Exact duplicates" in faces.notes[1]
+
+
+def test_split_without_a_column_is_seeded():
+    splits = [objects_of(labels="object,red\nNA,1\n007,-1\n", seed=seed).training for seed in (*range(8), 0)]
+    assert all(sum(split.values()) == 1 for split in splits)
+    assert splits[0] == splits[-1]
+    assert len({split["NA"] for split in splits}) == 2

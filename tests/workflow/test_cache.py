@@ -1,0 +1,96 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as npst
+
+from lvqflow.core.fingerprint import SourceStamps, source_digest, source_files
+from lvqflow.storage.digests import CACHE_FOLDER
+from lvqflow.workflow.cache import Cache
+
+MEGABYTE = {"X": np.ones((1, 125_000))}
+
+
+def held():
+    return sum(file.stat().st_size for file in CACHE_FOLDER.rglob("*.h5"))
+
+
+def cached(recipe, keys):
+    return sorted(Cache(1).shelf("stage", recipe).get(keys))
+
+
+def test_keyed_by_the_recipe_and_forgets_a_damaged_shard():
+    Cache(1).shelf("stage", 1).add(["a"], MEGABYTE)
+    assert (cached(1, "ab"), cached(2, "ab")) == (["a"], [])
+    next(CACHE_FOLDER.rglob("*.h5")).write_text("damaged")
+    assert cached(1, "a") == []
+
+
+@given(npst.arrays(npst.integer_dtypes(endianness="=") | st.just(np.uint64), (1, 3)))
+def test_whole_numbers_keep_their_values_and_type(values):
+    Cache(1).shelf("stage").add(["a"], {"X": values})
+    found = Cache(1).shelf("stage").get(["a"])["a"]["X"]
+    assert (found.tolist(), found.dtype) == (values[0].tolist(), values.dtype)
+
+
+def test_what_was_used_longest_ago_makes_room():
+    for recipe in range(3):
+        Cache(1).shelf("stage", recipe).add(["a"], MEGABYTE)
+    for file in CACHE_FOLDER.rglob("*.h5"):
+        os.utime(file, (0, 0))
+    assert cached(0, "a") == cached(2, "a") == ["a"]
+    Cache(0.0035).shelf("stage", 3).add(["a"], MEGABYTE)
+    assert [cached(recipe, "a") for recipe in range(4)] == [["a"], [], ["a"], ["a"]]
+    Cache(0).trim()
+    assert held() == 0
+
+
+def test_of_a_set_that_is_too_large_the_first_part_stays():
+    for _ in range(2):
+        shelf = Cache(0.0035).shelf("stage", 0)
+        for key in "abcdef":
+            if not shelf.get([key]):
+                shelf.add([key], MEGABYTE)
+            assert held() <= 3.5e6
+    assert cached(0, "abcdef") == ["a", "b", "c"]
+
+
+def test_nothing_is_stored_once_the_code_is_edited(tmp_path):
+    (source := tmp_path / "plugin.py").write_text("a = 1")
+    shelf = Cache(1, SourceStamps.of([source])).shelf("stage", 0)
+    shelf.add(["a"], MEGABYTE)
+    source.write_text("a = 22")
+    shelf.add(["b"], MEGABYTE)
+    assert cached(0, "ab") == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("edited", "same"),
+    [
+        ('"""Another."""\n# note\ndef f(a):\n\n    """Added."""\n    return (a,\n        "#")  # why', True),
+        ("def f(a):\n    return a, '# '", False),
+        ("def f(a=1):\n    return a, '#'", False),
+    ],
+)
+def test_digest_of_code_ignores_comments_docstrings_and_layout(tmp_path, edited, same):
+    Path("old.py").write_text("def f(a):\n    return a, '#'")
+    Path("new.py").write_text(edited)
+    assert (source_digest(tmp_path / "old.py") == source_digest(tmp_path / "new.py")) == same
+
+
+def test_plugin_depends_on_the_package_beside_it(tmp_path):
+    files = {
+        "plugin.py": "def f():\n    try:\n        pass\n    except OSError:\n        import tools.first",
+        "tools/__init__.py": "",
+        "tools/first.py": "from . import second\nfrom .third import x\nfrom tools.fourth import y",
+        "tools/second.py": "",
+        "tools/third.py": "",
+        "tools/fourth.py": "",
+    }
+    Path("tools").mkdir()
+    for name, code in (files | {"tools/unused.py": ""}).items():
+        Path(name).write_text(code)
+    assert source_files(tmp_path / "plugin.py") == {tmp_path / name for name in files}

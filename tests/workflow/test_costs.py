@@ -1,0 +1,120 @@
+"""What jobs ask a cluster for, against values worked on paper and against what they really use."""
+
+import re
+import tracemalloc
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from lvqflow.classifiers import CLASSIFIERS
+from lvqflow.core.component import Cost
+from lvqflow.vision.features import EXTRACTORS
+from lvqflow.vision.features.colour import Colour
+from lvqflow.vision.features.lbp import Lbp
+from lvqflow.workflow.plan import needs
+from tests.support.project import Project
+
+BASE = {"mem_mb": 700, "runtime": 10}
+
+
+@pytest.mark.parametrize(
+    ("entry", "rows", "megabytes", "minutes"),
+    [
+        # 10,000 x 5,000 in float32 is 200 MB. A pass over it is allowed 0.01 minutes.
+        ("rslvq", 10_000, 4 * 200, 40 * 0.01),
+        ({"preset": "lvq1", "epochs": 10, "prototypes_per_class": 3}, 10_000, 4 * 200, 30 * 0.01),
+        ({"preset": "gmlvq", "rank": 4, "solver": "online"}, 10_000, 5 * 200, 20 * 4 * 0.01),
+        # In batch: a scaled copy, L-BFGS on 10 prototypes and 160 rows of matrices, blocks, and the main axes.
+        ("lmrslvq", 10_000, 5 * 200 + 340 + 100 + 390, 150 * 16 * 0.01),
+        ({"preset": "rslvq", "tune": True}, 10_000, 5 * 200, (1 + 6 * 3) * 40 * 0.01),
+        ("svm", 10_000, 4 * 200 + 1000, 5),
+        ("svm", 20_000, 4 * 400 + 1960 + 1600, 200),  # past the Gram matrix's limit of 14,000 rows
+    ],
+)
+def test_training_on_paper(entry, rows, megabytes, minutes):
+    cost = CLASSIFIERS.read(entry).cost(rows, 5000)
+    assert (cost.megabytes, cost.minutes) == pytest.approx((megabytes, minutes))
+
+
+@pytest.mark.parametrize(
+    ("kind", "setting"),
+    [(kind, name) for kind in CLASSIFIERS for name in ("epochs", "max_iter", "C") if name in kind.model_fields],
+)
+def test_a_fit_stays_within_its_memory(kind, setting):
+    rng = np.random.default_rng(0)
+    X, y = rng.random((700, 4000), np.float32), np.arange(700) % 3
+    classifier = kind(solver="batch", max_iter=2) if setting == "max_iter" else kind(**{setting: 1})
+    classifier.fit(X[:30], y[:30], 0)  # loads its libraries
+    tracemalloc.start()
+    classifier.fit(X, y, 0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (X.nbytes + peak) / 1e6 <= classifier.cost(*X.shape).megabytes
+
+
+@given(
+    st.sampled_from([kind for kind in EXTRACTORS if issubclass(kind, Lbp) or kind is Colour]),
+    st.integers(24, 120),
+    st.integers(24, 120),
+    st.integers(1, 8),
+)
+def test_planned_length_is_enough(kind, width, height, regions):
+    extractor = kind(grid=[regions, 3])
+    assert extractor.length([width, height]) >= len(extractor.checked_features(np.zeros((height, width, 3), np.uint8)))
+
+
+def test_each_retry_gets_as_much_again():
+    resources = needs(lambda wildcards: Cost(megabytes=200.9, minutes=5, megabytes_per_thread=50))
+    assert [(resources["mem_mb"](None, n, 2), resources["runtime"](None, n)) for n in (1, 3)] == [
+        (1000, 15),
+        (3000, 45),
+    ]
+
+
+def test_rules_ask_by_the_size_of_their_input():
+    faces = {"datasets": {"a": {"layout": "demo", "images": 30_000}}, "features": ["lbp"], "classifiers": ["rslvq"]}
+    objects = {"datasets": {"a": {"layout": "demo", "views_per_object": 500}}, "learners": ["clvq"]}
+    project = Project("project", {"expression": faces, "lifelong": objects, "theory": {"dimensions": 1000}})
+    project.run("--dry-run", "--cores", "2")
+    asked = {}
+    for log, resources in re.findall(r"log: logs/(\S+)\.log.*?resources: ([^\n]+)", project.output, re.DOTALL):
+        asked[log] = [int(re.search(rf"\b{name}=(\d+)", resources)[1]) - base for name, base in BASE.items()]
+    # Both sets have 30,000 images. The faces have 2,478 features, and the objects 716.
+    expected = {
+        "expression/a/render": [0, 100],
+        "expression/a/index": [150, 15],
+        "expression/a/register": [1451, 502],  # with two pictures of 0.08 megapixels at once
+        "expression/a/features/lbp": [650, 30],
+        "expression/a/splits/lbp": [150, 0],
+        "expression/a/models/lbp/rslvq": [1189, 0],
+        "expression/a/folds/lbp/rslvq/0": [1189, 13],  # 23 fits with the sweeps, of 0.59 minutes each
+        "expression/a/aggregate": [60, 0],
+        "expression/a/report": [300, 0],
+        "lifelong/a/render": [0, 30],
+        "lifelong/a/index": [150, 15],
+        "lifelong/a/select": [860, 30],
+        "lifelong/a/features": [650, 60],
+        "lifelong/a/streams/clvq/0": [1055, 60],
+        "lifelong/a/streams/clvq/1": [1055, 60],
+        "lifelong/a/aggregate": [300, 0],
+        "lifelong/a/report": [729, 0],
+        "theory/scenarios/A": [5, 25],
+        "theory/aggregate": [0, 0],
+        "report": [0, 0],
+    }
+    assert {job: asked[job] for job in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("study", "pattern", "job"),
+    [("with_faces", "*.jpg", "expression/own/register"), ("with_objects", "*.png", "lifelong/own/features")],
+)
+def test_memory_follows_the_largest_image_and_the_threads(study, pattern, job):
+    project = getattr(Project("project"), study)()
+    Image.new("L", (8000, 6000)).save(min((project.folder / "data").glob(pattern)))
+    project.run("--dry-run", "--cores", "8")
+    asked = int(re.search(rf"log: logs/{job}\.log.*?mem_mb=(\d+)", project.output, re.DOTALL)[1])
+    assert 8 * 420 + 700 < asked < 8000  # a colour photograph of this size takes 420 MB
