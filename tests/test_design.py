@@ -77,9 +77,12 @@ def test_each_of_snakemakes_internals_is_accounted_for():
         used |= own
         for names in re.findall(r"^from snakemake(?!\.utils)[\w.]* import (.*)", code, re.MULTILINE):
             used.update(names.split(", "))
-    used.update(
-        re.findall(r"^    (?:async )?def ([a-z]\w*)", SOURCE["workflow/snakemake/dag.py"].partition("class _")[0], re.M)
-    )
+    [dag] = [
+        node
+        for node in ast.parse(SOURCE["workflow/snakemake/dag.py"]).body
+        if getattr(node, "name", "") == "ReceiptDAG"
+    ]
+    used |= {node.name for node in dag.body if not getattr(node, "name", "_").startswith("_")}
     documented = {"config", "configfile"}
     assert used - documented - set(re.findall(r"`(\w+)`", snakemake.__doc__)) == set()
     rules = "".join(file.read_text() for file in (ROOT / "Snakefile", *ROOT.glob("rules/*")))
