@@ -1,5 +1,6 @@
 """The `lvqflow` command. Each subcommand imports its work when it runs, so that help comes at once."""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -58,6 +59,7 @@ def main() -> None:
 
     Exit codes: 0 success, 1 bad input or a failed run, 2 wrong usage, 3 some images could not be used.
     """
+    gc.set_threshold(100_000)  # collecting among the objects that imports make would only slow the start
 
 
 @main.command()
