@@ -182,14 +182,17 @@ def test_an_object_layouts_mistake_is_named(arguments, cause):
         ("(stream.n_categories, 2, 1)", "(2, 1)", "a row for each category"),
         ("return X @ (yes - no).T -", "return X[:, :1] + 0 * sum", "shape"),
         ("return X @", "return np.nan + X @", "NaN"),
+        ("memory: float", "window: int = 5\n    memory: float", "'window'"),
         ("def update", "def train", "lacks the method update"),
     ],
 )
 def test_a_learners_mistake_is_named(right, wrong, cause):
     write_plugins()
     Path("my_learner.py").write_text(Path("my_learner.py").read_text().replace(right, wrong))
-    [learner] = resolve({"plugins": ["my_learner.py"], "lifelong": {"learners": ["running_means"]}}).lifelong.learners
     with pytest.raises(InputError, match=cause):
+        [learner] = resolve(
+            {"plugins": ["my_learner.py"], "lifelong": {"learners": ["running_means"]}}
+        ).lifelong.learners
         state = learner.checked_begin(Stream(4, 3, 3, 0))
         state.learn(np.eye(4), np.ones((4, 3)))
         state.scores(np.eye(4))

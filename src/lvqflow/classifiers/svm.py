@@ -79,6 +79,53 @@ class _SVMOnGram(SVMModel):
         return X[:, -1]
 
 
+class SVM(BuiltInClassifier):
+    preset = "svm"
+    described_as = Description(
+        "SVM", "a linear support vector machine, one class against one", ("vapnik1998", "pedregosa2011")
+    )
+    tuning_grid = {"C": [0.3, 1, 3, 10, 30, 100]}
+    rival_in_verdicts = True
+
+    C: Annotated[Positive, Field(description="the penalty on errors, for features of total variance 1")] = 10.0
+
+    def fit_weighted(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, seed: int) -> SVMModel:
+        return fit_svm(X, y, self.C, weights, self.standardises())
+
+    def fit_on_gram(self, gram: np.ndarray, y: np.ndarray, seed: int) -> SVMModel:
+        return fit_svm_on_gram(gram, y, self.C)
+
+    @classmethod
+    def encode(cls, model: Model) -> Stored:
+        assert isinstance(model, SVMModel)
+        arrays: dict[str, ArrayLike] = {"weights": model.weights, "intercepts": model.intercepts, "mean": model.mean}
+        return arrays, {"n_classes": model.n_classes, "diverged": False, "sharpness": model.inverse_temperature}
+
+    @classmethod
+    def decode(cls, file: "Reader", scalars: "Metadata") -> SVMModel:
+        arrays = file.array("weights"), file.array("intercepts"), file.array("mean")
+        return SVMModel(scalars["n_classes"], *arrays, scalars["sharpness"] if file.version > 2 else 1)
+
+    def fit_cost(self, rows: int, features: int) -> Cost:
+        """The Gram matrix. Past its limit, also copies of the features in float64, and ten times the time."""
+        gram_bytes, products = 10 * min(rows, MOST_SAMPLES_FOR_GRAM) ** 2, rows**2 * features
+        if rows <= MOST_SAMPLES_FOR_GRAM:
+            return Cost(gram_bytes / 1e6, products / 1e11)
+        return Cost((gram_bytes + 16 * rows * features) / 1e6, products / 1e10)
+
+    def size_warning(self, rows: int) -> str:
+        if rows <= MOST_SAMPLES_FOR_GRAM:
+            return ""
+        return (
+            f"Warning: {self.name} may take hours on more than {MOST_SAMPLES_FOR_GRAM:,} training rows. A quick linear "
+            "SVM is {sklearn: sklearn.svm.LinearSVC, scale: true, reduce: 400}."
+        )
+
+    def remark(self) -> str:
+        first = "standardised" if self.scale else "centred"
+        return f"For {self.name}, the features were {first}, and scaled by one factor to a total variance of 1."
+
+
 def fit_svm(X: np.ndarray, y: np.ndarray, C: float, weights: np.ndarray, standardise: bool) -> SVMModel:
     """Fit on features that are centred, standardised if asked, and scaled by one factor to a total variance of 1."""
     from sklearn.svm import SVC
@@ -140,50 +187,3 @@ def _gram(X: np.ndarray, variance: float) -> np.ndarray:
         gram[rows, start:] = X[rows] @ X[start:].T / variance
         gram[start:, rows] = gram[rows, start:].T
     return gram
-
-
-class SVM(BuiltInClassifier):
-    preset = "svm"
-    described_as = Description(
-        "SVM", "a linear support vector machine, one class against one", ("vapnik1998", "pedregosa2011")
-    )
-    tuning_grid = {"C": [0.3, 1, 3, 10, 30, 100]}
-    rival_in_verdicts = True
-
-    C: Annotated[Positive, Field(description="the penalty on errors, for features of total variance 1")] = 10.0
-
-    def fit_weighted(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, seed: int) -> SVMModel:
-        return fit_svm(X, y, self.C, weights, self.standardises())
-
-    def fit_on_gram(self, gram: np.ndarray, y: np.ndarray, seed: int) -> SVMModel:
-        return fit_svm_on_gram(gram, y, self.C)
-
-    @classmethod
-    def encode(cls, model: Model) -> Stored:
-        assert isinstance(model, SVMModel)
-        arrays: dict[str, ArrayLike] = {"weights": model.weights, "intercepts": model.intercepts, "mean": model.mean}
-        return arrays, {"n_classes": model.n_classes, "diverged": False, "sharpness": model.inverse_temperature}
-
-    @classmethod
-    def decode(cls, file: "Reader", scalars: "Metadata") -> SVMModel:
-        arrays = file.array("weights"), file.array("intercepts"), file.array("mean")
-        return SVMModel(scalars["n_classes"], *arrays, scalars["sharpness"] if file.version > 2 else 1)
-
-    def fit_cost(self, rows: int, features: int) -> Cost:
-        """The Gram matrix. Past its limit, also copies of the features in float64, and ten times the time."""
-        gram_bytes, products = 10 * min(rows, MOST_SAMPLES_FOR_GRAM) ** 2, rows**2 * features
-        if rows <= MOST_SAMPLES_FOR_GRAM:
-            return Cost(gram_bytes / 1e6, products / 1e11)
-        return Cost((gram_bytes + 16 * rows * features) / 1e6, products / 1e10)
-
-    def size_warning(self, rows: int) -> str:
-        if rows <= MOST_SAMPLES_FOR_GRAM:
-            return ""
-        return (
-            f"Warning: {self.name} may take hours on more than {MOST_SAMPLES_FOR_GRAM:,} training rows. A quick linear "
-            "SVM is {sklearn: sklearn.svm.LinearSVC, scale: true, reduce: 400}."
-        )
-
-    def remark(self) -> str:
-        first = "standardised" if self.scale else "centred"
-        return f"For {self.name}, the features were {first}, and scaled by one factor to a total variance of 1."

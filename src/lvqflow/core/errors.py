@@ -29,6 +29,14 @@ def refuse(problems: Sequence[str]) -> None:
         raise problem_list(problems)
 
 
+def listed(title: str, items: Sequence[str]) -> list[str]:
+    """A note with the number of items and the first few, or no note if there are none."""
+    if not items:
+        return []
+    more = "; ..." if len(items) > _MOST_EXAMPLES else "."
+    return [f"{title} ({len(items)}): {'; '.join(items[:_MOST_EXAMPLES])}{more}"]
+
+
 def nearest(word: object, valid: Iterable[str]) -> str | None:
     """The valid word that a mistyped one was probably meant to be."""
     by_lower_case = {choice.lower(): choice for choice in valid}
@@ -74,11 +82,3 @@ def is_explained(detail: ErrorDetails) -> bool:
 
 def problems_in(details: Iterable[ErrorDetails]) -> list[Problem]:
     return [Problem(detail["msg"], detail["loc"]) for detail in details]
-
-
-def listed(title: str, items: Sequence[str]) -> list[str]:
-    """A note with the number of items and the first few, or no note if there are none."""
-    if not items:
-        return []
-    more = "; ..." if len(items) > _MOST_EXAMPLES else "."
-    return [f"{title} ({len(items)}): {'; '.join(items[:_MOST_EXAMPLES])}{more}"]

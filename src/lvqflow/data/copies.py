@@ -1,8 +1,9 @@
-"""Copies and near copies: a few samples that lie far closer to one another than to the rest. Here for rows of numbers.
+"""Near copies: a few samples that lie far closer to one another than to the rest.
 
 No distance is small in itself. What counts is the jump from a sample's copies to its next neighbour.
 
-In a table of few values, rows are also equal by chance. Those are no copies.
+Rows of numbers may be repeated, rounded or noisy. In a table of few values they are also equal by chance, and those
+are no copies.
 """
 
 from collections.abc import Callable, Iterator

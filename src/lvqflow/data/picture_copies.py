@@ -1,6 +1,7 @@
 """Copies of pictures: saved again, scaled, mirrored, turned, shifted, cropped, partly covered, lighter or grey.
 
-The best of a list of warps gives the start, which Lucas & Kanade's (1981) steps refine.
+Two pictures are aligned before they are compared. The best of a list of warps gives the start, which Lucas & Kanade's
+(1981) steps refine.
 """
 
 import re

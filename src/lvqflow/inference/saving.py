@@ -5,13 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.decomposition import PCA
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from lvqflow.classifiers.estimators import estimator_class, lvq_estimator
 from lvqflow.classifiers.estimators.base import ClassifierEstimator
@@ -135,7 +130,29 @@ def _pipeline(stored: TrainedClassifier, model: ReducedModel) -> BaseEstimator:
     settings = stored.settings | {"scale": False}
     on_components = TrainedClassifier(stored.kind, settings, stored.classes, model.inner, stored.seed)
     standardises = bool(stored.settings["scale"])
-    return fitted_pipeline(model.projection, standardises, stored.feature_names, _classifier(on_components))
+    return _fitted_pipeline(model.projection, standardises, stored.feature_names, _classifier(on_components))
+
+
+def _fitted_pipeline(
+    projection: Projection, standardises: bool, names: list[str] | None, classifier: BaseEstimator
+) -> BaseEstimator:
+    """A stored projection as the scikit-learn steps that do the same. Their imports would slow every other load."""
+    import pandas as pd
+    from sklearn.decomposition import PCA
+    from sklearn.impute import SimpleImputer
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+
+    mean = projection.mean[None].astype(float)
+    imputer = SimpleImputer().fit(mean if names is None else pd.DataFrame(mean, columns=names))
+    scaler = StandardScaler(with_std=standardises).fit(mean)
+    if standardises:
+        scaler.scale_, scaler.var_ = projection.scales, projection.scales**2
+    pca = PCA(len(projection.axes))
+    pca.components_, pca.mean_ = projection.axes, np.zeros_like(projection.mean)
+    pca.explained_variance_ = projection.variances
+    pca.n_components_, pca.n_features_in_ = projection.axes.shape
+    return make_pipeline(imputer, scaler, pca, classifier)
 
 
 def _lifelong_model(stored: Categoriser) -> LifelongEstimator:
@@ -148,18 +165,3 @@ def _lifelong_model(stored: Categoriser) -> LifelongEstimator:
 
 def _set_parameters(estimator: BaseEstimator, settings: Mapping[str, object]) -> None:
     estimator.set_params(**{name: settings[name] for name in estimator.get_params() if name in settings})
-
-
-def fitted_pipeline(
-    projection: Projection, standardises: bool, names: list[str] | None, classifier: BaseEstimator
-) -> Pipeline:
-    mean = projection.mean[None].astype(float)
-    imputer = SimpleImputer().fit(mean if names is None else pd.DataFrame(mean, columns=names))
-    scaler = StandardScaler(with_std=standardises).fit(mean)
-    if standardises:
-        scaler.scale_, scaler.var_ = projection.scales, projection.scales**2
-    pca = PCA(len(projection.axes))
-    pca.components_, pca.mean_ = projection.axes, np.zeros_like(projection.mean)
-    pca.explained_variance_ = projection.variances
-    pca.n_components_, pca.n_features_in_ = projection.axes.shape
-    return make_pipeline(imputer, scaler, pca, classifier)

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from lvqflow.core.bounds import Count, Fraction, NotNegative, Share, one_of
 from lvqflow.core.component import Cost, NamedComponent
-from lvqflow.core.errors import InputError
+from lvqflow.core.errors import InputError, Problem
 from lvqflow.core.settings import Settings
 
 _FAINT_COLOUR = 0.01
@@ -119,7 +119,8 @@ class LearnerState:
 
     def array_names(self, *groups: str) -> list[str]:
         """Those that its class and its base classes list in "by_category", in "shared", or in both."""
-        return [name for owner in type(self).__mro__ for group in groups for name in vars(owner).get(group, ())]
+        lists = [vars(owner).get(group, ()) for owner in type(self).__mro__ for group in groups]
+        return sorted({name for names in lists for name in ([names] if isinstance(names, str) else names)})
 
     def follow(self, objects: Sequence[LabelledViews]) -> Iterator[int]:
         """Learn the objects. Whenever it can be tested, yield the number that it has seen."""
@@ -243,11 +244,18 @@ class Learner(NamedComponent):
                 f"The `begin` of {self.preset} has to return a LearnerState that calls super().__init__(stream)."
             )
         for name in state.array_names("by_category", "shared"):
-            if not isinstance(getattr(state, name, None), np.ndarray):
-                raise InputError(f"{type(state).__name__} lists {name!r}, but its __init__ makes no such NumPy array.")
+            if not isinstance(array := getattr(state, name, None), np.ndarray) or not array.ndim:
+                raise InputError(
+                    f"{type(state).__name__} lists {name!r}, but its __init__ makes no such NumPy array. "
+                    "For a single number, use np.zeros(1)."
+                )
         if any(getattr(state, name).shape[:1] != (stream.n_categories,) for name in state.array_names("by_category")):
             raise InputError(f"Each array in {type(state).__name__}.by_category needs a row for each category.")
         return state
+
+    def problems(self) -> Iterator[Problem]:
+        if "window" in type(self).model_fields:  # a model file keeps the stream's among the learner's settings
+            yield Problem(f"{self.preset} cannot have a setting 'window'. Rename it, or use `stream.window`.")
 
     def prepared(self, X: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
         """The stored features as it sees them."""

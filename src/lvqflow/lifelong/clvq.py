@@ -1,6 +1,6 @@
 """cLVQ, and cLVQ* that selects no features (Kirstein et al., sections 2.2 and 3.2).
 
-Step 0 is `StreamLearner.learn`. docs/methods/clvq.md lists our decisions where the paper leaves a point open.
+Step 0 is `LearnerState.learn`. docs/methods/clvq.md lists our decisions where the paper leaves a point open.
 """
 
 from collections.abc import Iterator, Mapping
@@ -49,19 +49,6 @@ class CLVQ(PaperLearner):
 
     def begin(self, stream: Stream) -> "CLVQState":
         return CLVQState(stream, self.epsilon, self.learning_rate, self.rate_halved_after)
-
-
-class CLVQStar(CLVQ):
-    preset = "clvq_star"
-    described_as = Description(
-        "cLVQ*", "category LVQ on all features, without selecting or weighing them", ("kirstein2009",)
-    )
-    selects_features = False
-
-    epsilon: Epsilon = 0.0
-
-    def begin(self, stream: Stream) -> "CLVQState":
-        return CLVQStarState(stream, self.epsilon, self.learning_rate, self.rate_halved_after)
 
 
 class CLVQState(LearnerState):
@@ -225,6 +212,19 @@ class CLVQState(LearnerState):
 
 def _best(merit: np.ndarray, precedence: np.ndarray) -> int:
     return int(precedence[np.argmax(merit[precedence])])
+
+
+class CLVQStar(CLVQ):
+    preset = "clvq_star"
+    described_as = Description(
+        "cLVQ*", "category LVQ on all features, without selecting or weighing them", ("kirstein2009",)
+    )
+    selects_features = False
+
+    epsilon: Epsilon = 0.0
+
+    def begin(self, stream: Stream) -> "CLVQState":
+        return CLVQStarState(stream, self.epsilon, self.learning_rate, self.rate_halved_after)
 
 
 class CLVQStarState(CLVQState):

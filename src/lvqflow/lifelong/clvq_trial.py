@@ -1,4 +1,7 @@
-"""One category's errors on the window, kept up to date while cLVQ tries out features and nodes."""
+"""One category's errors on the window, kept up to date while cLVQ tries out features and nodes.
+
+The compiled loops sum over the features in the order given, so a sum that is extended later is the same sum.
+"""
 
 import numpy as np
 

@@ -28,16 +28,17 @@ def _state_arrays(state: LearnerState, learner: Learner, prefix: str = "") -> di
     names = state.array_names("by_category", "shared")
     if taken := sorted(_OWN_NAMES.intersection(names)):
         raise InputError(f"A model file needs the name {taken[0]!r} for itself. Rename it in {type(state).__name__}.")
-    _require_all_listed(state, learner, {"epoch", *names})
+    _require_all_listed(state, learner, names)
     return {f"{prefix}epoch": [state.epoch]} | {prefix + name: getattr(state, name) for name in names}
 
 
-def _require_all_listed(state: LearnerState, learner: Learner, listed: set[str]) -> None:
+def _require_all_listed(state: LearnerState, learner: Learner, listed: list[str]) -> None:
     """What is not stored comes back as a new state has it, so it must be that. What is stored must be numbers."""
     new = vars(learner.begin(Stream(state.n_features, len(state.introduced), state.window, state.seed)))
-    lost = [name for name in listed if np.asarray(getattr(state, name)).dtype.kind not in "biuf"]
+    arrays = {name: np.asarray(getattr(state, name)) for name in listed}
+    lost = [name for name, array in arrays.items() if array.dtype.kind not in "biuf" or not array.ndim]
     for name, value in vars(state).items():
-        if name not in listed and (name not in new or not np.array_equal(value, new[name])):
+        if name not in (*listed, "epoch") and (name not in new or not np.array_equal(value, new[name])):
             lost.append(name)
     if lost:
         raise InputError(

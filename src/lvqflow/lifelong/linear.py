@@ -23,34 +23,6 @@ from lvqflow.lifelong.base import (
 )
 
 
-class SLP(PaperLearner):
-    preset = "slp"
-    described_as = Description(
-        "SLP", "a single layer perceptron, with one linear unit for each category", ("kirstein2009",)
-    )
-
-    learning_rate: LearningRate = 0.1
-    epochs: Annotated[Count, Field(description="passes over the window, for each object")] = 10
-
-    def begin(self, stream: Stream) -> LearnerState:
-        return SLPState(stream, self.learning_rate, self.epochs)
-
-
-class StreamingLDA(Learner):
-    preset = "streaming_lda"
-    described_as = Description("Streaming LDA", "linear discriminant analysis, from sums over all views so far")
-
-    shrinkage: Shrinkage = 0.5
-    caution: Caution = 4.0
-
-    def for_few_objects(self) -> Self:
-        """As for cLVQ+."""
-        return self._with_defaults(shrinkage=0.9, caution=0.5)
-
-    def begin(self, stream: Stream) -> LearnerState:
-        return StreamingLDAState(stream, self.shrinkage, self.caution)
-
-
 class LinearState(LearnerState):
     """Says yes where weights . x exceeds the threshold. Subclasses learn both."""
 
@@ -86,6 +58,60 @@ class AveragingState(LearnerState):
     def _class_means(self) -> tuple[np.ndarray, np.ndarray]:
         no, yes = (self.class_sums / np.maximum(self.class_counts, 1)).swapaxes(0, 1)
         return no, yes
+
+
+class SummingState(AveragingState):
+    """Also keeps the sums from which a covariance follows. They do not grow with the stream."""
+
+    by_category: tuple[str, ...] = ("positive_objects",)
+    shared = ("moments",)
+
+    def __init__(self, stream: Stream, shrinkage: float, caution: float) -> None:
+        super().__init__(stream)
+        self.shrinkage, self.caution = shrinkage, caution
+        self.positive_objects = np.zeros(stream.n_categories, np.int64)
+        self.moments = np.zeros((stream.n_features + 1, stream.n_features + 1))  # the sum of (1, x) (1, x)^T
+
+    def learn(self, X: np.ndarray, T: np.ndarray) -> None:
+        self.learn_all([(X, T)])
+
+    def learn_all(self, objects: Sequence[LabelledViews]) -> None:
+        for X, T in objects:
+            self._add_to_sums(*self._admit(X, T))
+        if objects:
+            means = self.moments / self.moments[0, 0]
+            covariance = means[1:, 1:] - np.outer(means[0, 1:], means[0, 1:])
+            self._solve(covariance, *self._class_means())
+
+    def _add_to_sums(self, X: np.ndarray, T: np.ndarray) -> None:
+        super()._add_to_sums(X, T)
+        padded = np.column_stack([np.ones(len(X)), X])
+        self.moments += padded.T @ padded
+        self.positive_objects += (T > 0).any(axis=0)
+
+    def _cautious(self, no: np.ndarray, yes: np.ndarray) -> np.ndarray:
+        """Few objects overstate what is typical of a category, so their mean is drawn towards the negative one."""
+        if self.caution == 0:
+            return yes
+        trust = self.positive_objects / (self.positive_objects + self.caution)
+        return no + trust[:, None] * (yes - no)
+
+    def _solve(self, covariance: np.ndarray, no: np.ndarray, yes: np.ndarray) -> None:
+        """From the covariance of all views so far, and each category's means of negative and positive views."""
+        raise NotImplementedError
+
+
+class SLP(PaperLearner):
+    preset = "slp"
+    described_as = Description(
+        "SLP", "a single layer perceptron, with one linear unit for each category", ("kirstein2009",)
+    )
+
+    learning_rate: LearningRate = 0.1
+    epochs: Annotated[Count, Field(description="passes over the window, for each object")] = 10
+
+    def begin(self, stream: Stream) -> LearnerState:
+        return SLPState(stream, self.learning_rate, self.epochs)
 
 
 class SLPState(AveragingState, LinearState):
@@ -128,45 +154,19 @@ def descend(
                 biases[c] -= step
 
 
-class SummingState(AveragingState):
-    """Also keeps the sums from which a covariance follows. They do not grow with the stream."""
+class StreamingLDA(Learner):
+    preset = "streaming_lda"
+    described_as = Description("Streaming LDA", "linear discriminant analysis, from sums over all views so far")
 
-    by_category: tuple[str, ...] = ("positive_objects",)
-    shared = ("moments",)
+    shrinkage: Shrinkage = 0.5
+    caution: Caution = 4.0
 
-    def __init__(self, stream: Stream, shrinkage: float, caution: float) -> None:
-        super().__init__(stream)
-        self.shrinkage, self.caution = shrinkage, caution
-        self.positive_objects = np.zeros(stream.n_categories, np.int64)
-        self.moments = np.zeros((stream.n_features + 1, stream.n_features + 1))  # the sum of (1, x) (1, x)^T
+    def for_few_objects(self) -> Self:
+        """As for cLVQ+."""
+        return self._with_defaults(shrinkage=0.9, caution=0.5)
 
-    def learn(self, X: np.ndarray, T: np.ndarray) -> None:
-        self.learn_all([(X, T)])
-
-    def learn_all(self, objects: Sequence[LabelledViews]) -> None:
-        for X, T in objects:
-            self._add_to_sums(*self._admit(X, T))
-        if objects:
-            means = self.moments / self.moments[0, 0]
-            covariance = means[1:, 1:] - np.outer(means[0, 1:], means[0, 1:])
-            self._solve(covariance, *self._class_means())
-
-    def _add_to_sums(self, X: np.ndarray, T: np.ndarray) -> None:
-        super()._add_to_sums(X, T)
-        padded = np.column_stack([np.ones(len(X)), X])
-        self.moments += padded.T @ padded
-        self.positive_objects += (T > 0).any(axis=0)
-
-    def _cautious(self, no: np.ndarray, yes: np.ndarray) -> np.ndarray:
-        """Few objects overstate what is typical of a category, so their mean is drawn towards the negative one."""
-        if self.caution == 0:
-            return yes
-        trust = self.positive_objects / (self.positive_objects + self.caution)
-        return no + trust[:, None] * (yes - no)
-
-    def _solve(self, covariance: np.ndarray, no: np.ndarray, yes: np.ndarray) -> None:
-        """From the covariance of all views so far, and each category's means of negative and positive views."""
-        raise NotImplementedError
+    def begin(self, stream: Stream) -> LearnerState:
+        return StreamingLDAState(stream, self.shrinkage, self.caution)
 
 
 class StreamingLDAState(SummingState, LinearState):

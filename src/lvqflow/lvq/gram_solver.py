@@ -1,4 +1,4 @@
-"""Training Euclidean prototypes on the Gram matrix. It takes the same steps as `Training.fit`, up to rounding."""
+"""Training Euclidean prototypes on the Gram matrix. It takes the same steps as `OnlineSolver.fit`, but for rounding."""
 
 from dataclasses import dataclass, field
 

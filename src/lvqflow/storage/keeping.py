@@ -2,7 +2,8 @@
 
 They go to numbered files beside it, as in references.kept-1.bib, which no rule names.
 
-Snakemake would have to own their whole folder, and would delete the user's own files in it.
+A listing is an output that stands for files whose names only the job knows. Without it Snakemake would have to own
+their whole folder, and would delete the user's own files in it.
 """
 
 import glob

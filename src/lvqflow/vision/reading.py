@@ -1,4 +1,4 @@
-"""Image files, Pillow images and arrays as upright 8-bit pictures."""
+"""Image files, Pillow images and arrays as upright 8-bit pictures, whatever their depth, and resizing them."""
 
 import heapq
 import os

@@ -55,6 +55,8 @@ class Published:
 
 
 class BaseLayout(Component):
+    """Below it: labelled samples (a table, or images that are files or synthetic), or views of objects."""
+
     chosen_by = "layout"
     synthetic: ClassVar[bool] = False
 
@@ -149,6 +151,24 @@ class SubjectsOptional(FileLayout):
         return not self.no_subjects
 
 
+class SquareCrops(FileLayout):
+    study_wide = frozenset({"crop_size"})
+
+    cropped: Annotated[bool, Field(description="false seeks the eyes, also in a set of crops")] = True
+    crop_size: Annotated[
+        ImageSize, Field(description="the size to which its crops are scaled; by default `registration.size`, if given")
+    ] = [80, 80]
+
+    @property
+    def has_subjects(self) -> bool:
+        return False
+
+    def registration(self, of_the_study: Registration) -> Registration:
+        if self.cropped:
+            return of_the_study.changed(cropped=True, size=self.crop_size)
+        return super().registration(of_the_study)
+
+
 class ViewLayout(BaseLayout):
     """Views of objects, and the objects' categories."""
 
@@ -189,21 +209,3 @@ def _most_pixels(files: list[str]) -> Callable[[], int]:
         return most_pixels(files)
 
     return measure
-
-
-class SquareCrops(FileLayout):
-    study_wide = frozenset({"crop_size"})
-
-    cropped: Annotated[bool, Field(description="false seeks the eyes, also in a set of crops")] = True
-    crop_size: Annotated[
-        ImageSize, Field(description="the size to which its crops are scaled; by default `registration.size`, if given")
-    ] = [80, 80]
-
-    @property
-    def has_subjects(self) -> bool:
-        return False
-
-    def registration(self, of_the_study: Registration) -> Registration:
-        if self.cropped:
-            return of_the_study.changed(cropped=True, size=self.crop_size)
-        return super().registration(of_the_study)

@@ -17,6 +17,10 @@ from lvqflow.workflow.classification.checks import intake_of_numbers
 log = logging.getLogger(__name__)
 
 
+def render_faces(folder: str, layout: AnyLayout, seed: int, threads: int) -> None:
+    layout.render(folder, seed, threads)
+
+
 def index_images(samples: str, layout: AnyLayout, content: str, rendered: str = "") -> None:
     """`content` is the digest that the plan found, and `rendered` the folder of a synthetic set."""
     assert isinstance(layout, ImageLayout)
@@ -47,7 +51,3 @@ def read_numbers(table: str, intake: str, rejected: str, layout: AnyLayout, cont
     FEATURE_TABLE.write(table, features)
     work_files.write(intake, found)
     write_records(rejected, Rejection, [])
-
-
-def render_faces(folder: str, layout: AnyLayout, seed: int, threads: int) -> None:
-    layout.render(folder, seed, threads)

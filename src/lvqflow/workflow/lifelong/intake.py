@@ -25,6 +25,10 @@ from lvqflow.workflow.workers import Workers, one_by_one
 log = logging.getLogger(__name__)
 
 
+def render_objects(folder: str, layout: AnyObjectLayout, seed: int, threads: int) -> None:
+    layout.render(folder, seed, threads)
+
+
 def index_objects(
     views: str,
     layout: AnyObjectLayout,
@@ -93,7 +97,3 @@ def _record(task: tuple[str, str]) -> Record:
     require_unchanged(file, digest)
     is_blank = pixels.min() == pixels.max()
     return {"thumbnail": thumbnail(pixels), "digest": digest if is_blank else bytes_digest(pixels.tobytes())}
-
-
-def render_objects(folder: str, layout: AnyObjectLayout, seed: int, threads: int) -> None:
-    layout.render(folder, seed, threads)

@@ -1,6 +1,6 @@
 """Where lvqflow changes Snakemake's behaviour: which jobs are due, how they run, what is deleted, and the cores.
 
-The jobs of a workflow that uses lvqflow as a module are left to it.
+The jobs of a workflow that uses lvqflow as a module are left to Snakemake.
 """
 
 import os
