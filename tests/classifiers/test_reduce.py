@@ -1,4 +1,3 @@
-import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -39,26 +38,6 @@ def test_it_is_a_pipeline_of_scaler_pca_and_classifier(entry, last_step, scale):
     theirs = make_pipeline(StandardScaler(with_std=scale), PCA(4), last_step).fit(X, LABELS)
     scores = fitted(**entry, scale=scale, reduce=4).answer(NEW).scores
     np.testing.assert_allclose(scores, theirs.predict_proba(NEW), atol=1e-5)
-
-
-def test_a_large_table_gets_the_same_axes_without_a_copy(monkeypatch):
-    monkeypatch.setattr(projection, "_MOST_WORK_FOR_EXACT", 0)
-    monkeypatch.setattr(projection, "_BLOCK_VALUES", 50_000)
-    rng = np.random.default_rng(0)
-    wide = (100 + rng.normal(size=(6000, 900)) / np.arange(1, 901)).astype(np.float32)
-    tracemalloc.start()
-    ours = projection.fit_projection(wide, 5, standardise=False, seed=0)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    theirs = PCA(5, svd_solver="full").fit(wide.astype(float))
-    np.testing.assert_allclose(ours.axes, theirs.components_, atol=1e-3)
-    np.testing.assert_allclose(ours.variances, theirs.explained_variance_, rtol=1e-3)
-    assert peak < wide.nbytes / 2
-
-
-@pytest.mark.parametrize(("shape", "components"), [((5, 30), 4), ((30, 5), 5)])
-def test_there_are_no_more_components_than_the_data_has(shape, components):
-    assert len(projection.fit_projection(np.random.default_rng(0).random(shape), 400, True, 0).axes) == components
 
 
 def test_tuning_projects_once_for_each_inner_fold_and_size(monkeypatch):

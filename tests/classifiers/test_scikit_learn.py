@@ -67,7 +67,7 @@ def test_a_lone_decision_value_scores_both_classes():
     np.testing.assert_array_equal(answers.scores.T, [-values, values, np.full(len(NEW), np.nan)])
 
 
-def test_gaps_are_filled_from_the_training_rows_unless_the_estimator_takes_them():
+def test_missing_values_are_filled_from_the_training_rows_unless_the_estimator_takes_them():
     train, new = (np.where(np.random.default_rng(0).random(each.shape) < 0.2, np.nan, each) for each in (X, NEW))
     for entry, theirs in (
         ("sklearn: sklearn.linear_model.RidgeClassifier", make_pipeline(SimpleImputer(), RidgeClassifier())),
@@ -79,7 +79,7 @@ def test_gaps_are_filled_from_the_training_rows_unless_the_estimator_takes_them(
     np.testing.assert_allclose(fitted("svm", train).answer(new).scores, complete.scores, atol=1e-6)
 
 
-def test_a_pipelines_own_imputer_gets_the_gaps():
+def test_a_pipelines_own_imputer_gets_the_missing_values():
     train, new = np.where(X > 20, np.nan, X), np.where(NEW > 20, np.nan, NEW)
     steps = STEPS.replace("preprocessing.Normalizer", "impute.SimpleImputer, params: {strategy: constant}")
     ours = fitted(f"{{sklearn: sklearn.pipeline.Pipeline, params: {{steps: {steps}}}}}", train).answer(new)

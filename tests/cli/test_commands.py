@@ -10,6 +10,8 @@ from PIL import Image
 
 import lvqflow
 from lvqflow.cli import main
+from lvqflow.cli.check import check_config
+from lvqflow.core.errors import InputError
 from lvqflow.evaluation.stream import StreamResult
 from lvqflow.inference.describing import load_model
 from lvqflow.lifelong.base import Stream
@@ -164,3 +166,17 @@ def test_simultaneous_lessons_are_all_kept_and_a_bad_one_changes_nothing(study):
         in call("teach", "model.h5", *views(study, "test001"), "--is", "red", "--is-not", "RED", code=1).stderr
     )
     assert Path("model.h5").read_bytes() == before
+
+
+def test_check_names_a_mistyped_label(tmp_path):
+    (tmp_path / "config.yaml").write_text("expression: {classifiers: [{preset: svm, class_weight: {Fear: 2}}]}")
+    with pytest.raises(InputError, match=r"names 'Fear', which no data set has\. Did you mean 'fear'"):
+        check_config("config.yaml", print)
+
+
+def test_check_warns_of_an_svm_that_would_take_hours(tmp_path):
+    said = []
+    for images in (14_000, 14_001):
+        (tmp_path / "config.yaml").write_text(f"expression: {{datasets: {{a: {{layout: demo, images: {images}}}}}}}")
+        check_config("config.yaml", said.append)
+    assert ["svm may take hours" in text for text in said if "synthetic" in text] == [False, True]

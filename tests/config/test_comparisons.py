@@ -7,8 +7,9 @@ import yaml
 
 from lvqflow.config.resolve import resolve
 from lvqflow.core.errors import InputError
-from tests.config.test_generated import SCHEMA
+from tests.support.configs import SCHEMA
 from tests.support.data import ROOT
+from tests.support.numbers import study_of
 
 EVERYTHING = """
 classification:
@@ -75,3 +76,21 @@ def test_examples_fit_the_schema(file):
 def test_mistakes_are_told_their_remedy(old, new, message):
     with pytest.raises(InputError, match=re.escape(message)):
         resolve(yaml.safe_load(EVERYTHING.replace(old, new)))
+
+
+def test_inner_folds_need_tuning():
+    with pytest.raises(InputError, match="inner_folds"):
+        study_of(
+            datasets={"t": {"layout": "table", "path": "t.csv"}}, classifiers=[{"preset": "svm", "inner_folds": 4}]
+        )
+
+
+def test_only_a_tables_columns_are_standardised_unasked():
+    datasets = {
+        "columns": {"layout": "table", "path": "t.csv"},
+        "embeddings": {"layout": "table", "path": "t.csv", "features": "t.npy"},
+        "pictures": {"layout": "folders", "path": "p", "no_subjects": True},
+    }
+    study = study_of(datasets=datasets, classifiers=["rslvq", "lvq21", "svm", {"preset": "lvq1", "scale": False}])
+    scales = {name: [each.scale for each in study.classifiers_for(own)] for name, own in study.datasets.items()}
+    assert scales == {"columns": [True, True, True, False], "embeddings": [False] * 4, "pictures": [False] * 4}

@@ -1,16 +1,12 @@
 import runpy
 
-import jsonschema
 import pytest
 import yaml
 
 from lvqflow.config.reference import reference_text
 from lvqflow.config.resolve import resolve
-from tests.support.configs import CONFIGS
+from tests.support.configs import CONFIGS, SCHEMA
 from tests.support.data import ROOT
-
-SCHEMA_FILE = ROOT / "workflow/schemas/config.schema.yaml"
-SCHEMA = jsonschema.Draft202012Validator(yaml.safe_load(SCHEMA_FILE.read_text()))
 
 
 def test_generated_files_are_current():

@@ -12,16 +12,16 @@ from lvqflow.data.layouts.folders import Folders
 from lvqflow.data.layouts.manifest import Manifest
 from lvqflow.evaluation.protocols import Folds, Holdout
 from lvqflow.workflow.classification.checks import split_count
-from tests.data.test_layouts import example, write
-from tests.support.data import write_noise
+from tests.support.configs import example
+from tests.support.data import write_noise, write_text
 from tests.support.numbers import study_of
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (4, 48, 48), np.uint8)
 FER_ROWS = [(3, "Training"), (0, "Training"), (6, "PublicTest"), (3, "PrivateTest")]
 
 
-def labels_and_splits(source):
-    rows = source.preview().rows
+def labels_and_splits(layout):
+    rows = layout.preview().rows
     return sorted(zip(rows.label.tolist(), rows.split.tolist(), strict=True))
 
 
@@ -29,9 +29,9 @@ def labels_and_splits(source):
 @pytest.mark.parametrize("wrapper", ["", "archive/"])
 def test_folders_of_splits(names, wrapper):
     write_noise(*(f"data/{wrapper}{name}/{label}/1.png" for name in names for label in "ab"))
-    source = Folders(path="data", no_subjects=True)
-    assert labels_and_splits(source) == [(label, split) for label in "ab" for split in ("test", "train", "validation")]
-    rows = source.preview().rows
+    layout = Folders(path="data", no_subjects=True)
+    assert labels_and_splits(layout) == [(label, split) for label in "ab" for split in ("test", "train", "validation")]
+    rows = layout.preview().rows
     [split] = Holdout().checked_splits(rows, 0)
     assert (rows.split[split.train].tolist(), rows.split[split.test].tolist()) == (["train"] * 2, ["test"] * 2)
 
@@ -55,7 +55,9 @@ def test_test_images_without_class_folders_are_not_a_class():
 )
 def test_a_bad_split_stops_holdout_alone(cells, message):
     write_noise("0.png", "1.png", "2.png")
-    write("m.csv", "path,label,subject,split\n" + "".join(f"{n}.png,{'xyx'[n]},{c}\n" for n, c in enumerate(cells)))
+    write_text(
+        "m.csv", "path,label,subject,split\n" + "".join(f"{n}.png,{'xyx'[n]},{c}\n" for n, c in enumerate(cells))
+    )
     preview = Manifest(path="m.csv").preview()
     assert split_count("set", Folds(folds=2), preview, 0) == 2
     with pytest.raises(InputError, match=message):
@@ -75,19 +77,19 @@ def write_fer_table(columns=("emotion", "pixels", "Usage"), separator=","):
     for (emotion, usage), image in zip(FER_ROWS, PIXELS, strict=True):
         cells = {"emotion": str(emotion), "pixels": " ".join(map(str, image.ravel())), "usage": usage}
         lines.append(separator.join(cells[column.strip().lower()] for column in columns))
-    write("data/fer2013/fer2013.csv", "\n".join(lines) + "\n")
+    write_text("data/fer2013/fer2013.csv", "\n".join(lines) + "\n")
 
 
 @pytest.mark.parametrize("columns", [("emotion", "pixels", "Usage"), ("emotion", " Usage", " pixels")])
 def test_both_forms_of_fer2013_are_one_data_set(columns):
-    source = example("fer2013").layout
+    layout = example("fer2013").layout
     expected = [("angry", "train"), ("happy", "test"), ("happy", "train"), ("neutral", "test")]
     write_fer_table(columns)
-    for table in (source, source.changed(path="data/fer2013/fer2013.csv")):
+    for table in (layout, layout.changed(path="data/fer2013/fer2013.csv")):
         assert labels_and_splits(table) == expected
-    without_anger = source.changed(rename={"angry": None})
+    without_anger = layout.changed(rename={"angry": None})
     np.testing.assert_array_equal(without_anger.pixels(without_anger.read()), PIXELS[[0, 2, 3]])
-    assert source.preview().rows.groups["usage"].tolist() == [usage for _, usage in FER_ROWS]
+    assert layout.preview().rows.groups["usage"].tolist() == [usage for _, usage in FER_ROWS]
 
     names = (
         "train/happy/Training_1",
@@ -98,8 +100,8 @@ def test_both_forms_of_fer2013_are_one_data_set(columns):
     for name, image in zip(names, PIXELS, strict=True):
         Path(f"data/fer2013/{name}").parent.mkdir(parents=True)
         Image.fromarray(image).save(f"data/fer2013/{name}.jpg")
-    assert (labels_and_splits(source), source.pixels(source.read())) == (expected, None)
-    assert sorted(source.preview().rows.groups["usage"]) == sorted(usage for _, usage in FER_ROWS)
+    assert (labels_and_splits(layout), layout.pixels(layout.read())) == (expected, None)
+    assert sorted(layout.preview().rows.groups["usage"]) == sorted(usage for _, usage in FER_ROWS)
 
 
 @pytest.mark.parametrize(
@@ -114,22 +116,22 @@ def test_both_forms_of_fer2013_are_one_data_set(columns):
 )
 def test_bad_fer2013_table(old, new, message):
     write_fer_table()
-    file, source = Path("data/fer2013/fer2013.csv"), example("fer2013").layout
+    file, layout = Path("data/fer2013/fer2013.csv"), example("fer2013").layout
     file.write_text(file.read_text().replace(old, new))
     with pytest.raises(InputError, match=message):
-        listing = source.read()
+        listing = layout.read()
         refuse(listing.problems)
-        source.pixels(listing)
+        layout.pixels(listing)
 
 
 def test_rafdb_takes_the_aligned_crops():
-    root, source = "data/RAF-DB/basic", example("rafdb").layout
+    root, layout = "data/RAF-DB/basic", example("rafdb").layout
     names = ("train_00001", "train_00002", "test_0001")
     crops = [f"Image/aligned/{name}_aligned.jpg" for name in names]
     write_noise(*(f"{root}/{file}" for file in [*crops, *(f"Image/original/{name}.jpg" for name in names)]))
     text = "train_00001.jpg 5\r\ntrain_00002.jpg\t1\r\n\r\ntest_0001.jpg 7"
-    write(f"{root}/EmoLabel/list_patition_label.txt", text)
-    rows = source.preview().rows
+    write_text(f"{root}/EmoLabel/list_patition_label.txt", text)
+    rows = layout.preview().rows
     assert (rows.path.tolist(), rows.label.tolist()) == (crops, ["sadness", "surprise", "neutral"])
     assert rows.split.tolist() == ["train", "train", "test"]
     for old, new, message in (
@@ -137,9 +139,9 @@ def test_rafdb_takes_the_aligned_crops():
         ("00002", "00001", "row 2: train_00001 stands twice"),
         ("00002", "00003", "row 2: there is no train_00003_aligned"),
     ):
-        write(f"{root}/EmoLabel/list_patition_label.txt", text.replace(old, new))
+        write_text(f"{root}/EmoLabel/list_patition_label.txt", text.replace(old, new))
         with pytest.raises(InputError, match=message):
-            source.preview()
+            layout.preview()
 
 
 @pytest.mark.parametrize("layout", ["fer2013", "rafdb"])

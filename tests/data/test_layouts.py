@@ -3,17 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from lvqflow.config.files import read_config
-from lvqflow.config.resolve import resolve
 from lvqflow.core.errors import InputError
-from tests.support.data import ROOT, write_noise
-
-
-def example(name):
-    """The data set of a shipped example config."""
-    config = resolve(read_config(ROOT / f"config/examples/{name}.yaml"))
-    [dataset] = (config.expression or config.lifelong).datasets.values()
-    return dataset
+from tests.support.configs import example
+from tests.support.data import ROOT, write_noise, write_text
 
 
 def found(name, **changes):
@@ -22,22 +14,17 @@ def found(name, **changes):
     return [(Path(s.path).name, s.subject, s.label) for s in faces.entries], faces
 
 
-def write(path, text):
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    Path(path).write_text(text)
-
-
 def test_ckplus_in_wrapper_folders():
     for seed, (sequence, code) in enumerate({"S005/001": 3, "S005/002": None, "S010/001": 2}.items()):
         frames = [f"{sequence}/{sequence.replace('/', '_')}_{frame:08}" for frame in range(1, 12)]
         write_noise(*(f"data/CK+/extended/cohn-kanade-images/{frame}.png" for frame in frames), seed=seed)
         for frame in frames:
-            write(
+            write_text(
                 f"data/CK+/Landmarks/{frame}_landmarks.txt", "".join(f"   {p / 2:e}   {p / 4:e}\n" for p in range(68))
             )
         if code:
-            write(f"data/CK+/Emotion_labels/Emotion/{frames[-1]}_emotion.txt", f"   {code:.7e}\n")
-    write("data/CK+/__MACOSX/S005_001_00000012.png", "not an image")
+            write_text(f"data/CK+/Emotion_labels/Emotion/{frames[-1]}_emotion.txt", f"   {code:.7e}\n")
+    write_text("data/CK+/__MACOSX/S005_001_00000012.png", "not an image")
     samples, faces = found("ckplus")
     assert samples == [(f"S005_001_{n:08}.png", "S005", "disgust" if n > 1 else "neutral") for n in (1, 9, 10, 11)]
     assert faces.entries[0].eyes == [38.5 / 2, 38.5 / 4, 44.5 / 2, 44.5 / 4]
@@ -47,7 +34,7 @@ def test_ckplus_in_wrapper_folders():
 
 def test_jaffe_keeps_subject_na_and_skips_jpeg_copies():
     write_noise(*(f"data/jaffe/{name}" for name in ("KA.AN1.39.jpg", "KA.AN1.39.tiff", "NA.HA2.203.tiff")))
-    write("data/jaffe/README", "text")
+    write_text("data/jaffe/README", "text")
     assert found("jaffe")[0] == [("KA.AN1.39.tiff", "KA", "anger"), ("NA.HA2.203.tiff", "NA", "happy")]
 
 
@@ -59,7 +46,7 @@ def test_kdef_series_are_one_person_and_only_frontal():
 
 def test_class_folders_with_the_tree_twice():
     write_noise("data/CK+48/anger/S010_004_17.png", "data/CK+48/fear/S011_001_02.png")
-    write("data/CK+48/anger/.DS_Store", "")
+    write_text("data/CK+48/anger/.DS_Store", "")
     shutil.copytree("data/CK+48", "data/ck/CK+48")
     samples, faces = found("folders", path="data")
     assert samples == [("S010_004_17.png", "S010", "anger"), ("S011_001_02.png", "S011", "fear")]
@@ -79,7 +66,7 @@ def test_class_folders_need_subjects_or_the_opt_in():
 
 def test_official_coil_folder():
     write_noise(*(f"data/coil-100/obj{number}__{angle}.png" for number in range(1, 101) for angle in (100, 5)))
-    write("data/coil-100/convertGroupppm2png.pl", "")
+    write_text("data/coil-100/convertGroupppm2png.pl", "")
     dataset = example("coil100")
     objects = dataset.layout.changed(labels=str(ROOT / dataset.layout.labels)).read(0)
     assert objects.problems == []

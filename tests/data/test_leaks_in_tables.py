@@ -19,10 +19,10 @@ PATIENT = np.repeat(np.arange(40), 5)
 
 def checked(frame, **settings):
     frame.to_csv("t.csv", index=False)
-    source = NumberTable(path="t.csv", **settings)
-    listing = source.read()
+    layout = NumberTable(path="t.csv", **settings)
+    listing = layout.read()
     refuse(listing.problems)
-    return without_leaks(source, listing)
+    return without_leaks(layout, listing)
 
 
 def noise(rows=200, columns=10, seed=0):
@@ -124,7 +124,7 @@ def test_dates_in_the_labels_order_and_the_label_itself_are_refused(values, shuf
 
 DRAWN, ROW = np.random.default_rng(1).random(200), np.arange(200)
 DISGUISES = {
-    "the label with gaps": np.where(DRAWN < 0.1, np.nan, ILL),
+    "the label with missing values": np.where(DRAWN < 0.1, np.nan, ILL),
     "the label with slips": 1 * (ILL ^ (ROW % 40 == 0)),
     "codes within each class": np.where(ILL, 250 + ROW % 3, 700 + ROW % 2),
     "measured only in the ill": np.where(ILL, DRAWN, np.nan),

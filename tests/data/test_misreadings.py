@@ -13,7 +13,7 @@ from PIL import Image
 from lvqflow.core.errors import InputError
 from lvqflow.data.layouts.folders import Folders
 from lvqflow.data.layouts.table import NumberTable
-from tests.data.test_number_tables import table_of
+from tests.support.numbers import table_of
 
 RNG = np.random.default_rng(0)
 FRAME = pd.DataFrame({"label": ["a", "b"] * 30, "u": RNG.normal(size=60).round(2)})
@@ -107,8 +107,8 @@ def workbook_with_formulas(stored, calculated, **settings):
         for name in plain.namelist():
             content = re.sub(rb"</f><v ?/>|</f><v></v>", b"</f><v>" + stored + b"</v>", plain.read(name))
             changed.writestr(name, content.replace(b'fullCalcOnLoad="1"', b"") if calculated else content)
-    source = NumberTable(path="t.xlsx", **settings)
-    return source.feature_table(source.read()).X
+    layout = NumberTable(path="t.xlsx", **settings)
+    return layout.feature_table(layout.read()).X
 
 
 @pytest.mark.parametrize("stored", [b"", b"0"], ids=["as openpyxl writes it", "as XlsxWriter does"])

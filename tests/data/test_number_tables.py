@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lvqflow.core.errors import InputError, refuse
+from lvqflow.core.errors import InputError
 from lvqflow.data.layouts import table as number_table
-from lvqflow.data.layouts.table import NumberTable
 from lvqflow.data.numbers import NumberReader
-from tests.data.test_tables import VARIANTS
+from tests.support.numbers import table_of
+from tests.support.spellings import SPELLINGS
 
 TABLE = """id,subject,label,split,AU_1,lip_gap
 one,NA,joy,train,10.5,-3
@@ -18,17 +18,9 @@ two,007,fear,Test,30.25,1e-3
 """
 
 
-def table_of(text, **settings):
-    Path("units.csv").write_bytes(text.encode())
-    source = NumberTable(path="units.csv", **settings)
-    listing = source.read()
-    refuse(listing.problems)
-    return source.feature_table(listing)
-
-
-@pytest.mark.parametrize("variant", VARIANTS.values(), ids=VARIANTS)
-def test_variants_give_the_clean_result(variant):
-    table = table_of(variant(TABLE))
+@pytest.mark.parametrize("spelling", SPELLINGS.values(), ids=SPELLINGS)
+def test_every_spelling_gives_the_clean_result(spelling):
+    table = table_of(spelling(TABLE))
     rows = table.rows
     assert table.X.tolist() == [[10.5, -3], [30.25, 0.001]]
     assert np.array([rows.path, rows.subject, rows.label, rows.split]).T.tolist() == [
@@ -63,7 +55,7 @@ def test_digests_do_not_depend_on_the_order_of_the_columns():
     assert (first.rows.digest == second.rows.digest).tolist() == [True, False]
 
 
-def test_gaps_flags_and_typeset_minus():
+def test_missing_values_flags_and_typeset_minus():
     table = table_of("a,b,c,label\n,NA,1,x\n?,TRUE,\N{MINUS SIGN}2.5,y\n")
     np.testing.assert_equal(table.X, [[np.nan, np.nan, 1], [np.nan, 1, -2.5]])
 

@@ -101,8 +101,8 @@ def test_numbers_in_a_workbook_are_read_as_they_are_shown():
 
 def test_workbook_of_features_with_an_empty_last_cell():
     write_workbook(units=[["class", "x", "y"], ["a", 0.1, 1e-30], ["b", 1250, None]])
-    source = NumberTable(path="set.xlsx", no_subjects=True)
-    assert str(source.feature_table(source.read()).X.tolist()) == "[[0.1, 1e-30], [1250.0, nan]]"
+    layout = NumberTable(path="set.xlsx", no_subjects=True)
+    assert str(layout.feature_table(layout.read()).X.tolist()) == "[[0.1, 1e-30], [1250.0, nan]]"
 
 
 def test_two_sheets_that_fit_are_asked_about_until_one_is_hidden():
@@ -131,8 +131,8 @@ def test_the_usual_name_wins_unless_the_config_names_another():
     assert entries("set.csv") == ROWS
     assert entries("set.csv", columns={"label": "emotion"})[0][2] == "GÊNE"
     write_csv([["label", "truth", "Patient", "x"], ["0", "a", "1", "5"], ["1", "b", "2", "6"]])
-    source = NumberTable(path="set.csv", columns={"label": "truth"})
-    table = source.feature_table(source.read())
+    layout = NumberTable(path="set.csv", columns={"label": "truth"})
+    table = layout.feature_table(layout.read())
     assert (table.feature_names, table.rows.label.tolist(), table.rows.has_subjects) == (["x"], ["a", "b"], True)
 
 

@@ -1,33 +1,19 @@
 """Each verdict on life-long learning, on streams for which it has to hold, to fail, and to stay open."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from lvqflow.core.objects import ViewRows
 from lvqflow.evaluation.lifelong_claims import verdicts
-from lvqflow.evaluation.stream import Curves, StreamResult
-from lvqflow.evaluation.stream_scores import GroupAccuracy, group_accuracy, over_orders
+from lvqflow.evaluation.stream_scores import group_accuracy, over_orders
 from lvqflow.lifelong import LEARNERS
 from lvqflow.report.content import tally
-from lvqflow.report.lifelong import leader_in_words
-from lvqflow.report.lifelong_features import recurring
+from tests.support.streams import GROUPS, Scores, accuracy_of, streams, view_rows
 
 HOLDS, FAILS, OPEN = "holds", "does not hold", "inconclusive"
 CLAIMS = ["high", "colour", "shape", "beats slp", "features", "nodes", "100 times", "a few times", "forgets"]
-GROUPS = ["colour", "colour", "colour", "shape"]
-
-
-@dataclass(frozen=True)
-class Scores:
-    colour: float
-    shape: float
-    features: tuple = (716, 716)  # in a colour, and in the shape
-    nodes: int = 200
-    seconds: tuple = (3, 3.1, 2.9)  # for each order
-    forgetting: float = 0.01
 
 
 AS_PUBLISHED = {
@@ -37,27 +23,8 @@ AS_PUBLISHED = {
 }
 
 
-def views_of(objects):
-    names = np.array([f"{number:03}" for number in range(objects)])
-    targets = np.tile(np.where(np.arange(objects) % 2, 1, -1)[:, None], 4)
-    return ViewRows(names, names, np.zeros(objects, bool), targets, list("abcd"), GROUPS, [])
-
-
-def streams(scores, rows):
-    last = np.array([getattr(scores, group) for group in GROUPS])
-    features = np.array([[scores.features[group == "shape"] for group in GROUPS]] * 2)
-    accuracy, yes = np.array([last + scores.forgetting, last]), np.where(rows.T > 0, last, 1 - last)
-    for run, seconds in enumerate(scores.seconds):
-        introduced, nodes = np.ones((2, 4), bool), np.full(2, scores.nodes)
-        taught = np.array([[True] * 4, [False] * 4])
-        curves = Curves(
-            np.array([1, 2]), np.array([0, seconds]), nodes, accuracy, introduced, features, accuracy, taught
-        )
-        yield StreamResult("", run, rows.object, curves, rows.object, yes, [], [])
-
-
 def verdicts_on(objects=20, orders=3, groups=GROUPS, slp_settings=(), **changes):
-    rows, runs = replace(views_of(objects), groups=groups), {}
+    rows, runs = replace(view_rows(objects), groups=groups), {}
     for name, scores in AS_PUBLISHED.items():
         if changes.get(name, {}) is not None:
             runs[name] = list(streams(replace(scores, **changes.get(name, {})), rows))[:orders]
@@ -127,7 +94,7 @@ def test_intervals_are_students_over_orders_and_binomial_over_objects():
     found = over_orders(values)
     assert (found.low, found.high) == pytest.approx(stats.ttest_1samp(values, 0).confidence_interval())
 
-    rows = views_of(400)
+    rows = view_rows(400)
     right = np.tile((np.arange(400) // 2 % 5 > 0)[:, None], 4)  # four in five objects, on either side
     runs = [replace(run, yes_counts=right == (rows.T > 0)) for run in streams(Scores(0.8, 0.8), rows)]
     found = group_accuracy(runs, rows, "shape", 0).estimate()
@@ -141,34 +108,8 @@ def test_other_data_refutes_nothing_and_says_which_way_it_went():
     assert "hold" not in tally(list(found.values()))
 
 
-def accuracy_of(*orders):
-    return GroupAccuracy(np.array(orders), np.zeros(2))
-
-
 def test_intervals_stay_within_what_is_possible():
     wide = accuracy_of(0.1, 1)
     assert (wide.estimate().low, wide.estimate().high) == (0, 1)
     lead = wide.minus(accuracy_of(1, 0.1)).estimate()
     assert (lead.low, lead.high) == (-1, 1)
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "named"),
-    [
-        ((0.9, 0.91), (0.7, 0.71), "first reached"),
-        ((0.7,), (0.9,), "second reached"),
-        ((0.9, 0.91), (0.91, 0.9), "first and second tied"),
-        ((0.5,), (0.4,), "no learner"),
-        ((0.45, 0.65), (0.5, 0.5), "no learner"),
-    ],
-)
-def test_nobody_leads_in_a_tie_or_at_chance(first, second, named):
-    assert leader_in_words({"first": accuracy_of(*first), "second": accuracy_of(*second)}).startswith(named)
-
-
-def test_the_features_shown_are_those_that_recur():
-    chosen, weights = [[1, 2], [3, 4], [4, 3], [4, 1], [3, 4]], [[1, 1], [0.9, 0.2], [0.4, 0.7], [0.3, 1], [0.8, 0.3]]
-    run = next(streams(Scores(0.8, 0.8), views_of(4)))
-    runs = [replace(run, chosen=[own], weights=[weight]) for own, weight in zip(chosen, weights, strict=True)]
-    np.testing.assert_allclose(recurring(runs, 0), [(4, 4, 0.3), (3, 3, 0.8)])
-    assert [each.feature for each in recurring(runs[:1], 0)] == [1, 2]

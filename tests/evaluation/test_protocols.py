@@ -11,20 +11,22 @@ from sklearn.model_selection import LeaveOneGroupOut
 from sklearn.svm import SVC
 
 from lvqflow.classifiers import CLASSIFIERS
-from lvqflow.classifiers.trained import Products, Vectors
+from lvqflow.classifiers import trained as training_data
+from lvqflow.classifiers.svm import SVM
+from lvqflow.classifiers.trained import Products, Vectors, fit_classifier
 from lvqflow.core.errors import InputError
 from lvqflow.core.samples import FeatureTable, Rows
+from lvqflow.evaluation import tuning
 from lvqflow.evaluation.comparison import compare
 from lvqflow.evaluation.predictions import SplitResult, TransferResult
-from lvqflow.evaluation.protocols import PROTOCOLS
+from lvqflow.evaluation.protocols import PROTOCOLS, subject_folds
 from lvqflow.evaluation.tuning import Sweeps
-from lvqflow.lvq.gram import centred_on, centred_products, gram_matrix
 from lvqflow.storage import work_files
 from lvqflow.storage.feature_table import FEATURE_TABLE
 from lvqflow.workflow.classification.split import make_gram, make_splits
 from lvqflow.workflow.classification.train import classify_split, fit_final
 from lvqflow.workflow.classification.transfer import classify_other
-from tests.support.numbers import features_of, number_frame
+from tests.support.numbers import blobs, features_of, number_frame
 
 FRAME = number_frame(features=80)
 ROWS = Rows(*(FRAME[column].to_numpy(str) for column in ("id", "subject", "label", "split")))
@@ -164,7 +166,35 @@ def test_transfer_uses_the_shared_classes_and_matches_columns_by_name():
     assert (result.training_rows, result.shared_subjects) == (48, 12)
 
 
-def test_new_rows_reach_a_gram_model_as_test_rows_do():
-    train, test = np.arange(50), np.arange(50, 72)
-    expected = centred_on(gram_matrix(TABLE.X), train, test)[1]
-    np.testing.assert_allclose(centred_products(TABLE.X[train], TABLE.X[test]), expected, atol=1e-6)
+@given(st.integers(0, 10**6), st.integers(2, 10))
+def test_folds_keep_subjects_whole_and_none_is_empty(seed, count):
+    rng = np.random.default_rng(seed)
+    subjects = np.repeat(np.arange(count + seed % 7), rng.integers(1, 30, count + seed % 7))
+    folds = subject_folds(subjects, rng.choice(4, len(subjects), p=[0.7, 0.2, 0.07, 0.03]), count, seed)
+    assert len(set(zip(subjects, folds, strict=True))) == len(set(subjects))
+    assert set(folds) == set(range(count))
+
+
+def test_folds_balance_classes_and_follow_the_seed():
+    subjects = np.arange(60).repeat(2)
+    labels = (subjects >= 50).astype(int)
+    folds = subject_folds(subjects, labels, 10, 0)
+    assert np.bincount(folds[labels == 1]).tolist() == [2] * 10
+    assert np.bincount(folds).tolist() == [12] * 10
+    assert (folds != subject_folds(subjects, labels, 10, 1)).any()
+
+
+def test_tuning_picks_the_better_value_on_folds_disjoint_by_subject(monkeypatch):
+    X, y = blobs(2)
+    y, subjects = (y == 0) & (np.arange(90) % 3 > 0), np.arange(90) // 6
+    X[:, 0], seen = subjects, []
+
+    def recording(classifier, X, *rest):
+        seen.append(np.bincount(X[:, 0].astype(int)))
+        return fit_classifier(classifier, X, *rest)
+
+    monkeypatch.setattr(training_data, "fit_classifier", recording)
+    X[:, 1] += 60 * y
+    assert tuning.tuned(SVM(tune={"C": [1e-6, 10]}), training_data.Vectors(X), Rows(subjects, subjects, y), 0).C == 10
+    assert [counts.sum() for counts in seen] == [60] * 6
+    assert all(set(counts) <= {0, 6} for counts in seen)

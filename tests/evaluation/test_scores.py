@@ -11,7 +11,9 @@ from sklearn import metrics
 
 from lvqflow.core.samples import Rows
 from lvqflow.evaluation.comparison import compare
+from lvqflow.evaluation.metrics import balanced_accuracy, interval, resampled_means
 from lvqflow.evaluation.predictions import Predictions, SplitResult
+from lvqflow.lifelong.base import category_accuracies
 
 CLASSES = np.array(["a", "b", "c"])
 
@@ -106,3 +108,17 @@ def test_breakdown_resamples_each_groups_subjects():
     for row in rows[1:]:
         expected = binom.ppf([0.025, 0.975], row.subjects, row.accuracy) / row.subjects
         assert [row.low, row.high] == pytest.approx(expected, abs=1.01 / row.subjects)
+
+
+def test_balanced_accuracies():
+    labels, predicted = np.random.default_rng(0).integers(0, 4, (2, 50))
+    assert balanced_accuracy(labels, predicted) == pytest.approx(metrics.balanced_accuracy_score(labels, predicted))
+    T = np.array([[1, -1], [1, -1], [-1, -1], [0, 0]])
+    np.testing.assert_equal(category_accuracies(T, np.array([[1, 0], [0, 0], [0, 0], [1, 1]]) > 0), [0.75, np.nan])
+
+
+@pytest.mark.parametrize("groups", [400, 90_000])
+def test_interval_has_the_width_of_the_groups_not_of_their_samples(groups):
+    totals = 100 * np.random.default_rng(0).integers(0, 2, groups)
+    low, high = interval(resampled_means(totals, np.full(groups, 100), np.random.default_rng(0)))
+    assert high - low == pytest.approx(2 * 1.96 * 0.5 / groups**0.5, rel=0.1)

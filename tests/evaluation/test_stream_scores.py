@@ -25,10 +25,10 @@ def objects_of_one_view():
     return members + rng.normal(0, 0.25, members.shape), rows
 
 
-def result_of(learner, X, rows):
+def result_of(state, X, rows):
     objects = [(X[[row]], rows.T[[row]]) for row in np.flatnonzero(TRAINING)]
-    curves = run_stream(learner, objects, (X[~TRAINING], rows.T[~TRAINING]))
-    yes = learner.scores(X[~TRAINING]) > 0
+    curves = run_stream(state, objects, (X[~TRAINING], rows.T[~TRAINING]))
+    yes = state.scores(X[~TRAINING]) > 0
     return StreamResult("", 0, rows.object[TRAINING], curves, rows.object[~TRAINING], yes.astype(int), [], [])
 
 

@@ -40,7 +40,7 @@ def test_loaded_classifier_predicts_and_goes_on_as_before(name, labels):
 
 
 @pytest.mark.parametrize("name", ["RSLVQ", "GLVQ", "LMRSLVQ"])
-def test_stream_with_gaps_and_scales_reloaded_after_each_batch_equals_one_stream(name):
+def test_stream_with_missing_values_and_scales_reloaded_after_each_batch_equals_one_stream(name):
     rng = np.random.default_rng(0)
     data = X.mask(rng.random(X.shape) < 0.1)
     whole, pieces = (getattr(lvqflow, name)(prototypes_per_class=2, scale=True, random_state=0) for _ in range(2))
@@ -147,7 +147,3 @@ def test_a_workflows_labels_come_back_as_pandas_reads_them(entry, values):
 def test_digits_that_were_saved_as_text_stay_text():
     lvqflow.save(lvqflow.LVQ1().fit(X, y.astype(str)), "model.h5")
     assert lvqflow.load("model.h5").classes_.tolist() == ["0", "1", "2"]
-
-
-def test_a_released_table_knows_its_copies():
-    assert FEATURE_TABLE.read(FIXTURES / "format-3/copies.h5").rows.family.tolist() == [*range(12), 0, 1, 2]

@@ -14,25 +14,25 @@ STILL = {"epsilon": 0.0, "learning_rate": 0.0, "rate_halved_after": 1.0}
 
 def taught(*objects, window=3, **settings):
     (X, T), *_ = objects
-    learner = CLVQState(Stream(len(X[0]), len(T[0]), window, 0), **STILL | settings)
+    state = CLVQState(Stream(len(X[0]), len(T[0]), window, 0), **STILL | settings)
     for X, T in objects:
-        learner.learn(np.array(X, float), np.array(T))
-    return learner
+        state.learn(np.array(X, float), np.array(T))
+    return state
 
 
 @given(st.integers(0, 10**6), st.sampled_from([0, 0.03]), st.sampled_from([0, 0.2]), st.booleans())
 def test_same_decisions_as_the_plain_transcription(seed, epsilon, rate, star):
     settings = {"epsilon": epsilon, "learning_rate": rate, "rate_halved_after": 8.0}
-    learner = (CLVQStarState if star else CLVQState)(Stream(25, 4, 3, seed), **settings)
+    state = (CLVQStarState if star else CLVQState)(Stream(25, 4, 3, seed), **settings)
     plain = PlainCLVQ(settings | {"window": 3}, 25, 4, seed, star)
     for X, T in object_stream(seed):
-        learner.learn(X, T)
+        state.learn(X, T)
         plain.learn(X, T)
-        np.testing.assert_array_equal(learner.node_labels.T, plain.U)
-        np.testing.assert_allclose(learner.nodes, plain.W, atol=1e-12)
-        assert {c: learner.features_of(c).tolist() for c in plain.S} == plain.S
+        np.testing.assert_array_equal(state.node_labels.T, plain.U)
+        np.testing.assert_allclose(state.nodes, plain.W, atol=1e-12)
+        assert {c: state.features_of(c).tolist() for c in plain.S} == plain.S
     fresh = np.random.default_rng(seed).random((30, 25)).astype(np.float32)
-    np.testing.assert_array_equal(learner.scores(fresh), plain.predict(fresh.astype(float)))
+    np.testing.assert_array_equal(state.scores(fresh), plain.predict(fresh.astype(float)))
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -48,23 +48,23 @@ def test_the_order_of_the_columns_changes_nothing(seed):
 
 
 def test_step_0_the_oldest_object_leaves():
-    learner = taught(*[([[value]], [[1]]) for value in (1, 2, 3, 4)])
-    assert learner.window_views.ravel().tolist() == [2, 3, 4]
+    state = taught(*[([[value]], [[1]]) for value in (1, 2, 3, 4)])
+    assert state.window_views.ravel().tolist() == [2, 3, 4]
 
 
 def test_step_1_counts_each_view_once_and_skips_unknown_labels():
-    learner = taught(([[1, 1, 0], [1, 0, 0]], [[1], [1]]), ([[0, 1, 0]], [[-1]]), ([[1, 1, 1]], [[0]]))
-    assert learner.positive_counts.tolist() == [[2, 1, 0]]
-    assert learner.negative_counts.tolist() == [[0, 1, 0]]
-    assert learner.weights(0).tolist() == [1, 0.5, 0]
+    state = taught(([[1, 1, 0], [1, 0, 0]], [[1], [1]]), ([[0, 1, 0]], [[-1]]), ([[1, 1, 1]], [[0]]))
+    assert state.positive_counts.tolist() == [[2, 1, 0]]
+    assert state.negative_counts.tolist() == [[0, 1, 0]]
+    assert state.weights(0).tolist() == [1, 0.5, 0]
 
 
 def test_step_2_starts_on_the_best_feature_and_its_strongest_view():
-    learner = taught(([[1, 2], [0, 5], [0, 3]], [[1, 0]] * 3))
-    assert learner.features_of(0).tolist() == [1]
-    assert learner.nodes.tolist() == [[0, 5]]
-    assert learner.node_labels.tolist() == [[1], [0]]
-    assert learner.scores(np.ones((1, 2))).tolist() == [[1, -1]]
+    state = taught(([[1, 2], [0, 5], [0, 3]], [[1, 0]] * 3))
+    assert state.features_of(0).tolist() == [1]
+    assert state.nodes.tolist() == [[0, 5]]
+    assert state.node_labels.tolist() == [[1], [0]]
+    assert state.scores(np.ones((1, 2))).tolist() == [[1, -1]]
 
 
 def test_eq_2_moves_selected_features_only_at_a_falling_rate():
@@ -76,9 +76,9 @@ def test_eq_2_moves_selected_features_only_at_a_falling_rate():
 
 def test_step_3_adds_the_feature_that_the_missed_positives_have():
     # On feature 0 alone, the last object coincides with the negative node. Feature 2 brings it nearer the positive one.
-    learner = taught(([[1, 0, 0.5]] * 2 + [[1, 0, 0]], [[1]] * 3), ([[0, 1, 0]], [[-1]]), ([[0, 0, 3]], [[1]]))
-    assert learner.features_of(0).tolist() == [0, 2]
-    assert len(learner.nodes) == 2
+    state = taught(([[1, 0, 0.5]] * 2 + [[1, 0, 0]], [[1]] * 3), ([[0, 1, 0]], [[-1]]), ([[0, 0, 3]], [[1]]))
+    assert state.features_of(0).tolist() == [0, 2]
+    assert len(state.nodes) == 2
 
 
 def test_step_3_removes_a_feature_only_if_that_helps():
@@ -91,9 +91,9 @@ def test_step_3_removes_a_feature_only_if_that_helps():
 
 
 def test_step_4_one_node_serves_all_categories_that_it_helps():
-    learner = taught(([[1, 0]], [[1, 1, 1]]), ([[0, 1]], [[-1, -1, 1]]))
-    assert learner.nodes[3:].tolist() == [[0, 1]]
-    assert learner.node_labels[:, 3].tolist() == [-1, -1, 0]
+    state = taught(([[1, 0]], [[1, 1, 1]]), ([[0, 1]], [[-1, -1, 1]]))
+    assert state.nodes[3:].tolist() == [[0, 1]]
+    assert state.node_labels[:, 3].tolist() == [-1, -1, 0]
 
 
 def test_step_4_keeps_no_node_whose_gain_is_within_epsilon():
@@ -103,5 +103,5 @@ def test_step_4_keeps_no_node_whose_gain_is_within_epsilon():
 
 @pytest.mark.parametrize("labels", [[1, -1, -1], [-1, 1, 1]])
 def test_step_5_stops_on_contradictions_and_keeps_a_feature(labels):
-    learner = taught(*[([[1, 1]], [[label]]) for label in labels])
-    assert len(learner.features_of(0)) == 1
+    state = taught(*[([[1, 1]], [[label]]) for label in labels])
+    assert len(state.features_of(0)) == 1

@@ -5,13 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit, logsumexp
-from sklearn.decomposition import PCA
 from sklearn.feature_selection import f_classif
 
 from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.lvq import prototypes, start
 from lvqflow.lvq.batch import ClassMoments, objective_of
-from lvqflow.lvq.projection import MainAxes
 
 SEEDS = st.integers(0, 10**6)
 ENTRIES = [
@@ -29,19 +27,19 @@ ENTRIES = [
 every_entry = pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: "-".join(map(str, entry.values())))
 
 
-def problem(entry, seed, gaps):
+def problem(entry, seed, missing):
     """An objective of three blocks of rows, and a point near its start."""
     rng, y = np.random.default_rng(seed), np.arange(20) % 3
     X, weights = (rng.normal(size=(20, 3)) + y[:, None] / 2) * [1, 2, 3] + 5, rng.uniform(0.5, 2, 20)
-    if gaps:
+    if missing:
         X[8:][rng.random((12, 3)) < 0.25] = np.nan
-    method, counts = CLASSIFIERS.read(entry).variant(), np.array([2, 1, 2])
+    variant, counts = CLASSIFIERS.read(entry).variant(), np.array([2, 1, 2])
     model = start.begin(X, counts, None)
-    start.take_in(model, X, y, counts, rng, weights, method.standardise)
+    start.take_in(model, X, y, counts, rng, weights, variant.standardise)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(prototypes, "_BLOCK_VALUES", 0)
         patch.setattr(prototypes, "_LEAST_BLOCK_ROWS", 8)
-        objective = objective_of(model, method, 0.7, X, y, rng, weights)
+        objective = objective_of(model, variant, 0.7, X, y, rng, weights)
     point = objective.start() + 0.2 * rng.normal(size=len(objective.start()))
     return objective, point, (model.standardised(X), y, weights)
 
@@ -58,8 +56,8 @@ def plain_distance(metric, omega, k, difference):
 @every_entry
 @settings(max_examples=5)
 @given(SEEDS, st.booleans())
-def test_value_is_the_papers_cost_plus_the_penalties(entry, seed, gaps):
-    objective, point, (Z, y, weights) = problem(entry, seed, gaps)
+def test_value_is_the_papers_cost_plus_the_penalties(entry, seed, missing):
+    objective, point, (Z, y, weights) = problem(entry, seed, missing)
     (W, omega), parameter, total = objective.unpacked(point), objective.rule.parameter, 0
     for x, label, weight in zip(Z, y, weights, strict=True):
         d = np.array([plain_distance(objective.metric, omega, k, np.nan_to_num(x - w)) for k, w in enumerate(W)])
@@ -75,26 +73,14 @@ def test_value_is_the_papers_cost_plus_the_penalties(entry, seed, gaps):
 
 
 @every_entry
-@pytest.mark.parametrize("gaps", [False, True])
+@pytest.mark.parametrize("missing", [False, True])
 @settings(max_examples=3)
 @given(SEEDS)
-def test_gradient_equals_finite_differences(entry, gaps, seed):
-    objective, point, _ = problem(entry, seed, gaps)
+def test_gradient_equals_finite_differences(entry, missing, seed):
+    objective, point, _ = problem(entry, seed, missing)
     nudges = 1e-6 * np.eye(len(point))
     expected = [(objective(point + nudge)[0] - objective(point - nudge)[0]) / 2e-6 for nudge in nudges]
     np.testing.assert_allclose(objective(point)[1], expected, atol=1e-6)
-
-
-@given(SEEDS, st.sampled_from([(30, 6), (6, 30)]))
-def test_main_axes_are_the_principal_components(seed, shape):
-    rng = np.random.default_rng(seed)
-    X = rng.normal(size=shape) * rng.uniform(1, 3, shape[1])
-    X -= X.mean(axis=0)
-    axes, pca = MainAxes(X, np.ones(len(X)), rng), PCA().fit(X)
-    assert axes.dimension() == pytest.approx(1 / np.sum(pca.explained_variance_ratio_**2))
-    rows = axes.projection(np.zeros((2, shape[1])), 3)
-    assert (X @ rows.T).var(axis=0).mean() == pytest.approx(1)
-    np.testing.assert_allclose(np.abs(rows @ pca.components_[:3].T) / np.linalg.norm(rows[0]), np.eye(3), atol=1e-6)
 
 
 @given(SEEDS)

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.classifiers.trained import Products, Vectors
-from lvqflow.lvq import gram_solver as gram_training
-from lvqflow.lvq.gram import centred_on, gram_matrix, resolves_distances
+from lvqflow.lvq import gram_solver
+from lvqflow.lvq.gram import centred_on, centred_products, gram_matrix, resolves_distances
 from lvqflow.lvq.gram_solver import fit_prototypes
 
 EUCLIDEAN = ["rslvq", "lvq1", "lvq21", "lfm", "glvq"]
@@ -22,11 +22,11 @@ def wide(seed, dtype=float):
 
 
 def both_ways(entry, X, y, counts, weights):
-    training = CLASSIFIERS.read(entry).online_solver()
-    direct = training.fit(X, y, counts, np.random.default_rng(0), weights)
+    solver = CLASSIFIERS.read(entry).online_solver()
+    direct = solver.fit(X, y, counts, np.random.default_rng(0), weights)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(type(training), "fit", None)  # so it cannot pass by taking the same way
-        return direct, fit_prototypes(training, X, y, counts, np.random.default_rng(0), weights)
+        patch.setattr(type(solver), "fit", None)  # so it cannot pass by taking the same way
+        return direct, fit_prototypes(solver, X, y, counts, np.random.default_rng(0), weights)
 
 
 @given(SEEDS, st.sampled_from(EUCLIDEAN), st.integers(1, 3), st.sampled_from([0.01, 0.1]))
@@ -70,7 +70,7 @@ def test_centring_uses_the_training_rows_alone(seed):
 @pytest.mark.parametrize("outlier", [1, 1e3])
 @pytest.mark.parametrize("preset", [*EUCLIDEAN, "svm"])
 def test_shared_matrix_gives_the_answers_of_the_vectors(preset, outlier, monkeypatch):
-    monkeypatch.setattr(gram_training, "_SAMPLES_PER_PASS_AND_PROTOTYPE", 0)
+    monkeypatch.setattr(gram_solver, "_SAMPLES_PER_PASS_AND_PROTOTYPE", 0)
     X, y = wide(1)
     X[0] *= outlier
     assert resolves_distances(gram_matrix(X))
@@ -92,9 +92,9 @@ def test_shared_matrix_is_not_used_where_an_outlier_or_offset_swamps_it():
 def test_wild_outlier_in_float32_is_left_to_the_vectors():
     X, y = wide(2, np.float32)
     X[0] *= 1e5
-    training, arguments = CLASSIFIERS.read("glvq").online_solver(), (X, y, np.ones(3, int))
-    direct = training.fit(*arguments, np.random.default_rng(0), np.ones(45))
-    ours = fit_prototypes(training, *arguments, np.random.default_rng(0), np.ones(45))
+    solver, arguments = CLASSIFIERS.read("glvq").online_solver(), (X, y, np.ones(3, int))
+    direct = solver.fit(*arguments, np.random.default_rng(0), np.ones(45))
+    ours = fit_prototypes(solver, *arguments, np.random.default_rng(0), np.ones(45))
     assert np.array_equal(ours.prototypes, direct.prototypes)
 
 
@@ -104,3 +104,9 @@ def test_samples_that_are_all_alike(preset):
     predicted, confidence, _ = training.fit(CLASSIFIERS.read(preset), TRAIN % 3, 0).answer(queries)
     assert len(set(predicted)) == 1
     assert np.isfinite(confidence).all()
+
+
+def test_new_rows_reach_a_gram_model_as_test_rows_do():
+    X, _ = wide(0)
+    expected = centred_on(gram_matrix(X), TRAIN, TEST)[1]
+    np.testing.assert_allclose(centred_products(X[TRAIN], X[TEST]), expected, atol=1e-6)

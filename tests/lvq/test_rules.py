@@ -78,13 +78,13 @@ def test_glvq_step_is_the_scaled_gradient(seed, steepness):
     np.testing.assert_allclose(step(rules.glvq, steepness, W, CLASSES, x, 1), -2 * total / steepness * slope, atol=1e-6)
 
 
-@pytest.mark.parametrize("gaps", [None, True])
+@pytest.mark.parametrize("missing", [None, True])
 @pytest.mark.parametrize(("shape", "owners"), [(4, None), ((1, 2, 4), np.zeros(5, int)), ((3, 2, 4), CLASSES)])
-def test_metric_moves_straight_down_the_gradient(shape, owners, gaps):
+def test_metric_moves_straight_down_the_gradient(shape, owners, missing):
     rng = np.random.default_rng(0)
     x, W, omega = rng.normal(size=4), rng.normal(size=(5, 4)), rng.normal(size=shape)
 
-    x[1] = np.nan if gaps else x[1]
+    x[1] = np.nan if missing else x[1]
 
     def cost(omega):
         maps = [np.diag(omega)] * 5 if owners is None else omega[owners]
@@ -94,8 +94,8 @@ def test_metric_moves_straight_down_the_gradient(shape, owners, gaps):
     moved, downhill = omega.copy(), -gradient(cost, omega)
     lesson = W.copy(), CLASSES, rules.glvq, 2.0, x[None], np.array([1]), np.array([0]), np.array([0.1])
     if owners is None:
-        present_relevances(*lesson, moved, 1.0, gaps)
+        present_relevances(*lesson, moved, 1.0, missing)
     else:
-        present_matrices(*lesson, moved, owners, 1.0, gaps)
+        present_matrices(*lesson, moved, owners, 1.0, missing)
     change = moved - omega
     np.testing.assert_allclose(change / np.linalg.norm(change), downhill / np.linalg.norm(downhill), atol=1e-6)

@@ -5,7 +5,6 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
-import numpy as np
 import pytest
 import yaml
 from hypothesis import given
@@ -13,17 +12,14 @@ from hypothesis import strategies as st
 
 from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.lifelong import LEARNERS
-from lvqflow.lifelong.base import Stream
 from lvqflow.report import plots
 from lvqflow.report.comparison_plots import confusion_plot, error_shares
 from lvqflow.report.content import ReportTable, Sentence, described, file_stem
 from lvqflow.report.latex import methods_latex, table_latex
-from lvqflow.report.lifelong_features import best_fit
 from lvqflow.report.page import bibliography
 from lvqflow.report.references import WORKS
 from lvqflow.storage.keeping import write_listed
 from lvqflow.vision.features import EXTRACTORS
-from lvqflow.vision.objects.parts import ColourAndParts
 from tests.support.data import ROOT
 
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
@@ -104,27 +100,6 @@ def test_a_matrix_of_many_classes_shows_the_worst_confusion_and_shades_no_right_
     plot = confusion_plot(counts, classes, 0.25, "name")
     assert (plot.svg.count(">c77<"), plot.svg.count(">c50<"), plot.svg.count("fill: #67000d")) == (2, 0, 1)
     assert plot.pdf.tobytes().startswith(b"%PDF") and b"/Type3" not in plot.pdf.tobytes()
-
-
-def test_a_part_is_framed_where_it_was_cut():
-    extractor, pixels = ColourAndParts(), np.random.default_rng(0).integers(0, 256, (128, 128, 3), np.uint8)
-    detector = extractor.descriptors(pixels)[3 * 16 + 10]  # centred on x = 4 + 8 * 10 and y = 4 + 8 * 3
-    assert best_fit(extractor, pixels, detector).tolist() == [68, 12, 100, 44]
-
-
-def test_the_weights_of_chosen_features():
-    rng = np.random.default_rng(0)
-    X, T = rng.random((60, 4)) * (rng.random((60, 4)) < 0.5), np.repeat([1, -1], 30)[:, None]
-    X[:30, 2] += 1
-    clvq, plus = (
-        LEARNERS.read(entry).begin(Stream(4, 1, 3, 0))
-        for entry in ("clvq", {"preset": "clvq_plus", "feature_share": 1})
-    )
-    for learner in (clvq, plus):
-        learner.learn(X, T)
-    assert clvq.feature_weights(0) == pytest.approx([np.mean(T[X[:, f] > 0] > 0) for f in clvq.features_of(0)])
-    assert (plus.features_of(0)[0], plus.feature_weights(0).sum()) == (2, pytest.approx(1))
-    assert plus.feature_weights(0)[0] > 0.9
 
 
 @pytest.mark.parametrize(

@@ -56,17 +56,17 @@ def test_format_1_outlives_added_and_renamed_attributes():
 
 
 @pytest.mark.parametrize("name", ["clvq", "clvq_star", "clvq_plus", "slp", "streaming_lda", "offline"])
-def test_codec_holds_every_array_that_a_learner_has(name):
-    learner = CATEGORISER.read(FORMAT_1 / f"models/{name}.h5").state
+def test_codec_holds_every_array_that_a_state_has(name):
+    state = CATEGORISER.read(FORMAT_1 / f"models/{name}.h5").state
     CATEGORISER.write("again.h5", CATEGORISER.read(FORMAT_1 / f"models/{name}.h5"))
     stored = [array.tobytes() for array in arrays_of("again.h5").values()]
-    arrays = {name: value for name, value in vars(learner).items() if isinstance(value, np.ndarray)}
-    assert len(arrays) == len(stored) - 4  # seed, epoch and the detectors are no arrays of the learner
+    arrays = {name: value for name, value in vars(state).items() if isinstance(value, np.ndarray)}
+    assert len(arrays) == len(stored) - 4  # seed, epoch and the detectors are no arrays of the state
     assert [name for name, array in arrays.items() if array.tobytes() not in stored] == []
 
 
 @pytest.mark.parametrize("made_in_advance", [True, False])
-def test_a_learner_with_an_array_that_the_codec_lacks_is_not_saved(made_in_advance, monkeypatch):
+def test_a_state_with_an_array_that_the_codec_lacks_is_not_saved(made_in_advance, monkeypatch):
     class Remembering(LearnerState):
         def __init__(self, stream):
             super().__init__(stream)
@@ -77,20 +77,20 @@ def test_a_learner_with_an_array_that_the_codec_lacks_is_not_saved(made_in_advan
             self.last = new_views
 
     monkeypatch.setattr(SLP, "begin", lambda self, stream: Remembering(stream))
-    learner = SLP().begin(Stream(2, 1, 3, 0))
-    learner.learn(np.ones((1, 2)), np.ones((1, 1)))
+    state = SLP().begin(Stream(2, 1, 3, 0))
+    state.learn(np.ones((1, 2)), np.ones((1, 1)))
     with pytest.raises(InputError, match="would lose its last"):
-        CATEGORISER.write("model.h5", Categoriser(SLP(), learner, []))
+        CATEGORISER.write("model.h5", Categoriser(SLP(), state, []))
     assert not Path("model.h5").exists()
 
 
 @pytest.mark.parametrize("version", [1, 2])
 def test_stored_perceptron_goes_on_from_its_threshold(version):
     """An object of which nothing is known, in a window of its own, teaches nothing."""
-    learner = CATEGORISER.read(FORMAT_1.with_name(f"format-{version}") / "models/slp.h5").state
-    stored, can_deny, learner.window = learner.thresholds.copy(), learner.can_deny(), 1
-    learner.learn(learner.window_views[:1], np.zeros((1, len(stored))))
-    np.testing.assert_allclose(learner.thresholds, stored, atol=1e-9)
+    state = CATEGORISER.read(FORMAT_1.with_name(f"format-{version}") / "models/slp.h5").state
+    stored, can_deny, state.window = state.thresholds.copy(), state.can_deny(), 1
+    state.learn(state.window_views[:1], np.zeros((1, len(stored))))
+    np.testing.assert_allclose(state.thresholds, stored, atol=1e-9)
     assert can_deny.all()
 
 
@@ -191,3 +191,12 @@ def test_format_1_model_opens_whole(file):
     for converted in ("activation_sums", "activation_counts"):  # the perceptron's, which become sums of views
         stored["arrays"].pop(converted, None)
     assert_kept(stored, file_content("again.h5", True))
+
+
+def test_a_released_table_knows_its_copies():
+    assert FEATURE_TABLE.read(FORMAT_1.with_name("format-3") / "copies.h5").rows.family.tolist() == [
+        *range(12),
+        0,
+        1,
+        2,
+    ]

@@ -1,7 +1,10 @@
-"""Configs that are right: those that lvqflow ships, and one that names every preset in every spelling."""
+"""Configs that are right: those that lvqflow ships, and one that names every preset in every spelling; their schema."""
 
+import jsonschema
 import yaml
 
+from lvqflow.config.files import read_config
+from lvqflow.config.resolve import resolve
 from tests.support.data import ROOT
 
 _EVERY_PRESET = """
@@ -38,3 +41,16 @@ CONFIGS = {file.stem: yaml.safe_load(file.read_text()) for file in sorted((ROOT 
     "sweeps on": {"expression": {"sweeps": True}},
     "every preset": yaml.safe_load(_EVERY_PRESET),
 }
+
+
+_SCHEMA_FILE = ROOT / "workflow/schemas/config.schema.yaml"
+
+
+SCHEMA = jsonschema.Draft202012Validator(yaml.safe_load(_SCHEMA_FILE.read_text()))
+
+
+def example(name):
+    """The data set of a shipped example config."""
+    config = resolve(read_config(ROOT / f"config/examples/{name}.yaml"))
+    [dataset] = (config.expression or config.lifelong).datasets.values()
+    return dataset

@@ -45,3 +45,8 @@ def write_plugins(folder="."):
     names = ("my_methods.py", "my_layouts.py", "my_learner.py")
     for name, code in zip(names, code_blocks("docs/how-to/plugins.md", "python"), strict=True):
         Path(folder, name).write_text(code)
+
+
+def write_text(path, text):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(text)

@@ -7,6 +7,8 @@ import pandas as pd
 from PIL import Image
 
 from lvqflow.config.resolve import resolve
+from lvqflow.core.errors import refuse
+from lvqflow.data.layouts.table import NumberTable
 
 
 def number_frame(rows=72, features=6, seed=0, subjects=12):
@@ -40,3 +42,17 @@ def write_swatches(root, per_class=6, side=8, seed=0):
 
 def study_of(key="classification", **study):
     return resolve({key: study}).comparisons()[key]
+
+
+def table_of(text, **settings):
+    Path("units.csv").write_bytes(text.encode())
+    layout = NumberTable(path="units.csv", **settings)
+    listing = layout.read()
+    refuse(listing.problems)
+    return layout.feature_table(listing)
+
+
+def blobs(classes, samples=90, features=12):
+    rng = np.random.default_rng(0)
+    y = np.arange(samples) % classes
+    return 50 + 7 * (rng.normal(size=(samples, features)) + 0.6 * rng.normal(size=(classes, features))[y]), y

@@ -3,7 +3,6 @@ import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
 
-from lvqflow.lifelong.base import TRANSFORMS, scaled_alike
 from lvqflow.vision.objects.parts import ColourAndParts, choose, cluster_centres, responses
 from lvqflow.vision.objects.sift import dense_sift, grid
 from lvqflow.vision.objects.views import read_picture
@@ -41,11 +40,6 @@ def test_colour_histogram_leaves_out_a_dark_background():
     assert not none.any()
 
 
-def test_blocks_scaled_alike_on_paper():
-    X = np.array([[3.0, 4, 0, 12, 5], [0, 0, 0, 0, 2]])
-    np.testing.assert_allclose(scaled_alike(X, np.zeros(2)), [[0.6, 0.8, 0, 12 / 13, 5 / 13], [0, 0, 0, 0, 1]])
-
-
 def test_clusters_are_found():
     descriptors = np.repeat(np.eye(3, dtype=np.float32), 4, axis=0)
     assert sorted(cluster_centres(descriptors, 12, np.random.default_rng(0)).argmax(axis=1)) == [0, 1, 2]
@@ -63,13 +57,3 @@ def test_choice_prefers_new_views_to_a_second_hit():
 def test_no_detectors_can_be_asked_for():
     chosen, thresholds = choose(np.eye(2), np.array([[1], [-1]]), np.ones((2, 2), bool), 0)
     assert (np.eye(2)[chosen].shape, thresholds.shape) == ((0, 2), (0,))
-
-
-@pytest.mark.parametrize(
-    ("transform", "expected"),
-    [("raw", [0.25, 0.0025, 0.6, 0.8]), ("dense", [0.5, 0.05, 0.6, 0.8]), ("sparse", [0.5, 0, 0, 0.8])],
-)
-def test_transforms(transform, expected):
-    assert TRANSFORMS[transform](np.array([[0.25, 0.0025, 0.6, 0.8]]), np.array([0.7, 0.7]))[0] == pytest.approx(
-        expected
-    )

@@ -1,5 +1,5 @@
 import os
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import pytest
@@ -7,9 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as npst
 
-from lvqflow.core.fingerprint import SourceStamps, source_digest, source_files
+from lvqflow.config.dask import Dask
+from lvqflow.core.errors import InputError
+from lvqflow.core.fingerprint import SourceStamps
 from lvqflow.storage.digests import CACHE_FOLDER
+from lvqflow.workflow import extraction
 from lvqflow.workflow.cache import Cache
+from lvqflow.workflow.workers import Workers
 
 MEGABYTE = {"X": np.ones((1, 125_000))}
 
@@ -67,30 +71,21 @@ def test_nothing_is_stored_once_the_code_is_edited(tmp_path):
     assert cached(0, "ab") == ["a"]
 
 
-@pytest.mark.parametrize(
-    ("edited", "same"),
-    [
-        ('"""Another."""\n# note\ndef f(a):\n\n    """Added."""\n    return (a,\n        "#")  # why', True),
-        ("def f(a):\n    return a, '# '", False),
-        ("def f(a=1):\n    return a, '#'", False),
-    ],
-)
-def test_digest_of_code_ignores_comments_docstrings_and_layout(tmp_path, edited, same):
-    Path("old.py").write_text("def f(a):\n    return a, '#'")
-    Path("new.py").write_text(edited)
-    assert (source_digest(tmp_path / "old.py") == source_digest(tmp_path / "new.py")) == same
+def features_on(monkeypatch, devices, keys, value):
+    """The workers name these devices in turn. Whatever is computed now gets `value`."""
+    monkeypatch.setattr(extraction, "device_name", iter(devices).__next__)
+    with Workers(Dask(), 1) as workers:
+        shelf = partial(Cache(1).shelf, "features")
+        [block] = extraction.network_blocks(shelf, workers, lambda rows: [{"X": value}] * len(rows), keys, list)
+    return block["X"].tolist()
 
 
-def test_plugin_depends_on_the_package_beside_it(tmp_path):
-    files = {
-        "plugin.py": "def f():\n    try:\n        pass\n    except OSError:\n        import tools.first",
-        "tools/__init__.py": "",
-        "tools/first.py": "from . import second\nfrom .third import x\nfrom tools.fourth import y",
-        "tools/second.py": "",
-        "tools/third.py": "",
-        "tools/fourth.py": "",
-    }
-    Path("tools").mkdir()
-    for name, code in (files | {"tools/unused.py": ""}).items():
-        Path(name).write_text(code)
-    assert source_files(tmp_path / "plugin.py") == {tmp_path / name for name in files}
+def test_each_device_has_its_own_cache(monkeypatch):
+    assert features_on(monkeypatch, ["cpu", "cpu"], ["a"], 1) == [1]
+    assert features_on(monkeypatch, ["A100", "A100"], ["a", "b"], 2) == [2, 2]
+    assert features_on(monkeypatch, ["cpu", "cpu"], ["a", "b"], 3) == [1, 3]
+
+
+def test_workers_with_different_devices_are_refused(monkeypatch):
+    with pytest.raises(InputError, match=r"cpu.*A100"):
+        features_on(monkeypatch, ["cpu", "A100"], ["a"], 1)

@@ -1,16 +1,13 @@
-"""`scale` and `class_weight` in the config."""
+"""A classifier's settings: one that is given takes effect, or is an error."""
 
 import numpy as np
 import pytest
 from sklearn.datasets import load_wine
-from sklearn.preprocessing import scale
-from sklearn.svm import SVC
 
 import lvqflow
+from lvqflow import GLVQ, GMLVQ, RSLVQ
 from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.classifiers.trained import fit_classifier
-from lvqflow.cli.check import check_config
-from lvqflow.core.errors import InputError
 from tests.support.project import Project, read_tsv
 
 X, y = load_wine(return_X_y=True)
@@ -29,15 +26,6 @@ def test_weights_equal_the_estimators(preset, weight):
     assert not np.allclose(trained.model.prototypes, plain.prototypes_, rtol=1e-4)
 
 
-def test_svm_equals_scikit_learns_on_standardised_features():
-    entry = {"preset": "svm", "scale": True, "class_weight": {"b": 20}, "C": 0.1}
-    trained, Z = fit_classifier(CLASSIFIERS.read(entry), X, LABELS, 0), scale(X) / np.sqrt(13)
-    theirs = SVC(kernel="linear", C=0.1, class_weight={"b": 20}).fit(Z, LABELS)
-    duels = theirs.set_params(decision_function_shape="ovo").decision_function(Z)
-    np.testing.assert_allclose(X @ trained.model.weights.T + trained.model.intercepts, duels, atol=1e-2)
-    assert trained.predict(X).tolist() == theirs.predict(Z).tolist()
-
-
 @pytest.mark.parametrize(
     "setting", [{"scale": True}, {"class_weight": "balanced"}, {"solver": "batch"}, {"tune": {"scale": [False, True]}}]
 )
@@ -52,14 +40,8 @@ def test_a_bad_weight_is_told_what_to_write(weight):
         CLASSIFIERS.read({"preset": "svm", "class_weight": weight})
 
 
-def test_check_names_a_mistyped_label(tmp_path):
-    (tmp_path / "config.yaml").write_text("expression: {classifiers: [{preset: svm, class_weight: {Fear: 2}}]}")
-    with pytest.raises(InputError, match=r"names 'Fear', which no data set has\. Did you mean 'fear'"):
-        check_config("config.yaml", print)
-
-
 @pytest.mark.slow
-def test_new_presets_and_settings_in_a_whole_run():
+def test_learned_metrics_weights_and_scales_in_a_whole_run():
     project = Project("project").with_faces()
     weighted = {"preset": "rslvq", "class_weight": {"Fear": 2}, "scale": True}
     tuned = {"preset": "mrslvq", "tune": {"penalty": [1, 10]}, "inner_folds": 2}
@@ -76,9 +58,31 @@ def test_new_presets_and_settings_in_a_whole_run():
     assert lvqflow.load(results / "models/lbp/lmrslvq.h5").omega_.shape == (7, 8, 2478)
 
 
-def test_check_warns_of_an_svm_that_would_take_hours(tmp_path):
-    said = []
-    for images in (14_000, 14_001):
-        (tmp_path / "config.yaml").write_text(f"expression: {{datasets: {{a: {{layout: demo, images: {images}}}}}}}")
-        check_config("config.yaml", said.append)
-    assert ["svm may take hours" in text for text in said if "synthetic" in text] == [False, True]
+@pytest.mark.parametrize("setting", [{"schedule": "constant"}, {"epochs": 3}, {"learning_rate": 0.1}, {"penalty": 50}])
+def test_a_setting_of_either_solver_changes_the_model(setting):
+    usual, changed = (GMLVQ(random_state=0, **given).fit(X, y) for given in ({}, setting))
+    assert not np.allclose(usual.relevance_matrix_, changed.relevance_matrix_)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        GMLVQ(epochs=30, penalty=5),
+        GMLVQ(solver="batch", learning_rate=0.1),
+        GLVQ(max_iter=5),
+        RSLVQ(solver="batch", epochs=5),
+    ],
+    ids=repr,
+)
+def test_a_setting_of_the_other_solver_is_refused(model):
+    with pytest.raises(ValueError, match="no effect"):
+        model.fit(X, y)
+
+
+@pytest.mark.parametrize(
+    "entry", [{"preset": "gmlvq", "epochs": 5}, {"preset": "lmrslvq", "epochs": 5}, {"preset": "svm"}]
+)
+def test_tuned_candidates_all_differ(entry):
+    candidates = CLASSIFIERS.read(entry | {"tune": True, "scale": True}).candidates()
+    scores = {fit_classifier(each, X[::2], y[::2].astype(str), 0).model.scores(X).tobytes() for each in candidates}
+    assert len(candidates) > 1 and (len(scores) == len(candidates) or (entry["preset"] == "svm" and len(scores) > 1))

@@ -10,6 +10,7 @@ from lvqflow.data.checks import header_problems
 from lvqflow.data.layouts.manifest import Manifest
 from lvqflow.data.layouts.objects import ObjectTables
 from tests.support.data import write_noise
+from tests.support.spellings import SPELLINGS
 
 MANIFEST = """path,subject,label,left_eye_x,left_eye_y,right_eye_x,right_eye_y
 in/a.png,NA,joy,10.5,20,30.25,20
@@ -17,46 +18,6 @@ in/b.png,007,fear,11,21,31,21
 """
 VIEWS = "path,object\nin/a.png,NA\nin/b.png,007\n"
 LABELS = "object,split,red,toy car\nNA,train,-1,+1\n007,test,,-1\n"
-
-
-def on_header(change):
-    return lambda text: change(text.split("\n", 1)[0]) + "\n" + text.split("\n", 1)[1]
-
-
-VARIANTS = {
-    "clean": str,
-    "semicolons": lambda text: text.replace(",", ";"),
-    "tabs": lambda text: text.replace(",", "\t"),
-    "decimal commas": lambda text: text.replace(",", ";").replace(".5", ",5").replace(".25", ",25"),
-    "BOM and CRLF": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
-    "CR": lambda text: text.replace("\n", "\r"),
-    "header case": on_header(str.upper),
-    "header spaces": on_header(lambda header: header.replace("_", " ").title()),
-    "padded": lambda text: text.replace(",", " , ").replace("\n", "  \n"),
-    "quoted and padded": lambda text: "".join('"' + line.replace(",", '" , "') + '"\n' for line in text.splitlines()),
-    "empty rows": lambda text: "\n" + text.replace("\n", "\n,,\n\n"),
-    "empty last column": lambda text: text.replace("\n", ",\n"),
-    "title": lambda text: 'My "faces; path, 2026\nObject\n\n' + text,
-    "title that names the columns": lambda text: "Path, subject, label, object, and so on\nby us\n" + text,
-    "short title that names them": lambda text: "Object, colours\n" + text,
-    "quoted title in a cell": lambda text: '"Object, path, subject, label",,,\n' + text,
-    "title by another separator": lambda text: "Object, path, subject, label\n" + text.replace(",", ";"),
-    "index of pandas": lambda text: "".join(f"{n or ''},{line}\n" for n, line in enumerate(text.splitlines())),
-    "index read and saved again": lambda text: "".join(
-        f"{n or 'Unnamed: 0'},{line}\n" for n, line in enumerate(text.splitlines())
-    ),
-    "other names": on_header(
-        lambda header: (
-            header.replace("path", "File name")
-            .replace("subject", "ParticipantID")
-            .replace("label", "Emotion")
-            .replace("object", "Item")
-            .replace("_eye_", "Eye")
-        )
-    ),
-    "words": lambda text: text.replace("+1", "Yes").replace("-1", "FALSE").replace(",,", ",n/a,"),
-    "backslashes": lambda text: text.replace("/", "\\"),
-}
 
 
 @pytest.fixture(autouse=True)
@@ -79,13 +40,13 @@ def objects_of(views=VIEWS, labels=LABELS, seed=0):
     return objects
 
 
-@pytest.mark.parametrize("variant", VARIANTS.values(), ids=VARIANTS)
-def test_variants_give_the_clean_result(variant):
-    assert [(s.path, s.subject, s.label, s.eyes) for s in faces_of(variant(MANIFEST)).entries] == [
+@pytest.mark.parametrize("spelling", SPELLINGS.values(), ids=SPELLINGS)
+def test_every_spelling_gives_the_clean_result(spelling):
+    assert [(s.path, s.subject, s.label, s.eyes) for s in faces_of(spelling(MANIFEST)).entries] == [
         ("in/a.png", "NA", "joy", [10.5, 20, 30.25, 20]),
         ("in/b.png", "007", "fear", [11, 21, 31, 21]),
     ]
-    objects = objects_of(variant(VIEWS), variant(LABELS))
+    objects = objects_of(spelling(VIEWS), spelling(LABELS))
     assert [(view.path, view.object) for view in objects.views] == [("in/a.png", "NA"), ("in/b.png", "007")]
     assert objects.categories == ["red", "toy car"]
     assert (objects.targets, objects.training) == ({"NA": [-1, 1], "007": [0, -1]}, {"NA": True, "007": False})

@@ -32,8 +32,8 @@ def final_model(X, labels, entry, training_rows):
     return CLASSIFIER.read("model.h5")
 
 
-def answers(gaps, hits):
-    return HeldOut(np.array(gaps, float), np.array(hits), np.zeros(len(hits)))
+def answers(deficits, hits):
+    return HeldOut(np.array(deficits, float), np.array(hits), np.zeros(len(hits)))
 
 
 @pytest.mark.parametrize("factor", [1e-4, 1, 1e4])
@@ -41,8 +41,8 @@ def test_the_true_temperature_of_a_softmax_is_found(factor):
     rng = np.random.default_rng(0)
     logits = rng.normal(size=(20000, 4)) * 2
     truth = softmax(logits, axis=1).max(axis=1)
-    gaps = (logits.max(axis=1, keepdims=True) - logits) * factor
-    calibration = calibrated([answers(gaps, rng.random(len(truth)) < truth)], np.zeros(1))
+    deficits = (logits.max(axis=1, keepdims=True) - logits) * factor
+    calibration = calibrated([answers(deficits, rng.random(len(truth)) < truth)], np.zeros(1))
     found = calibration.probability(Scorer(lambda X: X * factor), logits, logits.argmax(axis=1))
     np.testing.assert_allclose(found, truth, atol=0.02)
 

@@ -1,4 +1,4 @@
-"""A plugin's fingerprint follows the libraries that it imports."""
+"""A fingerprint follows the code, and the files and libraries that it imports."""
 
 import sys
 from importlib import invalidate_caches
@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from lvqflow.core import fingerprint
+from lvqflow.core.fingerprint import source_digest, source_files
 
 
 def install(name, version, folder="site-packages", code="", requires=()):
@@ -46,3 +47,32 @@ def test_an_edit_to_a_library_in_development_is_noticed():
     before = digest_in_a_new_run("plugin.py")
     install("filters", "1.0", "checkout", code="GAIN = 2")
     assert digest_in_a_new_run("plugin.py") != before
+
+
+@pytest.mark.parametrize(
+    ("edited", "same"),
+    [
+        ('"""Another."""\n# note\ndef f(a):\n\n    """Added."""\n    return (a,\n        "#")  # why', True),
+        ("def f(a):\n    return a, '# '", False),
+        ("def f(a=1):\n    return a, '#'", False),
+    ],
+)
+def test_digest_of_code_ignores_comments_docstrings_and_layout(tmp_path, edited, same):
+    Path("old.py").write_text("def f(a):\n    return a, '#'")
+    Path("new.py").write_text(edited)
+    assert (source_digest(tmp_path / "old.py") == source_digest(tmp_path / "new.py")) == same
+
+
+def test_plugin_depends_on_the_package_beside_it(tmp_path):
+    files = {
+        "plugin.py": "def f():\n    try:\n        pass\n    except OSError:\n        import tools.first",
+        "tools/__init__.py": "",
+        "tools/first.py": "from . import second\nfrom .third import x\nfrom tools.fourth import y",
+        "tools/second.py": "",
+        "tools/third.py": "",
+        "tools/fourth.py": "",
+    }
+    Path("tools").mkdir()
+    for name, code in (files | {"tools/unused.py": ""}).items():
+        Path(name).write_text(code)
+    assert source_files(tmp_path / "plugin.py") == {tmp_path / name for name in files}
