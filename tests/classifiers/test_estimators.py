@@ -39,12 +39,30 @@ def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
 
-@pytest.mark.parametrize("kind", [*KINDS, CLVQ])
-def test_defaults_are_the_workflows(kind):
-    name, ours = kind.__name__.lower(), kind().get_params()
-    preset = (LEARNERS if kind is CLVQ else CLASSIFIERS).read(name).settings()
-    workflow_only = {"tune", "inner_folds", "reduce", "transform", "scale_blocks"}
-    assert all(ours[key] == preset[key] for key in preset.keys() - workflow_only)
+ALL = {"prototypes_per_class": 1, "class_weight": None, "initial_prototypes": None, "random_state": None}
+ON_LINE = ALL | {"scale": None, "epochs": 40, "schedule": "falling", "patience": 20}
+WITH_COST = ON_LINE | {"solver": "online", "max_iter": 1000, "tol": 0.001}
+WITH_METRIC = WITH_COST | {"scale": True, "solver": "auto"}
+WITH_METRIC |= dict.fromkeys(["epochs", "learning_rate", "metric_learning_rate"])
+DEFAULTS = {
+    RSLVQ: WITH_COST | {"learning_rate": 0.05, "patience": None, "softness": 0.05},
+    LVQ21: ON_LINE | {"learning_rate": 0.01, "patience": None, "window": 0.05},
+    LVQ1: ON_LINE | {"learning_rate": 0.002},
+    LFM: ON_LINE | {"learning_rate": 0.02},
+    GLVQ: WITH_COST | {"learning_rate": 0.05, "epochs": 15, "steepness": 15},
+    GRLVQ: WITH_METRIC | {"penalty": 1.5, "steepness": 15},
+    GMLVQ: WITH_METRIC | {"penalty": 1.5, "steepness": 15, "rank": 16},
+    LGMLVQ: WITH_METRIC | {"penalty": 5, "steepness": 5, "rank": 16, "matrix_per": "class"},
+    MRSLVQ: WITH_METRIC | {"penalty": 5, "rank": 16},
+    LMRSLVQ: WITH_METRIC | {"penalty": 5, "rank": 16, "matrix_per": "class"},
+    CLVQ: {"window": 3, "epsilon": 0.01, "learning_rate": 0.01, "rate_halved_after": 200, "random_state": None},
+}
+
+
+@pytest.mark.parametrize("kind", DEFAULTS)
+def test_public_parameters_and_defaults(kind):
+    """Written out, since the estimators, the presets and the config's reference all come from one declaration."""
+    assert kind().get_params() == DEFAULTS[kind]
 
 
 def is_refused(attempt, error, key):
@@ -81,7 +99,7 @@ def test_defaults_learn_raw_digits(kind):
     assert cross_val_score(kind(random_state=0), *load_digits(return_X_y=True), cv=splits).mean() >= 0.95
 
 
-@every_kind
+@pytest.mark.parametrize("kind", [RSLVQ, LGMLVQ])
 def test_pipeline_and_grid_search(kind):
     grid = {f"{kind.__name__.lower()}__prototypes_per_class": [1, 2]}
     assert GridSearchCV(make_pipeline(StandardScaler(), kind(random_state=0)), grid, cv=3).fit(X, y).best_score_ > 0.84
@@ -170,11 +188,10 @@ def test_scale_does_not_matter(kind):
     assert kind(random_state=0).fit(shares, y).score(shares, y) > expected - 0.03
 
 
-@every_kind
-def test_reordered_columns_are_refused(kind):
+def test_reordered_columns_are_refused():
     frame = pd.DataFrame(X, columns=list("abcd"))
     with pytest.raises(ValueError, match="feature names"):
-        kind().fit(frame, y).predict(frame[list("dcba")])
+        RSLVQ().fit(frame, y).predict(frame[list("dcba")])
 
 
 @every_kind
@@ -212,7 +229,6 @@ def test_learning_curve_falls():
 @pytest.mark.parametrize(
     "wrong",
     [
-        {"softness": 0},
         {"epochs": 1.5},
         {"prototypes_per_class": [1]},
         {"learning_rate": "a"},

@@ -6,7 +6,7 @@ from sklearn.datasets import load_iris, load_wine
 from sklearn.feature_selection import RFE, SelectFromModel
 from sklearn.preprocessing import scale
 
-from lvqflow import GMLVQ, GRLVQ, LGMLVQ, LMRSLVQ, MRSLVQ
+from lvqflow import GMLVQ, GRLVQ, LGMLVQ, LMRSLVQ, MRSLVQ, RSLVQ
 
 every_kind = pytest.mark.parametrize("kind", [GRLVQ, GMLVQ, LGMLVQ, MRSLVQ, LMRSLVQ])
 X, y = load_wine(return_X_y=True)
@@ -52,9 +52,9 @@ def test_local_matrices_give_the_models_answers(kind):
     assert model.omega_.shape == (6, 3, 13)
 
 
-@pytest.mark.parametrize("kind", [GRLVQ, GMLVQ, LGMLVQ])
+@pytest.mark.parametrize("kind", [RSLVQ, GRLVQ, GMLVQ, LGMLVQ])
 def test_evidence_sums_to_the_difference_of_the_distances(kind):
-    model = kind().fit(X, y)._model
+    model = kind(scale=kind is not RSLVQ).fit(X, y)._model
     distances = model.distances(X[:1])[0]
     assert model.evidence(X[0], 0, 2).sum() == pytest.approx(distances[2] - distances[0])
 

@@ -53,7 +53,7 @@ def test_predictions_are_those_of_a_plain_script(built):
 
 def test_report_shows_all_three(built):
     page = built.text("results/report.html")
-    for part in ("<th>thumbnail</th>", "neighbours (tuned)", "2 split(s) of the protocol random_subjects"):
+    for part in ("<th>thumbnail</th>", "neighbours (tuned)", "2 split", "random_subjects"):
         assert part in page
     assert "RSLVQ − neighbours" in page  # noqa: RUF001
     assert [file.name for file in (built.folder / RESULTS / "models/thumbnail").iterdir()] == ["rslvq.h5"]

@@ -26,7 +26,7 @@ CLASSIFIER = START + "class A(Classifier):\n  preset: str = 'a'\n  def fit(self,
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("import absent_library", r"mine\.py, line 1 cannot be loaded\. ModuleNotFoundError"),
+        ("import absent_library", r"mine\.py, line 1.*ModuleNotFoundError"),
         ("x = (", r"SyntaxError.*line 1"),
         (START + "class A(Protocol):\n  def splits(self, rows, seed): ...", "A needs a name"),
         (START + "class A(Protocol):\n  preset = 'a'", "A lacks the method splits"),
@@ -37,9 +37,9 @@ CLASSIFIER = START + "class A(Classifier):\n  preset: str = 'a'\n  def fit(self,
         (CLASSIFIER + "confidence: float = 1", "the name 'confidence'"),
         (CLASSIFIER + "tune: int = 1", "the name 'tune'"),
         (CLASSIFIER + "def parameters(self): ...", "the name 'parameters'"),
-        (CLASSIFIER + "size: tuple[int, int] = (1, 2)", "'size' of a type that a config cannot give"),
+        (CLASSIFIER + "size: tuple[int, int] = (1, 2)", "'size' of a type"),
         (CLASSIFIER + "file: list[Path]", "'file' of a type"),
-        (CLASSIFIER + "k: int = None", "the default None for 'k', which has to be a whole number"),
+        (CLASSIFIER + "k: int = None", "None for 'k'.*whole number"),
         (CLASSIFIER + "k: int = Field(default=0, ge=1)", "the default 0 for 'k'"),
         ("from lvqflow.vision.features.lbp import Lbp\n" + START + "class A(Lbp): preset = 'a'", "which is internal"),
     ],
@@ -91,8 +91,8 @@ def test_its_settings_get_the_same_messages():
     }
     assert read(penalty="1e-3").penalty == 0.001
     for entry, message in (
-        ({"penalty": 6}, "Write a number above 0, up to 5"),
-        ({"tune": {"penalty": [6]}}, "Write a number above 0, up to 5"),
+        ({"penalty": 6}, "above 0.*up to 5"),
+        ({"tune": {"penalty": [6]}}, "above 0.*up to 5"),
         ({"penalty": 2, "tune": {"penalty": [1, 3]}}, "also in `tune`"),
         ({"penlty": 1}, "Did you mean 'penalty'"),
         ({"tune": True}, "no grid of its own"),

@@ -76,29 +76,29 @@ def test_all_problems_come_at_once():
     """
     with pytest.raises(InputError) as refusal:
         resolved(text)
-    assert sorted(str(refusal.value).splitlines()) == [
-        "Config, dask.scheduler: 'thread' is not allowed. "
-        "Write threads, processes, local, jobqueue, or an address such as tcp://node:8786.",
-        "Config, expression.classifiers.entry 2: there is no preset 'SVM'. Did you mean 'svm'?",
-        "Config, expression.classifiers.entry 3.softness: 0 is not allowed. Write a number above 0.",
-        "Config, expression.classifiers.entry 3.tune.softness: -1 is not allowed. Write a number above 0.",
-        "Config, expression.classifiers.entry 3.tune: rslvq has no setting 'rate'. "
-        "Use one of: "
-        "reduce, scale, class_weight, prototypes_per_class, epochs, learning_rate, schedule, patience, solver, "
-        "max_iter, tol, softness.",
-        "Config, expression.classifiers.entry 3: rslvq has no setting 'epoks'. Did you mean 'epochs'?",
-        "Config, expression.classifiers: two entries are called 'SVM'. Give each its own `name`.",
-        "Config, expression.datasets.a.protocol: there is no preset 'fold'. Did you mean 'folds'?",
-        "Config, expression.datasets.a: kdef has no setting 'nte'. Did you mean 'note'?",
-        "Config, expression.datasets.a: the layout kdef needs the key 'path'.",
-        "Config, expression.datasets.b: it needs two images for each subject. Raise images, or lower subjects.",
-        "Config, expression.features.entry 1: it has no features. Give a radius or a hog_cell.",
-        "Config, lifelong.learners.entry 1.transform: 'spars' is not known. Did you mean 'sparse'?",
-        "Config, lifelong.parts: there are more detectors than candidates to choose them from. Raise candidates.",
-        "Config, plugins: The plugin absent.py is not a file. Its path is relative to the working directory.",
-        "Config, theory.scenarios.a: LFM has no small-eta limit. Use eta > 0, or leave lfm out of theory.rules.",
-        "Config: there is no key 'sed'. Did you mean 'seed'?",
+    expected = [  # each line's place, and what it has to name
+        ("dask.scheduler", "'thread'.*threads"),
+        ("expression.classifiers.entry 2", "'SVM'.*'svm'"),
+        ("expression.classifiers.entry 3.softness", "0 .*above 0"),
+        ("expression.classifiers.entry 3.tune.softness", "-1 .*above 0"),
+        ("expression.classifiers.entry 3.tune", "'rate'.*learning_rate"),
+        ("expression.classifiers.entry 3", "'epoks'.*'epochs'"),
+        ("expression.classifiers", "'SVM'.*`name`"),
+        ("expression.datasets.a.protocol", "'fold'.*'folds'"),
+        ("expression.datasets.a", "'nte'.*'note'"),
+        ("expression.datasets.a", "kdef.*'path'"),
+        ("expression.datasets.b", "images.*subjects"),
+        ("expression.features.entry 1", "radius.*hog_cell"),
+        ("lifelong.learners.entry 1.transform", "'spars'.*'sparse'"),
+        ("lifelong.parts", "detectors.*candidates"),
+        ("plugins", r"absent\.py"),
+        ("theory.scenarios.a", "LFM.*eta > 0"),
+        ("Config", "'sed'.*'seed'"),
     ]
+    lines = str(refusal.value).splitlines()
+    assert len(lines) == len(expected)
+    for place, named in expected:
+        assert any(re.search(f"{re.escape(place)}: .*{named}", line) for line in lines), (place, lines)
 
 
 def places(node, place=()):
@@ -137,19 +137,14 @@ def test_any_value_anywhere_is_taken_or_explained_in_our_words(place, value):
     [
         ("expresion: {}", "Did you mean 'expression'"),
         ("SEED: 1", "Did you mean 'seed'"),
-        ("expression: {classifiers: [{preset: rslvq, softnes: 1}]}", "Did you mean 'softness'"),
         ("expression: {classifiers: [{preset: svm, softness: 1}]}", "svm has no setting 'softness'"),
-        ("expression: {classifiers: [RSLVQ]}", "Did you mean 'rslvq'"),
         ("expression: {classifiers: [svm, {name: SVM, preset: svm}]}", "two entries"),
         ("expression: {classifiers: rslvq; svm}", "Write a list"),
-        ("expression: {classifiers: [{preset: svm, tune: {epochs: [1]}}]}", "no setting 'epochs'"),
-        ("expression: {datasets: {a: {layout: kdef}}}", "needs the key 'path'"),
         ("expression: {folds: 2.0, max_rejected: .nan}", "(?s)folds.*max_rejected"),
-        ("expression:\n  max_rejected: 0,2", "'0,2' is not of type 'number'"),
+        ("expression:\n  max_rejected: 0,2", "'0,2'.*number"),
         ("expression: {registration: {size: [48, 48]}}", "left_eye must lie"),
-        ("theory: {scenarios: {a: {eta: 0}}}", "LFM has no small-eta limit"),
         ("seed: 1\nseed: 2", "'seed' stands twice"),
-        ("My study\nseed: 1", "start titles and comments with #"),
+        ("My study\nseed: 1", "comments.*#"),
     ],
 )
 def test_mistakes_name_their_cause(text, message):

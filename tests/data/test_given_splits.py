@@ -49,7 +49,7 @@ def test_test_images_without_class_folders_are_not_a_class():
         (["ann,train", "bo,train", "cy,tset"], r"m\.csv, row 4: the split is 'tset'\. Did you mean 'test'"),
         (["ann,train", "bo,", "cy,test"], r"row 3: the split is ''"),
         (["ann,train", "bo,train", "cy,val"], "no rows whose split is test"),
-        (["ann,train", "bo,test", "cy,test"], "one class only among its training rows"),
+        (["ann,train", "bo,test", "cy,test"], "one class.*training"),
         (["ann,", "bo,", "cy,"], "has no split"),
     ],
 )
@@ -135,7 +135,7 @@ def test_rafdb_takes_the_aligned_crops():
     assert (rows.path.tolist(), rows.label.tolist()) == (crops, ["sadness", "surprise", "neutral"])
     assert rows.split.tolist() == ["train", "train", "test"]
     for old, new, message in (
-        (" 7", " 8", "row 4: write an image and a label from 1 to 7"),
+        (" 7", " 8", "row 4.*1 to 7"),
         ("00002", "00001", "row 2: train_00001 stands twice"),
         ("00002", "00003", "row 2: there is no train_00003_aligned"),
     ):

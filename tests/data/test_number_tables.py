@@ -70,7 +70,7 @@ def test_breakdown_ignore_and_rename():
 @pytest.mark.parametrize(
     ("old", "new", "settings", "message"),
     [
-        ("30.25", "high", {}, r"units\.csv, row 3: AU_1 is 'high', which is no number.*`ignore`"),
+        ("30.25", "high", {}, r"units\.csv, row 3: AU_1 is 'high'.*`ignore`"),
         ("30.25", "1_2", {}, "row 3: AU_1 is '1_2'"),
         ("30.25", "30%", {}, "row 3: AU_1 is '30%'"),
         ("30.25", "inf", {}, "row 3: AU_1 is 'inf'"),
@@ -92,8 +92,8 @@ def test_breakdown_ignore_and_rename():
         ("label", "kind", {}, "no header row has the column 'label'"),
         ("AU_1", "", {}, "column 5 has no title"),
         ("", "", {"ignore": ["au_1", "lip_gap"]}, "no columns of features"),
-        ("", "", {"breakdown": ["lipgap"]}, "no column 'lipgap', which `breakdown` names. Did you mean 'lip_gap'"),
-        ("", "", {"rename": {"Joy": "happy"}}, "names the label 'Joy', which no row has. Did you mean 'joy'"),
+        ("", "", {"breakdown": ["lipgap"]}, "'lipgap'.*`breakdown`.*'lip_gap'"),
+        ("", "", {"rename": {"Joy": "happy"}}, "label 'Joy'.*'joy'"),
         ("", "", {"rename": {"joy": None, "fear": None}}, "leaves out every row"),
     ],
 )

@@ -1,5 +1,6 @@
 """Encodings, workbooks, other names for the columns, and the mistakes that a warning has to name."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -154,9 +155,7 @@ def test_a_column_of_ones_and_zeros_is_named_and_zero_stays_unknown():
 def test_one_image_under_two_labels_names_both(copy):
     shutil.copy("a.png", "copy.png")
     output = check({"path": write_csv([HEADER, *ROWS, [copy, "s1", "colère"]])})
-    assert (
-        "several labels, and are kept under each (1): 'gêne' (set.csv, row 2) and 'colère' (set.csv, row 6)" in output
-    )
+    assert re.search("several labels.*'gêne'.*row 2.*'colère'.*row 6", output)
 
 
 @pytest.mark.parametrize(
@@ -187,7 +186,8 @@ def test_a_mistake_in_every_row_gives_the_first_few_and_a_count(row, count):
 
 def test_a_wide_header_gives_a_short_note():
     write_csv([[*HEADER, *(f"c{n}" for n in range(60_000))], *ROWS])
-    assert Manifest(path="set.csv").read().notes[5:] == ["Nor are 59,995 more columns."]
+    [rest] = Manifest(path="set.csv").read().notes[5:]
+    assert "59,995" in rest and len(rest) < 100
 
 
 @pytest.mark.parametrize("setting", [{"prototypes_per_class": 10**6}, {"tune": {"prototypes_per_class": [1, 10**6]}}])

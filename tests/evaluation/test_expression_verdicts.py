@@ -1,5 +1,7 @@
 """Each verdict on faces, on answers for which it has to hold, to fail, and to stay open."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -13,7 +15,7 @@ from lvqflow.evaluation.predictions import Predictions, SplitResult
 from lvqflow.evaluation.tuning import SweepPoint
 from lvqflow.report.content import tally
 
-HOLDS, FAILS, OPEN = "carries over", "does not carry over (svm is ahead)", "inconclusive"
+HOLDS, FAILS, OPEN = Outcome.HOLDS, Outcome.FAILS, Outcome.INCONCLUSIVE
 
 
 def judged(accuracies, swept=(), samples=4000, subjects=100, entries=None, values=(1, 10, 20)):
@@ -54,32 +56,35 @@ def judged(accuracies, swept=(), samples=4000, subjects=100, entries=None, value
     ],
 )
 def test_rslvq_competes_with_the_svm(accuracies, options, expected):
-    assert judged(accuracies, **options)[0].wording == expected
+    verdict = judged(accuracies, **options)[0]
+    assert (verdict.outcome, "svm is ahead" in verdict.wording) == (expected, expected is FAILS)
 
 
 def test_of_several_entries_those_on_equal_terms_are_judged():
     entries = [{"name": "tuned", "preset": "rslvq", "tune": True}, "rslvq", "svm"]
     [finding] = judged({"tuned": 0.95, "rslvq": 0.8, "svm": 0.9}, entries=entries)[0].findings
-    assert (finding.outcome, finding.evidence[:31]) == (Outcome.FAILS, "rslvq minus svm is -10.0 points")
+    assert finding.outcome is FAILS and re.match(r"rslvq.*svm\D*-10\.0", finding.evidence)
 
 
 @pytest.mark.parametrize(
-    ("swept", "expected"),
+    ("swept", "expected", "named"),
     [
-        ([0.9, 0.91, 0.9], HOLDS),
-        ([0.9, 0.91, 0.8], "does not carry over (best at 10, worst at 20)"),
-        ([0.9, 0.9, 0.8], "does not carry over (best at 1 and 10, worst at 20)"),
-        ([0.9, 0.93], OPEN),
-        ([0.5002, 0.5001, 0.5], OPEN),
-        ([0.9], OPEN),
+        ([0.9, 0.91, 0.9], HOLDS, ""),
+        ([0.9, 0.91, 0.8], FAILS, r"best\D+10\D+worst\D+20"),
+        ([0.9, 0.9, 0.8], FAILS, r"best\D+1\D+10\D+worst\D+20"),
+        ([0.9, 0.93], OPEN, ""),
+        ([0.5002, 0.5001, 0.5], OPEN, ""),
+        ([0.9], OPEN, ""),
     ],
 )
-def test_a_setting_matters_little(swept, expected):
-    assert [verdict.wording for verdict in judged({"rslvq": swept[0]}, swept)[1:]] == [expected, expected]
+def test_a_setting_matters_little(swept, expected, named):
+    _, softness, prototypes = judged({"rslvq": swept[0]}, swept)
+    for verdict in (softness, prototypes):
+        assert verdict.outcome is expected and re.search(named, verdict.wording)
 
 
 def test_a_sweep_that_does_not_cover_the_claim_decides_nothing():
-    assert [verdict.wording for verdict in judged({"rslvq": 0.9}, [0.9, 0.9], values=(2, 3))[1:]] == [OPEN, OPEN]
+    assert [verdict.outcome for verdict in judged({"rslvq": 0.9}, [0.9, 0.9], values=(2, 3))[1:]] == [OPEN, OPEN]
 
 
 @pytest.mark.parametrize("means", [[0.8] * 5, [0.7, 0.8, 0.8, 0.75, 0.8]], ids=["no effect", "ten points"])
@@ -98,10 +103,9 @@ def test_an_exception_stands_in_the_verdict_and_in_the_count():
         return Verdict(Claim("", "", ""), findings)
 
     mixed, unsure = verdict(Outcome.HOLDS, Outcome.FAILS, Outcome.HOLDS), verdict(Outcome.HOLDS, Outcome.INCONCLUSIVE)
-    assert (mixed.wording, unsure.wording) == ("does not hold for y; holds for x and z", f"{OPEN} for y; holds for x")
-    assert tally([mixed, unsure, verdict(), verdict(Outcome.HOLDS)]) == (
-        "Of 4 claims under the paper's conditions, 1 holds, 1 does not hold (1 with a part that does), "
-        "2 are inconclusive (1 not tested)."
-    )
+    assert re.fullmatch("does not hold.* y.*holds.* x.* z", mixed.wording)
+    assert re.fullmatch("inconclusive.* y.*holds.* x", unsure.wording)
+    counts = r"4 claims\D+1 holds\D+1 does not hold\D+1\D+part\D+2\D+inconclusive\D+1 not tested"
+    assert re.search(counts, tally([mixed, unsure, verdict(), verdict(Outcome.HOLDS)]))
     assert "1 does not carry over" in tally(judged({"rslvq": 0.85, "svm": 0.91}))
     assert Estimate(1, np.nan, np.nan).within(least=0) is Outcome.INCONCLUSIVE

@@ -1,5 +1,6 @@
 """Each verdict on life-long learning, on streams for which it has to hold, to fail, and to stay open."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -103,8 +104,8 @@ def test_intervals_are_students_over_orders_and_binomial_over_objects():
 
 def test_other_data_refutes_nothing_and_says_which_way_it_went():
     found = verdicts_on(slp={"shape": 0.95}, clvq_star={"seconds": (0.5, 0.52, 0.49)})
-    assert found["beats slp"].wording == "does not carry over for shape (slp is ahead); carries over for colour"
-    assert found["100 times"].wording == "does not carry over (it is slower)"
+    assert re.search("not carry over.*shape.*slp is ahead.*carries over.*colour", found["beats slp"].wording)
+    assert re.search("not carry over.*slower", found["100 times"].wording)
     assert "hold" not in tally(list(found.values()))
 
 

@@ -1,6 +1,7 @@
 """What ImageModel and its commands take, and what they give."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -140,8 +141,8 @@ def test_from_new_to_undo_on_the_command_line(without_the_extra):
     assert call("predict", "models/new.h5", "box.png", "animal.png").stdout.split()[3:] == [
         *("box.png", "box", "animal.png", "animal")
     ]
-    assert "Lesson 2: box; 1 view(s), the first 'box.png'" in call("show", "models/new.h5").stdout
-    assert "Name one from 1 to 2" in call("undo", "models/new.h5", "--lesson", 3, code=1).stderr
+    assert re.search(r"Lesson 2: box.*1 view.*box\.png", call("show", "models/new.h5").stdout)
+    assert "1 to 2" in call("undo", "models/new.h5", "--lesson", 3, code=1).stderr
     call("undo", "models/new.h5", "--lesson", 1)
     call("undo", "models/new.h5")
     assert Path("models/new.h5").read_bytes() == empty

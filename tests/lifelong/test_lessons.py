@@ -1,5 +1,6 @@
 """Teaching an object model, and taking lessons back. The paper's features need no extra."""
 
+import re
 from copy import copy
 from functools import cache
 from pathlib import Path
@@ -53,12 +54,12 @@ def test_a_category_with_few_counter_examples_is_not_granted_to_everything(start
     model = start(name)
     notes = model.teach(DUCK, yes="toy")
     assert ["toy" in found for found in answers(model, [*DUCK, *OTHERS])] == [True] * 4 + [False] * 3
-    assert "Still needed: 2 example(s) and 3 counter-example(s) for toy" in notes[-1]
+    assert re.search(r"2 example\D+3 counter-example\D+toy", notes[-1])
     model.teach(DUCK[:1], yes="toy")
     model.teach(views_of(13), no="toy")
     assert ["toy" in found for found in answers(model, OTHERS)] == [False] * 3
     [line] = [line for line in model.show().splitlines() if line.startswith("toy ")]
-    assert line.endswith("2 example(s) and 2 counter-example(s)")
+    assert re.search(r"2 example\D+2 counter-example\D*$", line)
 
 
 @pytest.mark.parametrize("start", [empty, released])
@@ -66,7 +67,7 @@ def test_a_category_with_few_counter_examples_is_not_granted_to_everything(start
 def test_the_opposite_lesson_on_the_same_views_corrects_the_first(start, name):
     model, careful = start(name), start(name)
     model.teach(BLUE_BOX, yes="red,box")
-    assert "corrects it on: red." in " ".join(model.teach(BLUE_BOX, no="red"))
+    assert re.search(r"corrects[^.]*: red\.", " ".join(model.teach(BLUE_BOX, no="red")))
     careful.teach(BLUE_BOX, yes="box", no="red")
     careful.teach(BLUE_BOX, no="red")
     pd.testing.assert_frame_equal(model.predict([*BLUE_BOX, *OTHERS]), careful.predict([*BLUE_BOX, *OTHERS]))
@@ -86,7 +87,7 @@ def test_the_opposite_lesson_on_other_views_points_to_undo():
 def test_a_mistyped_name_is_told_the_nearest_and_can_be_taken_back():
     model = released("clvq")
     assert "If you meant 'green'" in model.teach(GREEN_BOTTLE, yes="gren")[1]
-    assert model.undo() == "Took back lesson 11: gren; 4 view(s)."
+    assert re.search("lesson 11.*gren.*4 view", model.undo())
     assert "gren" not in model.show()
 
 

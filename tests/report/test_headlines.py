@@ -1,5 +1,6 @@
 """What the opening, the console and the first table say of a comparison."""
 
+import re
 from types import SimpleNamespace
 
 import numpy as np
@@ -45,7 +46,7 @@ def test_a_tie_names_both():
 
 def test_ignoring_a_rare_class_does_not_win():
     results = results_of("a" * 194 + "b" * 6, rslvq="a" * 200, svm="a" * 174 + "b" * 26)
-    assert "svm had the highest balanced accuracy, 94.8%" in next(findings(results))
+    assert re.search(r"svm\D+highest balanced\D+94\.8%", next(findings(results)))
     first = accuracy_table(results).rows[0]
     assert first[2].startswith("50.0") and first[3].startswith("97.0")
 

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import termios
 from contextlib import suppress
 
@@ -25,8 +26,9 @@ def test_warnings_come_once_with_a_count_and_a_failure_ends_on_its_cause(project
     with_probe(project, uneasy="import warnings; warnings.warn('Clouds.')", refusing=refusal)
     lines = project.fail("expression", "--keep-going").splitlines()
     assert len(lines) < 15
-    assert [line for line in lines if "Clouds" in line] == ["Warning in expression/own: Clouds. (2 times)"]
-    assert lines[-1] == "Error in classify: It is raining. Close the window. (2 times)"
+    [warning] = [line for line in lines if "Clouds" in line]
+    assert re.search("Warning.*expression/own.*Clouds.*2 times", warning)
+    assert re.search(r"Error.*classify: It is raining\. Close the window\..*2 times", lines[-1])
     [log] = (project.folder / ".snakemake/log").iterdir()
     assert str(log) in lines[-2]
     assert (log.read_text().count("Clouds."), log.read_text().count("Error in rule classify:") >= 2) == (2, True)
@@ -36,12 +38,13 @@ def test_warnings_come_once_with_a_count_and_a_failure_ends_on_its_cause(project
 def test_a_quiet_run_ends_as_any_other_and_a_plugins_fault_is_located(project):
     with_probe(project, calm="", broken="1 / 0")
     project.run("results/expression/own/work/folds/lbp/calm/0.h5", "--quiet")
-    assert project.output.splitlines()[1:] == [f"Done. The results are in {project.folder / 'results'}"]
+    _, ending = project.output.splitlines()
+    assert ending.endswith(str(project.folder / "results"))
     cause, remedy = project.fail("results/expression/own/work/folds/lbp/broken/0.h5", "--quiet", "all").splitlines()[
         -2:
     ]
-    assert cause == "Error in classify: ZeroDivisionError: division by zero"
-    assert remedy.startswith("It arose in probe.py, line 21. Mend that plugin")
+    assert re.search("classify.*ZeroDivisionError", cause)
+    assert re.search(r"probe\.py, line 21.*plugin", remedy)
     assert "Traceback" in project.text("logs/expression/own/folds/lbp/broken/0.log")
 
 
@@ -60,5 +63,5 @@ def test_a_terminal_gets_one_bar_with_the_progress_of_the_longest_job(project):
     assert process.wait(10) == 0
     _, bar, ending = shown.decode().strip().split("\r\n")
     assert "Now: expression/own/folds/lbp/slow/0, pondering " in bar and "5/5 jobs" in bar
-    assert ending == f"Done. The results are in {project.folder / 'results'}"
+    assert ending.endswith(str(project.folder / "results"))
     assert not list(project.folder.rglob("*.progress"))

@@ -75,7 +75,7 @@ def test_no_process_outlives_snakemake(project, send, number):
     output = process.communicate(timeout=20)[0]
     assert process.returncode != 0
     assert "Traceback" not in output
-    assert number == signal.SIGKILL or output.endswith("Run the same command again to go on from there.\n")
+    assert number == signal.SIGKILL or "again" in output.splitlines()[-1]
 
 
 @pytest.mark.slow

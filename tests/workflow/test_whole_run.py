@@ -108,9 +108,10 @@ def test_report_links_to_each_figure_and_table_and_to_nothing_else(tiny):
 
 def test_report_counts_each_classifiers_errors(tiny):
     answers = read_tsv(tiny.folder / "results/expression/demo/predictions.tsv")
+    page = tiny.text("results/report.html")
     for classifier in ("rslvq", "svm"):
         wrong = sum(row["label"] != row["predicted"] for row in answers if row["classifier"] == classifier)
-        assert f"{classifier.upper()} on LBP</h4>\n<p>{wrong} errors in 42" in tiny.text("results/report.html")
+        assert re.search(rf"{classifier.upper()} on LBP\D*{wrong} errors in 42", re.sub("<[^>]*>", "", page))
 
 
 @needs_chromium
@@ -128,12 +129,6 @@ def test_snakemakes_own_report_graph_and_targets(tiny):
     assert tiny.run(*targets) == set()
 
 
-def test_lvq_jobs_do_not_import_scikit_learn():
-    code = "import sys, lvqflow.workflow.classification.train;"
-    code += "import lvqflow.workflow.lifelong.stream;"
-    assert subprocess.run([sys.executable, "-c", code + "sys.exit('sklearn' in sys.modules)"]).returncode == 0
-
-
 @pytest.mark.parametrize(
     ("code", "heavy"),
     [
@@ -142,9 +137,13 @@ def test_lvq_jobs_do_not_import_scikit_learn():
             "import lvqflow.components; lvqflow.config.resolve.resolve({})",
             {"numba", "sklearn", "scipy", "matplotlib", "pandas", "dask", "h5py", "PIL"},
         ),
-        ("import lvqflow.workflow.classification.train; lvqflow.classifiers.CLASSIFIERS.read('svm')", {"numba"}),
+        (
+            "import lvqflow.workflow.classification.train, lvqflow.workflow.lifelong.stream; "
+            "lvqflow.classifiers.CLASSIFIERS.read('svm')",
+            {"numba", "sklearn"},
+        ),
     ],
-    ids=["the plan", "an SVM job"],
+    ids=["the plan", "a training job, before its fit"],
 )
 def test_heavy_libraries_are_loaded_only_where_needed(code, heavy):
     loaded = subprocess.check_output([sys.executable, "-c", f"import sys; {code}; print(*sys.modules)"], text=True)
