@@ -8,11 +8,11 @@ from benchmarks import fer
 from benchmarks.common import WORK, has_real_data, seconds, show
 from lvqflow.core.fingerprint import bytes_digest
 from lvqflow.core.samples import Rows
-from lvqflow.data.copies import row_families
 from lvqflow.data.layouts.table import NumberTable, row_digests
 from lvqflow.data.leaks import without_leaks
-from lvqflow.data.picture_copies import picture_families, thumbnail
-from lvqflow.data.telltale_columns import LabelledColumns
+from lvqflow.data.leaks.columns import LabelledColumns
+from lvqflow.data.leaks.copies import row_families
+from lvqflow.data.leaks.pictures import picture_families, thumbnail
 from tests.support.data import REAL_DATA
 
 

@@ -7,9 +7,10 @@ import numpy as np
 from benchmarks.common import WORK, has_real_data, show
 from lvqflow.evaluation.stream import object_order
 from lvqflow.lifelong import LEARNERS
-from lvqflow.lifelong.base import Stream, StreamSettings, category_accuracies
+from lvqflow.lifelong.base import StreamSettings
 from lvqflow.lifelong.clvq import CLVQ
 from lvqflow.lifelong.clvq_plus import CLVQPlus
+from lvqflow.lifelong.state import Stream, category_accuracies
 from lvqflow.storage.tsv import write_tsv
 from lvqflow.vision.objects.files import OBJECT_TABLE
 from tests.support.data import REAL_DATA

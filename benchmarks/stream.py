@@ -7,8 +7,9 @@ import numpy as np
 
 from benchmarks.common import WORK, compare, seconds, show
 from lvqflow.evaluation.stream import object_order, warm_up
-from lvqflow.lifelong.base import Stream, StreamSettings, sparse
+from lvqflow.lifelong.base import StreamSettings, sparse
 from lvqflow.lifelong.clvq import CLVQ
+from lvqflow.lifelong.state import Stream
 from tests.support.files import arrays_of, metadata_of
 from tests.support.plain_clvq import PlainCLVQ
 from tests.support.project import Project

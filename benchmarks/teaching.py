@@ -9,7 +9,7 @@ from PIL import Image
 from benchmarks.common import WORK, has_deep_extra, has_real_data, show
 from benchmarks.objects import COMPARED, TABLES, show_summary
 from lvqflow import ImageModel
-from lvqflow.lifelong.base import category_accuracies
+from lvqflow.lifelong.state import category_accuracies
 from lvqflow.vision.objects.base import Detectors
 from lvqflow.vision.objects.files import read_view_rows
 from tests.support.data import REAL_DATA

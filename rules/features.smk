@@ -65,7 +65,7 @@ use rule job as register with:
         **needs(lambda w: plan(w).registration_cost()),
     params:
         call=call(
-            "classification.register:register_images",
+            "classification.registration:register_images",
             libraries=lambda w: plan(w).detector(),
             cropping=lambda w: plan(w).cropping,
             max_rejected=lambda w: plan(w).study.max_rejected,

@@ -4,7 +4,7 @@ import ast
 import doctest
 import inspect
 import re
-from collections import Counter
+from collections import defaultdict
 
 import pytest
 
@@ -64,8 +64,11 @@ def test_any_stands_only_at_the_borders():
 
 
 def test_no_two_classes_share_a_name():
-    classes = [node for code in SOURCE.values() for node in ast.parse(code).body if isinstance(node, ast.ClassDef)]
-    assert [name for name, count in Counter(node.name for node in classes).items() if count > 1] == []
+    files = defaultdict(list)
+    for file, code in SOURCE.items():
+        for name in re.findall(r"^class (\w+)", code, re.MULTILINE):
+            files[name].append(file)
+    assert {name: found for name, found in files.items() if len(found) > 1} == {}
 
 
 def test_each_of_snakemakes_internals_is_accounted_for():

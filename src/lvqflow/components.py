@@ -14,7 +14,8 @@ from lvqflow.data.layouts import GENERAL_LAYOUTS, LAYOUTS, OBJECT_LAYOUTS
 from lvqflow.data.layouts.simple import LabelledObject, Layout, ObjectLayout, Sample
 from lvqflow.evaluation.protocols import PROTOCOLS, Protocol
 from lvqflow.lifelong import LEARNERS
-from lvqflow.lifelong.base import Learner, LearnerState, Stream
+from lvqflow.lifelong.base import Learner
+from lvqflow.lifelong.state import LearnerState, Stream
 from lvqflow.vision.features import EXTRACTORS
 from lvqflow.vision.features.base import Extractor
 

@@ -5,7 +5,14 @@ import shutil
 import subprocess
 import sys
 
+import pytest
+from sklearn.datasets import load_wine
+
 import lvqflow
+from lvqflow.classifiers.estimators import lvq_estimator
+from lvqflow.classifiers.lvq import CostLVQ
+from lvqflow.lvq import rules
+from lvqflow.lvq.variant import Rule
 from tests.support.data import ROOT, code_blocks
 from tests.support.project import Project
 
@@ -35,6 +42,38 @@ def test_one_class_is_a_preset_an_estimator_and_a_model_file():
         "True",
         "3",
     ]
+
+
+def variant(cost):
+    class Own(CostLVQ):
+        preset = "own"
+
+        def rule(self):
+            return Rule(rules.glvq, 50.0, cost)
+
+    return lvq_estimator(Own)
+
+
+def test_a_cost_gets_its_own_parameter_alone():
+    seen = set()
+
+    def cost(distances, correct, parameter):
+        seen.add(parameter)
+        return rules.glvq_cost(distances, correct, parameter)
+
+    variant(cost)(solver="batch").fit(*load_wine(return_X_y=True))
+    assert seen == {50}
+
+
+def test_the_batch_solver_is_refused_without_a_cost():
+    with pytest.raises(ValueError, match="no cost"):
+        variant(None)(solver="batch").fit(*load_wine(return_X_y=True))
+
+
+def test_a_model_of_a_variant_that_is_absent_is_not_called_damaged():
+    lvqflow.save(variant(None)().fit(*load_wine(return_X_y=True)), "model.h5")
+    with pytest.raises(ValueError, match="needs the classifier 'own'"):
+        lvqflow.load("model.h5")
 
 
 def test_a_derived_estimator_reaches_another_process():

@@ -15,7 +15,7 @@ from lvqflow.cli.check import check_config
 from lvqflow.core.errors import InputError
 from lvqflow.evaluation.stream import StreamResult
 from lvqflow.inference.describing import load_model
-from lvqflow.lifelong.base import Stream
+from lvqflow.lifelong.state import Stream
 from lvqflow.storage import work_files
 from tests.support.commands import call
 from tests.support.data import write_noise

@@ -14,9 +14,9 @@ from sklearn.neighbors import NearestCentroid
 from lvqflow.cli.check import check_config
 from lvqflow.config.resolve import resolve
 from lvqflow.core.errors import InputError
-from lvqflow.lifelong.base import Stream
 from lvqflow.lifelong.categoriser import Categoriser
 from lvqflow.lifelong.files import CATEGORISER
+from lvqflow.lifelong.state import Stream
 from lvqflow.vision.objects.files import OBJECT_TABLE
 from tests.support.data import write_noise, write_plugins
 from tests.support.project import Project, read_tsv
@@ -183,6 +183,9 @@ def test_an_object_layouts_mistake_is_named(arguments, cause):
         ("return X @ (yes - no).T -", "return X[:, :1] + 0 * sum", "shape"),
         ("return X @", "return np.nan + X @", "NaN"),
         ("memory: float", "window: int = 5\n    memory: float", "'window'"),
+        ('("sums", "counts")', '"sums"\n    shared = ("counts",)', "'counts' in the wrong place"),
+        ("@register", "", "Put @register above RunningMeans"),
+        ("preset =", "preset: str =", "without an annotation"),
         ("def update", "def train", "lacks the method update"),
     ],
 )
@@ -197,3 +200,11 @@ def test_a_learners_mistake_is_named(right, wrong, cause):
         state.learn(np.eye(4), np.ones((4, 3)))
         state.scores(np.eye(4))
         CATEGORISER.write("model.h5", Categoriser(learner, state, []))
+
+
+def test_check_tries_a_learner():
+    write_plugins()
+    Path("my_learner.py").write_text(Path("my_learner.py").read_text().replace("X, T, rng", "X, T"))
+    Path("config.yaml").write_text("{plugins: [my_learner.py], lifelong: {learners: [clvq, running_means]}}")
+    with pytest.raises(InputError, match=r"running_means.*update\(\) takes 3"):
+        check_config("config.yaml", print)

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image, ImageEnhance, ImageOps
 
 from lvqflow.core.fingerprint import bytes_digest
-from lvqflow.data.picture_copies import picture_families, thumbnail
+from lvqflow.data.leaks.pictures import picture_families, thumbnail
 from lvqflow.vision.objects.files import OBJECT_TABLE
 from tests.support.project import Project, read_tsv
 

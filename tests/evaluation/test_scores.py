@@ -13,7 +13,7 @@ from lvqflow.core.samples import Rows
 from lvqflow.evaluation.comparison import compare
 from lvqflow.evaluation.metrics import balanced_accuracy, interval, resampled_means
 from lvqflow.evaluation.predictions import Predictions, SplitResult
-from lvqflow.lifelong.base import category_accuracies
+from lvqflow.lifelong.state import category_accuracies
 
 CLASSES = np.array(["a", "b", "c"])
 

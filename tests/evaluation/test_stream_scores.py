@@ -11,7 +11,7 @@ from lvqflow.evaluation.metrics import forgetting
 from lvqflow.evaluation.stream import StreamResult, run_stream
 from lvqflow.evaluation.stream_scores import category_scores, group_summaries
 from lvqflow.lifelong import LEARNERS
-from lvqflow.lifelong.base import Stream, category_accuracies
+from lvqflow.lifelong.state import Stream, category_accuracies
 
 TRAINING = np.arange(200) < 60
 

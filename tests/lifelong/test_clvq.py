@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lvqflow.lifelong.base import Stream
 from lvqflow.lifelong.clvq import CLVQStarState, CLVQState
 from lvqflow.lifelong.clvq_trial import Trial
+from lvqflow.lifelong.state import Stream
 from tests.support.data import object_stream
 from tests.support.plain_clvq import PlainCLVQ
 

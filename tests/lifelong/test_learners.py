@@ -4,9 +4,10 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from lvqflow.evaluation.stream import run_stream
 from lvqflow.lifelong import LEARNERS
-from lvqflow.lifelong.base import TRANSFORMS, Stream, scaled_alike
+from lvqflow.lifelong.base import TRANSFORMS, scaled_alike
 from lvqflow.lifelong.clvq_plus import CLVQPlusState, forward_selection
 from lvqflow.lifelong.linear import StreamingLDAState, descend
+from lvqflow.lifelong.state import Stream
 from tests.support.data import object_stream
 
 

@@ -14,10 +14,10 @@ import lvqflow
 from lvqflow.classifiers.files import CLASSIFIER
 from lvqflow.core.errors import InputError
 from lvqflow.core.samples import Intake, Rejection, Rows
-from lvqflow.lifelong.base import LearnerState, Stream
 from lvqflow.lifelong.categoriser import Categoriser
 from lvqflow.lifelong.files import CATEGORISER
 from lvqflow.lifelong.linear import SLP
+from lvqflow.lifelong.state import LearnerState, Stream
 from lvqflow.storage import work_files
 from lvqflow.storage.feature_table import FEATURE_TABLE
 from lvqflow.storage.hdf5 import Content, Format

@@ -8,6 +8,7 @@ from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.classifiers.base import BuiltInClassifier, Classifier, Stored
 from lvqflow.classifiers.calibration import Calibration
 from lvqflow.classifiers.trained import ReducedModel, TrainedClassifier
+from lvqflow.core.errors import InputError
 from lvqflow.core.model import Model
 from lvqflow.lvq.metrics import LearnedMetric
 from lvqflow.lvq.projection import Projection
@@ -115,6 +116,11 @@ def _decode_3(file: hdf5.Reader) -> TrainedClassifier:
 
 def _decode(file: hdf5.Reader) -> TrainedClassifier:
     metadata = file.metadata()
+    if metadata["method"] not in CLASSIFIERS:
+        raise InputError(
+            f"This model needs the classifier {metadata['method']!r}, which this lvqflow lacks. "
+            "Open it with the lvqflow that made it, or a later one."
+        )
     kind, settings = CLASSIFIERS[metadata["method"]], {}
     for name, value in metadata["settings"].items():
         settings[name] = dict(value["pairs"]) if isinstance(value, dict) else value

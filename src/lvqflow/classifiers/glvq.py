@@ -10,7 +10,7 @@ from lvqflow.core.bounds import Positive
 from lvqflow.core.component import Description
 from lvqflow.lvq import rules
 from lvqflow.lvq.metrics import Diagonal, MetricStart
-from lvqflow.lvq.variant import Rule
+from lvqflow.lvq.variant import Rule, SigmoidRule
 
 Steepness = Annotated[Positive, Field(description="the higher, the more learning keeps to the border")]
 
@@ -20,7 +20,7 @@ class GLVQFamily(CostLVQ):
 
     def rule(self) -> Rule:
         strengths = rules.glvq_tracking if self.schedule == "constant" else rules.glvq
-        return Rule(strengths, self.steepness, rules.glvq_cost)
+        return SigmoidRule(strengths, self.steepness, rules.glvq_cost)
 
 
 class GLVQ(GLVQFamily):

@@ -148,6 +148,8 @@ class CostLVQ(LVQ):
     def problems(self) -> Iterator[Problem]:
         yield from super().problems()
         solvers = self._solvers_tried()
+        if True in solvers and self.rule().cost is None:
+            yield Problem(f"the rule of {self.preset} has no cost for the batch solver. Set the solver to online.")
         if len(solvers) > 1:
             return
         in_batch = solvers.pop()
@@ -179,9 +181,12 @@ class CostLVQ(LVQ):
         if True not in self._solvers_tried():
             return ""
         metric = ", and one that holds its metric back" if "penalty" in type(self).model_fields else ""
+        penalties = f"a penalty that draws each prototype to its start{metric}"
+        if not self.own_description().works:
+            return f"In batch, {self.name} minimised its cost plus {penalties}."
         return (
             f"In batch, {self.name} minimised its published cost plus terms that are lvqflow's own, and no part of the "
-            f"published method: a penalty that draws each prototype to its start{metric}."
+            f"published method: {penalties}."
         )
 
     def _solvers_tried(self) -> set[bool]:

@@ -13,12 +13,14 @@ from lvqflow.config.comparison import ComparisonStudy
 from lvqflow.config.files import default_config_files, read_config
 from lvqflow.config.resolve import Config, ObjectDataset, resolve
 from lvqflow.core.errors import InputError, listed, problem_list
+from lvqflow.core.plugins import fault_in_words, plugin_classes
 from lvqflow.core.preprocessing import Resizing
 from lvqflow.core.samples import Rows
 from lvqflow.data.checks import header_problems
 from lvqflow.data.layouts.base import FileLayout, ImageLayout, Preview, ViewFileLayout
 from lvqflow.data.layouts.table import NumberTable
 from lvqflow.data.leaks import without_leaks
+from lvqflow.lifelong.base import Learner
 from lvqflow.vision.landmark_model import detector_version
 from lvqflow.vision.objects.pretrained import ColourAndNetwork
 from lvqflow.vision.reading import header_problem, upright_size
@@ -66,7 +68,7 @@ def check_config(file: str | None, say: Callable[[str], None]) -> None:
     if not problems:  # else some labels may be unknown
         for key, study in config.comparisons().items():
             problems += study_problems(study, previews[key])
-    problems += _network_problems(config)
+    problems += _network_problems(config) + _learner_problems(config)
     if config.theory:
         say(f"theory: {len(config.theory.scenarios)} scenario(s)")
     if problems:
@@ -95,6 +97,21 @@ def _network_problems(config: Config) -> list[str]:
         except InputError as error:
             problems.append(str(error))
     return list(dict.fromkeys(problems))
+
+
+def _learner_problems(config: Config) -> list[str]:
+    """Each learner of a plugin is tried on a few made-up views."""
+    problems, of_plugins = [], tuple(plugin_classes(Learner))
+    if config.lifelong and of_plugins:
+        from lvqflow.evaluation.stream import warm_up
+
+        for learner in (each for each in config.lifelong.learners if isinstance(each, of_plugins)):
+            assert isinstance(learner, Learner)
+            try:
+                warm_up(learner, config.lifelong.window)
+            except Exception as error:
+                problems.append(f"The learner {learner.name} fails on made-up views. {fault_in_words(error)}")
+    return problems
 
 
 def _check_objects(dataset: ObjectDataset, seed: int) -> Findings:

@@ -92,12 +92,19 @@ def loaded_plugins() -> list[Plugin]:
     return list(_loaded.values())
 
 
+def plugin_classes(kind: type) -> list[type]:
+    """Those of a kind that the plugins define, whether or not they register them."""
+    values = [value for plugin in _loaded.values() for value in vars(sys.modules[plugin.module_name]).values()]
+    own = {plugin.module_name for plugin in _loaded.values()}
+    return [each for each in values if isinstance(each, type) and issubclass(each, kind) and each.__module__ in own]
+
+
 def fault_in_words(error: Exception) -> str:
     """With the plugin's last line on the way to it."""
     files = {str(path) for path in _loaded}
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in files]
     place = f" It arose in {Path(frames[-1].filename).name}, line {frames[-1].lineno}." if frames else ""
-    return f"{_cause(error).rstrip('.')}.{place} Mend the plugin, or the data."
+    return f"{_cause(error).rstrip('.')}.{place} Mend the plugin, or what it is given."
 
 
 def _cause(error: Exception) -> str:

@@ -14,7 +14,7 @@ from pydantic_core import CoreSchema, core_schema
 
 from lvqflow.core.component import Component
 from lvqflow.core.errors import InputError, Problem, invalid, refuse, suggest
-from lvqflow.core.plugins import on_unload
+from lvqflow.core.plugins import on_unload, plugin_classes
 
 Kind = TypeVar("Kind", bound=Component)
 
@@ -73,7 +73,9 @@ class Registry(Generic[Kind]):
         if preset is None:
             raise invalid(Problem(f"it needs the key {key!r}. Use one of: {', '.join(self._classes)}."))
         if not isinstance(preset, str) or preset not in self:
-            raise invalid(Problem(f"there is no {key} {preset!r}. {suggest(preset, self._classes)}"))
+            forgotten = [each for each in plugin_classes(self.kind) if vars(each).get("preset") == preset]
+            advice = f"Put @register above {forgotten[0].__name__}." if forgotten else suggest(preset, self._classes)
+            raise invalid(Problem(f"there is no {key} {preset!r}. {advice}"))
         return self[preset].model_validate(settings, context={"keys_beside": [key, *keys_beside]})
 
     def _preset_among(self, keys: Collection[str]) -> str | None:
@@ -102,7 +104,9 @@ class Registry(Generic[Kind]):
 def objections(component: type[Component], kind: type[Component]) -> Iterator[str]:
     """Each follows the class's name."""
     preset = vars(component).get("preset")
-    if not isinstance(preset, str) or not preset:
+    if "preset" in component.model_fields:
+        yield 'has `preset` as a setting. Write it without an annotation: `preset = "my_name"`.'
+    elif not isinstance(preset, str) or not preset:
         yield 'needs a name for configs. Give it a line `preset = "my_name"`.'
     for method in sorted(component.__abstractmethods__):
         yield f"lacks the method {method}. Define it."

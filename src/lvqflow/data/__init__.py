@@ -1,1 +1,1 @@
-"""Users' data: reading tables and folders, and checking them for mistakes and leaks. `layouts` has the layouts."""
+"""Users' data: reading tables and folders, and checking them. The subpackages have the layouts and the leaks."""

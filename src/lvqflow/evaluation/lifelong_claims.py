@@ -19,9 +19,10 @@ from lvqflow.evaluation.stream_scores import (
     plain_accuracy_by_order,
     ratio_over_orders,
 )
-from lvqflow.lifelong.base import Learner, mean_of_scored
+from lvqflow.lifelong.base import Learner
 from lvqflow.lifelong.clvq import CLVQ, CLVQStar
 from lvqflow.lifelong.linear import SLP
+from lvqflow.lifelong.state import mean_of_scored
 
 Kind = type[Learner]
 Step = tuple[Kind, Kind, float, float]  # the better and the worse learner, and the least and the largest lead

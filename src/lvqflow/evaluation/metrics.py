@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lvqflow.lifelong.base import mean_of_scored
+from lvqflow.lifelong.state import mean_of_scored
 
 LEAST_SUBJECTS = 5  # from fewer, a resampled interval cannot be trusted
 _RESAMPLES = 2000

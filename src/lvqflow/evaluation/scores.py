@@ -12,7 +12,7 @@ from sklearn.utils.multiclass import unique_labels
 from lvqflow.core.samples import Rows
 from lvqflow.evaluation.metrics import balanced_accuracy, mean_with_interval
 from lvqflow.evaluation.predictions import Predictions
-from lvqflow.lifelong.base import mean_of_scored
+from lvqflow.lifelong.state import mean_of_scored
 
 _BINS = 10
 _ROUNDING = 1e-4

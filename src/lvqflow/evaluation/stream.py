@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lvqflow.lifelong.base import LabelledViews, Learner, LearnerState, Stream, category_accuracies
+from lvqflow.lifelong.base import Learner
+from lvqflow.lifelong.state import LabelledViews, LearnerState, Stream, category_accuracies
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from lvqflow.core.objects import GROUPS, ViewRows
 from lvqflow.core.verdict import Estimate
 from lvqflow.evaluation.metrics import deviation, forgetting, interval
 from lvqflow.evaluation.stream import Curves, StreamResult, plain_accuracies
-from lvqflow.lifelong.base import mean_of_scored
+from lvqflow.lifelong.state import mean_of_scored
 
 CHANCE = 0.5
 CLEARLY_ABOVE_CHANCE = 0.55  # what an interval of a balanced accuracy has to lie above

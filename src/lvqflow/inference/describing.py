@@ -59,6 +59,8 @@ def _of_categoriser(model: Categoriser) -> Iterator[str]:
         yield "It has no categories with names yet. Teach it an object."
         return
 
+    if model.state.epoch > len(model.lessons):
+        yield "The counts below are of lessons alone. The other objects came from a data set."
     counts = object_counts(model.lessons, model.labels)
     rows = [("category", "taught yes", "taught no", "still lacks")]
     for name, lacking in lacks(model).items():

@@ -19,10 +19,11 @@ from lvqflow.inference.describing import described, lesson_in_words
 from lvqflow.inference.inputs import DEFAULT_EVERY, Images, Options, numbered, one_blas_thread
 from lvqflow.inference.predicting import Predictor, inputs_of
 from lvqflow.lifelong import AnyLearner
-from lvqflow.lifelong.base import Stream, StreamSettings
+from lvqflow.lifelong.base import StreamSettings
 from lvqflow.lifelong.categoriser import Categoriser, Exclusion
 from lvqflow.lifelong.clvq_plus import CLVQPlus
 from lvqflow.lifelong.files import CATEGORISER
+from lvqflow.lifelong.state import Stream
 from lvqflow.lifelong.teaching import after_lesson, check_names, open_lessons, with_lesson, without_lesson
 from lvqflow.storage.atomic import StrPath
 from lvqflow.storage.keeping import replacing_model

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lvqflow.lifelong.base import Learner, LearnerState
+from lvqflow.lifelong.base import Learner
+from lvqflow.lifelong.state import LearnerState
 from lvqflow.vision.objects.base import Detectors
 
 Labels = dict[str, int]  # +1 or -1; a category that is left out is unknown

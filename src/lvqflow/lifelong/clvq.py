@@ -11,8 +11,9 @@ from pydantic import Field
 
 from lvqflow.core.bounds import Positive
 from lvqflow.core.component import Description
-from lvqflow.lifelong.base import LearnerState, LearningRate, PaperLearner, Stream, relative_margin
+from lvqflow.lifelong.base import LearningRate, PaperLearner
 from lvqflow.lifelong.clvq_trial import Trial, adapt, add_distances, winners
+from lvqflow.lifelong.state import LearnerState, Stream, relative_margin
 
 Epsilon = Annotated[float, Field(ge=0, lt=1, description="a change must put right more than this share of the window")]
 _BLOCK_VIEWS = 512

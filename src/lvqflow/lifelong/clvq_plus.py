@@ -16,8 +16,9 @@ from pydantic import Field
 
 from lvqflow.core.bounds import Share
 from lvqflow.core.component import Description
-from lvqflow.lifelong.base import Caution, Learner, LearnerState, Shrinkage, Stream, relative_margin
+from lvqflow.lifelong.base import Caution, Learner, Shrinkage
 from lvqflow.lifelong.linear import SummingState
+from lvqflow.lifelong.state import LearnerState, Stream, relative_margin
 
 
 class CLVQPlus(Learner):

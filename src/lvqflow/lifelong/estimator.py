@@ -6,14 +6,16 @@ from typing import Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_array, check_consistent_length
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from lvqflow.classifiers.estimators.base import DeclaredEstimator, Parameter, RandomState, seed_from
 from lvqflow.core.component import Component
-from lvqflow.lifelong.base import Stream, StreamSettings, category_accuracies, mean_of_scored
+from lvqflow.lifelong.base import StreamSettings
 from lvqflow.lifelong.categoriser import Categoriser
 from lvqflow.lifelong.clvq import CLVQ, CLVQState
+from lvqflow.lifelong.state import Stream, category_accuracies, mean_of_scored
 
 _SETTINGS = ("epsilon", "learning_rate", "rate_halved_after")
 _ZERO_IS_UNKNOWN = "0 means unknown, not no. For targets of 1 and 0, give 2 * T - 1."
@@ -81,7 +83,8 @@ class LifelongEstimator(DeclaredEstimator):
 
     def _fitted(self) -> Categoriser:
         if not self.__sklearn_is_fitted__():
-            check_is_fitted(self)
+            remedy = "Call fit or partial_fit first." if hasattr(self, "fit") else "Only `load` gives one that is."
+            raise NotFittedError(f"This {type(self).__name__} is not fitted. {remedy}")
         return self._model
 
     def _views(self, X: ArrayLike) -> np.ndarray:

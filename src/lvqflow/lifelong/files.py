@@ -5,9 +5,10 @@ from numpy.typing import ArrayLike
 
 from lvqflow.core.errors import InputError
 from lvqflow.lifelong import LEARNERS
-from lvqflow.lifelong.base import Learner, LearnerState, Stream
+from lvqflow.lifelong.base import Learner
 from lvqflow.lifelong.categoriser import Categoriser, Checkpoint, Exclusion, Lesson
 from lvqflow.lifelong.linear import SLPState, StreamingLDAState
+from lvqflow.lifelong.state import LearnerState, Stream
 from lvqflow.storage import hdf5
 from lvqflow.storage.hdf5 import Content, Format
 from lvqflow.vision.objects.files import decode_detectors, encode_detectors

@@ -11,16 +11,8 @@ from lvqflow.core.bounds import Count, Positive
 from lvqflow.core.compiled import simd_kernel
 from lvqflow.core.component import Description
 from lvqflow.core.errors import InputError
-from lvqflow.lifelong.base import (
-    Caution,
-    LabelledViews,
-    Learner,
-    LearnerState,
-    LearningRate,
-    PaperLearner,
-    Shrinkage,
-    Stream,
-)
+from lvqflow.lifelong.base import Caution, Learner, LearningRate, PaperLearner, Shrinkage
+from lvqflow.lifelong.state import LabelledViews, LearnerState, Stream
 
 
 class LinearState(LearnerState):

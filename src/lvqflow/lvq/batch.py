@@ -18,7 +18,7 @@ from lvqflow.lvq.start import tightening
 from lvqflow.lvq.variant import Variant
 
 _WINDOW = 10  # iterations over which progress is judged, since single ones are uneven
-_GENTLE_STEEPNESS, _GENTLE_ITERATIONS = 5.0, 30
+_GENTLE_ITERATIONS = 30
 _SCIPY_STOPS = {"maxfun": 2**31 - 1, "ftol": 1e-12, "gtol": 1e-10}  # only once nothing is left to gain
 _thread_pools = cache(ThreadpoolController)  # finding them takes 10 ms
 _PROTOTYPE_PENALTY = 1.5  # keeps them near the data; separable classes would drive them off
@@ -67,9 +67,8 @@ class BatchSolver:
     def _minimum(self, objective: Objective, model: PrototypeModel) -> np.ndarray:
         """It records the model's learning curve, and whether it converged."""
         parameters, rule, curve = objective.start(), objective.rule, model.learning_curve
-        if rule.ignores_size and rule.parameter > _GENTLE_STEEPNESS and self.max_iter > 1:
-            # A steep sigmoid has local minima close to the start, so a gentle one leads past them.
-            gentle = replace(objective, rule=replace(rule, parameter=_GENTLE_STEEPNESS))
+        if (gentler := rule.gentler()) and self.max_iter > 1:
+            gentle = replace(objective, rule=gentler)
             parameters, _ = self._descend(gentle, parameters, min(_GENTLE_ITERATIONS, self.max_iter // 2), curve)
         parameters, model.converged = self._descend(objective, parameters, self.max_iter - len(curve), curve)
         if not curve:  # the start was the minimum

@@ -8,10 +8,12 @@ from lvqflow.lvq.decisions import Decision, Mixture, NearestPrototype
 from lvqflow.lvq.metrics import Euclidean, MetricStart
 from lvqflow.lvq.rules import CostFunction
 
+_GENTLE_STEEPNESS = 5.0
+
 
 @dataclass(frozen=True)
 class Rule:
-    """A function of rules.py, with a parameter that has no unit, and the cost that it descends if it has one."""
+    """A function as in rules.py, with a parameter that has no unit, and the cost that it descends if it has one."""
 
     strengths: Compiled
     parameter: float = 0
@@ -28,6 +30,18 @@ class Rule:
     def decision(self, gain: float = 1) -> Decision:
         """For distances that are `gain` times smaller than in training."""
         return NearestPrototype()
+
+    def gentler(self) -> Self | None:
+        """A rule with which the batch solver should begin, if there is one."""
+        return None
+
+
+class SigmoidRule(Rule):
+    """One whose parameter is a sigmoid's steepness."""
+
+    def gentler(self) -> Self | None:
+        """A steep sigmoid has local minima close to the start, so a gentle one leads past them."""
+        return replace(self, parameter=_GENTLE_STEEPNESS) if self.parameter > _GENTLE_STEEPNESS else None
 
 
 class GaussianRule(Rule):

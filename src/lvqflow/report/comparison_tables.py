@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from lvqflow.evaluation.scores import ClassScore
-from lvqflow.lifelong.base import mean_of_scored
+from lvqflow.lifelong.state import mean_of_scored
 from lvqflow.report.comparison_results import DatasetResults
 from lvqflow.report.content import WEAK, ReportTable, percent, span, with_deviation
 

@@ -19,7 +19,8 @@ from lvqflow.evaluation.stream_scores import (
     StreamScores,
     group_accuracy,
 )
-from lvqflow.lifelong.base import Learner, mean_of_scored
+from lvqflow.lifelong.base import Learner
+from lvqflow.lifelong.state import mean_of_scored
 from lvqflow.report import plots
 from lvqflow.report.content import (
     SPARSE,

@@ -6,9 +6,9 @@ from lvqflow.classifiers import AnyClassifier
 from lvqflow.classifiers.trained import Vectors
 from lvqflow.core.errors import InputError
 from lvqflow.core.samples import Rows
-from lvqflow.data.copies import row_families
 from lvqflow.data.layouts.table import row_digests
-from lvqflow.data.picture_copies import picture_families
+from lvqflow.data.leaks.copies import row_families
+from lvqflow.data.leaks.pictures import picture_families
 from lvqflow.data.table import column_key
 from lvqflow.evaluation.predictions import TransferResult
 from lvqflow.evaluation.tuning import tuned

@@ -13,8 +13,8 @@ from lvqflow.core.samples import Rows
 from lvqflow.data.layouts import AnyObjectLayout
 from lvqflow.data.layouts.base import require_planned
 from lvqflow.data.leaks import copies_across_subjects
+from lvqflow.data.leaks.pictures import ALL_BUT_THE_SAME, SIDE, picture_families, thumbnail
 from lvqflow.data.listing import ObjectSet
-from lvqflow.data.picture_copies import ALL_BUT_THE_SAME, SIDE, picture_families, thumbnail
 from lvqflow.storage import work_files
 from lvqflow.storage.digests import require_unchanged
 from lvqflow.vision.reading import UnusableImage, read_image

@@ -16,9 +16,9 @@ from lvqflow.evaluation.stream_scores import (
     runs_by_learner,
 )
 from lvqflow.lifelong import AnyLearner
-from lvqflow.lifelong.base import Stream
 from lvqflow.lifelong.categoriser import Categoriser
 from lvqflow.lifelong.files import CATEGORISER
+from lvqflow.lifelong.state import Stream
 from lvqflow.storage import work_files
 from lvqflow.storage.tsv import write_records
 from lvqflow.vision.objects.files import OBJECT_TABLE, read_view_rows

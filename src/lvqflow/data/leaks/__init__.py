@@ -9,12 +9,12 @@ import numpy as np
 
 from lvqflow.core.errors import listed, refuse
 from lvqflow.core.samples import FeatureTable, Rows, first_alike
-from lvqflow.data.copies import row_families
 from lvqflow.data.layouts.table import NumberTable, row_digests
+from lvqflow.data.leaks.columns import LabelledColumns, Telltale
+from lvqflow.data.leaks.copies import row_families
 from lvqflow.data.listing import Listing
 from lvqflow.data.numbers import MISSING, plain_numbers
 from lvqflow.data.table import column_key
-from lvqflow.data.telltale_columns import LabelledColumns, Telltale
 
 _MOST_OF_MIXED_LABELS = 3  # more are a placeholder, such as the zeros of a failed measurement
 _STEMS = (

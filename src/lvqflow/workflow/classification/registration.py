@@ -14,7 +14,7 @@ from lvqflow.core.preprocessing import ANY_WHITE, NO_FACE, Cropping, Registratio
 from lvqflow.core.samples import Intake, Rejection, Rows, Samples
 from lvqflow.data.checks import DUPLICATES, SEVERAL_LABELS, contradictions, copies
 from lvqflow.data.leaks import with_families
-from lvqflow.data.picture_copies import picture_families, thumbnail
+from lvqflow.data.leaks.pictures import picture_families, thumbnail
 from lvqflow.storage import work_files
 from lvqflow.storage.tsv import write_records
 from lvqflow.vision.landmark_model import detector_version, landmark_model

@@ -13,7 +13,7 @@ import numpy as np
 from PIL import Image
 
 from lvqflow.core.samples import first_alike, joined
-from lvqflow.data.copies import CLEAR_JUMP, near_families, nearest_in, rife_families, room_for_copies
+from lvqflow.data.leaks.copies import CLEAR_JUMP, near_families, nearest_in, rife_families, room_for_copies
 
 SIDE = 16
 ALIKE, ALL_BUT_THE_SAME = 0.1, 0.005  # the share of a thumbnail's variance that its copy may leave unexplained
