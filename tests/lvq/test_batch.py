@@ -35,11 +35,12 @@ def problem(entry, seed, missing):
         X[8:][rng.random((12, 3)) < 0.25] = np.nan
     variant, counts = CLASSIFIERS.read(entry).variant(), np.array([2, 1, 2])
     model = start.begin(X, counts, None)
-    start.take_in(model, X, y, counts, rng, weights, variant.standardise)
+    training = start.Training(X, y, weights, counts, rng)
+    start.take_in(model, training, variant.standardise)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(prototypes, "_BLOCK_VALUES", 0)
         patch.setattr(prototypes, "_LEAST_BLOCK_ROWS", 8)
-        objective = objective_of(model, variant, 0.7, X, y, rng, weights)
+        objective = objective_of(model, variant, 0.7, training)
     point = objective.start() + 0.2 * rng.normal(size=len(objective.start()))
     return objective, point, (model.standardised(X), y, weights)
 

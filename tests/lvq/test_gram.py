@@ -10,6 +10,7 @@ from lvqflow.classifiers.trained import Products, Vectors
 from lvqflow.lvq import gram_solver
 from lvqflow.lvq.gram import centred_on, centred_products, gram_matrix, resolves_distances
 from lvqflow.lvq.gram_solver import fit_prototypes
+from lvqflow.lvq.start import Training
 
 EUCLIDEAN = ["rslvq", "lvq1", "lvq21", "lfm", "glvq"]
 SEEDS = st.integers(0, 10**6)
@@ -23,10 +24,10 @@ def wide(seed, dtype=float):
 
 def both_ways(entry, X, y, counts, weights):
     solver = CLASSIFIERS.read(entry).online_solver()
-    direct = solver.fit(X, y, counts, np.random.default_rng(0), weights)
+    direct = solver.fit(Training(X, y, weights, counts, np.random.default_rng(0)))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(type(solver), "fit", None)  # so it cannot pass by taking the same way
-        return direct, fit_prototypes(solver, X, y, counts, np.random.default_rng(0), weights)
+        return direct, fit_prototypes(solver, Training(X, y, weights, counts, np.random.default_rng(0)))
 
 
 @given(SEEDS, st.sampled_from(EUCLIDEAN), st.integers(1, 3), st.sampled_from([0.01, 0.1]))
@@ -92,9 +93,9 @@ def test_shared_matrix_is_not_used_where_an_outlier_or_offset_swamps_it():
 def test_wild_outlier_in_float32_is_left_to_the_vectors():
     X, y = wide(2, np.float32)
     X[0] *= 1e5
-    solver, arguments = CLASSIFIERS.read("glvq").online_solver(), (X, y, np.ones(3, int))
-    direct = solver.fit(*arguments, np.random.default_rng(0), np.ones(45))
-    ours = fit_prototypes(solver, *arguments, np.random.default_rng(0), np.ones(45))
+    solver, arguments = CLASSIFIERS.read("glvq").online_solver(), (X, y, np.ones(45), np.ones(3, int))
+    direct = solver.fit(Training(*arguments, np.random.default_rng(0)))
+    ours = fit_prototypes(solver, Training(*arguments, np.random.default_rng(0)))
     assert np.array_equal(ours.prototypes, direct.prototypes)
 
 

@@ -28,13 +28,6 @@ class GLVQ(GLVQFamily):
 
     Learning descends sigmoid(steepness * (d+ - d-) / (d+ + d-)), where d+ and d- are the squared distances to the
     nearest right and the nearest wrong prototype.
-
-    Examples
-    --------
-    >>> from lvqflow import GLVQ
-    >>> model = GLVQ(random_state=0).fit([[0], [1], [4], [5]], ["low", "low", "high", "high"])
-    >>> model.predict([[0.2], [4.8]]).tolist()
-    ['low', 'high']
     """
 
     preset = "glvq"
@@ -51,17 +44,6 @@ class GRLVQ(MetricLVQ, GLVQFamily):
     """Generalised relevance LVQ (Hammer & Villmann).
 
     GLVQ's cost, with a learned weight for each feature: d = sum of relevances_ * (x - w)^2.
-
-    Examples
-    --------
-    >>> from lvqflow import GRLVQ
-    >>> from sklearn.datasets import load_iris
-    >>> X, y = load_iris(return_X_y=True, as_frame=True)
-    >>> model = GRLVQ(random_state=0).fit(X, y)
-    >>> X.columns[model.feature_importances_.argmax()].startswith("petal")
-    True
-    >>> model.predict(X[:2]).tolist()
-    [0, 0]
     """
 
     preset = "grlvq"
@@ -98,17 +80,6 @@ class LGMLVQ(LocalMatrixLVQ, GLVQFamily):
     """Localised GMLVQ (Schneider, Biehl & Hammer).
 
     GLVQ's cost, with a learned linear map for each class or prototype. So the borders can be curved.
-
-    Examples
-    --------
-    >>> from lvqflow import LGMLVQ
-    >>> from sklearn.datasets import load_iris
-    >>> X, y = load_iris(return_X_y=True, as_frame=True)
-    >>> model = LGMLVQ(random_state=0).fit(X, y)
-    >>> X.columns[model.feature_importances_.argmax()].startswith("petal")
-    True
-    >>> model.local_relevance_matrices_.shape
-    (3, 4, 4)
     """
 
     preset = "lgmlvq"

@@ -15,13 +15,6 @@ class LVQ1(LVQ):
     """Kohonen's LVQ1.
 
     The nearest prototype is attracted if its label is right, and else repelled.
-
-    Examples
-    --------
-    >>> from lvqflow import LVQ1
-    >>> model = LVQ1(random_state=0).fit([[0], [1], [4], [5]], ["low", "low", "high", "high"])
-    >>> model.predict([[0.2], [4.8]]).tolist()
-    ['low', 'high']
     """
 
     preset = "lvq1"
@@ -41,13 +34,6 @@ class LVQ21(LVQ):
     For a sample near the border, the nearest right prototype is attracted and the nearest wrong one repelled.
     Near means that its two distances have a ratio of at least (1 - window) / (1 + window).
     It can diverge. Training then stops, with a warning and `diverged_` set.
-
-    Examples
-    --------
-    >>> from lvqflow import LVQ21
-    >>> model = LVQ21(random_state=0).fit([[0], [1], [4], [5]], ["low", "low", "high", "high"])
-    >>> model.predict([[0.2], [4.8]]).tolist()
-    ['low', 'high']
     """
 
     preset = "lvq21"
@@ -68,13 +54,6 @@ class LFM(LVQ):
     """Learning from mistakes.
 
     For a misclassified sample, the nearest right prototype is attracted and the nearest wrong one repelled.
-
-    Examples
-    --------
-    >>> from lvqflow import LFM
-    >>> model = LFM(random_state=0).fit([[0], [1], [4], [5]], ["low", "low", "high", "high"])
-    >>> model.predict([[0.2], [4.8]]).tolist()
-    ['low', 'high']
     """
 
     preset = "lfm"

@@ -1,8 +1,7 @@
 """What all LVQ classifiers share: prototypes, a rule and the on-line solver, and with a cost the batch solver too."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Annotated, Self
 
 import numpy as np
@@ -17,6 +16,7 @@ from lvqflow.core.model import Model
 from lvqflow.lvq.gram_solver import fit_on_gram, fit_prototypes, float32_suffices
 from lvqflow.lvq.online import OnlineSolver, RateSchedule
 from lvqflow.lvq.prototypes import PrototypeModel
+from lvqflow.lvq.start import Training
 from lvqflow.lvq.variant import Rule, Variant
 
 if TYPE_CHECKING:
@@ -71,28 +71,19 @@ class LVQ(BuiltInClassifier):
     def in_batch(self) -> bool:
         return False
 
-    def train(
-        self,
-        X: np.ndarray,
-        y: np.ndarray,
-        counts: np.ndarray,
-        rng: np.random.Generator,
-        weights: np.ndarray,
-        initial: np.ndarray | None = None,
-    ) -> PrototypeModel:
-        """Class c gets counts[c] prototypes, which `initial` may give."""
-        model = self._solver()(X, y, counts, rng, weights, initial)
-        model.fit_inverse_temperature(X, y, weights)
+    def train(self, training: Training) -> PrototypeModel:
+        model = self._solved(training)
+        model.fit_inverse_temperature(training.X, training.y, training.weights)
         return model
 
     def fit_weighted(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, seed: int) -> PrototypeModel:
-        return self.train(X, y, self._counts(y), np.random.default_rng(seed), weights)
+        return self.train(self._training(X, y, weights, seed))
 
     def fit_on_gram(self, gram: np.ndarray, y: np.ndarray, seed: int) -> Model:
         if float32_suffices(gram, y):
             gram = gram.astype(np.float32)
         weights = np.ones(len(y))
-        model = fit_on_gram(self.online_solver(), gram, y, self._counts(y), np.random.default_rng(seed), weights)
+        model = fit_on_gram(self.online_solver(), self._training(gram, y, weights, seed))
         model.fit_inverse_temperature(gram, y, weights)
         return model
 
@@ -110,9 +101,8 @@ class LVQ(BuiltInClassifier):
         scaled_copy = 4 * rows * features / 1e6 if self.scale else 0
         return Cost(scaled_copy, self._passes() * self.prototypes_per_class * rows * features / 5e9)
 
-    def _solver(self) -> Callable[..., PrototypeModel]:
-        """It takes the arguments of `train`."""
-        return partial(fit_prototypes, self.online_solver())
+    def _solved(self, training: Training) -> PrototypeModel:
+        return fit_prototypes(self.online_solver(), training)
 
     def _schedule(self) -> RateSchedule:
         return RateSchedule(self._epochs(), self.schedule == "constant", self.patience)
@@ -123,8 +113,8 @@ class LVQ(BuiltInClassifier):
     def _passes(self) -> int:
         return self._epochs()
 
-    def _counts(self, y: np.ndarray) -> np.ndarray:
-        return np.full(y.max() + 1, self.prototypes_per_class)
+    def _training(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, seed: int) -> Training:
+        return Training(X, y, weights, np.full(y.max() + 1, self.prototypes_per_class), np.random.default_rng(seed))
 
 
 class CostLVQ(LVQ):
@@ -142,8 +132,8 @@ class CostLVQ(LVQ):
 
         return BatchSolver(self.variant(), self.max_iter, self.tol)
 
-    def _solver(self) -> Callable[..., PrototypeModel]:
-        return self.batch_solver().fit if self.in_batch() else super()._solver()
+    def _solved(self, training: Training) -> PrototypeModel:
+        return self.batch_solver().fit(training) if self.in_batch() else super()._solved(training)
 
     def problems(self) -> Iterator[Problem]:
         yield from super().problems()

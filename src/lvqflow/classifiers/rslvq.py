@@ -62,17 +62,6 @@ class MRSLVQ(MatrixLVQ):
     """Matrix RSLVQ (Schneider, Biehl & Hammer).
 
     RSLVQ's cost, with a learned linear map. The map's size takes the place of `softness`.
-
-    Examples
-    --------
-    >>> from lvqflow import MRSLVQ
-    >>> from sklearn.datasets import load_iris
-    >>> X, y = load_iris(return_X_y=True, as_frame=True)
-    >>> model = MRSLVQ(random_state=0).fit(X, y)
-    >>> X.columns[model.feature_importances_.argmax()].startswith("petal")
-    True
-    >>> model.predict_proba(X[:1]).round(2).tolist()
-    [[1.0, 0.0, 0.0]]
     """
 
     preset = "mrslvq"
@@ -89,17 +78,6 @@ class LMRSLVQ(MRSLVQ, LocalMatrixLVQ):
 
     RSLVQ's cost, with a learned linear map for each class or prototype. So the borders can be curved. The maps' sizes
     take the place of `softness`.
-
-    Examples
-    --------
-    >>> from lvqflow import LMRSLVQ
-    >>> from sklearn.datasets import load_iris
-    >>> X, y = load_iris(return_X_y=True, as_frame=True)
-    >>> model = LMRSLVQ(random_state=0).fit(X, y)
-    >>> X.columns[model.feature_importances_.argmax()].startswith("petal")
-    True
-    >>> model.local_relevance_matrices_.shape
-    (3, 4, 4)
     """
 
     preset = "lmrslvq"

@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,7 +40,8 @@ class Plugin:
             exec(compile(self.source, self.path, "exec"), vars(module))
         except Exception as error:
             del sys.modules[self.module_name]
-            raise InputError(f"The plugin {self._place_of(error)} cannot be loaded. {_cause(error)}") from error
+            place = place_of(error, [self.path]) or self.path.name
+            raise InputError(f"The plugin {place} cannot be loaded. {_cause(error)}") from error
 
     def define(self) -> None:
         """Make its classes known in this process, without registering them."""
@@ -51,12 +52,6 @@ class Plugin:
                     self.run()
                 finally:
                     registering.reset(token)
-
-    def _place_of(self, error: Exception) -> str:
-        lines = [
-            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(self.path)
-        ]
-        return f"{self.path.name}, line {lines[-1]}" if lines else self.path.name
 
 
 def load_plugins(files: Iterable[str]) -> None:
@@ -99,12 +94,15 @@ def plugin_classes(kind: type) -> list[type]:
     return [each for each in values if isinstance(each, type) and issubclass(each, kind) and each.__module__ in own]
 
 
+def place_of(error: BaseException, plugins: Collection[Path]) -> str:
+    """The last line of these files on the way to an error, or else an empty string."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename).resolve() in plugins]
+    return f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}" if frames else ""
+
+
 def fault_in_words(error: Exception) -> str:
-    """With the plugin's last line on the way to it."""
-    files = {str(path) for path in _loaded}
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in files]
-    place = f" It arose in {Path(frames[-1].filename).name}, line {frames[-1].lineno}." if frames else ""
-    return f"{_cause(error).rstrip('.')}.{place} Mend the plugin, or what it is given."
+    where = f" It arose in {place}." if (place := place_of(error, _loaded)) else ""
+    return f"{_cause(error).rstrip('.')}.{where} Mend the plugin, or what it is given."
 
 
 def _cause(error: Exception) -> str:

@@ -14,7 +14,7 @@ from lvqflow.lvq.objective import Objective, Part, Preconditioner, Pull, feature
 from lvqflow.lvq.projection import MainAxes
 from lvqflow.lvq.prototypes import PrototypeModel
 from lvqflow.lvq.scaling import varies
-from lvqflow.lvq.start import tightening
+from lvqflow.lvq.start import Training, tightening
 from lvqflow.lvq.variant import Variant
 
 _WINDOW = 10  # iterations over which progress is judged, since single ones are uneven
@@ -30,29 +30,21 @@ _ROUNDING = 1e-10  # of a variance within a class, for standardised features
 
 @dataclass(frozen=True)
 class BatchSolver:
-    """Class c gets counts[c] prototypes, and a sample counts as many times as its weight says."""
+    """A sample counts as many times as its weight says."""
 
     variant: Variant
     max_iter: int
     tol: float
     penalty: float = 0
 
-    def fit(
-        self,
-        X: np.ndarray,
-        y: np.ndarray,
-        counts: np.ndarray,
-        rng: np.random.Generator,
-        weights: np.ndarray,
-        initial: np.ndarray | None = None,
-    ) -> PrototypeModel:
-        model = start.begin(X, counts, initial)
+    def fit(self, training: Training) -> PrototypeModel:
+        X, model = training.X, start.begin(training.X, training.counts, training.initial)
         # NumPy's and SciPy's BLAS threads would wait on each other in turn. One is quicker, and always rounds alike.
         with _thread_pools().limit(limits=1, user_api="blas"):
-            start.take_in(model, X, y, counts, rng, weights, self.variant.standardise)
-            objective = objective_of(model, self.variant, self.penalty, X, y, rng, weights)
+            start.take_in(model, training, self.variant.standardise)
+            objective = objective_of(model, self.variant, self.penalty, training)
             parameters = objective.start()
-            if len(np.unique(y)) > 1 and varies(model.mean, model.variances).any():
+            if len(np.unique(training.y)) > 1 and varies(model.mean, model.variances).any():
                 parameters = self._minimum(objective, model)
             W, omega = objective.unpacked(parameters)
         model.prototypes = (model.mean + model.metric.unscaled(W)).astype(X.dtype)
@@ -96,21 +88,16 @@ class BatchSolver:
         return len(costs) > _WINDOW and costs[-1 - _WINDOW] - costs[-1] < _WINDOW * self.tol * costs[-1]
 
 
-def objective_of(
-    model: PrototypeModel,
-    variant: Variant,
-    metric_penalty: float,
-    X: np.ndarray,
-    y: np.ndarray,
-    rng: np.random.Generator,
-    weights: np.ndarray,
-) -> Objective:
+def objective_of(model: PrototypeModel, variant: Variant, metric_penalty: float, training: Training) -> Objective:
     """It also starts the model's metric."""
+    X, y, weights, *_ = training
     scales, varying = start.feature_scales(model, variant.standardise), varies(model.mean, model.variances)
     model.metric = Euclidean(scales if variant.standardise or variant.learns_metric() else None)
     samples, pull, preconditioner = _standardised(model, X), Pull(Euclidean.omega, 0), None
     if variant.learns_metric():
-        model.metric, pull, preconditioner = _learned_metric(model, variant, metric_penalty, samples.X, y, rng, weights)
+        model.metric, pull, preconditioner = _learned_metric(
+            model, variant, metric_penalty, training._replace(X=samples.X)
+        )
     variances = model.metric.scaled_variances(model.variances)
     return Objective(
         parts=[Part(samples.take(rows), y[rows], weights[rows]) for rows in model.blocks(len(X))],
@@ -133,15 +120,10 @@ def _standardised(model: PrototypeModel, X: np.ndarray) -> Block:
 
 
 def _learned_metric(
-    model: PrototypeModel,
-    variant: Variant,
-    metric_penalty: float,
-    Z: np.ndarray,
-    y: np.ndarray,
-    rng: np.random.Generator,
-    weights: np.ndarray,
+    model: PrototypeModel, variant: Variant, metric_penalty: float, training: Training
 ) -> tuple[Metric, Pull, Preconditioner | None]:
-    """It stretches the standardised samples Z in place, to the scales of the metric."""
+    """It stretches the standardised samples in place, to the scales of the metric."""
+    Z, y, weights, _, rng, _ = training
     classes, varying = ClassMoments(Z, y, weights), varies(model.mean, model.variances)
     stretches = classes.stretches()
     Z *= stretches.astype(Z.dtype)

@@ -11,7 +11,7 @@ from lvqflow.lvq.gram import as_queries, gram_is_smaller
 from lvqflow.lvq.online import OnlineSolver, has_diverged
 from lvqflow.lvq.prototypes import PrototypeModel
 from lvqflow.lvq.scaling import has_missing
-from lvqflow.lvq.start import centres_on_gram
+from lvqflow.lvq.start import Training, centres_on_gram
 
 _SAMPLES_PER_PASS_AND_PROTOTYPE = 8  # with more, one fit saves less than its Gram matrix costs
 _LEAST_SEPARATION = 1e-3
@@ -49,25 +49,18 @@ class GramPrototypes(ProbabilityModel):
         return np.maximum(X[:, -1:] - 2 * X[:, :-1] @ self.coefficients.T + self.lengths, 0)
 
 
-def fit_prototypes(
-    solver: OnlineSolver,
-    X: np.ndarray,
-    y: np.ndarray,
-    counts: np.ndarray,
-    rng: np.random.Generator,
-    weights: np.ndarray,
-    initial: np.ndarray | None = None,
-) -> PrototypeModel:
+def fit_prototypes(solver: OnlineSolver, training: Training) -> PrototypeModel:
     """`solver.fit`, by way of the Gram matrix where that is quicker."""
+    X, y, weights, counts, _, initial = training
     repaid = len(X) <= _SAMPLES_PER_PASS_AND_PROTOTYPE * solver.schedule.epochs * counts.sum()
     in_span = initial is None and not solver.variant.learns_metric() and not solver.variant.standardise
     if not (in_span and repaid and gram_is_smaller(*X.shape) and len(np.unique(y)) > 1) or has_missing(X):
-        return solver.fit(X, y, counts, rng, weights, initial)
+        return solver.fit(training)
     offsets, mean, variances = centred(X, weights)
     gram = offsets @ offsets.T
     if gram.dtype == np.float32 and not float32_suffices(gram, y):
-        return solver.fit(X, y, counts, rng, weights)
-    fitted = fit_on_gram(solver, gram, y, counts, rng, weights)
+        return solver.fit(training)
+    fitted = fit_on_gram(solver, training._replace(X=gram))
     return PrototypeModel(
         len(counts),
         (mean + fitted.coefficients.astype(X.dtype) @ offsets).astype(X.dtype),
@@ -82,15 +75,9 @@ def fit_prototypes(
     )
 
 
-def fit_on_gram(
-    solver: OnlineSolver,
-    gram: np.ndarray,
-    y: np.ndarray,
-    counts: np.ndarray,
-    rng: np.random.Generator,
-    weights: np.ndarray,
-) -> GramPrototypes:
-    """`gram` is centred on the samples' weighted mean. So a prototype's squared length shows how far it has strayed."""
+def fit_on_gram(solver: OnlineSolver, training: Training) -> GramPrototypes:
+    """X is a Gram matrix, centred on the weighted mean. So a prototype's length shows how far it has strayed."""
+    gram, y, weights, counts, rng, _ = training
     present = np.unique(y)
     classes = np.repeat(present, counts[present])
     coefficients = np.zeros((len(classes), len(gram)))
@@ -104,7 +91,7 @@ def fit_on_gram(
     rule, reach = solver.variant.rule.at_scale(total_variance), max(total_variance, lengths.max())
     model = GramPrototypes(coefficients.copy(), lengths.copy(), classes, rule.decision())
     for decay in solver.schedule.decays(model.learning_curve):
-        epoch = solver.epoch(rule, classes, gram, y, rng, weights, decay)
+        epoch = solver.epoch(rule, classes, training, decay)
         mistakes = present_on_gram(coefficients, products, lengths, *epoch)
         if has_diverged(lengths.max(), model.lengths.max(), reach):
             model.diverged = True

@@ -11,7 +11,7 @@ from lvqflow.lvq.online_loops import Epoch
 from lvqflow.lvq.projection import quick_projection
 from lvqflow.lvq.prototypes import PrototypeModel
 from lvqflow.lvq.scaling import has_missing
-from lvqflow.lvq.start import filled, found_prototypes, tightening
+from lvqflow.lvq.start import Training, filled, found_prototypes, tightening
 from lvqflow.lvq.variant import Rule, Variant
 
 _HALF_RATE_AFTER = 3000  # samples, in a stream
@@ -56,63 +56,39 @@ class RateSchedule:
 
 @dataclass(frozen=True)
 class OnlineSolver:
-    """Class c gets counts[c] prototypes, and a sample's weight multiplies its step."""
+    """A sample's weight multiplies its step."""
 
     variant: Variant
     schedule: RateSchedule
     learning_rate: float
     metric_learning_rate: float = 0
 
-    def fit(
-        self,
-        X: np.ndarray,
-        y: np.ndarray,
-        counts: np.ndarray,
-        rng: np.random.Generator,
-        weights: np.ndarray,
-        initial: np.ndarray | None = None,
-    ) -> PrototypeModel:
-        model = start.begin(X, counts, initial)
-        start.take_in(model, X, y, counts, rng, weights, self.variant.standardise)
-        self._train(model, X, y, rng, weights, self.schedule.decays(model.learning_curve))
+    def fit(self, training: Training) -> PrototypeModel:
+        model = start.begin(training.X, training.counts, training.initial)
+        start.take_in(model, training, self.variant.standardise)
+        self._train(model, training, self.schedule.decays(model.learning_curve))
         return model
 
-    def partial_fit(
-        self,
-        model: PrototypeModel,
-        X: np.ndarray,
-        y: np.ndarray,
-        counts: np.ndarray,
-        rng: np.random.Generator,
-        weights: np.ndarray,
-    ) -> None:
+    def partial_fit(self, model: PrototypeModel, training: Training) -> None:
         """Make one shuffled pass."""
         known, standardise = len(model.prototypes), self.variant.standardise
         model.converged = True
-        start.take_in(model, X, y, counts, rng, weights, standardise)
+        start.take_in(model, training, standardise)
         if model.founders is not None or len(model.prototypes) > known:
-            scales = start.feature_scales(model, standardise) if standardise else np.ones(X.shape[1])
-            found_prototypes(model, X, y, known, scales)
-        self._train(model, X, y, rng, weights, [self.schedule.stream_decay(model.samples_presented)])
+            scales = start.feature_scales(model, standardise) if standardise else np.ones(training.X.shape[1])
+            found_prototypes(model, training.X, training.y, known, scales)
+        self._train(model, training, [self.schedule.stream_decay(model.samples_presented)])
 
-    def epoch(
-        self,
-        rule: Rule,
-        prototype_classes: np.ndarray,
-        X: np.ndarray,
-        y: np.ndarray,
-        rng: np.random.Generator,
-        weights: np.ndarray,
-        decay: float,
-    ) -> Epoch:
+    def epoch(self, rule: Rule, prototype_classes: np.ndarray, training: Training, decay: float) -> Epoch:
         """One shuffled pass."""
-        rows, heaviest = np.arange(len(X)), 1 / max(self.learning_rate, self.metric_learning_rate)
+        weights, rows = training.weights, np.arange(len(training.X))
+        heaviest = 1 / max(self.learning_rate, self.metric_learning_rate)
         if weights.max() > heaviest:  # in one step, a rare class's weight would throw the model about
             turns = np.where(weights > heaviest, np.ceil(weights / (_WEIGHT_PER_TURN * weights.mean())), 1)
             rows, weights = np.repeat(rows, turns.astype(np.int64)), weights / turns
         steps = np.minimum(self.learning_rate * decay * weights, 1)  # no step may pass its sample
-        order, rates = rng.permutation(rows), steps * rule.rate_factor()
-        return Epoch(prototype_classes, rule.strengths, float(rule.parameter), X, y, order, rates)
+        order, rates = training.rng.permutation(rows), steps * rule.rate_factor()
+        return Epoch(prototype_classes, rule.strengths, float(rule.parameter), training.X, training.y, order, rates)
 
     def _update_metric(self, model: PrototypeModel, X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> None:
         """Start it, or let it follow the stream's new classes and scales."""
@@ -133,27 +109,20 @@ class OnlineSolver:
             model.metric = model.metric.with_scales(start.feature_scales(model, standardise))
         model.metric = model.metric.extended_to(model.prototype_classes)
 
-    def _train(
-        self,
-        model: PrototypeModel,
-        X: np.ndarray,
-        y: np.ndarray,
-        rng: np.random.Generator,
-        weights: np.ndarray,
-        decays: Iterable[float],
-    ) -> None:
+    def _train(self, model: PrototypeModel, training: Training, decays: Iterable[float]) -> None:
         """Make one pass per decay. If one diverges, undo it and stop."""
-        self._update_metric(model, X, y, rng)
+        self._update_metric(model, training.X, training.y, training.rng)
         rule = self.variant.rule.at_scale(float(model.metric.scaled_variances(model.variances).sum()))
         model.decision = rule.decision(model.metric.gain())
         if len(np.unique(model.prototype_classes)) < 2:
             return
-        X, W, missing = model.metric.scaled(X), model.metric.scaled(model.prototypes).copy(), has_missing(X)
+        W, missing = model.metric.scaled(model.prototypes).copy(), has_missing(training.X)
+        training = training._replace(X=model.metric.scaled(training.X))
         excursion, reach = self._excursion(model, model.prototypes), self._length(model, model.variances)
         if model.samples_presented == 0:  # given prototypes may start far outside the data
             reach = max(reach, excursion)
         for decay in decays:
-            epoch = self.epoch(rule, model.prototype_classes, X, y, rng, weights, decay)
+            epoch = self.epoch(rule, model.prototype_classes, training, decay)
             metric, mistakes = model.metric.learn(W, epoch, self.metric_learning_rate / self.learning_rate, missing)
             moved, before = metric.unscaled(W), excursion
             excursion = self._excursion(model, moved)
@@ -162,7 +131,7 @@ class OnlineSolver:
                 return
             model.prototypes, model.metric = moved, metric.normalised() if rule.ignores_size else metric
             model.decision = rule.decision(model.metric.gain())
-            model.samples_presented += len(X)
+            model.samples_presented += len(training.X)
             model.learning_curve.append(mistakes / len(epoch.order))
 
     def _excursion(self, model: PrototypeModel, prototypes: np.ndarray) -> float:

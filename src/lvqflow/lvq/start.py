@@ -5,6 +5,8 @@ centre, and the two centres that lose least by it are merged (Ward's criterion).
 behind each prototype. It is infinite for one that is settled.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lvqflow.lvq.prototypes import PrototypeModel
@@ -19,6 +21,17 @@ _MOST_TIGHTENING = 30
 _CLEARLY_TIGHTER = 0.8  # as a share of the summed squared distances
 
 
+class Training(NamedTuple):
+    """What a solver is given."""
+
+    X: np.ndarray  # or its Gram matrix
+    y: np.ndarray
+    weights: np.ndarray
+    counts: np.ndarray  # class c gets counts[c] prototypes
+    rng: np.random.Generator
+    initial: np.ndarray | None = None  # the prototypes, class by class
+
+
 def begin(X: np.ndarray, counts: np.ndarray, initial: np.ndarray | None) -> PrototypeModel:
     """A model that has seen nothing. It has prototypes only if `initial` gives them, class by class."""
     n_features = X.shape[1]
@@ -31,16 +44,9 @@ def begin(X: np.ndarray, counts: np.ndarray, initial: np.ndarray | None) -> Prot
     )
 
 
-def take_in(
-    model: PrototypeModel,
-    X: np.ndarray,
-    y: np.ndarray,
-    counts: np.ndarray,
-    rng: np.random.Generator,
-    weights: np.ndarray,
-    standardise: bool,
-) -> None:
-    """Update the moments, and give each new class c its counts[c] prototypes."""
+def take_in(model: PrototypeModel, training: Training, standardise: bool) -> None:
+    """Update the moments, and give each new class its prototypes."""
+    X, y, weights, counts, rng, _ = training
     unseen = _never_present(model)
     update_moments(model, X, weights)
     if unseen.any():  # the prototypes have only had a placeholder there

@@ -7,7 +7,6 @@ import os
 import random
 import sys
 import time
-import traceback
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, chdir, contextmanager, suppress
@@ -21,7 +20,7 @@ from pydantic import ConfigDict, validate_call
 
 from lvqflow.core.errors import InputError
 from lvqflow.core.fingerprint import SourceStamps
-from lvqflow.core.plugins import load_plugins, unload_plugins
+from lvqflow.core.plugins import load_plugins, place_of, unload_plugins
 from lvqflow.core.progress import progress_beside
 from lvqflow.storage.atomic import remove_partials
 from lvqflow.workflow.cache import Cache
@@ -89,9 +88,7 @@ def run(job: Job) -> Ending:
 def _fault(error: BaseException, job: Job) -> str:
     """Of an error that no input explains."""
     cause, plugins = f"{type(error).__name__}: {error}", {Path(file).resolve() for file in job.setup.plugins}
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename).resolve() in plugins]
-    if frames:
-        place = f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}"
+    if place := place_of(error, plugins):
         return f"{cause}\nIt arose in {place}. Mend that plugin, and run again. {job.log} has the traceback."
     culprit = "lvqflow or a plugin" if plugins else "lvqflow"
     return f"{cause}\nThis is a fault in {culprit}. Please report it, with the traceback in {job.log}."

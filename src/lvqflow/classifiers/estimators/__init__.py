@@ -29,6 +29,12 @@ _BASES: dict[type, type[LVQEstimator]] = {
     RSLVQ: SoftEstimator,
     LVQ: LVQEstimator,
 }
+_EXAMPLE = """Examples
+--------
+>>> from lvqflow import {name}
+>>> model = {name}(random_state=0).fit([[0], [1], [4], [5]], ["low", "low", "high", "high"])
+>>> model.predict([[0.2], [4.8]]).tolist()
+['low', 'high']"""
 _made: dict[type[Component], type] = {}
 
 
@@ -58,9 +64,11 @@ def _docstring(declaration: type[Component], base: type, parameters: list[Parame
     lines += ["", "Attributes", "----------"]
     for name, member in inspect.getmembers(base, lambda member: isinstance(member, property)):
         if re.fullmatch(r"[a-z]\w*_", name):
-            kind, _, meaning = " ".join(member.__doc__.split()).partition(": ")
+            kind, _, meaning = " ".join((member.__doc__ or "").split()).partition(": ")
             lines += [f"{name} : {kind}", _indented(meaning)]
     opening, *sections = re.split(r"^(?=\w+\n-+$)", inspect.cleandoc(declaration.__doc__ or ""), flags=re.MULTILINE)
+    if not any(section.startswith("Examples") for section in sections):
+        sections.append(_EXAMPLE.format(name=declaration.__name__))
     return "\n\n".join(part.strip() for part in (opening, "\n".join(lines), *sections))
 
 

@@ -33,7 +33,7 @@ from lvqflow.lvq.metrics import LearnedMetric, LocalMatrices
 from lvqflow.lvq.prototypes import PrototypeModel
 from lvqflow.lvq.relevances import Relevances
 from lvqflow.lvq.scaling import few_features_dominate, has_missing, present_moments
-from lvqflow.lvq.start import begin
+from lvqflow.lvq.start import Training, begin
 
 _CHECKED_WITH_THE_LABELS = ("prototypes_per_class", "class_weight")
 _BY_LABEL = "; or a list in the order of `classes_`, or a dict by label"
@@ -79,7 +79,9 @@ class LVQEstimator(ClassifierEstimator):
         counts = prototype_counts(self.prototypes_per_class, classes, more_may_come=False)
         self._seed, start = seed_from(self.random_state), self._start(samples, counts)
         samples, indices, weights = _weighted_only(samples, indices, weights)
-        self._model = classifier.train(samples, indices, counts, np.random.default_rng(self._seed), weights, start)
+        self._model = classifier.train(
+            Training(samples, indices, weights, counts, np.random.default_rng(self._seed), start)
+        )
         self.classes_ = classes
         self._warn_of_trouble()
         return self
@@ -111,7 +113,7 @@ class LVQEstimator(ClassifierEstimator):
         self.classes_, self._model.n_classes = known, len(known)
         samples, indices, weights = _weighted_only(samples, np.searchsorted(known, labels), weights)
         rng = np.random.default_rng([self._seed, self._model.samples_presented])
-        classifier.online_solver().partial_fit(self._model, samples, indices, counts, rng, weights)
+        classifier.online_solver().partial_fit(self._model, Training(samples, indices, weights, counts, rng))
         self._warn_of_trouble()
         return self
 

@@ -11,7 +11,7 @@ from lvqflow.core.objects import MAX_CATEGORIES, category_names
 from lvqflow.core.plugins import fault_in_words
 from lvqflow.data.checks import spelling_variants
 from lvqflow.data.files import MAX_ROWS, NOT_AN_IMAGE, files_under, is_file, natural_order
-from lvqflow.data.layouts.base import Location, SubjectsOptional, ViewFileLayout
+from lvqflow.data.layouts.base import BaseLayout, Location, SubjectsOptional, ViewFileLayout
 from lvqflow.data.layouts.objects import check_views, draw_split
 from lvqflow.data.listing import Entry, Listing, ObjectSet, ViewEntry, split_named
 
@@ -50,7 +50,15 @@ class LabelledObject(NamedTuple):
     split: str = ""
 
 
-class Layout(SubjectsOptional):
+class _SimpleLayout(BaseLayout):
+    path: Location
+
+    def files(self) -> list[Path]:
+        """All below `path` that may be images."""
+        return [file for file in files_under(Path(self.path)) if not NOT_AN_IMAGE.fullmatch(file.name)]
+
+
+class Layout(SubjectsOptional, _SimpleLayout):
     """A way in which labelled images lie on disk. A subclass names its `preset`, and defines `samples`.
 
     Examples
@@ -70,10 +78,6 @@ class Layout(SubjectsOptional):
     def samples(self) -> Iterable[Sample]:
         """In any order."""
 
-    def files(self) -> list[Path]:
-        """All below `path` that may be images."""
-        return _images_under(self.path)
-
     def find(self) -> Listing:
         listing = Listing(_gathered(self, self.samples, Sample, self._entry))
         listing.entries.sort(key=lambda entry: natural_order(Path(entry.file)))
@@ -92,7 +96,7 @@ class Layout(SubjectsOptional):
         return Entry(_shown(file, self.path), file, subject, label, file, eyes, split=split_named(split) or split)
 
 
-class ObjectLayout(ViewFileLayout):
+class ObjectLayout(ViewFileLayout, _SimpleLayout):
     """A way in which the life-long study's objects lie on disk. A subclass names its `preset`, and defines `objects`.
 
     Examples
@@ -108,15 +112,9 @@ class ObjectLayout(ViewFileLayout):
     []
     """
 
-    path: Location
-
     @abstractmethod
     def objects(self) -> Iterable[LabelledObject]:
         """In any order."""
-
-    def files(self) -> list[Path]:
-        """All below `path` that may be images."""
-        return _images_under(self.path)
 
     def read(self, seed: int) -> ObjectSet:
         given = sorted(_gathered(self, self.objects, LabelledObject, _as_text), key=lambda each: each.name)
@@ -142,7 +140,7 @@ class ObjectLayout(ViewFileLayout):
 
 
 def _gathered(
-    layout: Layout | ObjectLayout, listing: Callable[[], Iterable], kind: type, convert: Callable[..., Item]
+    layout: _SimpleLayout, listing: Callable[[], Iterable], kind: type, convert: Callable[..., Item]
 ) -> list[Item]:
     """A file with an unexpected name often makes the plugin fail, so its error comes with its line."""
     items = []
@@ -180,7 +178,7 @@ def _object_problems(given: LabelledObject, so_far: ObjectSet, has_split: bool) 
         yield f"split is {given.split!r}. {suggest(given.split, ('train', 'test'))}"
 
 
-def _compare_with_the_disk(layout: Layout | ObjectLayout, files: list[str], found: Listing | ObjectSet) -> None:
+def _compare_with_the_disk(layout: _SimpleLayout, files: list[str], found: Listing | ObjectSet) -> None:
     for file in files:
         if not is_file(file):
             found.problems.append(f"{file} is not a file. Let the layout {layout.preset} begin it with `self.path`.")
@@ -188,10 +186,6 @@ def _compare_with_the_disk(layout: Layout | ObjectLayout, files: list[str], foun
         given = {Path(file).absolute() for file in files}
         others = [str(file) for file in layout.files() if file.absolute() not in given]
         found.notes += listed(f"Files that the layout {layout.preset} leaves out", others)
-
-
-def _images_under(path: str) -> list[Path]:
-    return [file for file in files_under(Path(path)) if not NOT_AN_IMAGE.fullmatch(file.name)]
 
 
 def _shown(file: str, path: str) -> str:

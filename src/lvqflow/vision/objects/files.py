@@ -67,13 +67,12 @@ def _decode_table_1(file: hdf5.Reader) -> ObjectTable:
 # Version 2 only names its extractor, and version 3 its white level.
 CHOSEN_PARTS = Format("detectors", _encode_parts, dict.fromkeys((1, 2, 3), _decode_parts_1))
 OBJECT_TABLE = Format("object features", _encode_table, dict.fromkeys((1, 2, 3), _decode_table_1))
-_ROW_DECODERS = dict.fromkeys((1, 2, 3), _decode_rows_1)
 
 
 def read_view_rows(path: StrPath) -> ViewRows:
     """A table without its features, which may be large."""
     with OBJECT_TABLE.opened(path) as file:
-        return _ROW_DECODERS[file.version](file)
+        return _decode_rows_1(file)
 
 
 def write_in_blocks(path: StrPath, blocks: Iterable[np.ndarray], rows: ViewRows, detectors: Detectors) -> None:
