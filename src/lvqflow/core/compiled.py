@@ -5,7 +5,7 @@ Numba is imported on a kernel's first use. So a kernel can stand beside its meth
 
 import time
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from lvqflow.core.fingerprint import source_digest, source_files
@@ -59,16 +59,37 @@ class _Deferred:
             # After an edit since the import, the old code would be cached under the new code's name.
             is_current = all(source.stat().st_mtime_ns < self._defined_at for source in source_files(file))
             try:
-                self._compiled = self._compile(cache=is_current)
+                self._compiled = self._compile(cached=is_current)
             except RuntimeError:  # neither the package nor home is writable, so each process compiles for itself
-                self._compiled = self._compile(cache=False)
+                self._compiled = self._compile(cached=False)
         return self._compiled
 
-    def _compile(self, cache: bool) -> Compiled:
+    def _compile(self, cached: bool) -> Compiled:
         import numba
 
         compiler: Compiled = partial(numba.cfunc, self._signature) if self._signature else numba.njit
-        compiled = compiler(cache=cache, error_model="numpy", **self._options)(self._function)
+        compiled = compiler(cache=cached, error_model="numpy", pipeline_class=_pipeline(), **self._options)(
+            self._function
+        )
         if self._signature:  # else each call of a kernel works it out, in 50 microseconds
             compiled._numba_type_ = numba.typeof(compiled)
         return compiled
+
+
+@cache
+def _pipeline() -> type:
+    """Numba compiles `x ** 2` once in a process, with the freedoms of its first user.
+
+    A kernel's last bit would then depend on what was compiled before it, and on-line learning can grow that into other
+    answers. So an exact one always goes first. A kernel that comes from the cache pays nothing for this.
+    """
+    import numba
+
+    exact_square = numba.njit(lambda x: x**2, error_model="numpy", fastmath=False)
+
+    class ExactPowersFirst(numba.core.compiler.Compiler):
+        def compile_extra(self, function: Callable[..., Any]) -> object:
+            exact_square(1.0)
+            return super().compile_extra(function)
+
+    return ExactPowersFirst
