@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -68,8 +69,7 @@ def call(job: str, /, libraries: object = "", **arguments: object) -> Callable[[
             _for_job(libraries, wildcards),
         )
         files = modules + [Path(inspect.getfile(type(component))) for component in components]
-        sources = SourceStamps.of(source for file in files for source in source_files(file))
-        return Call(function, plain, recipe, sources)
+        return Call(function, plain, recipe, _stamps(*files))
 
     return param
 
@@ -97,6 +97,11 @@ def shown_without_traceback() -> Iterator[None]:
         yield
     except InputError as error:
         sys.exit(f"Error: {error}")  # Snakemake would print the stack of any exception
+
+
+@cache  # a study's many folds share them
+def _stamps(*files: Path) -> SourceStamps:
+    return SourceStamps.of(source for file in files for source in source_files(file))
 
 
 def _source_of(module: str) -> Path:
