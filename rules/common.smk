@@ -1,7 +1,7 @@
 from importlib.metadata import version
 
 from lvqflow.core.component import Cost
-from lvqflow.workflow.plan import call, needs
+from lvqflow.workflow.plan import any_of, call, needs
 from lvqflow.workflow.snakemake import is_main_process, job_setup, load_config, run_job, take_over_jobs, tidy_console
 
 take_over_jobs(workflow)

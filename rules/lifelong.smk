@@ -1,5 +1,3 @@
-import re
-
 from lvqflow.workflow.lifelong.plan import LifelongPlan
 
 LIFELONG = settings.lifelong
@@ -127,7 +125,7 @@ use rule stream as first_stream with:
     pathvars:
         job="lifelong/{dataset}/streams/{learner}/0",
     wildcard_constraints:
-        learner="|".join(map(re.escape, objects.stored)) or "(?!)",
+        learner=any_of(objects.stored),
 
 
 ruleorder: first_stream > stream

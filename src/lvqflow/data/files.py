@@ -103,6 +103,11 @@ def files_under(root: Path) -> list[Path]:
     return sorted(files, key=natural_order)
 
 
+def images_under(root: Path) -> list[Path]:
+    """Those of `files_under` that may be images."""
+    return [file for file in files_under(root) if not NOT_AN_IMAGE.fullmatch(file.name)]
+
+
 def natural_order(file: Path) -> tuple[str, Path]:
     """With numbers padded, so that 2 comes before 10."""
     return re.sub(r"\d+", lambda number: number[0].zfill(12), file.as_posix()), file

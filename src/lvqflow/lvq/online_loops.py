@@ -115,7 +115,7 @@ def present_relevances(
     metric_share: float,
     missing: bool | None,
 ) -> int:
-    """Like `online.present`. `omega` has shape (features,), and learns at `metric_share` times the rate."""
+    """Like `present`. `omega` has shape (features,), and learns at `metric_share` times the rate."""
     count, n_features = prototypes.shape
     distances, strengths, correct = np.empty(count), np.empty(count), np.empty(count, np.bool_)
     gradient = np.empty_like(omega)

@@ -24,7 +24,7 @@ KEPT, TAUGHT = "kept", "taught"
 _UNFINISHED = "lesson"  # not the suffix of a job's partial files, which the next job removes
 
 log = logging.getLogger("lvqflow")
-SUFFIX = ".listing"
+LISTING_SUFFIX = ".listing"
 _WRITTEN = ("figures/*.svg", "figures/*.pdf", "tables/*.tex")
 
 

@@ -2,8 +2,9 @@
 
 import inspect
 import json
+import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
@@ -89,6 +90,11 @@ def needs(cost: Cost | Callable[[Wildcards], Cost]) -> dict[str, Callable[..., i
         return attempt * int(_BASE_COST.minutes + own(wildcards).minutes)
 
     return {"mem_mb": megabytes, "runtime": minutes}
+
+
+def any_of(folders: Iterable[str]) -> str:
+    """A wildcard's constraint. Without a folder, it matches nothing."""
+    return "|".join(map(re.escape, folders)) or "(?!)"
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from lvqflow.core.fingerprint import digest
 from lvqflow.storage.atomic import write_text
 from lvqflow.storage.digests import Digests
-from lvqflow.storage.keeping import SUFFIX, files_in, holds_lessons
+from lvqflow.storage.keeping import LISTING_SUFFIX, files_in, holds_lessons
 
 Contents = Mapping[str, str | None]  # by path, a digest; None if it cannot be read
 
@@ -73,7 +73,7 @@ def all_written(folder: Path) -> Iterator[Written]:
 
 def listed_by(output: str) -> list[Path]:
     """The further files that an output stands for."""
-    return files_in(output) if Path(output).suffix == SUFFIX and Path(output).is_file() else []
+    return files_in(output) if Path(output).suffix == LISTING_SUFFIX and Path(output).is_file() else []
 
 
 @cache
@@ -87,7 +87,7 @@ def content_of(path: str) -> str | None:
     A listing's content includes that of the files that it names.
     """
     try:
-        if Path(path).suffix == SUFFIX:
+        if Path(path).suffix == LISTING_SUFFIX:
             return digest([(file.name, result_digests().of(str(file))) for file in files_in(path)])
         if Path(path).is_dir():
             files = sorted(str(file) for file in Path(path).rglob("[!.]*") if not file.is_dir())

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from lvqflow.core.errors import InputError, listed
-from lvqflow.data.files import NOT_AN_IMAGE, entry_at, files_under
+from lvqflow.data.files import entry_at, images_under
 from lvqflow.data.layouts.base import FileLayout
 from lvqflow.data.listing import Listing
 
@@ -39,7 +39,7 @@ class Kdef(FileLayout):
 
 def _read(root: Path, pattern: str, example: str) -> Listing:
     listing, taken, other_names, copies = Listing(), set(), [], []
-    files = [file for file in files_under(root) if not NOT_AN_IMAGE.fullmatch(file.name)]
+    files = images_under(root)
     for file in sorted(files, key=lambda file: file.suffix.lower().startswith(".jp")):  # originals before JPEG copies
         match = re.fullmatch(pattern, file.name, re.IGNORECASE)
         if not match:

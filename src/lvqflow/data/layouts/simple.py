@@ -10,7 +10,7 @@ from lvqflow.core.errors import InputError, listed, suggest
 from lvqflow.core.objects import MAX_CATEGORIES, category_names
 from lvqflow.core.plugins import fault_in_words
 from lvqflow.data.checks import spelling_variants
-from lvqflow.data.files import MAX_ROWS, NOT_AN_IMAGE, files_under, is_file, natural_order
+from lvqflow.data.files import MAX_ROWS, images_under, is_file, natural_order
 from lvqflow.data.layouts.base import BaseLayout, Location, SubjectsOptional, ViewFileLayout
 from lvqflow.data.layouts.objects import check_views, draw_split
 from lvqflow.data.listing import Entry, Listing, ObjectSet, ViewEntry, split_named
@@ -55,7 +55,7 @@ class _SimpleLayout(BaseLayout):
 
     def files(self) -> list[Path]:
         """All below `path` that may be images."""
-        return [file for file in files_under(Path(self.path)) if not NOT_AN_IMAGE.fullmatch(file.name)]
+        return images_under(Path(self.path))
 
 
 class Layout(SubjectsOptional, _SimpleLayout):

@@ -1,7 +1,6 @@
 """What the rules need to know of one data set, and of each of its jobs."""
 
 import math
-import re
 from functools import cached_property
 
 from lvqflow.classifiers.base import Classifier
@@ -15,7 +14,7 @@ from lvqflow.data.layouts.base import ImageLayout, Preview
 from lvqflow.lvq.gram import gram_is_smaller
 from lvqflow.vision.landmark_model import detector_version
 from lvqflow.workflow.classification.checks import split_count, study_problems
-from lvqflow.workflow.plan import Wildcards, shown_without_traceback
+from lvqflow.workflow.plan import Wildcards, any_of, shown_without_traceback
 
 
 class DatasetPlan:
@@ -155,8 +154,7 @@ class Plan:
 
     def pattern(self, has_images: bool) -> str:
         """A regular expression for the data sets of images, or for the tables."""
-        folders = [folder for folder, dataset in self._datasets.items() if dataset.has_images == has_images]
-        return "|".join(map(re.escape, folders)) or "(?!)"
+        return any_of(folder for folder, dataset in self._datasets.items() if dataset.has_images == has_images)
 
     def check_data(self) -> None:
         """Stop before any job, if a data set has problems."""
