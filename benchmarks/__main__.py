@@ -6,6 +6,7 @@ import sys
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # before NumPy loads
 
 from benchmarks import (
+    beyond_memory,
     deep,
     extraction,
     faces,
@@ -40,6 +41,10 @@ BENCHMARKS = {
     "extraction": extraction.main,
     "study": study.main,
     "scale": scale.main,
+    "fer-limited": beyond_memory.fer_within_a_limit,
+    "many-crops": beyond_memory.many_crops,
+    "large-array": beyond_memory.large_array,
+    "workers": beyond_memory.workers,
     "sequences": sequences.main,
     "report": report.main,
     "faces": faces.main,

@@ -2,13 +2,10 @@
 
 import shutil
 import tarfile
-import time
-from contextlib import suppress
 
 import numpy as np
-import psutil
 
-from benchmarks.common import WORK, fresh, has_real_data, job_usage, show
+from benchmarks.common import WORK, fresh, has_real_data, job_usage, show, watched_run
 from lvqflow.config.files import read_config
 from tests.support.data import REAL_DATA, ROOT
 from tests.support.project import read_tsv
@@ -44,20 +41,6 @@ def example_on(folder, **study):
     config["expression"]["datasets"]["fer2013"]["path"] = str(folder)
     config["expression"] |= study
     return config
-
-
-def watched_run(project):
-    """Seconds, and the peak megabytes of Snakemake and all its workers together."""
-    started, peak = time.perf_counter(), 0
-    with (project.folder / "console.txt").open("w") as console:
-        process = project.start("--cores", "2", stdout=console)
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                parent = psutil.Process(process.pid)
-                peak = max(peak, sum(each.memory_info().rss for each in (parent, *parent.children(recursive=True))))
-            time.sleep(0.1)
-    assert process.returncode == 0, project.text("console.txt")
-    return time.perf_counter() - started, peak / 1e6
 
 
 def main():

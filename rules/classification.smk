@@ -1,5 +1,8 @@
 # The studies `expression` and `classification`. The wildcard `data` is a study and a data set, as in expression/demo.
-from lvqflow.workflow.classification.plan import Plan
+from functools import cache
+
+from lvqflow.workflow.classification.job_costs import JobCosts
+from lvqflow.workflow.classification.plan import Plan, shared_reducing
 
 plan = Plan(settings)
 if is_main_process(workflow):
@@ -15,6 +18,8 @@ DISTURBED_CROPS = DATA + "work/disturbed/crops/{disturbance}.h5"
 DISTURBED_TABLE = DATA + "work/disturbed/features/{features}/{disturbance}.h5"
 SPLITS = DATA + "work/splits/{features}.h5"
 GRAM = DATA + "work/gram/{features}.h5"
+PROJECTION = DATA + "work/projections/{features}/{reducing}/{rows}.h5"
+GROUPS = DATA + "work/groups.h5"
 SPLIT_RESULT = DATA + "work/folds/{features}/{classifier}/{fold}.h5"
 TRANSFER_RESULT = DATA + "work/transfer/{features}/{classifier}/{test}.h5"
 MODEL = DATA + "models/{features}/{classifier}.h5"
@@ -28,6 +33,17 @@ wildcard_constraints:
     comparison="expression|classification",
     disturbance="[^/]+",
     test="[^/]+",
+    reducing="[^/]+",
+    rows="[0-9]+|final",
+
+
+@cache
+def costs_of(dataset):
+    return JobCosts(dataset, machine)
+
+
+def costs(wildcards):
+    return costs_of(plan(wildcards))
 
 
 def files_of(pattern, dataset, **values):

@@ -1,11 +1,14 @@
 from importlib.metadata import version
 
 from lvqflow.core.component import Cost
-from lvqflow.workflow.plan import any_of, call, needs
-from lvqflow.workflow.snakemake import is_main_process, job_setup, load_config, run_job, take_over_jobs, tidy_console
+from lvqflow.workflow.plan import any_of, call
+from lvqflow.workflow.snakemake import is_main_process, job_setup, load_config, machine_of, run_job
+from lvqflow.workflow.snakemake import take_over_jobs, tidy_console
 
 take_over_jobs(workflow)
 settings = load_config(workflow)
+machine = machine_of(workflow)
+needs = machine.needs
 SEED = settings.seed
 IMAGE_THREADS = 8  # Snakemake lowers this to the cores that it has
 PLOTTING = version("matplotlib")
@@ -34,4 +37,4 @@ rule job:
     params:
         setup=job_setup(workflow, settings),
     run:
-        run_job(rule, input, output, params, log, threads)
+        run_job(rule, input, output, params, log, threads, resources)

@@ -43,8 +43,9 @@ use rule job as index_faces with:
     params:
         call=call(
             "classification.intake:index_images",
+            libraries=lambda w: plan(w).groups_in_training,
             content=lambda w: plan(w).preview.content,
-            layout=lambda w: plan(w).layout,
+            layout=lambda w: plan(w).layout_for_training,
         ),
 
 
@@ -62,7 +63,7 @@ use rule job as register with:
         data=plan.pattern(has_images=True),
     threads: IMAGE_THREADS
     resources:
-        **needs(lambda w: plan(w).registration_cost()),
+        **needs(lambda w: costs(w).registration()),
     params:
         call=call(
             "classification.registration:register_images",
@@ -99,7 +100,7 @@ use rule job as face_features with:
         data=plan.pattern(has_images=True),
     threads: IMAGE_THREADS
     resources:
-        **needs(lambda w: plan(w).extraction_cost(w.features)),
+        **needs(lambda w: costs(w).extraction(w.features)),
     params:
         call=call("classification.extract:extract_features", extractor=extractor),
 
@@ -115,12 +116,15 @@ use rule job as read_table with:
     wildcard_constraints:
         data=plan.pattern(has_images=False),
     resources:
-        **needs(lambda w: plan(w).table_cost()),
+        **needs(lambda w: costs(w).reading_numbers()),
     params:
         call=call(
             "classification.intake:read_numbers",
+            refusal=lambda w: costs(w).refusal_to_read(),
             content=lambda w: plan(w).preview.content,
-            layout=lambda w: plan(w).layout,
+            layout=lambda w: plan(w).layout_for_training,
+            breakdown=lambda w: plan(w).breakdown_apart,
+            no_part=["breakdown"],
         ),
 
 
@@ -135,7 +139,7 @@ use rule job as disturb with:
         job="{data}/disturbed/crops/{disturbance}",
     threads: IMAGE_THREADS
     resources:
-        **needs(lambda w: plan(w).registration_cost()),
+        **needs(lambda w: costs(w).registration()),
     params:
         call=call(
             "classification.disturb:disturb_crops",
@@ -156,7 +160,7 @@ use rule job as disturbed_features with:
         job="{data}/disturbed/features/{features}/{disturbance}",
     threads: IMAGE_THREADS
     resources:
-        **needs(lambda w: plan(w).extraction_cost(w.features)),
+        **needs(lambda w: costs(w).extraction(w.features)),
     params:
         call=call(
             "classification.extract:extract_features",

@@ -20,9 +20,28 @@ def shown_in_the_report(wildcards):
     return files
 
 
+use rule job as read_breakdown with:
+    """Read the columns by which the scores are broken down."""
+    input:
+        unpack(lambda w: {"crops": CROPS} if plan(w).has_images else {}),
+    output:
+        groups=GROUPS,
+    pathvars:
+        job="{data}/breakdown",
+    resources:
+        **needs(lambda w: plan(w).layout.cost(plan(w).rows)),
+    params:
+        call=call(
+            "classification.intake:read_breakdown",
+            layout=lambda w: plan(w).layout,
+            content=lambda w: [plan(w).preview.content, plan(w).preview.groups],
+        ),
+
+
 use rule job as aggregate_expression with:
     """Gather the predictions into tables."""
     input:
+        unpack(lambda w: {"groups": GROUPS} if plan(w).breakdown_apart else {}),
         tables=lambda w: tables_of(plan(w)),
         results=split_results,
     output:
@@ -43,7 +62,7 @@ use rule job as aggregate_expression with:
     pathvars:
         job="{data}/aggregate",
     resources:
-        **needs(lambda w: plan(w).aggregation_cost(plan(w).answers)),
+        **needs(lambda w: costs(w).aggregation(plan(w).answers)),
     params:
         call=call(
             "classification.aggregate:aggregate_splits",
@@ -64,7 +83,7 @@ use rule job as aggregate_transfer with:
     pathvars:
         job="{data}/aggregate_transfer",
     resources:
-        **needs(lambda w: plan(w).aggregation_cost(2 * sum(each.rows for each in plan.test_sets(w).values()))),
+        **needs(lambda w: costs(w).aggregation(2 * sum(each.rows for each in plan.test_sets(w).values()))),
     params:
         call=call("classification.aggregate:aggregate_transfers", train=lambda w: plan(w).name, seed=SEED),
 
@@ -82,7 +101,7 @@ use rule job as report_expression with:
     pathvars:
         job="{data}/report",
     resources:
-        **needs(lambda w: Cost(megabytes=plan(w).answers / 100)),
+        **needs(lambda w: Cost(megabytes=plan(w).rows / 500 + costs(w).aggregation(plan(w).answers).megabytes)),
     params:
         call=call(
             "classification.section:write_section",
@@ -94,6 +113,7 @@ use rule job as report_expression with:
             classifiers=lambda w: list(plan(w).classifiers.values()),
             cropping=lambda w: plan(w).cropping if plan(w).has_images else None,
             detected=lambda w: plan(w).preview.needs_detection,
+            unused=lambda w: plan(w).preview.unused,
         ),
 
 

@@ -1,18 +1,40 @@
 # From a feature table to each classifier's answers and models.
 
 
-def shared_gram(wildcards):
-    return {"gram": GRAM} if plan(wildcards).shares_gram(wildcards.features, plan.classifier(wildcards)) else {}
+def projection_of(wildcards, rows):
+    """`rows` is a split's number, or "final"."""
+    reducing = shared_reducing(plan.classifier(wildcards))
+    if not reducing:
+        return {}
+    return {"projection": PROJECTION.format(**wildcards, reducing=reducing.folder, rows=rows)}
+
+
+def for_a_split(wildcards):
+    shares_gram = plan(wildcards).split_shares_gram(wildcards.features, plan.classifier(wildcards))
+    return projection_of(wildcards, wildcards.fold) | ({"gram": GRAM} if shares_gram else {})
+
+
+def for_a_transfer(wildcards):
+    return projection_of(wildcards, "final") if plan(wildcards).trains_on_final_rows(test_set(wildcards)) else {}
 
 
 def for_the_final_model(wildcards):
     dataset, classifier = plan(wildcards), plan.classifier(wildcards)
-    files = shared_gram(wildcards) if classifier.grid else {}
+    if dataset.keeps_tested(classifier):
+        files = projection_of(wildcards, 0) | {"tested": SPLIT_RESULT.format(**wildcards, fold=0)}
+    else:
+        files = projection_of(wildcards, "final")
+    if classifier.grid and dataset.shares_gram(wildcards.features, classifier):
+        files["gram"] = GRAM
     if dataset.calibrates_on_splits(classifier):
         files["results"] = expand(SPLIT_RESULT, **wildcards, fold=range(dataset.splits))
     if dataset.has_face_crops:
         files["crops"] = CROPS
     return files
+
+
+def too_large(wildcards):
+    return costs(wildcards).refusal_to_train(wildcards.features, plan.classifier(wildcards))
 
 
 def disturbed_tables(wildcards):
@@ -56,15 +78,37 @@ use rule job as gram with:
     pathvars:
         job="{data}/gram/{features}",
     resources:
-        **needs(lambda w: plan(w).gram_cost(w.features)),
+        **needs(lambda w: costs(w).gram(w.features)),
     params:
         call=call("classification.split:make_gram"),
+
+
+use rule job as project with:
+    """Find the principal components of one split's training rows, or the final model's, once for all classifiers."""
+    input:
+        table=TABLE,
+        splits=SPLITS,
+    output:
+        projection=PROJECTION,
+    pathvars:
+        job="{data}/projections/{features}/{reducing}/{rows}",
+    threads: lambda w: costs(w).projection_threads(w.features, IMAGE_THREADS)
+    resources:
+        **needs(lambda w: costs(w).projection(w.features, w.reducing)),
+    params:
+        call=call(
+            "classification.project:project",
+            number=lambda w: None if w.rows == "final" else int(w.rows),
+            components=lambda w: plan(w).reducings[w.reducing].components,
+            standardise=lambda w: plan(w).reducings[w.reducing].standardise,
+            seed=SEED,
+        ),
 
 
 use rule job as classify with:
     """Train on one split's training rows, and answer its test rows."""
     input:
-        unpack(shared_gram),
+        unpack(for_a_split),
         unpack(disturbed_tables),
         table=TABLE,
         splits=SPLITS,
@@ -73,10 +117,11 @@ use rule job as classify with:
     pathvars:
         job="{data}/folds/{features}/{classifier}/{fold}",
     resources:
-        **needs(lambda w: plan(w).split_cost(w.features, plan.classifier(w))),
+        **needs(lambda w: costs(w).split(w.features, plan.classifier(w))),
     params:
         call=call(
             "classification.train:classify_split",
+            refusal=too_large,
             dataset=lambda w: plan(w).name,
             features=feature_name,
             classifier=plan.classifier,
@@ -85,12 +130,14 @@ use rule job as classify with:
             disturbances=lambda w: list(plan(w).disturbances.values()),
             seed=SEED,
             calibrates=lambda w: plan(w).calibrates_on_splits(plan.classifier(w)),
+            keeps_model=lambda w: plan(w).keeps_tested(plan.classifier(w)),
         ),
 
 
 use rule job as transfer with:
     """Train on all of one data set, and answer another."""
     input:
+        unpack(for_a_transfer),
         table=TABLE,
         other=lambda w: TABLE.format(data=test_set(w).folder, features=w.features),
         crops=lambda w: crops_of(plan(w)) + crops_of(test_set(w)),
@@ -99,10 +146,11 @@ use rule job as transfer with:
     pathvars:
         job="{data}/transfer/{features}/{classifier}/{test}",
     resources:
-        **needs(lambda w: plan(w).training_cost(w.features, plan.classifier(w), 1, more_rows=test_set(w).rows)),
+        **needs(lambda w: costs(w).transfer(w.features, plan.classifier(w), test_set(w))),
     params:
         call=call(
             "classification.transfer:classify_other",
+            refusal=too_large,
             test=lambda w: test_set(w).name,
             features=feature_name,
             classifier=plan.classifier,
@@ -111,20 +159,16 @@ use rule job as transfer with:
 
 
 use rule job as final_model with:
-    """Train and calibrate the model to keep: on all the data, or under `holdout` on its training rows."""
+    """Train and calibrate the model to keep: on all the data. Under `holdout` it is the one that was tested."""
     input:
         unpack(for_the_final_model),
         table=TABLE,
+        splits=SPLITS,
     output:
         model=MODEL,
     pathvars:
         job="{data}/models/{features}/{classifier}",
     resources:
-        **needs(lambda w: plan(w).final_cost(w.features, plan.classifier(w))),
+        **needs(lambda w: costs(w).final_model(w.features, plan.classifier(w))),
     params:
-        call=call(
-            "classification.train:fit_final",
-            classifier=plan.classifier,
-            protocol=lambda w: plan(w).protocol,
-            seed=SEED,
-        ),
+        call=call("classification.final_model:fit_final", refusal=too_large, classifier=plan.classifier, seed=SEED),

@@ -22,6 +22,7 @@ groups:
   - disturbed_features=faces
   - folds=faces
   - gram=faces
+  - project=projections
   - classify=training
   - transfer=training
   - render_objects=objects
@@ -32,6 +33,7 @@ groups:
   - first_stream=streams
   - scenario=scenarios
   - final_model=results
+  - read_breakdown=results
   - aggregate_expression=results
   - aggregate_transfer=results
   - aggregate_lifelong=results
@@ -42,7 +44,7 @@ groups:
   - report_theory=results
   - report=results
 # So many run at once, or fewer if --cores is lower. Raise them if the queue is slow, lower them if it is quick.
-group-components: [training=16, streams=16, scenarios=3, results=16]
+group-components: [projections=2, training=16, streams=16, scenarios=3, results=16]
 
 # Your cluster may need these:
 # default-resources:

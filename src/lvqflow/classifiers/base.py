@@ -3,6 +3,7 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
+from dataclasses import astuple, replace
 from itertools import product
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
 
@@ -10,6 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import BeforeValidator, Field, JsonValue, PlainSerializer, field_validator, model_validator
 
+from lvqflow.classifiers.costs import TableSize, cost_of_blocks, cost_of_projecting
+from lvqflow.core.blocks import Blocks, Table, whole
 from lvqflow.core.bounds import Count, FoldCount, Positive, in_words
 from lvqflow.core.component import Cost, NamedComponent
 from lvqflow.core.errors import InputError, Problem, invalid, suggest
@@ -26,7 +29,7 @@ Tune = Annotated[
 ]
 _NOT_TUNABLE = {"name", "tune", "inner_folds"}
 _INNER_FOLDS = 3
-_PROJECTION_MEGABYTES = 500  # blocks and axes, or the exact solver's copies of a small table
+_MOST_CANDIDATES = 10_000
 
 
 class Classifier(NamedComponent):
@@ -78,10 +81,10 @@ class Classifier(NamedComponent):
     def fit(self, X: np.ndarray, y: np.ndarray, seed: int) -> Model:
         """Train on float32 features X, and on classes y that are numbered from 0."""
 
-    def fit_labelled(self, X: np.ndarray, labels: np.ndarray, seed: int) -> Model:
+    def fit_labelled(self, X: Table, labels: np.ndarray, seed: int) -> Model:
         """As `fit`, with the features as they are stored, and the classes by name."""
         y = np.unique(labels, return_inverse=True)[1]
-        model = self.fit(X.astype(np.float32), y, seed)  # a copy, which a plugin may change in place
+        model = self.fit(whole(X).astype(np.float32), y, seed)  # a copy, which a plugin may change in place
         if not isinstance(model, Model):
             raise InputError(
                 f"The `fit` of {self.preset} returned a {type(model).__name__}. Let it return Scorer(function)."
@@ -107,9 +110,13 @@ class Classifier(NamedComponent):
         """If training on so many rows would take far longer than users expect."""
         return ""
 
-    def fit_cost(self, rows: int, features: int) -> Cost:
-        """Of one fit, beyond the copies of the features that every training job holds."""
-        return Cost(megabytes=16 * rows * features / 1e6, minutes=rows * features / 1e7)
+    def fit_cost(self, table: TableSize) -> Cost:
+        """Of one fit. It gets the whole table and a copy of it, and may well make more in float64."""
+        return Cost(megabytes=2 * table.megabytes + 12 * table.values / 1e6, minutes=table.values / 1e7)
+
+    def sums_over_blocks(self) -> bool:
+        """Whether a fit is mostly such sums, which a Dask cluster can share."""
+        return False
 
     def remark(self) -> str:
         """A sentence for the report's methods paragraph."""
@@ -155,18 +162,27 @@ class Classifier(NamedComponent):
             left_out.add("scale")
         return {name: value for name, value in super().settings_in_use().items() if name not in left_out}
 
-    def cost(self, rows: int, features: int, more_fits: int = 0) -> Cost:
-        """Of a training job, with its tuning."""
-        copies, fits = 4, 1 + more_fits
-        if self.grid:
-            copies += 1
-            fits += self.inner_folds * math.prod(map(len, self.grid.values()))
-        one_fit = self.fit_cost(rows, features)
-        if self.reduce and "reduce" not in self.grid:
-            on_components, projecting = self.fit_cost(rows, min(self.reduce, features)), rows * features * self.reduce
-            one_fit = Cost(on_components.megabytes + _PROJECTION_MEGABYTES, on_components.minutes + projecting / 2e10)
-        float32_megabytes = 4 * rows * features / 1e6
-        return Cost(copies * float32_megabytes + one_fit.megabytes, fits * one_fit.minutes)
+    def cost(self, table: TableSize, more_fits: int = 0, is_projected: bool = False) -> Cost:
+        """Of a training job, with its tuning. `is_projected` says that another job has made its only projection."""
+        costs = [candidate._cost_with_projection(table, is_projected) for candidate in self.candidates()]
+        most = Cost(*map(max, zip(*map(astuple, costs), strict=True)))
+        tuning = self.inner_folds * sum(cost.minutes for cost in costs) if self.grid else 0
+        return replace(most, minutes=(1 + more_fits) * most.minutes + tuning)
+
+    def _cost_with_projection(self, table: TableSize, is_projected: bool) -> Cost:
+        if not self.reduce:
+            return self.fit_cost(table)
+        components = table.reduced_to(self.reduce)
+        fit, reading = self.fit_cost(components), cost_of_blocks(table)
+        if is_projected:  # it still reads the test rows
+            return replace(fit, megabytes=max(fit.megabytes, reading.megabytes))
+        projecting = cost_of_projecting(table, self.reduce)
+        return Cost(
+            components.megabytes + max(fit.megabytes, projecting.megabytes),
+            fit.minutes + projecting.minutes,
+            projecting.megabytes_per_thread,
+            fit.megabytes_to_hold,
+        )
 
     @classmethod
     def tunable(cls) -> list[str]:
@@ -196,7 +212,11 @@ class Classifier(NamedComponent):
     @classmethod
     def _checked_grid(cls, tune: bool | Grid) -> bool | Grid:
         """Every value to try has to be within its own setting's bounds."""
-        return cls._read_grid(tune) if isinstance(tune, dict) else tune
+        if not isinstance(tune, dict):
+            return tune
+        if (count := math.prod(map(len, tune.values()))) > _MOST_CANDIDATES:
+            raise invalid(Problem(f"it has {count:,} combinations, past the limit of {_MOST_CANDIDATES:,}. Try fewer."))
+        return cls._read_grid(tune)
 
     @classmethod
     def _read_grid(cls, given: Grid) -> Grid:
@@ -242,7 +262,7 @@ class BuiltInClassifier(Classifier):
     class_weight: ClassWeight = None
 
     @abstractmethod
-    def fit_weighted(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, seed: int) -> Model:
+    def fit_weighted(self, X: Blocks, y: np.ndarray, weights: np.ndarray, seed: int) -> Model:
         """As `fit`, with a weight for each row."""
 
     @abstractmethod
@@ -260,10 +280,10 @@ class BuiltInClassifier(Classifier):
         """From a file of any version."""
 
     def fit(self, X: np.ndarray, y: np.ndarray, seed: int) -> Model:
-        return self.fit_weighted(X, y, self.weights(y), seed)
+        return self.fit_weighted(Blocks.of(X), y, self.weights(y), seed)
 
-    def fit_labelled(self, X: np.ndarray, labels: np.ndarray, seed: int) -> Model:
-        return self.fit_weighted(X, np.unique(labels, return_inverse=True)[1], self.weights(labels), seed)
+    def fit_labelled(self, X: Table, labels: np.ndarray, seed: int) -> Model:
+        return self.fit_weighted(Blocks.of(X), np.unique(labels, return_inverse=True)[1], self.weights(labels), seed)
 
     def for_features(self, in_own_units: bool) -> Self:
         if self.scale is not None or "scale" in self.grid:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lvqflow.core.blocks import Table, by_blocks
 from lvqflow.core.model import Model
 from lvqflow.lvq.decisions import inverse_temperature_at_root
 
@@ -36,7 +37,7 @@ class Calibration:
         return novelty(model, X) > self.novelty_limit
 
 
-def held_out(model: Model, X: np.ndarray, winners: np.ndarray, hits: np.ndarray) -> HeldOut:
+def held_out(model: Model, X: Table, winners: np.ndarray, hits: np.ndarray) -> HeldOut:
     return HeldOut(_deficits(model, X, winners), hits, novelty(model, X))
 
 
@@ -47,7 +48,7 @@ def calibrated(parts: Sequence[HeldOut], own_novelty: np.ndarray) -> Calibration
     return Calibration(_inverse_temperature(parts), float(max(limits)))
 
 
-def novelty(model: Model, X: np.ndarray) -> np.ndarray:
+def novelty(model: Model, X: Table) -> np.ndarray:
     """In blocks, since it works in float64."""
     blocks = [model.novelty(X[first : first + _BLOCK_ROWS]) for first in range(0, len(X), _BLOCK_ROWS)]
     return np.concatenate([block for block in blocks if block is not None])
@@ -66,8 +67,8 @@ def _inverse_temperature(parts: Sequence[HeldOut]) -> float:
     return inverse_temperature_at_root(excess, _LOG_RANGE, tolerance=1e-6)
 
 
-def _deficits(model: Model, X: np.ndarray, winners: np.ndarray) -> np.ndarray:
-    scores = model.scores(X)
+def _deficits(model: Model, X: Table, winners: np.ndarray) -> np.ndarray:
+    scores = by_blocks(model.scores, X)
     return np.maximum(scores[np.arange(len(X)), winners, None] - scores, 0)
 
 

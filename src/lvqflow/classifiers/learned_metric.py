@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field, JsonValue
 
-from lvqflow.classifiers.lvq import ONLINE_SETTINGS, USUAL_CLASSES, CostLVQ
+from lvqflow.classifiers.costs import TableSize
+from lvqflow.classifiers.lvq import ONLINE_SETTINGS, USUAL_CLASSES, CostLVQ, Passes
 from lvqflow.core.bounds import Count, NotNegative, Share, one_of
 from lvqflow.core.component import Cost
 from lvqflow.lvq.metrics import LocalMatrices, Matrix, MetricStart
@@ -20,15 +21,12 @@ if TYPE_CHECKING:
 
 Penalty = Annotated[NotNegative, Field(description="batch: the higher, the nearer the metric stays to its start")]
 _EPOCHS, _LEARNING_RATE, _METRIC_LEARNING_RATE = 20, 0.02, 0.2
-_Epochs = Annotated[
-    Annotated[int, Field(ge=0)] | None, Field(description=f"on-line, with a metric: the passes; null is {_EPOCHS}")
-]
+_Epochs = Annotated[Passes | None, Field(description=f"on-line, with a metric: the passes; null is {_EPOCHS}")]
 _LearningRate = Annotated[
     Share | None, Field(description=f"on-line, with a metric: the first step; null is {_LEARNING_RATE}")
 ]
 _AUTO = "auto is batch, unless an on-line setting is given"
-_AXES_MEGABYTES = 150  # a Gram or covariance matrix of 2,000 rows, and its eigenvectors
-_AXES_BYTES_PER_FEATURE = 3 * 8 * 2000
+_AXES_ROWS = 2000  # the main axes come from a Gram or covariance matrix of so many at most
 
 
 class MetricLVQ(CostLVQ):
@@ -88,10 +86,10 @@ class MatrixLVQ(MetricLVQ):
     def start_metric(self) -> MetricStart:
         return partial(Matrix.start, rank=self.rank)
 
-    def fit_cost(self, rows: int, features: int) -> Cost:
-        cost = super().fit_cost(rows, features)
-        axes = _AXES_MEGABYTES + _AXES_BYTES_PER_FEATURE * features / 1e6 if self.in_batch() else 0
-        return Cost(cost.megabytes + axes, self.rank * cost.minutes)
+    def fit_cost(self, table: TableSize) -> Cost:
+        cost, sampled = super().fit_cost(table), min(table.rows, table.features, _AXES_ROWS)
+        axes = 8 * sampled * (4 * sampled + 3 * table.features) / 1e6 if self.in_batch() else 0
+        return replace(cost, megabytes=cost.megabytes + axes, minutes=min(self.rank, table.features) * cost.minutes)
 
     def _vectors(self) -> int:
         return super()._vectors() + self.rank

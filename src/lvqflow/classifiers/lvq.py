@@ -2,14 +2,17 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Self
 
 import numpy as np
 from pydantic import Field, JsonValue
 
 from lvqflow.classifiers.base import BuiltInClassifier, Grid, Stored
+from lvqflow.classifiers.costs import TableSize, cost_of_blocks
 from lvqflow.classifiers.lvq_format import decode_prototypes, encode_prototypes
-from lvqflow.core.bounds import Count, NotNegative, Share, one_of
+from lvqflow.core.blocks import Blocks
+from lvqflow.core.bounds import MOST_COUNTED, Count, NotNegative, Share, one_of
 from lvqflow.core.component import Cost
 from lvqflow.core.errors import Problem
 from lvqflow.core.model import Model
@@ -24,7 +27,8 @@ if TYPE_CHECKING:
     from lvqflow.storage.hdf5 import Metadata, Reader
 
 PrototypeCount = Annotated[Count, Field(description="they start at the class's mean, or by k-means within it")]
-Epochs = Annotated[int, Field(ge=0, description="on-line: the number of shuffled passes; 0 keeps the start")]
+Passes = Annotated[int, Field(ge=0, le=MOST_COUNTED)]
+Epochs = Annotated[Passes, Field(description="on-line: the number of shuffled passes; 0 keeps the start")]
 LearningRate = Annotated[Share, Field(description="on-line: the first pass's step, as a share of x - w")]
 ScheduleName = Annotated[
     str,
@@ -38,7 +42,6 @@ Patience = Annotated[
 USUAL_CLASSES = 10  # a job's resources are planned without the labels
 _USUAL_ITERATIONS = 150
 _BYTES_PER_PARAMETER = 400  # L-BFGS keeps ten steps and ten gradients, and as much again to work in
-_BLOCK_MEGABYTES = 100
 ONLINE_SETTINGS = ("epochs", "learning_rate", "metric_learning_rate", "schedule", "patience")
 BATCH_SETTINGS = ("max_iter", "tol", "penalty")
 
@@ -76,14 +79,14 @@ class LVQ(BuiltInClassifier):
         model.fit_inverse_temperature(training.X, training.y, training.weights)
         return model
 
-    def fit_weighted(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, seed: int) -> PrototypeModel:
+    def fit_weighted(self, X: Blocks, y: np.ndarray, weights: np.ndarray, seed: int) -> PrototypeModel:
         return self.train(self._training(X, y, weights, seed))
 
     def fit_on_gram(self, gram: np.ndarray, y: np.ndarray, seed: int) -> Model:
         if float32_suffices(gram, y):
             gram = gram.astype(np.float32)
         weights = np.ones(len(y))
-        model = fit_on_gram(self.online_solver(), self._training(gram, y, weights, seed))
+        model = fit_on_gram(self.online_solver(), self._training(Blocks.of(gram), y, weights, seed))
         model.fit_inverse_temperature(gram, y, weights)
         return model
 
@@ -96,10 +99,12 @@ class LVQ(BuiltInClassifier):
     def decode(cls, file: "Reader", scalars: "Metadata") -> PrototypeModel:
         return decode_prototypes(file, scalars)
 
-    def fit_cost(self, rows: int, features: int) -> Cost:
+    def fit_cost(self, table: TableSize) -> Cost:
         """Allows ten times what a current core needs."""
-        scaled_copy = 4 * rows * features / 1e6 if self.scale else 0
-        return Cost(scaled_copy, self._passes() * self.prototypes_per_class * rows * features / 5e9)
+        return replace(cost_of_blocks(table), minutes=self._passes() * self.prototypes_per_class * table.values / 5e9)
+
+    def sums_over_blocks(self) -> bool:
+        return self.in_batch()
 
     def _solved(self, training: Training) -> PrototypeModel:
         return fit_prototypes(self.online_solver(), training)
@@ -113,7 +118,7 @@ class LVQ(BuiltInClassifier):
     def _passes(self) -> int:
         return self._epochs()
 
-    def _training(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, seed: int) -> Training:
+    def _training(self, X: Blocks, y: np.ndarray, weights: np.ndarray, seed: int) -> Training:
         return Training(X, y, weights, np.full(y.max() + 1, self.prototypes_per_class), np.random.default_rng(seed))
 
 
@@ -121,7 +126,7 @@ class CostLVQ(LVQ):
     """A variant whose rule descends a cost, so that the batch solver can train it too."""
 
     solver: Annotated[str, one_of(["online", "batch"]), Field(description="sample by sample, or L-BFGS")] = "online"
-    max_iter: Annotated[Count, Field(description="batch: it warns if so many iterations do not suffice")] = 1000
+    max_iter: Annotated[int, Field(ge=1, description="batch: it warns if so many iterations do not suffice")] = 1000
     tol: Annotated[NotNegative, Field(description="batch: stop once an iteration gains less than this share")] = 0.001
 
     def in_batch(self) -> bool:
@@ -194,12 +199,10 @@ class CostLVQ(LVQ):
     def uses_gram(self) -> bool:
         return super().uses_gram() and not self.in_batch()
 
-    def fit_cost(self, rows: int, features: int) -> Cost:
-        cost = super().fit_cost(rows, features)
-        if not self.in_batch() and "solver" not in self.grid:
-            return cost
-        solver = _BYTES_PER_PARAMETER * self._vectors() * features / 1e6
-        return Cost(4 * rows * features / 1e6 + solver + _BLOCK_MEGABYTES, cost.minutes)
+    def fit_cost(self, table: TableSize) -> Cost:
+        cost = super().fit_cost(table)
+        solver = _BYTES_PER_PARAMETER * self._vectors() * table.features / 1e6 if self.in_batch() else 0
+        return replace(cost, megabytes=cost.megabytes + solver)
 
     def _passes(self) -> int:
         return min(self.max_iter, _USUAL_ITERATIONS) if self.in_batch() else super()._passes()

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field, JsonValue, field_validator
 
 from lvqflow.classifiers.base import Classifier, Grid
+from lvqflow.core.blocks import Table, whole
 from lvqflow.core.bounds import Text, in_words
 from lvqflow.core.component import Description
 from lvqflow.core.errors import InputError, Problem
@@ -30,10 +31,10 @@ class ScikitLearn(Classifier):
     def fit(self, X: np.ndarray, y: np.ndarray, seed: int) -> Model:
         return self.fit_labelled(X, y, seed)
 
-    def fit_labelled(self, X: np.ndarray, labels: np.ndarray, seed: int) -> Model:
+    def fit_labelled(self, X: Table, labels: np.ndarray, seed: int) -> Model:
         from lvqflow.classifiers.scikit_learn_model import build, fit_estimator
 
-        return fit_estimator(self.name, build(self.sklearn, self.params, seed), self.scale, X, labels)
+        return fit_estimator(self.name, build(self.sklearn, self.params, seed), self.scale, whole(X), labels)
 
     def standardises(self) -> bool:
         return self.scale

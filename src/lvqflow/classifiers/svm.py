@@ -1,5 +1,6 @@
 """The linear SVM that de Vries & Biehl compare with: scikit-learn's, one against one, kept as plain weights."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import TYPE_CHECKING, Annotated, Self
@@ -9,6 +10,8 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from lvqflow.classifiers.base import BuiltInClassifier, Stored
+from lvqflow.classifiers.costs import TableSize
+from lvqflow.core.blocks import Blocks, whole
 from lvqflow.core.bounds import Positive
 from lvqflow.core.component import Cost, Description
 from lvqflow.core.model import Model, StorableModel
@@ -17,11 +20,15 @@ from lvqflow.lvq.gram import MOST_SAMPLES_FOR_GRAM, as_queries
 from lvqflow.lvq.scaling import deviations, mean_imputed
 
 if TYPE_CHECKING:
+    from scipy.sparse import csr_array
     from sklearn.svm import SVC
 
     from lvqflow.storage.hdf5 import Metadata, Reader
 
+MOST_ROWS = 200_000  # libsvm's time grows faster than their square, and would be days
 _BLOCK_ROWS = 1024
+_DUELS_AT_ONCE = 1 << 20
+_CACHE_MEGABYTES = 1000
 _JUST_AHEAD = 1e-9
 
 
@@ -43,6 +50,10 @@ class SVMModel(StorableModel):
 
         Where no class wins all its duels, the one that `SVC(break_ties=True)` predicts is put just ahead.
         """
+        parts = np.array_split(X, len(X) * self.n_classes**2 // _DUELS_AT_ONCE + 1)
+        return np.concatenate([self._margins(part) for part in parts])
+
+    def _margins(self, X: np.ndarray) -> np.ndarray:
         duels = self._duels(X)
         totals = duels.sum(axis=2)
         winners = np.arange(len(X)), np.argmax((duels > 0).sum(axis=2) + totals / (3 * (np.abs(totals) + 1)), axis=1)
@@ -89,8 +100,8 @@ class SVM(BuiltInClassifier):
 
     C: Annotated[Positive, Field(description="the penalty on errors, for features of total variance 1")] = 10.0
 
-    def fit_weighted(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray, seed: int) -> SVMModel:
-        return fit_svm(X, y, self.C, weights, self.standardises())
+    def fit_weighted(self, X: Blocks, y: np.ndarray, weights: np.ndarray, seed: int) -> SVMModel:
+        return fit_svm(whole(X), y, self.C, weights, self.standardises())
 
     def fit_on_gram(self, gram: np.ndarray, y: np.ndarray, seed: int) -> SVMModel:
         return fit_svm_on_gram(gram, y, self.C)
@@ -106,12 +117,12 @@ class SVM(BuiltInClassifier):
         arrays = file.array("weights"), file.array("intercepts"), file.array("mean")
         return SVMModel(scalars["n_classes"], *arrays, scalars["sharpness"] if file.version > 2 else 1)
 
-    def fit_cost(self, rows: int, features: int) -> Cost:
-        """The Gram matrix. Past its limit, also copies of the features in float64, and ten times the time."""
-        gram_bytes, products = 10 * min(rows, MOST_SAMPLES_FOR_GRAM) ** 2, rows**2 * features
-        if rows <= MOST_SAMPLES_FOR_GRAM:
-            return Cost(gram_bytes / 1e6, products / 1e11)
-        return Cost((gram_bytes + 16 * rows * features) / 1e6, products / 1e10)
+    def fit_cost(self, table: TableSize) -> Cost:
+        """The table twice, and the Gram matrix. Past its limit, libsvm's copies and cache, and ten times the time."""
+        products = table.rows * table.values
+        if table.rows <= MOST_SAMPLES_FOR_GRAM:
+            return Cost(3 * table.megabytes + 10 * table.rows**2 / 1e6, products / 1e11)
+        return Cost(3 * table.megabytes + 16 * table.values / 1e6 + _CACHE_MEGABYTES, products / 1e10)
 
     def size_warning(self, rows: int) -> str:
         if rows <= MOST_SAMPLES_FOR_GRAM:
@@ -140,9 +151,10 @@ def fit_svm(X: np.ndarray, y: np.ndarray, C: float, weights: np.ndarray, standar
     if len(X) <= MOST_SAMPLES_FOR_GRAM:
         svc = SVC(kernel="precomputed", C=C).fit(_gram(X, variance), y, weights)
     else:  # libsvm computes the products as it needs them, far more slowly
-        svc = SVC(kernel="linear", C=C, cache_size=1000).fit(X / np.sqrt(variance), y, weights)
+        svc = SVC(kernel="linear", C=C, cache_size=_CACHE_MEGABYTES).fit(X / np.sqrt(variance), y, weights)
     duals, intercepts = _planes(svc, y)
-    planes = (duals.astype(X.dtype) @ X).astype(float) / variance / scales
+    planes = np.concatenate([part.toarray().astype(X.dtype) @ X for part in _in_parts(duals)], dtype=float)
+    planes = planes / variance / scales
     model = SVMModel(len(svc.classes_), planes, intercepts - planes @ mean, mean)
     return replace(
         model, inverse_temperature=fitted_inverse_temperature(lambda rows: model.margins(given[rows]), y, weights)
@@ -156,7 +168,9 @@ def fit_svm_on_gram(gram: np.ndarray, y: np.ndarray, C: float) -> SVMModel:
     variance = _total_variance(gram.diagonal())
     svc = SVC(kernel="precomputed", C=C).fit(gram / variance, y)
     duals, intercepts = _planes(svc, y)
-    weights = np.column_stack([duals / variance, np.zeros(len(duals))])  # a sample's own length does not count
+    weights = np.column_stack(
+        [duals.toarray() / variance, np.zeros(len(intercepts))]
+    )  # a sample's own length does not count
     model = _SVMOnGram(len(svc.classes_), weights, intercepts, mean=np.zeros(weights.shape[1]))
     inverse_temperature = fitted_inverse_temperature(
         lambda rows: model.margins(as_queries(gram, rows)), y, np.ones(len(y))
@@ -169,15 +183,23 @@ def _total_variance(squared_lengths: np.ndarray) -> float:
     return variance if variance > 0 else 1.0  # else all samples are alike
 
 
-def _planes(svc: "SVC", y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _planes(svc: "SVC", y: np.ndarray) -> tuple["csr_array", np.ndarray]:
     """Per pair of classes, each training sample's weight in the plane, and the intercept."""
+    from scipy.sparse import csr_array
+
     # Row j of dual_coef_ holds a support vector's coefficient against the j-th class other than its own.
-    n_classes, classes = len(svc.classes_), y[svc.support_]
-    duals = np.zeros((n_classes * (n_classes - 1) // 2, len(y)))
-    for pair, (a, b) in enumerate(combinations(range(n_classes), 2)):
-        duals[pair, svc.support_] = svc.dual_coef_[b - 1] * (classes == a) + svc.dual_coef_[a] * (classes == b)
+    n_classes, own = len(svc.classes_), y[svc.support_]
+    pair_of, others = np.zeros((n_classes, n_classes), int), np.arange(n_classes - 1)[:, None]
+    pair_of[np.triu_indices(n_classes, 1)] = np.arange(len(svc.intercept_))
+    pairs = (pair_of + pair_of.T)[own, others + (others >= own)]
     sign = -1 if n_classes == 2 else 1  # scikit-learn turns a lone plane round
-    return sign * duals, sign * svc.intercept_
+    places = pairs.ravel(), np.tile(svc.support_, n_classes - 1)
+    return csr_array((sign * svc.dual_coef_.ravel(), places), (len(svc.intercept_), len(y))), sign * svc.intercept_
+
+
+def _in_parts(duals: "csr_array") -> Iterator["csr_array"]:
+    size = max(1, 4 * _DUELS_AT_ONCE // duals.shape[1])
+    return (duals[first : first + size] for first in range(0, duals.shape[0], size))
 
 
 def _gram(X: np.ndarray, variance: float) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 
 from lvqflow.classifiers.base import BuiltInClassifier, Classifier
 from lvqflow.classifiers.calibration import Calibration, HeldOut, held_out
+from lvqflow.core.blocks import Blocks, Table, by_blocks
 from lvqflow.core.errors import InputError
 from lvqflow.core.model import Model, StorableModel, to_nearest
 from lvqflow.core.preprocessing import Preprocessing
@@ -40,19 +41,23 @@ class TrainedClassifier:
     def of(cls, classifier: Classifier, labels: np.ndarray, model: Model, seed: int) -> Self:
         return cls(type(classifier), dict(classifier.parameters()), np.unique(labels), model, seed)
 
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        return self.classes[self._winners(self.model.scores(X), len(X))]
+    def predict(self, X: Table) -> np.ndarray:
+        return self.classes[by_blocks(lambda block: self._winners(self.model.scores(block), len(block)), X)]
 
-    def answer(self, X: np.ndarray, classes: np.ndarray | None = None) -> Answers:
+    def answer(self, X: Table, classes: np.ndarray | None = None) -> Answers:
         """`classes` are those to score, sorted. They may include some that it never saw, whose score is NaN."""
-        classes = self.classes if classes is None else classes
+        X, classes = Blocks.of(X), self.classes if classes is None else classes
+        parts = [self._answer(X[rows], classes) for rows in X.slices]
+        return Answers(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _answer(self, X: np.ndarray, classes: np.ndarray) -> Answers:
         scores, confidences = self.model.scores_and_confidences(X)
         winners = self._winners(scores, len(X))
         all_scores = np.full((len(X), len(classes)), np.nan)
         all_scores[:, np.searchsorted(classes, self.classes)] = confidences
         return Answers(self.classes[winners], confidences[np.arange(len(X)), winners].astype(float), all_scores)
 
-    def held_out(self, X: np.ndarray, predicted: np.ndarray, labels: np.ndarray) -> HeldOut:
+    def held_out(self, X: Table, predicted: np.ndarray, labels: np.ndarray) -> HeldOut:
         """`predicted` holds its answers on X."""
         return held_out(self.model, X, np.searchsorted(self.classes, predicted), predicted == labels)
 
@@ -68,7 +73,7 @@ class TrainedClassifier:
         return scores.argmax(axis=1)
 
 
-def fit_classifier(classifier: Classifier, X: np.ndarray, labels: np.ndarray, seed: int) -> TrainedClassifier:
+def fit_classifier(classifier: Classifier, X: Table, labels: np.ndarray, seed: int) -> TrainedClassifier:
     """One fit on the features as they are given: without tuning, and without `reduce`."""
     return TrainedClassifier.of(classifier, labels, classifier.fit_labelled(X, labels, seed), seed)
 
@@ -126,7 +131,7 @@ class ReducedModel(StorableModel):
 
 class TrainingData(ABC):
     @abstractmethod
-    def divided(self, train: np.ndarray, test: np.ndarray) -> tuple[Self, np.ndarray]:
+    def divided(self, train: np.ndarray, test: np.ndarray) -> tuple[Self, Table]:
         """The training rows, and the test rows in the form that a model fitted on those takes."""
 
     @abstractmethod
@@ -134,23 +139,51 @@ class TrainingData(ABC):
         """One fit on the training rows of a division, without tuning."""
 
 
+class Reducing(NamedTuple):
+    """All that a projection depends on, but for its rows and seed."""
+
+    components: int
+    standardise: bool
+
+    @classmethod
+    def of(cls, classifier: Classifier) -> Self | None:
+        return cls(classifier.reduce, classifier.standardises()) if classifier.reduce else None
+
+    @property
+    def folder(self) -> str:
+        return f"{self.components}-scaled" if self.standardise else str(self.components)
+
+
+class Reduction(NamedTuple):
+    projection: Projection
+    components: Blocks  # of the rows that it was fitted on
+
+
 @dataclass(frozen=True)
 class Vectors(TrainingData):
-    X: np.ndarray
-    # Each projection of X so far, with its result. Tuning's candidates and the sweeps share them.
-    _reductions: dict[tuple[int, bool, int], tuple[Projection, np.ndarray]] = field(default_factory=dict)
+    X: Table
+    # By their seed too. They come from the job that made them, or from a fit, for tuning and sweeps to share.
+    reductions: dict[tuple[Reducing, int], Reduction] = field(default_factory=dict)
 
-    def divided(self, train: np.ndarray, test: np.ndarray) -> tuple[Self, np.ndarray]:
-        return type(self)(self.X[train]), self.X[test]
+    def divided(self, train: np.ndarray, test: np.ndarray) -> tuple[Self, Table]:
+        X = Blocks.of(self.X)
+        return type(self)(X.take(train)), X.take(test)
+
+    def with_rows_left_out(self, kept: np.ndarray) -> Self:
+        """As the training side of `divided`, but with the projections of all rows."""
+        reductions = {key: Reduction(projection, own.take(kept)) for key, (projection, own) in self.reductions.items()}
+        return type(self)(Blocks.of(self.X).take(kept), reductions)
 
     def fit(self, classifier: Classifier, labels: np.ndarray, seed: int) -> TrainedClassifier:
-        if not classifier.reduce:
+        reducing = Reducing.of(classifier)
+        if not reducing:
             return fit_classifier(classifier, self.X, labels, seed)
-        recipe = classifier.reduce, classifier.standardises(), seed
-        if recipe not in self._reductions:
-            projection = fit_projection(self.X, *recipe)
-            self._reductions[recipe] = projection, projection.apply(self.X)
-        projection, components = self._reductions[recipe]
+        if (reducing, seed) not in self.reductions:
+            projection = fit_projection(self.X, *reducing, seed)
+            self.reductions[reducing, seed] = Reduction(
+                projection, Blocks.of(self.X).mapped(projection.of_block).held()
+            )
+        projection, components = self.reductions[reducing, seed]
         inner = classifier.on_components().fit_labelled(components, labels, seed)
         return TrainedClassifier.of(classifier, labels, ReducedModel(projection, inner), seed)
 

@@ -98,20 +98,36 @@ def run(options: tuple[str, ...]) -> None:
     run_snakemake(options)
 
 
+def _megabytes(context: click.Context, option: click.Parameter, given: str | None) -> int | None:
+    if given is None:
+        return None
+    name, _, value = given.partition("=")
+    if name != "mem_mb" or not value.isdecimal():
+        raise click.BadParameter("give a whole number of megabytes, as in mem_mb=8000.")
+    return int(value)
+
+
 @main.command()
 @click.argument("config", required=False)
 @click.option("--configfile", help="The same as CONFIG, by Snakemake's name.")
-def check(config: str | None, configfile: str | None) -> None:
+@click.option(
+    "--resources",
+    metavar="mem_mb=N",
+    callback=_megabytes,
+    help="The memory that the run will have, if not this machine's.",
+)
+def check(config: str | None, configfile: str | None, resources: int | None) -> None:
     """Check a config and its data, list all problems, and summarise the data.
 
     \b
     Examples:
       lvqflow check
       lvqflow check other.yaml
+      lvqflow check --resources mem_mb=64000
     """
     from lvqflow.cli.check import check_config
 
-    check_config(config or configfile, click.echo)
+    check_config(config or configfile, click.echo, resources)
 
 
 @main.command()

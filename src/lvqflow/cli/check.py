@@ -12,6 +12,7 @@ from lvqflow.classifiers.trained import Vectors
 from lvqflow.config.comparison import ComparisonStudy
 from lvqflow.config.files import default_config_files, read_config
 from lvqflow.config.resolve import Config, ObjectDataset, resolve
+from lvqflow.core.blocks import Blocks, Table, by_blocks
 from lvqflow.core.errors import InputError, listed, problem_list
 from lvqflow.core.plugins import fault_in_words, plugin_classes
 from lvqflow.core.preprocessing import Resizing
@@ -31,6 +32,9 @@ from lvqflow.workflow.classification.checks import (
     split_notes,
     study_problems,
 )
+from lvqflow.workflow.classification.job_costs import JobCosts
+from lvqflow.workflow.classification.plan import DatasetPlan
+from lvqflow.workflow.resources import Machine, megabytes_here
 
 Features = Callable[[np.ndarray, int], np.ndarray]  # of the given rows, and at most so many of them a row
 _SIZES = ((60, 10), (2000, 2000))  # rows and features, at most
@@ -43,7 +47,7 @@ class Findings:
     preview: Preview | None = None  # of labelled images or rows
 
 
-def check_config(file: str | None, say: Callable[[str], None]) -> None:
+def check_config(file: str | None, say: Callable[[str], None], megabytes: int | None = None) -> None:
     files = [file] if file else default_config_files()
     config = resolve(read_config(files[0]) if files else {})
     say(f"Config: {files[0] if files else 'none in this folder, so the demo would run'}")
@@ -68,6 +72,10 @@ def check_config(file: str | None, say: Callable[[str], None]) -> None:
     if not problems:  # else some labels may be unknown
         for key, study in config.comparisons().items():
             problems += study_problems(study, previews[key])
+            for name, preview in previews[key].items():
+                plan = DatasetPlan(key, study, name, config.seed)
+                plan.preview = preview
+                problems += JobCosts(plan, Machine(megabytes or megabytes_here())).refusals()
     problems += _network_problems(config) + _learner_problems(config)
     if config.theory:
         say(f"theory: {len(config.theory.scenarios)} scenario(s)")
@@ -160,7 +168,7 @@ def check_dataset(study: ComparisonStudy, name: str, seed: int) -> Findings:
     return findings
 
 
-def _trials(study: ComparisonStudy, name: str, rows: Rows, X: np.ndarray | None, seed: int) -> list[str]:
+def _trials(study: ComparisonStudy, name: str, rows: Rows, X: Table | None, seed: int) -> list[str]:
     """X holds a table's features."""
     dataset, tried = study.datasets[name], [each for each in study.classifiers if each.needs_trial]
     if not tried:
@@ -170,14 +178,15 @@ def _trials(study: ComparisonStudy, name: str, rows: Rows, X: np.ndarray | None,
         size = study.cropping(dataset.layout).size
         features = made_up_features(rows.label, min(extractor.length(size) for extractor in study.features))
     else:
-        features = partial(_part_of, np.asarray(X))
+        assert X is not None
+        features = partial(_part_of, Blocks.of(X))
     smallest = min(len(split.train) for split in dataset.protocol.checked_splits(rows, seed))
     faults = [fault for each in tried for fault in trial_problems(each, rows.label, features, smallest)]
     return [f"{name}: {fault}" for fault in dict.fromkeys(faults)]
 
 
-def _part_of(X: np.ndarray, rows: np.ndarray, most_features: int) -> np.ndarray:
-    return X[rows, :most_features]
+def _part_of(X: Blocks, rows: np.ndarray, most_features: int) -> np.ndarray:
+    return by_blocks(lambda block: block[:, :most_features].copy(), X.take(rows))
 
 
 def _check_images(study: ComparisonStudy, name: str, layout: FileLayout) -> Findings:
@@ -193,14 +202,14 @@ def _check_images(study: ComparisonStudy, name: str, layout: FileLayout) -> Find
             detector_version()
     except InputError as error:
         problems += [f"{name}: {line}" for line in str(error).splitlines()]
-    summary = _counts(preview.rows, "images") + listing.notes + listed("To be rejected", unusable)
+    summary = _counts(preview.rows, "images") + listing.notes + listing.unused + listed("To be rejected", unusable)
     return Findings(summary, problems, preview)
 
 
-def _check_numbers(study: ComparisonStudy, layout: NumberTable) -> tuple[Findings, np.ndarray | None]:
+def _check_numbers(study: ComparisonStudy, layout: NumberTable) -> tuple[Findings, Table | None]:
     """With its features, if they can be read."""
     listing, X = layout.read(), None
-    preview, notes, problems = layout.preview_of(listing), listing.notes, listing.problems
+    preview, notes, problems = layout.preview_of(listing), listing.notes + listing.unused, listing.problems
     if not problems:
         try:
             table, on_leaks = without_leaks(layout, listing)

@@ -35,7 +35,8 @@ def _without_repeats(values: list[Item]) -> list[Item]:
     return values
 
 
-Count = Annotated[int, Field(ge=1)]
+MOST_COUNTED = 1_000_000  # more is a slip of the hand, and would run for ever
+Count = Annotated[int, Field(ge=1, le=MOST_COUNTED)]
 Positive = Annotated[float, Field(gt=0)]
 NotNegative = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(gt=0, le=1)]

@@ -3,7 +3,7 @@
 import inspect
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 from pydantic import Field, JsonValue, model_validator
@@ -22,12 +22,13 @@ class Cost:
     megabytes: float = 0
     minutes: float = 0
     megabytes_per_thread: float = 0
+    megabytes_to_hold: float = 0  # a table that the job can also read again and again, more slowly
 
     def reading(self, images: int, pixels: int) -> "Cost":
         """With what it takes to decode so many images of this size, one in each thread."""
         megapixels = pixels / 1e6
         per_thread = self.megabytes_per_thread + _MEGABYTES_PER_MEGAPIXEL * megapixels
-        return Cost(self.megabytes, self.minutes + images * megapixels / 1000, per_thread)
+        return replace(self, minutes=self.minutes + images * megapixels / 1000, megabytes_per_thread=per_thread)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from lvqflow.core.blocks import Table
 from lvqflow.core.errors import InputError
 from lvqflow.core.preprocessing import Preprocessing
 
@@ -133,7 +134,7 @@ class Intake:
 
 @dataclass(frozen=True)
 class FeatureTable:
-    X: np.ndarray  # (rows, features)
+    X: Table  # (rows, features)
     rows: Rows
     preprocessing: Preprocessing | None  # None for a user's own numbers
     feature_names: list[str] | None = None

@@ -6,12 +6,14 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
+import xxhash
 
-from lvqflow.core.errors import suggest
+from lvqflow.core.errors import InputError, suggest
 from lvqflow.core.fingerprint import digest
 from lvqflow.core.objects import COLOUR, SHAPE, ViewRows, Views
 from lvqflow.core.samples import TEST, TRAIN, VALIDATION, Rows, Samples
 
+_ALWAYS_ALLOWED_LENGTH, _MOST_CHARACTERS = 300, 10_000_000
 _SPELLINGS = {
     TRAIN: re.compile(r"train(ing)?([ _-]?set)?", re.I),
     VALIDATION: re.compile(r"(val|valid|validation|dev)([ _-]?set)?", re.I),
@@ -39,22 +41,26 @@ class Listing:
     notes: list[str] = field(default_factory=list)  # for the report
     problems: list[str] = field(default_factory=list)  # these stop the run
     has_subjects: bool = True
+    unused: list[str] = field(default_factory=list)  # notes on columns, which a breakdown changes
 
     def rows(self) -> Rows:
-        splits = [entry.split for entry in self.entries]
-        columns = self.entries[0].groups if self.entries else {}
+        entries, places = self.entries, [entry.place for entry in self.entries]
+        splits, columns = [entry.split for entry in entries], entries[0].groups if entries else {}
         return Rows(
-            path=np.array([entry.path for entry in self.entries]),
-            subject=np.array([entry.subject for entry in self.entries]),
-            label=np.array([entry.label for entry in self.entries]),
-            split=np.array(splits) if any(splits) else None,
-            groups={column: np.array([entry.groups[column] for entry in self.entries]) for column in columns},
+            path=_texts("path or id", [entry.path for entry in entries], places),
+            subject=_texts("subject", [entry.subject for entry in entries], places),
+            label=_texts("label", [entry.label for entry in entries], places),
+            split=_texts("split", splits, places) if any(splits) else None,
+            groups={column: _texts(column, [entry.groups[column] for entry in entries], places) for column in columns},
             has_subjects=self.has_subjects,
         )
 
     def content(self) -> str:
-        """A digest of the table and of every file."""
-        return digest([list(vars(entry).values()) for entry in self.entries], self.notes)
+        """A digest of the table and of every file, but for the breakdown."""
+        hasher = xxhash.xxh3_128()
+        for entry in self.entries:
+            hasher.update(repr([value for name, value in vars(entry).items() if name != "groups"]).encode())
+        return digest(hasher.hexdigest(), self.notes, self.has_subjects)
 
     def samples(self, pixels: np.ndarray | None = None) -> Samples:
         """Once it is checked, so that all entries have eyes or none."""
@@ -99,7 +105,7 @@ class ObjectSet:
         """Once it is checked. Every category but the colours counts as shape."""
         rows = ViewRows(
             path=np.array([view.path for view in self.views]),
-            object=np.array([view.object for view in self.views]),
+            object=_texts("object", [view.object for view in self.views], [view.place for view in self.views]),
             training=np.array([self.training[view.object] for view in self.views]),
             T=np.array([self.targets[view.object] for view in self.views], np.int8),
             categories=self.categories,
@@ -108,6 +114,18 @@ class ObjectSet:
         )
         files = [(view.file, view.digest, view.mask, view.mask_digest) for view in self.views]
         return Views(rows, *(np.array(column) for column in zip(*files, strict=True)))
+
+
+def _texts(what: str, texts: list[str], places: list[str]) -> np.ndarray:
+    """In an array, each takes the room of the longest."""
+    limit = max(_ALWAYS_ALLOWED_LENGTH, _MOST_CHARACTERS // max(len(texts), 1))
+    if max(map(len, texts), default=0) > limit:
+        text, place = next(pair for pair in zip(texts, places, strict=True) if len(pair[0]) > limit)
+        raise InputError(
+            f"{place}: the {what} has {len(text):,} characters, past the limit of {limit:,} for {len(texts):,} rows. "
+            "Shorten it, or check the quotation marks."
+        )
+    return np.array(texts)
 
 
 def split_named(text: str) -> str:

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from lvqflow.core.blocks import Blocks, MappedRows, by_blocks
+from lvqflow.core.crew import Crew
 from lvqflow.core.errors import InputError, refuse
 from lvqflow.data.files import require_file
 from lvqflow.data.records import CALCULATE, UNCALCULATED
 
+MAX_FEATURES = 1_000_000
 LARGEST = 1e30  # classifiers square their features
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?")
 _WORDS = dict.fromkeys(MISSING, np.nan) | {"true": 1.0, "false": 0.0}
@@ -116,7 +120,7 @@ class NumberReader:
         return number
 
 
-def open_array(file: str) -> np.ndarray:
+def open_array(file: str) -> np.memmap:
     """Only its header is read. A pickle is refused."""
     require_file(Path(file))
     try:
@@ -125,16 +129,26 @@ def open_array(file: str) -> np.ndarray:
         raise InputError(f"{file} cannot be read as a .npy file of numbers ({error}). {_REMEDY}") from error
     if array.ndim != 2 or not array.size or array.dtype.kind not in "biuf":
         raise InputError(f"{file} holds {array.dtype} of shape {array.shape}. {_REMEDY}")
+    if array.shape[1] > MAX_FEATURES:
+        raise InputError(
+            f"{file} has the shape {array.shape}, past the limit of {MAX_FEATURES:,} features. "
+            "If its rows are the features, save it transposed. Else select some of them."
+        )
     return array
 
 
-def array_rows(file: str, rows: list[int]) -> np.ndarray:
+def float_type(array: np.ndarray) -> np.dtype:
     """Floats of up to 32 bits become float32, and all else float64."""
+    return np.dtype(np.float32 if array.dtype.kind == "f" and array.dtype.itemsize <= 4 else float)
+
+
+def array_rows(file: str, rows: list[int]) -> Blocks:
+    """A large array stays in its file."""
     array = open_array(file)
-    is_single = array.dtype.kind == "f" and array.dtype.itemsize <= 4
-    X = np.ascontiguousarray(array[rows], np.float32 if is_single else float)
-    limit = _LARGEST_SINGLE if is_single else LARGEST
-    too_large = np.flatnonzero((limit < X).any(axis=1) | (-limit > X).any(axis=1))
+    as_floats = partial(np.ascontiguousarray, dtype=float_type(array))
+    X = Blocks(MappedRows(array), Crew()).take(np.array(rows)).mapped(as_floats)
+    limit = _LARGEST_SINGLE if X.dtype == np.float32 else LARGEST
+    too_large = np.flatnonzero(by_blocks(lambda block: np.fmax.reduce(np.abs(block), axis=1) > limit, X))
     if too_large.size:
         raise InputError(
             f"{file}, row {rows[too_large[0]]} (counted from 0): a value is infinite or past the limit of {limit:g}. "

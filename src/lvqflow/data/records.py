@@ -27,6 +27,7 @@ _WORKBOOKS, _OTHER_WORKBOOKS = (".xlsx", ".xlsm"), (".xls", ".xlsb", ".ods", ".n
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS, *_OTHER_WORKBOOKS)
 UNCALCULATED = "(a formula without a value)"  # what such a cell reads as
 CALCULATE = "Open the workbook in a spreadsheet program and save it, so that its formulas get values."
+_MOST_PACKING, _ALWAYS_UNPACKED_BYTES, _MOST_UNPACKED_BYTES = 50, 100_000_000, 1_000_000_000
 _SEPARATORS = ",;\t|"
 _SAVE_AGAIN = 'Save it as .xlsx without a password, or as "CSV UTF-8".'
 
@@ -102,9 +103,11 @@ def _sheets(file: Path) -> list[Reading]:
 
     with _as_workbook_error(file):
         content = file.read_bytes()
+        archive = ZipFile(BytesIO(content))
+    _require_modest_content(file, sum(member.file_size for member in archive.infolist()), len(content))
+    with _as_workbook_error(file):
         visible = [sheet for sheet in opened(False).worksheets if sheet.sheet_state == "visible"]
         # A program that cannot calculate asks for it on opening, and may store 0 until then.
-        archive = ZipFile(BytesIO(content))
         settings = b"".join(archive.read(name) for name in archive.namelist() if name.endswith("/workbook.xml"))
     no_value = (None, 0) if b'fullCalcOnLoad="1"' in settings else (None,)
 
@@ -124,6 +127,15 @@ def _sheets(file: Path) -> list[Reading]:
         records = partial(_sheet_records, file, partial(rows_as_text, sheet))
         sheets.append(Reading(list(islice(records(1), MOST_TITLE_LINES)), records, sheet=sheet.title))
     return sheets
+
+
+def _require_modest_content(file: Path, unpacked: int, packed: int) -> None:
+    limit = min(max(_MOST_PACKING * packed, _ALWAYS_UNPACKED_BYTES), _MOST_UNPACKED_BYTES)
+    if unpacked > limit:
+        raise InputError(
+            f"{file} unpacks to {unpacked // 10**6:,} MB, past the limit of {limit // 10**6:,} MB for a workbook of "
+            'its size. Save the table\'s sheet as "CSV UTF-8".'
+        )
 
 
 def _sheet_records(

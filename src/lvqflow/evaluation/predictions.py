@@ -58,6 +58,7 @@ class SplitResult:
     sweeps: list[SweepPoint]
     robustness: list[SweepPoint]
     held_out: HeldOut | None = None  # if the final model is calibrated on it
+    candidate: int = 0  # the one that tuning chose
 
 
 @dataclass(frozen=True)

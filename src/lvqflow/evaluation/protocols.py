@@ -3,6 +3,7 @@
 import copy
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -11,11 +12,13 @@ from pydantic import Field
 from lvqflow.core.bounds import Count, FoldCount
 from lvqflow.core.component import Component, Cost
 from lvqflow.core.errors import InputError, refuse
+from lvqflow.core.fingerprint import bytes_digest
 from lvqflow.core.registry import Registry
 from lvqflow.core.samples import TEST, TRAIN, Rows, Split
 
 MAX_CLASSES = 100
 MAX_SPLITS = 1000
+_MOST_COUNTED = 10 * MAX_SPLITS
 DRAW_FROM_THE_SEED = "Let it draw from np.random.default_rng(seed) alone, and go through no set in its own order."
 
 Number = Annotated[FoldCount, Field(description="the number of folds; at most that of the subjects")]
@@ -53,8 +56,8 @@ class Protocol(Component):
 
     def count(self, rows: Rows, seed: int) -> int:
         """The number of splits. The jobs are planned from it, before any image is rejected."""
-        first, second = self.checked_splits(rows, seed), self.checked_splits(rows, seed)
-        if len(first) != len(second) or not all(map(_are_equal, first, second)):
+        first, second = (list(map(_digest, islice(self.checked_splits(rows, seed), _MOST_COUNTED))) for _ in range(2))
+        if first != second:
             raise InputError(f"The protocol {self.preset} gives other splits each time. {DRAW_FROM_THE_SEED}")
         return len(first)
 
@@ -86,34 +89,38 @@ class Protocol(Component):
             )
         return count
 
-    def checked_splits(self, rows: Rows, seed: int) -> list[Split]:
+    def checked_splits(self, rows: Rows, seed: int) -> Iterator[Split]:
+        """One at a time, since all of them together may be far larger than the data."""
         rows = self.as_it_sees(rows)
-        given, splits = self.splits(copy.deepcopy(rows), seed), []  # it may shuffle them in place
+        given, number = self.splits(copy.deepcopy(rows), seed), -1  # it may shuffle them in place
+        subjects = np.unique(rows.subject, return_inverse=True)[1]
         if not isinstance(given, Iterable):
             raise InputError(f"The protocol {self.preset} has to yield its splits, or return a list of them.")
         for number, split in enumerate(given):
-            if fault := _fault(split, rows) or self._shared_subject(split, rows):
+            if fault := _fault(split, rows) or self._shared_subject(split, rows, subjects):
                 raise InputError(f"Split {number} of the protocol {self.preset} {fault}")
-            splits.append(Split(np.array(split.train), np.array(split.test)))
-        if not splits:
+            yield Split(np.array(split.train), np.array(split.test))
+        if number < 0:
             raise InputError(f"The protocol {self.preset} gives no split. Check its settings.")
-        return splits
 
     def as_it_sees(self, rows: Rows) -> Rows:
         """A given split cannot be mended. Its scores are given with and without the copies."""
         return rows if self.follows_given_split else rows.with_copies_joined()
 
-    def _shared_subject(self, split: Split, rows: Rows) -> str:
+    def _shared_subject(self, split: Split, rows: Rows, subjects: np.ndarray) -> str:
+        """`subjects` numbers them."""
         if self.follows_given_split and not rows.has_subjects:  # these are copies, and the scores count them
             return ""
-        shared = np.intersect1d(rows.subject[np.asarray(split.train)], rows.subject[np.asarray(split.test)])
+        test = np.asarray(split.test)
+        shared = test[np.isin(subjects[test], subjects[np.asarray(split.train)])]
         if shared.size:
-            return f"has the subject {str(shared[0])!r} on both sides, which inflates the scores. Keep subjects whole."
+            name = min(rows.subject[shared].tolist())
+            return f"has the subject {name!r} on both sides, which inflates the scores. Keep subjects whole."
         return ""
 
 
-def _are_equal(a: Split, b: Split) -> bool:
-    return np.array_equal(a.train, b.train) and np.array_equal(a.test, b.test)
+def _digest(split: Split) -> list[str]:
+    return [bytes_digest(side.astype(np.int64).tobytes()) for side in (split.train, split.test)]
 
 
 def _fault(split: object, rows: Rows) -> str:

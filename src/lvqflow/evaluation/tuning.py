@@ -11,6 +11,7 @@ from lvqflow.classifiers.base import Classifier
 from lvqflow.classifiers.lvq import PrototypeCount
 from lvqflow.classifiers.rslvq import Softness
 from lvqflow.classifiers.trained import TrainingData
+from lvqflow.core.blocks import Table
 from lvqflow.core.bounds import Distinct
 from lvqflow.core.errors import InputError
 from lvqflow.core.samples import TRAIN, Rows
@@ -81,7 +82,7 @@ def sweep(
     classifier: Classifier,
     sweeps: Sweeps,
     training: tuple[TrainingData, np.ndarray],
-    test: tuple[np.ndarray, np.ndarray],
+    test: tuple[Table, np.ndarray],
     seed: int,
 ) -> list[SweepPoint]:
     """The two sides of `TrainingData.divided`, each with its labels."""

@@ -16,6 +16,7 @@ from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import unique_labels
 
 from lvqflow.classifiers.estimators.lvq import LVQEstimator, MetricEstimator
+from lvqflow.core.blocks import whole
 from lvqflow.evaluation.scores import accuracy_rejection_curve
 from lvqflow.lvq.distances import Block
 from lvqflow.lvq.metrics import LearnedMetric
@@ -233,7 +234,7 @@ class DiscriminantDisplay(Display):
         cls, estimator: LVQEstimator, X: ArrayLike, y: ArrayLike | None = None, *, ax: Axes | None = None
     ) -> Self:
         """The samples are coloured by y, or else by their predicted class."""
-        model, samples = model_of(estimator), estimator._samples(X)
+        model, samples = model_of(estimator), whole(estimator._samples(X))
         labels = estimator.predict(X) if y is None else column_or_1d(y)
         check_consistent_length(samples, labels)
         place = _on_eigenvectors if isinstance(model.metric, LearnedMetric) else _on_prototype_axes

@@ -144,4 +144,4 @@ class StreamSettings(Settings):
     """How the learners meet the training objects."""
 
     window: Annotated[Count, Field(description="the number of objects that a learner sees at a time")] = 3
-    runs: Annotated[Count, Field(description="the number of orders of the objects")] = 5
+    runs: Annotated[Count, Field(le=1000, description="the number of orders of the objects")] = 5

@@ -1,19 +1,20 @@
 """The batch solver: SciPy's L-BFGS on a rule's cost, for the prototypes and the metric together."""
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from scipy.optimize import OptimizeResult, minimize
 from threadpoolctl import ThreadpoolController
 
+from lvqflow.core.blocks import Blocks
 from lvqflow.lvq import start
 from lvqflow.lvq.distances import Block
 from lvqflow.lvq.metrics import Diagonal, Euclidean, Metric, Outset
 from lvqflow.lvq.objective import Objective, Part, Preconditioner, Pull, features_kept, pull_on
 from lvqflow.lvq.projection import MainAxes
 from lvqflow.lvq.prototypes import PrototypeModel
-from lvqflow.lvq.scaling import varies
+from lvqflow.lvq.scaling import has_missing, varies
 from lvqflow.lvq.start import Training, tightening
 from lvqflow.lvq.variant import Variant
 
@@ -93,14 +94,22 @@ def objective_of(model: PrototypeModel, variant: Variant, metric_penalty: float,
     X, y, weights, *_ = training
     scales, varying = start.feature_scales(model, variant.standardise), varies(model.mean, model.variances)
     model.metric = Euclidean(scales if variant.standardise or variant.learns_metric() else None)
-    samples, pull, preconditioner = _standardised(model, X), Pull(Euclidean.omega, 0), None
+    precision = np.dtype(float if X.size <= _MOST_VALUES_IN_FLOAT64 else np.float32)
+    Z, pull, preconditioner = (
+        X.mapped(partial(_standardised, replace(model), precision)),
+        Pull(Euclidean.omega, 0),
+        None,
+    )
     if variant.learns_metric():
-        model.metric, pull, preconditioner = _learned_metric(
-            model, variant, metric_penalty, training._replace(X=samples.X)
-        )
+        classes = ClassMoments(Z.mapped(_without_gaps), y, weights)
+        Z = Z.mapped(partial(np.multiply, classes.stretches().astype(precision)))
+        stretched = training._replace(X=Z.mapped(_without_gaps))
+        model.metric, pull, preconditioner = _learned_metric(model, variant, metric_penalty, stretched, classes)
+    size = Z.size * precision.itemsize * (1 if model.weight_present is None else 2)
     variances = model.metric.scaled_variances(model.variances)
     return Objective(
-        parts=[Part(samples.take(rows), y[rows], weights[rows]) for rows in model.blocks(len(X))],
+        parts=Z.prepared(partial(_parts, model.rows_at_once()), y, weights, size=size),
+        total_weight=float(weights.sum()),
         rule=variant.rule.at_scale(float(variances.sum())),
         prototypes=model.standardised(model.prototypes),
         prototype_classes=model.prototype_classes,
@@ -112,28 +121,37 @@ def objective_of(model: PrototypeModel, variant: Variant, metric_penalty: float,
     )
 
 
-def _standardised(model: PrototypeModel, X: np.ndarray) -> Block:
-    Z = np.empty(X.shape, float if X.size <= _MOST_VALUES_IN_FLOAT64 else np.float32)
+def _standardised(model: PrototypeModel, precision: np.dtype, X: np.ndarray) -> np.ndarray:
+    Z = np.empty(X.shape, precision)
     for rows in model.blocks(len(X)):
         Z[rows] = model.standardised(X[rows])
-    return Block.taking(Z)
+    return Z
+
+
+def _without_gaps(Z: np.ndarray) -> np.ndarray:
+    return np.where(np.isnan(Z), 0, Z) if has_missing(Z) else Z
+
+
+def _parts(size: int, Z: np.ndarray, y: np.ndarray, weights: np.ndarray) -> list[Part]:
+    """Of `size` rows each, so that the work on one stays in the processor's cache."""
+    samples = Block.taking(Z.copy() if has_missing(Z) else Z)
+    runs = [slice(first, first + size) for first in range(0, len(Z), size)]
+    return [Part(samples.take(rows), y[rows], weights[rows]) for rows in runs]
 
 
 def _learned_metric(
-    model: PrototypeModel, variant: Variant, metric_penalty: float, training: Training
+    model: PrototypeModel, variant: Variant, metric_penalty: float, training: Training, classes: "ClassMoments"
 ) -> tuple[Metric, Pull, Preconditioner | None]:
-    """It stretches the standardised samples in place, to the scales of the metric."""
+    """The samples are standardised, and then stretched as `classes` says."""
     Z, y, weights, _, rng, _ = training
-    classes, varying = ClassMoments(Z, y, weights), varies(model.mean, model.variances)
-    stretches = classes.stretches()
-    Z *= stretches.astype(Z.dtype)
+    stretches, varying = classes.stretches(), varies(model.mean, model.variances)
     W, axes = model.standardised(model.prototypes) * stretches, MainAxes(Z, weights, rng)
 
     def projection(rank: int) -> np.ndarray:
         rows = axes.projection(W, rank)
         if variant.rule.ignores_size:
             return rows
-        return rows * tightening(Z @ rows.T.astype(Z.dtype), y, weights, W @ rows.T, model.prototype_classes)
+        return rows * tightening(Z, y, weights, W, model.prototype_classes, rows)
 
     scales = start.feature_scales(model, variant.standardise) / stretches
     metric = variant.start_metric(Outset(scales, variant.standardise, model.prototype_classes, projection))
@@ -148,16 +166,12 @@ def _learned_metric(
 class ClassMoments:
     """Of centred, scaled samples without missing values."""
 
-    def __init__(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> None:
-        sizes, means, variances = [], [], []
-        for c in np.unique(y):
-            own, shares = X[y == c], weights[y == c] / weights[y == c].sum()
-            mean = np.einsum("i,ij->j", shares, own)
-            own -= mean.astype(X.dtype)
-            sizes.append(weights[y == c].sum())
-            means.append(mean)
-            variances.append(np.einsum("i,ij,ij->j", shares, own, own))
-        self._sizes, self._means, self._variances = np.array(sizes), np.array(means), np.array(variances)
+    def __init__(self, X: Blocks, y: np.ndarray, weights: np.ndarray) -> None:
+        y = np.unique(y, return_inverse=True)[1]
+        self._sizes = np.array([weights[y == c].sum() for c in range(y.max() + 1)])
+        shares = weights / self._sizes[y]
+        [self._means] = X.sum(partial(_class_sums, len(self._sizes)), y, shares)
+        [self._variances] = X.sum(partial(_class_squares, self._means), y, shares)
 
     def f_statistics(self) -> np.ndarray:
         """Per feature, the variance between the classes' means as a multiple of what chance would give."""
@@ -172,3 +186,12 @@ class ClassMoments:
         """
         typical = np.ma.median(np.ma.masked_less_equal(self._variances, _ROUNDING), axis=0).filled(1)
         return np.clip(1 / (_MOST_SPREAD * np.sqrt(typical)), 1, _MOST_STRETCH)
+
+
+def _class_sums(classes: int, X: np.ndarray, y: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray]:
+    return (np.array([np.einsum("i,ij->j", shares[y == c], X[y == c]) for c in range(classes)]),)
+
+
+def _class_squares(means: np.ndarray, X: np.ndarray, y: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray]:
+    offsets = (X[y == c] - mean.astype(X.dtype) for c, mean in enumerate(means))
+    return (np.array([np.einsum("i,ij,ij->j", shares[y == c], own, own) for c, own in enumerate(offsets)]),)

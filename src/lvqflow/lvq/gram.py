@@ -1,6 +1,12 @@
 """Samples by their inner products alone. Euclidean learners need no more, and with few samples that is less work."""
 
+import math
+from itertools import pairwise
+
 import numpy as np
+
+from lvqflow.core.blocks import SMALL_VALUES, Blocks, Table
+from lvqflow.lvq.scaling import present_mean
 
 MOST_SAMPLES_FOR_GRAM = 14_000  # 1.6 GB in float64
 _BLOCK_COLUMNS = 2048
@@ -12,12 +18,19 @@ def gram_is_smaller(samples: int, features: int) -> bool:
     return samples < features and samples <= MOST_SAMPLES_FOR_GRAM
 
 
-def gram_matrix(X: np.ndarray) -> np.ndarray:
+def gram_matrix(X: Table) -> np.ndarray:
     """X X^T. It is not centred, so an entry depends on its two rows alone, and in float64, so that it can be later."""
-    gram = np.zeros((len(X), len(X)))
-    for first in range(0, X.shape[1], _BLOCK_COLUMNS):
-        block = X[:, first : first + _BLOCK_COLUMNS].astype(float)
-        gram += block @ block.T
+    gram, count = np.zeros((len(X), len(X))), math.ceil(X.size / SMALL_VALUES)
+    parts = [slice(*ends) for ends in pairwise(len(X) * number // count for number in range(count + 1))]
+    for number, rows in enumerate(parts):
+        own = X[rows]
+        for others in parts[number:]:
+            theirs = own if others is rows else X[others]
+            for first in range(0, X.shape[1], _BLOCK_COLUMNS):
+                left = own[:, first : first + _BLOCK_COLUMNS].astype(float)
+                right = left if others is rows else theirs[:, first : first + _BLOCK_COLUMNS].astype(float)
+                gram[rows, others] += left @ right.T
+            gram[others, rows] = gram[rows, others].T
     return gram
 
 
@@ -45,15 +58,14 @@ def centred_on(gram: np.ndarray, train: np.ndarray, test: np.ndarray) -> tuple[n
     return own, np.column_stack([queries, gram[test, test] - 2 * queries_with_mean + mean_length])
 
 
-def centred_products(X: np.ndarray, new: np.ndarray) -> np.ndarray:
+def centred_products(X: Table, new: np.ndarray) -> np.ndarray:
     """Rows that are not in the Gram matrix, as `centred_on` gives test rows. X holds the training rows."""
-    queries = np.zeros((len(new), len(X) + 1))
-    for first in range(0, X.shape[1], _BLOCK_COLUMNS):
-        columns = slice(first, first + _BLOCK_COLUMNS)
-        mean = X[:, columns].mean(axis=0, dtype=float)
-        offsets = new[:, columns] - mean
-        queries[:, :-1] += offsets @ (X[:, columns] - mean).T
-        queries[:, -1] += (offsets**2).sum(axis=1)
+    X, queries = Blocks.of(X), np.empty((len(new), len(X) + 1))
+    mean = present_mean(X)
+    offsets = new - mean
+    for rows in X.slices:
+        queries[:, rows] = offsets @ (X[rows] - mean).T
+    queries[:, -1] = np.einsum("ij,ij->i", offsets, offsets)
     return queries
 
 

@@ -4,11 +4,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from lvqflow.core.blocks import SMALL_VALUES, Blocks
 from lvqflow.core.compiled import Compiled, simd_kernel
 from lvqflow.core.model import ProbabilityModel
 from lvqflow.lvq.decisions import Decision, fitted_inverse_temperature, log_probabilities
 from lvqflow.lvq.gram import as_queries, gram_is_smaller
 from lvqflow.lvq.online import OnlineSolver, has_diverged
+from lvqflow.lvq.online_loops import Epoch
 from lvqflow.lvq.prototypes import PrototypeModel
 from lvqflow.lvq.scaling import has_missing
 from lvqflow.lvq.start import Training, centres_on_gram
@@ -54,13 +56,14 @@ def fit_prototypes(solver: OnlineSolver, training: Training) -> PrototypeModel:
     X, y, weights, counts, _, initial = training
     repaid = len(X) <= _SAMPLES_PER_PASS_AND_PROTOTYPE * solver.schedule.epochs * counts.sum()
     in_span = initial is None and not solver.variant.learns_metric() and not solver.variant.standardise
-    if not (in_span and repaid and gram_is_smaller(*X.shape) and len(np.unique(y)) > 1) or has_missing(X):
+    suits = in_span and repaid and gram_is_smaller(*X.shape) and X.size <= SMALL_VALUES and len(np.unique(y)) > 1
+    if not suits or has_missing(samples := X[:]):
         return solver.fit(training)
-    offsets, mean, variances = centred(X, weights)
+    offsets, mean, variances = centred(samples, weights)
     gram = offsets @ offsets.T
     if gram.dtype == np.float32 and not float32_suffices(gram, y):
         return solver.fit(training)
-    fitted = fit_on_gram(solver, training._replace(X=gram))
+    fitted = fit_on_gram(solver, training._replace(X=Blocks.of(gram)))
     return PrototypeModel(
         len(counts),
         (mean + fitted.coefficients.astype(X.dtype) @ offsets).astype(X.dtype),
@@ -77,8 +80,8 @@ def fit_prototypes(solver: OnlineSolver, training: Training) -> PrototypeModel:
 
 def fit_on_gram(solver: OnlineSolver, training: Training) -> GramPrototypes:
     """X is a Gram matrix, centred on the weighted mean. So a prototype's length shows how far it has strayed."""
-    gram, y, weights, counts, rng, _ = training
-    present = np.unique(y)
+    products_of_samples, y, weights, counts, rng, _ = training
+    gram, present = products_of_samples[:], np.unique(y)
     classes = np.repeat(present, counts[present])
     coefficients = np.zeros((len(classes), len(gram)))
     for c in present:
@@ -91,7 +94,8 @@ def fit_on_gram(solver: OnlineSolver, training: Training) -> GramPrototypes:
     rule, reach = solver.variant.rule.at_scale(total_variance), max(total_variance, lengths.max())
     model = GramPrototypes(coefficients.copy(), lengths.copy(), classes, rule.decision())
     for decay in solver.schedule.decays(model.learning_curve):
-        epoch = solver.epoch(rule, classes, training, decay)
+        order, rates = solver.shuffled(rule, training, decay)
+        epoch = Epoch(classes, rule.strengths, float(rule.parameter), gram, y, order, rates)
         mistakes = present_on_gram(coefficients, products, lengths, *epoch)
         if has_diverged(lengths.max(), model.lengths.max(), reach):
             model.diverged = True

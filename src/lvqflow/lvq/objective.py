@@ -7,13 +7,16 @@ The preconditioner changes the way to the minimum, and not the cost. Without it 
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from lvqflow.core.blocks import Pieces
 from lvqflow.lvq.distances import Block
 from lvqflow.lvq.metrics import Diagonal, LocalMatrices, Metric
 from lvqflow.lvq.projection import MainAxes
+from lvqflow.lvq.rules import CostFunction
 from lvqflow.lvq.variant import Rule
 
 _CHANCE_F = 5  # the F statistic up to which a feature counts as noise
@@ -88,7 +91,8 @@ class Objective:
     `unit`, so that neither the penalty on them nor the solver depends on the data's scale.
     """
 
-    parts: list[Part]
+    parts: Pieces[list[Part]]  # of each block
+    total_weight: float
     rule: Rule
     prototypes: np.ndarray  # their start
     prototype_classes: np.ndarray
@@ -109,30 +113,36 @@ class Objective:
         return W, self.metric.omega + self._preconditioned(change.reshape(self.metric.omega.shape))
 
     def __call__(self, parameters: np.ndarray) -> tuple[float, np.ndarray]:
+        assert self.rule.cost
         moves, (W, omega) = parameters[: self.prototypes.size], self.unpacked(parameters)
-        cost, by_prototypes, by_omega = self._of_samples(W, omega)
+        of_samples = partial(
+            _of_parts, self.rule.cost, self.rule.parameter, self.metric.with_omega(omega), W, self.prototype_classes
+        )
+        cost, by_prototypes, by_omega, mistakes, samples = self.parts.sum(of_samples)
+        self.error = mistakes / samples
         strayed = omega - self.pull.target
         cost += (self.prototype_penalty * np.vdot(moves, moves) + self.pull.strength * np.vdot(strayed, strayed)) / 2
         by_moves = self.unit * by_prototypes.ravel() + self.prototype_penalty * moves
         gradient = np.concatenate([by_moves, self._preconditioned(by_omega + self.pull.strength * strayed).ravel()])
-        total_weight = sum(part.weights.sum() for part in self.parts)
-        return cost / total_weight, gradient / total_weight
+        return cost / self.total_weight, gradient / self.total_weight
 
     def _preconditioned(self, omega: np.ndarray) -> np.ndarray:
         return self.preconditioner(omega) if self.preconditioner else omega
 
-    def _of_samples(self, W: np.ndarray, omega: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-        assert self.rule.cost
-        cost, by_prototypes, by_omega, mistakes = 0.0, np.zeros(W.shape), np.zeros(omega.shape), 0
-        precision = self.parts[0].block.X.dtype
-        W, metric = W.astype(precision), self.metric.with_omega(omega.astype(precision))
-        for part in self.parts:
-            distances, correct = metric.measure(part.block, W), part.y[:, None] == self.prototype_classes
-            costs, slopes = self.rule.cost(distances.values.astype(float), correct, self.rule.parameter)
-            of_prototypes, of_omega = distances.gradients((slopes * part.weights[:, None]).astype(precision))
-            cost += part.weights @ costs
-            by_prototypes += of_prototypes
-            by_omega += of_omega.reshape(omega.shape)
-            mistakes += np.sum(self.prototype_classes[distances.values.argmin(axis=1)] != part.y)
-        self.error = float(mistakes / sum(len(part.y) for part in self.parts))
-        return cost, by_prototypes, by_omega
+
+def _of_parts(
+    cost_of: CostFunction, parameter: float, metric: Metric, W: np.ndarray, classes: np.ndarray, parts: list[Part]
+) -> tuple[float, np.ndarray, np.ndarray, int, int]:
+    """Sums over their samples: the cost, its gradients by W and by omega, the mistakes, and the samples themselves."""
+    cost, by_prototypes, by_omega, mistakes = 0.0, np.zeros(W.shape), np.zeros(metric.omega.shape), 0
+    precision = parts[0].block.X.dtype
+    W, metric = W.astype(precision), metric.with_omega(metric.omega.astype(precision))
+    for part in parts:
+        distances, correct = metric.measure(part.block, W), part.y[:, None] == classes
+        costs, slopes = cost_of(distances.values.astype(float), correct, parameter)
+        of_prototypes, of_omega = distances.gradients((slopes * part.weights[:, None]).astype(precision))
+        cost += part.weights @ costs
+        by_prototypes += of_prototypes
+        by_omega += of_omega.reshape(by_omega.shape)
+        mistakes += int(np.sum(classes[distances.values.argmin(axis=1)] != part.y))
+    return cost, by_prototypes, by_omega, mistakes, sum(len(part.y) for part in parts)

@@ -1,17 +1,21 @@
 """The on-line solver: shuffled passes, with rates that follow the data's scale, and the check for divergence."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from lvqflow.core.blocks import SMALL_VALUES, Blocks
 from lvqflow.lvq import start
-from lvqflow.lvq.metrics import Outset
+from lvqflow.lvq.metrics import Metric, Outset
 from lvqflow.lvq.online_loops import Epoch
 from lvqflow.lvq.projection import quick_projection
 from lvqflow.lvq.prototypes import PrototypeModel
-from lvqflow.lvq.scaling import has_missing
-from lvqflow.lvq.start import Training, filled, found_prototypes, tightening
+from lvqflow.lvq.scaling import has_missing, mean_imputed
+from lvqflow.lvq.start import Training, found_prototypes, tightening
 from lvqflow.lvq.variant import Rule, Variant
 
 _HALF_RATE_AFTER = 3000  # samples, in a stream
@@ -20,6 +24,7 @@ _COOLING_PASSES = 5
 
 DIVERGED_AT = 10  # a prototype this many times further from the data's mean than the typical sample
 _WEIGHT_PER_TURN = 4  # times the mean weight
+_VALUES_IN_A_RUN = 1 << 15  # a disk reads so many neighbours nearly as quickly as a whole file
 
 
 @dataclass(frozen=True)
@@ -79,8 +84,8 @@ class OnlineSolver:
             found_prototypes(model, training.X, training.y, known, scales)
         self._train(model, training, [self.schedule.stream_decay(model.samples_presented)])
 
-    def epoch(self, rule: Rule, prototype_classes: np.ndarray, training: Training, decay: float) -> Epoch:
-        """One shuffled pass."""
+    def shuffled(self, rule: Rule, training: Training, decay: float) -> tuple[np.ndarray, np.ndarray]:
+        """For one pass: the rows in the order of their turns, and each row's rate."""
         weights, rows = training.weights, np.arange(len(training.X))
         heaviest = 1 / max(self.learning_rate, self.metric_learning_rate)
         if weights.max() > heaviest:  # in one step, a rare class's weight would throw the model about
@@ -88,21 +93,20 @@ class OnlineSolver:
             rows, weights = np.repeat(rows, turns.astype(np.int64)), weights / turns
         steps = np.minimum(self.learning_rate * decay * weights, 1)  # no step may pass its sample
         order, rates = training.rng.permutation(rows), steps * rule.rate_factor()
-        return Epoch(prototype_classes, rule.strengths, float(rule.parameter), training.X, training.y, order, rates)
+        return order, rates
 
-    def _update_metric(self, model: PrototypeModel, X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> None:
+    def _update_metric(self, model: PrototypeModel, X: Blocks, y: np.ndarray, rng: np.random.Generator) -> None:
         """Start it, or let it follow the stream's new classes and scales."""
         standardise = self.variant.standardise
         if model.samples_presented == 0:
             scales = start.feature_scales(model, standardise)
 
             def projection(rank: int) -> np.ndarray:
-                complete = filled(X, np.ones(len(X)), model.mean)
-                Z, W = complete / scales, model.prototypes / scales
+                Z, W = X.mapped(partial(_filled_and_scaled, model.mean, scales)), model.prototypes / scales
                 rows = quick_projection(Z, W, rank, rng)
                 if self.variant.rule.ignores_size or model.founders is not None:  # founders sit on single samples
                     return rows
-                return rows * tightening(Z @ rows.T, y, np.ones(len(y)), W @ rows.T, model.prototype_classes)
+                return rows * tightening(Z, y, np.ones(len(y)), W, model.prototype_classes, rows)
 
             model.metric = self.variant.start_metric(Outset(scales, standardise, model.prototype_classes, projection))
         elif standardise:
@@ -116,14 +120,18 @@ class OnlineSolver:
         model.decision = rule.decision(model.metric.gain())
         if len(np.unique(model.prototype_classes)) < 2:
             return
-        W, missing = model.metric.scaled(model.prototypes).copy(), has_missing(training.X)
-        training = training._replace(X=model.metric.scaled(training.X))
+        W, X = model.metric.scaled(model.prototypes).copy(), _scaled(training.X, model.metric).at_hand()
+        missing = model.weight_present is not None and any(training.X.each(has_missing))
         excursion, reach = self._excursion(model, model.prototypes), self._length(model, model.variances)
         if model.samples_presented == 0:  # given prototypes may start far outside the data
             reach = max(reach, excursion)
         for decay in decays:
-            epoch = self.epoch(rule, model.prototype_classes, training, decay)
-            metric, mistakes = model.metric.learn(W, epoch, self.metric_learning_rate / self.learning_rate, missing)
+            (order, rates), metric, mistakes = self.shuffled(rule, training, decay), model.metric, 0
+            for block, rows, turns in read_in_turn(X, mixed_blocks(order, X.shape, training.rng)):
+                samples = block, training.y[rows], turns, rates[rows]
+                epoch = Epoch(model.prototype_classes, rule.strengths, float(rule.parameter), *samples)
+                metric, wrong = metric.learn(W, epoch, self.metric_learning_rate / self.learning_rate, missing)
+                mistakes += wrong
             moved, before = metric.unscaled(W), excursion
             excursion = self._excursion(model, moved)
             if has_diverged(excursion, before, reach) or not np.isfinite(metric.omega).all():
@@ -132,7 +140,7 @@ class OnlineSolver:
             model.prototypes, model.metric = moved, metric.normalised() if rule.ignores_size else metric
             model.decision = rule.decision(model.metric.gain())
             model.samples_presented += len(training.X)
-            model.learning_curve.append(mistakes / len(epoch.order))
+            model.learning_curve.append(mistakes / len(order))
 
     def _excursion(self, model: PrototypeModel, prototypes: np.ndarray) -> float:
         """The largest squared distance of a prototype from the data's mean; NaN after an overflow."""
@@ -144,6 +152,51 @@ class OnlineSolver:
         if self.variant.standardise:
             squares = model.metric.scaled_variances(squares)
         return float(squares.sum(axis=-1).max())
+
+
+def _scaled(X: Blocks, metric: Metric) -> Blocks:
+    return X if metric.feature_scales is None else X.mapped(metric.scaled)
+
+
+def _filled_and_scaled(mean: np.ndarray, scales: np.ndarray, X: np.ndarray) -> np.ndarray:
+    return mean_imputed(X, mean) / scales
+
+
+def mixed_blocks(order: np.ndarray, shape: tuple[int, ...], rng: np.random.Generator) -> list[np.ndarray]:
+    """A shuffled pass, divided into blocks that fit into memory. Within each, the turns keep their order.
+
+    Tables are often sorted by class. So a block is no stretch of the table: short runs of rows are dealt to the blocks,
+    anew in each pass, so that each gets an even share of every part.
+    """
+    rows, features = shape
+    count = math.ceil(rows * features / SMALL_VALUES)
+    if count == 1:
+        return [order]
+    run = max(1, _VALUES_IN_A_RUN // features)
+    deals = np.tile(np.arange(count), (math.ceil(rows / run / count), 1))
+    block_of = rng.permuted(deals, axis=1).ravel()[order // run]
+    if len(order) > rows:  # the many turns of a heavy row must not all fall into one block
+        is_heavy = np.bincount(order)[order] > 1
+        block_of[is_heavy] = rng.integers(count, size=np.count_nonzero(is_heavy))
+    return np.split(order[np.argsort(block_of, kind="stable")], np.cumsum(np.bincount(block_of))[:-1])
+
+
+def read_in_turn(X: Blocks, orders: list[np.ndarray]) -> Iterator[tuple[np.ndarray, np.ndarray | slice, np.ndarray]]:
+    """For each order: samples, their rows in X, and the order among those samples. The next are read meanwhile."""
+
+    def read(order: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        rows, turns = np.unique(order, return_inverse=True)
+        return X[rows], rows, turns
+
+    if X.in_memory:
+        yield from ((X[:], slice(None), order) for order in orders)
+        return
+    with ThreadPoolExecutor(1) as reader:
+        coming = reader.submit(read, orders[0])
+        for order in orders[1:]:
+            block, coming = coming.result(), reader.submit(read, order)
+            yield block
+        yield coming.result()
 
 
 def has_diverged(excursion: float, before: float, reach: float) -> bool:

@@ -1,23 +1,23 @@
 """The data's main axes: as the start of a learned matrix, and as a fixed step before a classifier."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
-from lvqflow.lvq.scaling import deviations, present_moments
+from lvqflow.core.blocks import SMALL_VALUES, Blocks, Table, by_blocks
+from lvqflow.lvq.scaling import deviations, has_missing, present_moments
 
 _POWER_ROUNDS = 3
 _MOST_SAMPLES = 2000
 _BLOCK_ROWS = 4096
 _ROUNDING = 1e-5  # of a singular value, as a share of the largest
-_BLOCK_VALUES = 1 << 23
+_MOST_FEATURES_FOR_COVARIANCE = 2000
 _MOST_WORK_FOR_EXACT = 2e10  # rows x features x the smaller of the two; some seconds
 _PROJECTION_ROUNDS, _SPARE_AXES = 8, 100  # standardised features have many axes of nearly the same variance
 
 
-def quick_projection(X: np.ndarray, prototypes: np.ndarray, rank: int, rng: np.random.Generator) -> np.ndarray:
+def quick_projection(X: Table, prototypes: np.ndarray, rank: int, rng: np.random.Generator) -> np.ndarray:
     """Orthonormal rows, also from a single sample. For the on-line solver."""
     if rank >= X.shape[1]:
         return np.eye(X.shape[1], dtype=X.dtype)
@@ -39,8 +39,8 @@ def with_fixed_signs(rows: np.ndarray) -> np.ndarray:
 class MainAxes:
     """The principal components of weighted, centred samples. Only a table that is large both ways is sampled."""
 
-    def __init__(self, X: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -> None:
-        self._X, self._weights, self._rng = X, weights, rng
+    def __init__(self, X: Table, weights: np.ndarray, rng: np.random.Generator) -> None:
+        self._X, self._weights, self._rng = Blocks.of(X), weights, rng
 
     def dimension(self) -> float:
         """How many directions the data really fills: the participation ratio of the axes' variances."""
@@ -69,17 +69,22 @@ class MainAxes:
         X, weights = self._X, self._weights
         if min(X.shape) > _MOST_SAMPLES:
             sampled = self._rng.permutation(len(X))[:_MOST_SAMPLES]
-            X, weights = X[sampled], weights[sampled]
+            X, weights = Blocks.of(X[sampled]), weights[sampled]
         roots = np.sqrt(weights / weights.sum())[:, None]
         if len(X) < X.shape[1]:
-            X = X * roots
-            return np.linalg.eigh(X @ X.T)[1].T[::-1] @ X
-        covariance = np.zeros((X.shape[1], X.shape[1]))
-        for first in range(0, len(X), _BLOCK_ROWS):
-            block = X[first : first + _BLOCK_ROWS] * roots[first : first + _BLOCK_ROWS]
-            covariance += block.T @ block
-        variances, directions = np.linalg.eigh(covariance)
+            rows = X[:] * roots
+            return np.linalg.eigh(rows @ rows.T)[1].T[::-1] @ rows
+        variances, directions = np.linalg.eigh(*X.sum(_scatter, roots))
         return (directions * np.sqrt(np.maximum(variances, 0))).T[::-1]
+
+
+def _scatter(X: np.ndarray, factors: np.ndarray) -> tuple[np.ndarray]:
+    """X^T X in float64, with each row times its factor."""
+    scatter = np.zeros((X.shape[1], X.shape[1]))
+    for first in range(0, len(X), _BLOCK_ROWS):
+        rows = X[first : first + _BLOCK_ROWS] * factors[first : first + _BLOCK_ROWS]
+        scatter += rows.T @ rows
+    return (scatter,)
 
 
 def _leading_directions(rows: np.ndarray, size: float | np.floating) -> np.ndarray:
@@ -98,20 +103,26 @@ class Projection:
     variances: np.ndarray  # of the training rows along them
 
     def apply(self, X: np.ndarray) -> np.ndarray:
-        return np.concatenate([block @ self.axes.T for block in _standardised(X, self.mean, self.scales)])
+        return by_blocks(self.of_block, X)
+
+    def of_block(self, X: np.ndarray) -> np.ndarray:
+        return _standardised(self.mean, self.scales, X) @ self.axes.T
 
 
-def fit_projection(X: np.ndarray, components: int, standardise: bool, seed: int) -> Projection:
+def fit_projection(X: Table, components: int, standardise: bool, seed: int) -> Projection:
     """There are at most as many components as features, and fewer than rows."""
+    X = Blocks.of(X)
     mean, variances = present_moments(X)
     scales = deviations(mean, variances) if standardise else np.ones_like(mean)
     mean, scales = mean.astype(X.dtype), scales.astype(X.dtype)
-    components = max(1, min(components, len(X) - 1, X.shape[1]))
-    if X.size * min(X.shape) <= _MOST_WORK_FOR_EXACT:
-        axes, variances = _exact_axes(np.concatenate(list(_standardised(X, mean, scales))), components)
+    components, Z = max(1, min(components, len(X) - 1, X.shape[1])), X.mapped(partial(_standardised, mean, scales))
+    if X.size <= SMALL_VALUES and X.size * min(X.shape) <= _MOST_WORK_FOR_EXACT:
+        axes, variances = _exact_axes(Z[:], components)
+    elif X.shape[1] <= min(len(X), _MOST_FEATURES_FOR_COVARIANCE):
+        axes, variances = _leading_axes(Z, components)
     else:
-        axes, variances = _randomised_axes(X, mean, scales, components, np.random.default_rng(seed))
-    return Projection(mean, scales, np.ascontiguousarray(axes, X.dtype), variances)
+        axes, variances = _randomised_axes(Z, components, np.random.default_rng(seed))
+    return Projection(mean, scales, np.ascontiguousarray(with_fixed_signs(axes), X.dtype), variances)
 
 
 def _exact_axes(Z: np.ndarray, components: int) -> tuple[np.ndarray, np.ndarray]:
@@ -122,22 +133,35 @@ def _exact_axes(Z: np.ndarray, components: int) -> tuple[np.ndarray, np.ndarray]
     return pca.components_, pca.explained_variance_
 
 
-def _randomised_axes(
-    X: np.ndarray, mean: np.ndarray, scales: np.ndarray, components: int, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
+def _leading_axes(Z: Blocks, components: int) -> tuple[np.ndarray, np.ndarray]:
+    """Of the covariance matrix, which takes one pass."""
+    [scatter] = Z.sum(_scatter, np.ones((len(Z), 1)))
+    variances, axes = np.linalg.eigh(scatter / (len(Z) - 1))
+    return axes.T[::-1][:components], np.maximum(variances[::-1][:components], 0)
+
+
+def _randomised_axes(Z: Blocks, components: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Subspace iteration (Halko, Martinsson & Tropp), block by block. scikit-learn's needs a centred copy of X."""
-    basis = rng.standard_normal((X.shape[1], min(components + _SPARE_AXES, *X.shape))).astype(X.dtype)
+    from scipy.linalg import qr  # NumPy's works in float64, at half the speed
+
+    basis = rng.standard_normal((Z.shape[1], min(components + _SPARE_AXES, *Z.shape))).astype(Z.dtype)
     for _ in range(_PROJECTION_ROUNDS):
-        basis = np.linalg.qr(sum(block.T @ (block @ basis) for block in _standardised(X, mean, scales)))[0]
-    within = np.concatenate([block @ basis for block in _standardised(X, mean, scales)], dtype=float)
-    variances, turns = np.linalg.eigh(within.T @ within / (len(X) - 1))
-    return with_fixed_signs((basis @ turns).T[::-1][:components]), variances[::-1][:components]
+        basis = qr(*Z.sum(partial(_scatter_times, basis)), mode="economic", overwrite_a=True)[0]
+    turns, variances = _leading_axes(Z.mapped(partial(_along, basis)), components)
+    return turns @ basis.T, variances
 
 
-def _standardised(X: np.ndarray, mean: np.ndarray, scales: np.ndarray) -> Iterator[np.ndarray]:
-    size = max(1, _BLOCK_VALUES // X.shape[1])
-    for first in range(0, max(len(X), 1), size):
-        block = X[first : first + size] - mean
-        block /= scales
-        block[np.isnan(block)] = 0
-        yield block
+def _along(basis: np.ndarray, Z: np.ndarray) -> np.ndarray:
+    return Z @ basis
+
+
+def _scatter_times(basis: np.ndarray, Z: np.ndarray) -> tuple[np.ndarray]:
+    return (Z.T @ (Z @ basis),)
+
+
+def _standardised(mean: np.ndarray, scales: np.ndarray, X: np.ndarray) -> np.ndarray:
+    Z = X - mean
+    Z /= scales
+    if has_missing(Z):
+        Z[np.isnan(Z)] = 0
+    return Z

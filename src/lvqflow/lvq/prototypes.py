@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from lvqflow.core.blocks import Table
 from lvqflow.core.model import StorableModel, to_nearest
 from lvqflow.lvq.decisions import (
     Decision,
@@ -42,10 +43,13 @@ class PrototypeModel(StorableModel):
     diverged: bool = False
     converged: bool = True
 
-    def blocks(self, rows: int) -> list[slice]:
-        """Runs of rows whose distances take a bounded amount of memory."""
+    def rows_at_once(self) -> int:
+        """So many rows' distances take a bounded amount of memory."""
         width = max(len(self.mean), len(self.prototypes) * self.metric.values_per_distance())
-        size = max(_LEAST_BLOCK_ROWS, _BLOCK_VALUES // width)
+        return max(_LEAST_BLOCK_ROWS, _BLOCK_VALUES // width)
+
+    def blocks(self, rows: int) -> list[slice]:
+        size = self.rows_at_once()
         return [slice(first, first + size) for first in range(0, rows, size)]
 
     def standardised(self, X: np.ndarray) -> np.ndarray:
@@ -63,7 +67,7 @@ class PrototypeModel(StorableModel):
             exponents /= self._doubt_from_missing_values(X)[:, None]
         return log_probabilities(exponents)
 
-    def fit_inverse_temperature(self, X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> None:
+    def fit_inverse_temperature(self, X: Table, y: np.ndarray, weights: np.ndarray) -> None:
         if self.decision.needs_inverse_temperature:
             self.inverse_temperature = fitted_inverse_temperature(lambda rows: self._exponents(X[rows]), y, weights)
 

@@ -1,8 +1,13 @@
 """The features' means and scales, over the values that are present."""
 
+from dataclasses import dataclass
+from functools import partial, reduce
+
 import numpy as np
 
-_BLOCK_ROWS = 256
+from lvqflow.core.blocks import Blocks, Table
+
+_ROWS_AT_ONCE = 256  # in float64
 _ROUNDING = 1e-12  # a deviation below this share of the mean is that of a constant
 _DROWNED_BELOW = 0.1  # of the largest deviation
 _FEW_FEATURES = 10
@@ -12,16 +17,60 @@ def has_missing(X: np.ndarray) -> bool:
     return bool(X.size and np.isnan(X.min()))
 
 
-def present_mean(X: np.ndarray) -> np.ndarray:
+@dataclass(frozen=True)
+class Moments:
+    """Of weighted rows."""
+
+    weight: float
+    mean: np.ndarray
+    variances: np.ndarray
+    weight_present: np.ndarray | None = None  # per feature, if a value is missing
+
+    def with_those_of(self, other: "Moments") -> "Moments":
+        """The moments of both sets of rows (Chan, Golub & LeVeque 1979)."""
+        present, share = None, other.weight / (self.weight + other.weight)
+        if self.weight_present is not None or other.weight_present is not None:
+            present = self._present() + other._present()
+            share = other._present() / np.where(other._present() > 0, present, 1)
+        shift = other.mean - self.mean
+        variances = (1 - share) * self.variances + share * other.variances + share * (1 - share) * shift**2
+        return Moments(self.weight + other.weight, self.mean + share * shift, variances, present)
+
+    def _present(self) -> np.ndarray:
+        return np.full(len(self.mean), self.weight) if self.weight_present is None else self.weight_present
+
+
+def weighted_moments(X: Blocks, weights: np.ndarray) -> Moments:
+    return reduce(Moments.with_those_of, X.each(_moments_of_block, weights))
+
+
+def _moments_of_block(X: np.ndarray, weights: np.ndarray) -> Moments:
+    return reduce(Moments.with_those_of, map(_moments_of_rows, _parts(X), _parts(weights)))
+
+
+def _moments_of_rows(X: np.ndarray, weights: np.ndarray) -> Moments:
+    if not has_missing(X):
+        mean = weights @ X / weights.sum()
+        return Moments(float(weights.sum()), mean, weights @ (X - mean) ** 2 / weights.sum())
+    missing = np.isnan(X)
+    present = weights @ ~missing
+    divisor = np.where(present > 0, present, 1)
+    mean = weights @ np.where(missing, 0, X) / divisor
+    return Moments(float(weights.sum()), mean, weights @ np.where(missing, 0, X - mean) ** 2 / divisor, present)
+
+
+def present_mean(X: Table) -> np.ndarray:
     """Each feature's mean over the values that are present, or 0 without any. X is not copied."""
-    return _present_sums(X) / _present_counts(X)
+    sums, counts = Blocks.of(X).sum(_present_sums)
+    return sums / np.maximum(counts, 1)
 
 
-def present_moments(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def present_moments(X: Table) -> tuple[np.ndarray, np.ndarray]:
     """That mean, and the variance about it."""
-    counts = _present_counts(X)
-    mean = _present_sums(X) / counts
-    return mean, sum(np.nansum((block - mean) ** 2, axis=0) for block in _blocks(X)) / counts
+    sums, counts = Blocks.of(X).sum(_present_sums)
+    mean = sums / np.maximum(counts, 1)
+    [squares] = Blocks.of(X).sum(partial(_present_squares, mean))
+    return mean, squares / np.maximum(counts, 1)
 
 
 def mean_imputed(X: np.ndarray, mean: np.ndarray | None = None) -> np.ndarray:
@@ -33,17 +82,28 @@ def mean_imputed(X: np.ndarray, mean: np.ndarray | None = None) -> np.ndarray:
     return np.where(np.isnan(X), mean.astype(X.dtype), X)
 
 
-def _present_sums(X: np.ndarray) -> np.ndarray:
-    return np.asarray(sum(np.nansum(block, axis=0, dtype=float) for block in _blocks(X)))
+def _present_sums(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """With the counts."""
+    sums, counts = np.zeros(X.shape[1]), np.full(X.shape[1], len(X))
+    for part in _parts(X):
+        if has_missing(part):
+            counts -= np.isnan(part).sum(axis=0)
+            part = np.where(np.isnan(part), 0, part)
+        sums += part.sum(axis=0, dtype=float)
+    return sums, counts
 
 
-def _present_counts(X: np.ndarray) -> np.ndarray:
-    """At least 1, since they divide."""
-    return np.maximum(sum((~np.isnan(block)).sum(axis=0) for block in _blocks(X)), 1)
+def _present_squares(mean: np.ndarray, X: np.ndarray) -> tuple[np.ndarray]:
+    squares = np.zeros(X.shape[1])
+    for part in _parts(X):
+        offsets = part - mean
+        offsets *= offsets
+        squares += np.nansum(offsets, axis=0) if has_missing(part) else offsets.sum(axis=0)
+    return (squares,)
 
 
-def _blocks(X: np.ndarray) -> list[np.ndarray]:
-    return [X[first : first + _BLOCK_ROWS] for first in range(0, len(X), _BLOCK_ROWS)]
+def _parts(X: np.ndarray) -> list[np.ndarray]:
+    return [X[first : first + _ROWS_AT_ONCE] for first in range(0, len(X), _ROWS_AT_ONCE)]
 
 
 def varies(mean: np.ndarray, variances: np.ndarray) -> np.ndarray:

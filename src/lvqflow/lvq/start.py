@@ -5,14 +5,15 @@ centre, and the two centres that lose least by it are merged (Ward's criterion).
 behind each prototype. It is infinite for one that is settled.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from lvqflow.core.blocks import SMALL_VALUES, Blocks
 from lvqflow.lvq.prototypes import PrototypeModel
-from lvqflow.lvq.scaling import deviations, has_missing, mean_imputed, softened_deviations
+from lvqflow.lvq.scaling import Moments, deviations, has_missing, mean_imputed, softened_deviations, weighted_moments
 
-_BLOCK_ROWS = 256
 _ENOUGH_FOR_K_MEANS = 4  # samples per prototype
 _SETTLED_AFTER = 20  # samples per prototype
 _ROUNDS = 10
@@ -24,7 +25,7 @@ _CLEARLY_TIGHTER = 0.8  # as a share of the summed squared distances
 class Training(NamedTuple):
     """What a solver is given."""
 
-    X: np.ndarray  # or its Gram matrix
+    X: Blocks  # or its Gram matrix
     y: np.ndarray
     weights: np.ndarray
     counts: np.ndarray  # class c gets counts[c] prototypes
@@ -32,7 +33,7 @@ class Training(NamedTuple):
     initial: np.ndarray | None = None  # the prototypes, class by class
 
 
-def begin(X: np.ndarray, counts: np.ndarray, initial: np.ndarray | None) -> PrototypeModel:
+def begin(X: Blocks, counts: np.ndarray, initial: np.ndarray | None) -> PrototypeModel:
     """A model that has seen nothing. It has prototypes only if `initial` gives them, class by class."""
     n_features = X.shape[1]
     if initial is None:
@@ -52,12 +53,27 @@ def take_in(model: PrototypeModel, training: Training, standardise: bool) -> Non
     if unseen.any():  # the prototypes have only had a placeholder there
         model.prototypes = np.where(unseen, model.mean.astype(X.dtype), model.prototypes)
     for c in np.setdiff1d(y, model.prototype_classes):
-        own, own_weights = filled(X[y == c], weights[y == c], model.mean), weights[y == c]
+        own, own_weights = _class_rows(X, np.flatnonzero(y == c), weights, counts[c], rng)
+        own = filled(own, own_weights, model.mean)
         scales = feature_scales(model, standardise) if standardise else X.dtype.type(1)
         own /= scales
         added = centres(own, own_weights, counts[c], rng, also_spread=len(X) >= X.shape[1]) * scales
         model.prototypes = np.vstack([model.prototypes, added])
         model.prototype_classes = np.append(model.prototype_classes, np.full(counts[c], c))
+
+
+def _class_rows(
+    X: Blocks, rows: np.ndarray, weights: np.ndarray, count: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """With their weights. For a class that is too large, its mean stands in, or for k-means a sample of its rows."""
+    most = max(SMALL_VALUES // X.shape[1], _SETTLED_AFTER * count)
+    if len(rows) > most and count == 1:
+        own = weighted_moments(X.take(rows), weights[rows])
+        mean = own.mean if own.weight_present is None else np.where(own.weight_present > 0, own.mean, np.nan)
+        return mean[None].astype(X.dtype), np.ones(1)
+    if len(rows) > most:
+        rows = np.sort(rng.choice(rows, most, replace=False))
+    return X[rows], weights[rows]
 
 
 def feature_scales(model: PrototypeModel, standardise: bool) -> np.ndarray:
@@ -72,10 +88,11 @@ def _never_present(model: PrototypeModel) -> np.ndarray:
     return model.weight_present == 0
 
 
-def update_moments(model: PrototypeModel, X: np.ndarray, weights: np.ndarray) -> None:
-    for first in range(0, len(X), _BLOCK_ROWS):
-        rows = slice(first, first + _BLOCK_ROWS)
-        _add_block(model, X[rows], weights[rows])
+def update_moments(model: PrototypeModel, X: Blocks, weights: np.ndarray) -> None:
+    so_far = Moments(model.weight_seen, model.mean, model.variances, model.weight_present)
+    now = so_far.with_those_of(weighted_moments(X, weights))
+    model.weight_seen, model.mean, model.variances = now.weight, now.mean, now.variances
+    model.weight_present = now.weight_present
 
 
 def filled(X: np.ndarray, weights: np.ndarray, fallback: np.ndarray) -> np.ndarray:
@@ -88,35 +105,7 @@ def filled(X: np.ndarray, weights: np.ndarray, fallback: np.ndarray) -> np.ndarr
     return mean_imputed(X, mean)
 
 
-def _add_block(model: PrototypeModel, X: np.ndarray, weights: np.ndarray) -> None:
-    if model.weight_present is None and not has_missing(X):
-        mean = weights @ X / weights.sum()
-        variances = weights @ (X - mean) ** 2 / weights.sum()
-        share = weights.sum() / (model.weight_seen + weights.sum())
-    else:
-        mean, variances, share = _moments_with_missing_values(model, X, weights)
-    model.weight_seen += float(weights.sum())
-    shift = mean - model.mean
-    model.variances = (1 - share) * model.variances + share * variances + share * (1 - share) * shift**2
-    model.mean = model.mean + share * shift
-
-
-def _moments_with_missing_values(
-    model: PrototypeModel, X: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Per feature: the block's mean and variance, and its share of all the weight so far."""
-    missing = np.isnan(X)
-    if model.weight_present is None:
-        model.weight_present = np.full(X.shape[1], model.weight_seen)
-    weight = weights @ ~missing
-    model.weight_present = model.weight_present + weight
-    divisor = np.where(weight > 0, weight, 1)
-    mean = weights @ np.where(missing, 0, X) / divisor
-    variances = weights @ np.where(missing, 0, X - mean) ** 2 / divisor
-    return mean, variances, weight / np.where(weight > 0, model.weight_present, 1)
-
-
-def found_prototypes(model: PrototypeModel, X: np.ndarray, y: np.ndarray, known: int, scales: np.ndarray) -> None:
+def found_prototypes(model: PrototypeModel, X: Blocks, y: np.ndarray, known: int, scales: np.ndarray) -> None:
     """The prototypes from number `known` on are new with this batch. Distances are measured in units of `scales`."""
     founders = np.full(len(model.prototypes), np.inf)
     if model.founders is not None:
@@ -129,7 +118,7 @@ def found_prototypes(model: PrototypeModel, X: np.ndarray, y: np.ndarray, known:
         own = model.prototype_classes == c
         centres, sizes = (model.prototypes[own] - model.mean) / scales, founders[own]
         wanted = int(_SETTLED_AFTER * len(sizes) - sizes.sum())
-        samples = X[y == c][:wanted]
+        samples = X[np.flatnonzero(y == c)[:wanted]]
         for x in filled(samples, np.ones(len(samples)), model.prototypes[own].mean(axis=0, dtype=float)):
             _absorb(centres, sizes, (x - model.mean) / scales)
         model.prototypes = model.prototypes.copy()  # a user may hold the earlier ones
@@ -193,22 +182,29 @@ def centres_on_gram(
 
 
 def tightening(
-    X: np.ndarray, y: np.ndarray, weights: np.ndarray, W: np.ndarray, prototype_classes: np.ndarray
+    X: Blocks, y: np.ndarray, weights: np.ndarray, W: np.ndarray, prototype_classes: np.ndarray, rows: np.ndarray
 ) -> float:
     """How many times closer the samples lie to their class's nearest prototype than to its prototypes' mean.
 
-    Gaussians that are not narrower by as much would blur the clusters that k-means found.
+    It measures along `rows`. Gaussians that are not narrower by as much would blur the clusters that k-means found.
     """
-    to_mean = to_nearest = 0.0
+    to_mean, to_nearest = X.sum(partial(_scatters, W @ rows.T, prototype_classes, rows.astype(X.dtype)), y, weights)
+    if to_mean == 0:
+        return 1
+    return float(np.sqrt(to_mean / max(to_nearest, to_mean / _MOST_TIGHTENING**2)))
+
+
+def _scatters(
+    W: np.ndarray, prototype_classes: np.ndarray, rows: np.ndarray, X: np.ndarray, y: np.ndarray, weights: np.ndarray
+) -> tuple[float, float]:
+    X, to_mean, to_nearest = X @ rows.T, 0.0, 0.0
     for c in np.unique(y):
         centre = W[prototype_classes == c].mean(axis=0)
         own, offsets = X[y == c] - centre, W[prototype_classes == c] - centre
         lengths = np.einsum("ij,ij->i", own, own)
         to_mean += weights[y == c] @ lengths
         to_nearest += weights[y == c] @ (lengths + ((offsets**2).sum(axis=1) - 2 * own @ offsets.T).min(axis=1))
-    if to_mean == 0:
-        return 1
-    return float(np.sqrt(to_mean / max(to_nearest, to_mean / _MOST_TIGHTENING**2)))
+    return to_mean, to_nearest
 
 
 def _k_means(X: np.ndarray, weights: np.ndarray, count: int, nearest: np.ndarray) -> tuple[np.ndarray, float]:

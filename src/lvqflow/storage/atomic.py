@@ -7,6 +7,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from lvqflow.core.errors import InputError
 
@@ -34,9 +35,15 @@ def replacing(path: StrPath, suffix: str = "partial") -> Iterator[Path]:
         raise InputError(f"Cannot write {path}: {cause}. Check free space and permissions, and rerun.") from error
 
 
+@contextmanager
+def writing_text(path: StrPath) -> Iterator[TextIO]:
+    with replacing(path) as partial, partial.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        yield file
+
+
 def write_text(path: StrPath, text: str) -> None:
-    with replacing(path) as partial:
-        partial.write_text(text, encoding="utf-8", errors="backslashreplace", newline="")
+    with writing_text(path) as file:
+        file.write(text)
 
 
 def lock_of(path: StrPath) -> AbstractContextManager[object]:

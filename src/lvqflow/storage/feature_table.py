@@ -5,11 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from lvqflow.core.blocks import Blocks, whole
+from lvqflow.core.crew import Crew
 from lvqflow.core.preprocessing import EARLIER_WHITES, UNNAMED, Cropping, Preprocessing, Registration, Resizing, Whites
 from lvqflow.core.samples import FeatureTable, Rows
 from lvqflow.storage import hdf5
 from lvqflow.storage.atomic import StrPath
 from lvqflow.storage.hdf5 import Content, Format
+from lvqflow.storage.stored_rows import stored_blocks
 
 
 def _encode(table: FeatureTable) -> Content:
@@ -17,7 +20,7 @@ def _encode(table: FeatureTable) -> Content:
     optional = {"split": rows.split, "digest": rows.digest, "family": rows.family}
     present = {name: values for name, values in optional.items() if values is not None}
     groups = {f"group {number}": values for number, values in enumerate(rows.groups.values())}
-    arrays = {"X": table.X, "path": rows.path, "subject": rows.subject, "label": rows.label} | present | groups
+    arrays = {"X": whole(table.X), "path": rows.path, "subject": rows.subject, "label": rows.label} | present | groups
     metadata = encode_preprocessing(table.preprocessing) | {
         "optional_arrays": list(present),  # so that a lost one shows as damage
         "groups": list(rows.groups),
@@ -74,15 +77,19 @@ def read_shape(path: StrPath) -> tuple[int, ...]:
         return file.shape("X")
 
 
-def read_features(path: StrPath, rows: np.ndarray | None = None) -> np.ndarray:
-    """As classifiers take them: in float32, unless they are stored in float64. No other rows are ever in memory."""
+def open_features(path: StrPath, crew: Crew | None = None) -> Blocks:
     with FEATURE_TABLE.opened(path) as file:
-        kind = np.float64 if file.dtype("X") == np.float64 else np.float32
-        return file.rows("X", np.arange(file.shape("X")[0]) if rows is None else rows, kind)
+        return stored_blocks(path, file, "X", crew or Crew())
 
 
-def write_in_blocks(path: StrPath, blocks: Iterable[np.ndarray], rows: Rows, preprocessing: Preprocessing) -> None:
-    FEATURE_TABLE.write(path, FeatureTable(np.empty(0), rows, preprocessing), in_blocks={"X": blocks})
+def write_in_blocks(
+    path: StrPath,
+    blocks: Iterable[np.ndarray],
+    rows: Rows,
+    preprocessing: Preprocessing | None,
+    feature_names: list[str] | None = None,
+) -> None:
+    FEATURE_TABLE.write(path, FeatureTable(np.empty(0), rows, preprocessing, feature_names), in_blocks={"X": blocks})
 
 
 def encode_preprocessing(preprocessing: Preprocessing | None) -> dict[str, object]:

@@ -1,6 +1,7 @@
 """The container that all our HDF5 files share: a kind, a version, JSON metadata and checksummed arrays."""
 
 import json
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
@@ -15,8 +16,9 @@ from numpy.typing import ArrayLike, DTypeLike
 from lvqflow.core.errors import InputError
 from lvqflow.storage.atomic import StrPath, replacing
 
-_CHUNK_BYTES = 1 << 18
+_CHUNK_BYTES, _CHUNKS_AT_ONCE = 1 << 18, 16
 _STRUCTURE_BYTES = 1 << 13
+_MOST_PACKING, _ALWAYS_READ_BYTES = 100, 100_000_000  # an array against its file, which a user may have compressed
 _REMEDY = (
     "If a program has it open for writing, close it there. Else restore a copy, "
     "or if the workflow made it, run the workflow again to rebuild it."
@@ -28,16 +30,23 @@ Value = TypeVar("Value")
 
 
 class Writer:
-    def __init__(self, file: h5py.File) -> None:
+    def __init__(self, file: h5py.Group) -> None:
         self._file = file
 
     def describe(self, metadata: Mapping[str, object]) -> None:
         self._file.attrs["metadata"] = np.bytes_(json.dumps(metadata, default=lambda scalar: scalar.item()))
 
-    def put(self, name: str, values: ArrayLike) -> None:
+    def part(self, name: str, version: int) -> "Writer":
+        """For a file within the file."""
+        group = self._file.create_group(name)
+        group.attrs["format_version"] = version
+        return Writer(group)
+
+    def put(self, name: str, values: ArrayLike, compressed: bool = False) -> None:
         array = _text_as_bytes(np.asarray(values))
         if array.size:
-            self._file.create_dataset(name, data=array, fletcher32=True, chunks=_chunks(array, len(array)))
+            chunks, compression = _chunks(array, len(array)), "gzip" if compressed else None
+            self._file.create_dataset(name, data=array, fletcher32=True, chunks=chunks, compression=compression)
         else:  # HDF5 has no empty chunks
             self._file.create_dataset(name, data=array)
 
@@ -54,9 +63,12 @@ class Writer:
 
 
 class Reader:
-    def __init__(self, file: h5py.File) -> None:
-        self._file = file
+    def __init__(self, file: h5py.Group, most_bytes: int) -> None:
+        self._file, self._most_bytes = file, most_bytes
         self.version = int(file.attrs["format_version"])
+
+    def part(self, name: str) -> "Reader":
+        return Reader(self._file[name], self._most_bytes)
 
     def metadata(self) -> Metadata:
         return json.loads(self._file.attrs["metadata"])
@@ -82,7 +94,20 @@ class Reader:
             array[order[start:end]] = dataset[first : last + 1][rising[start:end] - first]
         return array
 
+    def checked_places(self, name: str) -> tuple[int, np.ndarray]:
+        """The rows in a chunk, and where in the file each chunk starts. All their checksums are tested."""
+        dataset, places = self._file[name], list[tuple[int, int]]()
+        if dataset.compression or dataset.shuffle or dataset.chunks[1:] != dataset.shape[1:]:
+            raise ValueError("it was packed anew")
+        step = dataset.chunks[0] * _CHUNKS_AT_ONCE
+        for first in range(0, len(dataset), step):
+            dataset[first : first + step]
+        dataset.id.chunk_iter(lambda chunk: places.append((chunk.chunk_offset[0], chunk.byte_offset)))
+        return dataset.chunks[0], np.array([place for _, place in sorted(places)])
+
     def array(self, name: str, rows: np.ndarray | list[int] | None = None) -> np.ndarray:
+        if (size := self._file[name].nbytes) > self._most_bytes:
+            raise ValueError(f"its array {name} claims {size / 1e9:.1f} GB, far more than the file holds")
         array = self._file[name][()] if rows is None else self.rows(name, np.asarray(rows), self.dtype(name))
         if array.dtype.kind != "S":
             return array
@@ -114,7 +139,7 @@ def opened(path: StrPath, kind: str, newest: int) -> Iterator[Reader]:
         with Path(path).open("rb") as stream, h5py.File(stream, "r") as file:
             if file.attrs.get("format") != f"lvqflow {kind}".encode():
                 raise InputError(f"{path} is not an lvqflow {kind} file. Check the path.")
-            reader = Reader(file)
+            reader = Reader(file, max(_ALWAYS_READ_BYTES, _MOST_PACKING * os.fstat(stream.fileno()).st_size))
             if reader.version > newest:
                 raise InputError(
                     f"{path} has format version {reader.version}, which is newer than this lvqflow reads "
@@ -152,6 +177,16 @@ class Content(NamedTuple):
     metadata: Mapping[str, object]
 
 
+def _put_content(file: Writer, content: Content, in_blocks: Mapping[str, Iterable[np.ndarray]]) -> None:
+    file.describe(content.metadata)
+    for name, values in content.arrays.items():
+        if name not in in_blocks:
+            file.put(name, values)
+    for name, blocks in in_blocks.items():
+        for block in blocks:
+            file.append(name, block)
+
+
 @dataclass(frozen=True)
 class Format(Generic[Value]):
     """One encoder for the newest version, and a decoder for each version that was ever released.
@@ -170,15 +205,17 @@ class Format(Generic[Value]):
 
     def write(self, path: StrPath, value: Value, in_blocks: Mapping[str, Iterable[np.ndarray]] | None = None) -> None:
         """`in_blocks` gives the rows of arrays that are too large for memory, in place of those that `value` has."""
-        content, in_blocks = self.encode(value), in_blocks or {}
+        content = self.encode(value)
         with create(path, self.kind, self.version) as file:
-            file.describe(content.metadata)
-            for name, values in content.arrays.items():
-                if name not in in_blocks:
-                    file.put(name, values)
-            for name, blocks in in_blocks.items():
-                for block in blocks:
-                    file.append(name, block)
+            _put_content(file, content, in_blocks or {})
+
+    def put(self, file: Writer, name: str, value: Value) -> None:
+        """As a part of another file."""
+        _put_content(file.part(name, self.version), self.encode(value), {})
+
+    def get(self, file: Reader, name: str) -> Value:
+        part = file.part(name)
+        return self.decoders[part.version](part)
 
     def read(self, path: StrPath) -> Value:
         with self.opened(path) as file:

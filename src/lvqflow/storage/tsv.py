@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import TYPE_CHECKING
 
-from lvqflow.storage.atomic import StrPath, write_text
+from lvqflow.storage.atomic import StrPath, writing_text
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -21,7 +21,10 @@ def write_tsv(path: StrPath, rows: Iterable[Mapping[str, object]], columns: Sequ
     if columns is None:
         rows = list(rows)
         columns = list(rows[0])
-    write_text(path, tsv_line(columns) + "".join(tsv_line(map(row.get, columns)) for row in rows))
+    with writing_text(path) as file:
+        lines = csv.writer(file, delimiter="\t", lineterminator="\n")
+        lines.writerow(map(_cell, columns))
+        lines.writerows(map(_cell, map(row.get, columns)) for row in rows)
 
 
 def write_records(path: StrPath, kind: type["DataclassInstance"], records: Iterable[object]) -> None:

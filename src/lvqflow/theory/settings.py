@@ -12,7 +12,8 @@ from lvqflow.core.settings import Settings
 
 Prior = Annotated[float, Field(gt=0, lt=1)]
 Runs = Annotated[
-    Annotated[int, Field(ge=2)] | Annotated[int, Field(ge=0, le=0)], in_words("2 or more, or 0 for no simulation")
+    Annotated[int, Field(ge=2, le=100_000)] | Annotated[int, Field(ge=0, le=0)],
+    in_words("2 to 100000, or 0 for no simulation"),
 ]
 
 

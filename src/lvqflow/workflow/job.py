@@ -25,6 +25,7 @@ from lvqflow.core.progress import progress_beside
 from lvqflow.storage.atomic import remove_partials
 from lvqflow.workflow.cache import Cache
 from lvqflow.workflow.plan import Files, Setup
+from lvqflow.workflow.sharing import Grant
 from lvqflow.workflow.workers import Workers
 
 log = logging.getLogger("lvqflow")
@@ -38,7 +39,7 @@ class Job:
     inputs: Files
     outputs: Mapping[str, str]
     log: str
-    threads: int
+    grant: Grant
     sources: SourceStamps
     setup: Setup
 
@@ -118,13 +119,13 @@ def _call(job: Job) -> None:
     with ExitStack() as stack:
         wanted, services = inspect.signature(function).parameters, dict[str, object]()
         if "threads" in wanted:
-            services["threads"] = job.threads
+            services["threads"] = job.grant.threads
         if "workers" in wanted:
-            services["workers"] = stack.enter_context(Workers(job.setup.dask, job.threads))
+            services["workers"] = stack.enter_context(Workers(job.setup.dask, job.grant))
         if "cache" in wanted:
             services["cache"] = Cache(job.setup.cache_gigabytes, job.sources)
         checked_call(function, job.inputs, job.outputs, job.arguments, services)
-    log.info("done in %.2f s on %d thread(s)", time.perf_counter() - started, job.threads)
+    log.info("done in %.2f s on %d thread(s)", time.perf_counter() - started, job.grant.threads)
 
 
 @contextmanager

@@ -1,10 +1,10 @@
-"""What the rules need before any job starts: each job's call, with its recipe, and its resources."""
+"""What the rules need before any job starts: each job's call, with its recipe."""
 
 import inspect
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from lvqflow.config.dask import Dask
-from lvqflow.core.component import Component, Cost
+from lvqflow.core.component import Component
 from lvqflow.core.errors import InputError
 from lvqflow.core.fingerprint import SourceStamps, digest, library_versions, module_file, source_digest, source_files
 from lvqflow.core.settings import Settings
@@ -20,7 +20,6 @@ from lvqflow.core.settings import Settings
 Files = Mapping[str, str | list[str]]  # a rule's named inputs or outputs
 
 Wildcards = Any  # Snakemake's
-_BASE_COST = Cost(megabytes=700, minutes=10)
 _JOB_RUNNER = "lvqflow.workflow.job"
 
 
@@ -30,6 +29,7 @@ class Call:
     arguments: dict[str, object]  # as a config would give them
     recipe: str  # a digest of the arguments, the code and the libraries
     sources: SourceStamps = field(repr=False)
+    refusal: str = ""  # why it cannot run, if it is due
 
 
 @dataclass(frozen=True)
@@ -46,11 +46,14 @@ class Setup:
         return self.results / "work/receipts"
 
 
-def call(job: str, /, libraries: object = "", **arguments: object) -> Callable[[Wildcards], Call]:
+def call(
+    job: str, /, libraries: object = "", refusal: object = "", no_part: Collection[str] = (), **arguments: object
+) -> Callable[[Wildcards], Call]:
     """A rule's call of the function "module:name" in lvqflow.workflow.
 
     The function also gets the rule's named inputs and outputs. An argument may be a function of the wildcards.
-    So may `libraries`: the versions of those that only this job depends on.
+    So may `libraries`: the versions of those that only this job depends on, and `refusal`: why it cannot run.
+    The arguments that `no_part` names are no part of the recipe, since the others say all that follows from them.
     """
     function = f"lvqflow.workflow.{job}"
     modules = [_source_of(function.partition(":")[0]), _source_of(_JOB_RUNNER)]
@@ -63,33 +66,17 @@ def call(job: str, /, libraries: object = "", **arguments: object) -> Callable[[
             fingerprints = [component.fingerprint() for component in components]
         recipe = digest(
             function,
-            json.dumps(plain),  # as text, since the order of keys can matter, as in a tuning grid
+            # As text, since the order of keys can matter, as in a tuning grid.
+            json.dumps({name: value for name, value in plain.items() if name not in no_part}),
             [source_digest(file) for file in modules],
             fingerprints,
             library_versions(),
             _for_job(libraries, wildcards),
         )
         files = modules + [Path(inspect.getfile(type(component))) for component in components]
-        return Call(function, plain, recipe, _stamps(*files))
+        return Call(function, plain, recipe, _stamps(*files), str(_for_job(refusal, wildcards)))
 
     return param
-
-
-def needs(cost: Cost | Callable[[Wildcards], Cost]) -> dict[str, Callable[..., int]]:
-    """A rule's resources: what every job gets, and its own cost. Each retry gets as much again."""
-
-    def own(wildcards: Wildcards) -> Cost:
-        with shown_without_traceback():
-            return cost if isinstance(cost, Cost) else cost(wildcards)
-
-    def megabytes(wildcards: Wildcards, attempt: int, threads: int) -> int:
-        needed = own(wildcards)
-        return attempt * int(_BASE_COST.megabytes + needed.megabytes + threads * needed.megabytes_per_thread)
-
-    def minutes(wildcards: Wildcards, attempt: int) -> int:
-        return attempt * int(_BASE_COST.minutes + own(wildcards).minutes)
-
-    return {"mem_mb": megabytes, "runtime": minutes}
 
 
 def any_of(folders: Iterable[str]) -> str:

@@ -15,6 +15,7 @@ from concurrent.futures import wait
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
+import psutil
 from loky import BrokenProcessPool, ProcessPoolExecutor
 
 Result = TypeVar("Result")
@@ -26,6 +27,7 @@ _ONE_THREAD = dict.fromkeys(
 _ENVIRONMENT = _ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "6e8"}
 _ABANDON = signal.SIGUSR1
 _SECONDS_TO_CLEAN_UP = 2
+_LONG_JOB_SECONDS = 4
 warnings.filterwarnings("ignore", "A worker was restarted")  # as intended, after a large job
 _PR_SET_PDEATHSIG = 1
 
@@ -44,6 +46,7 @@ class Worker:
     def __init__(self, interrupted: threading.Event) -> None:
         self._interrupted = interrupted
         self._executor = ProcessPoolExecutor(1, initializer=_prepare, initargs=(os.getpid(),), env=_ENVIRONMENT)
+        self.megabytes = 0.0  # after its last job
 
     def pid(self) -> int:
         """Asked for each job, since loky replaces a process whose memory has grown."""
@@ -93,8 +96,16 @@ class Pool:
         except BaseException:
             worker.kill()
             raise
+        with suppress(psutil.NoSuchProcess):  # loky may have retired it
+            worker.megabytes = psutil.Process(pid).memory_info().rss / 1e6
         with self._lock:
             self._idle.append(worker)
+
+    def shrink_to(self, megabytes: float) -> None:
+        """End idle processes, until the others take no more."""
+        with self._lock:
+            while self._idle and sum(worker.megabytes for worker in self._idle) > megabytes:
+                self._idle.pop(0).kill()
 
     def interrupt(self) -> None:
         self._interrupted.set()
@@ -126,10 +137,20 @@ def _prepare(parent: int) -> None:
 def _abandonable(function: Callable[..., Result], *arguments: object) -> Result:
     """An abandoned job still removes its partial files, and cancels its Dask workers."""
     signal.signal(_ABANDON, signal.default_int_handler)
+    started = time.monotonic()
     try:
         return function(*arguments)
     finally:
         signal.signal(_ABANDON, signal.SIG_IGN)
+        if time.monotonic() - started > _LONG_JOB_SECONDS:
+            gc.collect()
+            give_memory_back()
+
+
+def give_memory_back() -> None:
+    """glibc keeps what was freed, where no other process can use it."""
+    with suppress(AttributeError):
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _ending(message: str) -> str:

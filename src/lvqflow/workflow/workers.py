@@ -1,20 +1,23 @@
-"""Mapping a function over images with Dask: on the job's own cores, a running scheduler, or SLURM."""
+"""Work on images, and on the blocks of a table, with Dask: on the job's own cores, a running scheduler, or SLURM."""
 
 import multiprocessing
 import os
 import pickle
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, TypeVar, cast
 
 from threadpoolctl import threadpool_limits
 
 from lvqflow.config.dask import Dask
+from lvqflow.core.blocks import SMALL_VALUES
+from lvqflow.core.crew import Cluster, Crew
 from lvqflow.core.errors import InputError
 from lvqflow.core.plugins import Plugin, loaded_plugins
 from lvqflow.workflow.pool import end_with
+from lvqflow.workflow.sharing import Grant
 
 if TYPE_CHECKING:
     from dask.delayed import Delayed
@@ -26,22 +29,32 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 _LEAST_CHUNK_IMAGES, _CHUNKS_PER_CORE = 8, 8
 _BLOCK_IMAGES_PER_CORE, _SLOW_BLOCK_IMAGES_PER_CORE = 256, 128
-_RESUME = "Run the workflow again: finished images are cached."
+_RESUME = "Run the workflow again: finished jobs and images are kept."
 
 
 class Workers(ExitStack):
     """A context in which `map` runs as the config's `dask` section says. Workers start on first use."""
 
-    def __init__(self, settings: Dask, threads: int) -> None:
+    def __init__(self, settings: Dask, grant: Grant) -> None:
         super().__init__()
-        self._settings, self._threads = settings, threads
+        self._settings, self._grant, self._threads = settings, grant, grant.threads
         self._scheduler = settings.scheduler
-        self._cores = threads if self._scheduler in ("threads", "processes", "local") else settings.workers
+        self._cores = self._threads if self._scheduler in ("threads", "processes", "local") else settings.workers
         self.block_size = _BLOCK_IMAGES_PER_CORE * max(self._cores, 2)
 
     def expect_slow_images(self) -> None:
         """Blocks get smaller, so that the progress bar moves and an interruption loses little."""
         self.block_size = _SLOW_BLOCK_IMAGES_PER_CORE * max(self._cores, 2)
+
+    def own_crew(self) -> Crew:
+        """The job's threads, with any that it can borrow."""
+        return Crew(self._grant.threads_now, 1e6 * self._grant.room)
+
+    def crew_for_sums(self, values: int) -> Crew:
+        """For a table of so many values. Threads serve as well as processes, and a small one is not worth a queue."""
+        if self._scheduler in ("threads", "processes") or (self._scheduler == "jobqueue" and values <= SMALL_VALUES):
+            return self.own_crew()
+        return _WatchedCluster(self, self.own_crew(), is_local=self._scheduler == "local")
 
     def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         return self.map_batches(one_by_one(function), items)
@@ -68,7 +81,7 @@ class Workers(ExitStack):
             except BrokenExecutor as error:
                 raise InputError(f"A worker process died, perhaps for lack of memory. {_RESUME}") from error
         else:
-            results = self._compute_on_cluster(tasks)
+            results = self.compute_on_cluster(tasks)
         if errors := [result for result in results if isinstance(result, InputError)]:
             raise errors[0]
         return [value for chunk in results for value in chunk]
@@ -90,26 +103,50 @@ class Workers(ExitStack):
             cluster = self.enter_context(slurm_workers(self._settings))
         return self.enter_context(Client(cluster, timeout=min(30, self._settings.timeout)))
 
-    def _compute_on_cluster(self, tasks: list["Delayed"]) -> list[object]:
-        from concurrent.futures import CancelledError
+    def client_with_workers(self) -> "Client":
+        with self._cluster_errors_explained():
+            self._client.wait_for_workers(1, timeout=self._settings.timeout)
+            return self._client
 
-        from distributed import KilledWorker, wait
+    def compute_on_cluster(self, tasks: Sequence["Delayed"]) -> list:
+        from distributed import wait
 
-        try:
-            futures = self._client.compute(tasks)
-            while not all(future.done() for future in futures):
+        with self._cluster_errors_explained():
+            futures = self._client.compute(list(tasks), optimize_graph=False)
+            while True:
+                with suppress(TimeoutError):
+                    wait(futures, timeout=2)
+                    return self._client.gather(futures)
                 # Dask redoes a lost worker's tasks, but would wait for ever once the last one is gone.
                 self._client.wait_for_workers(1, timeout=self._settings.timeout)
-                try:
-                    wait(futures, timeout=2)
-                except TimeoutError:
-                    continue
-            return self._client.gather(futures)
+
+    @contextmanager
+    def _cluster_errors_explained(self) -> Iterator[None]:
+        from concurrent.futures import CancelledError
+
+        from distributed import KilledWorker
+
+        try:
+            yield
         except (OSError, KilledWorker, CancelledError) as error:
             raise InputError(
                 f"The Dask cluster ({self._scheduler}) cannot be reached or has no workers: {error}. "
                 f"Check it, and the settings dask.scheduler and dask.timeout. {_RESUME}"
             ) from error
+
+
+class _WatchedCluster(Cluster):
+    """It gives up when the workers are gone. Those on this machine share the job's memory."""
+
+    def __init__(self, workers: Workers, local: Crew, is_local: bool) -> None:
+        super().__init__(workers.client_with_workers, local)
+        self._workers, self._is_local = workers, is_local
+
+    def compute(self, tasks: Sequence["Delayed"]) -> list:
+        return self._workers.compute_on_cluster(tasks)
+
+    def room_on_workers(self) -> float:
+        return self.room if self._is_local else super().room_on_workers()
 
 
 def one_by_one(function: Callable[[Item], Result]) -> Callable[[Sequence[Item]], list[Result]]:

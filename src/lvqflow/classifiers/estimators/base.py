@@ -1,7 +1,7 @@
 """What every estimator can do once it is trained, and the parameters that go by its classes."""
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Integral
 from types import SimpleNamespace
 from typing import ClassVar, NamedTuple, get_type_hints
@@ -11,16 +11,17 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_array, check_random_state, gen_batches
 from sklearn.utils.class_weight import compute_sample_weight
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.estimators.inputs import samples_of
 from lvqflow.classifiers.lvq import LVQ
 from lvqflow.classifiers.trained import TrainedClassifier
+from lvqflow.core.blocks import Blocks
 from lvqflow.core.component import Component
 from lvqflow.core.model import StorableModel
 from lvqflow.core.settings import Settings
 
-FLOATS = [np.float64, np.float32]
 _BLOCK_SCORES = 1 << 20
 
 PrototypeCounts = int | Sequence[int] | np.ndarray | Mapping[str, int] | Mapping[int, int]
@@ -68,13 +69,13 @@ class ClassifierEstimator(ClassifierMixin, DeclaredEstimator):
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """The log probabilities, of shape (samples, classes). For two classes, one column: the second's log odds."""
         samples = self._samples(X)
-        scores = self._model.scores(samples)
+        scores = self._by_blocks(self._model.scores, samples)
         return (scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores).astype(samples.dtype, copy=False)
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Shape (samples, classes). The RSLVQ family's are its model's own; the others' are a softmax of distances."""
         samples = self._samples(X)
-        return np.exp(self._model.scores(samples)).astype(samples.dtype, copy=False)
+        return np.exp(self._by_blocks(self._model.scores, samples)).astype(samples.dtype, copy=False)
 
     def confidence(self, X: ArrayLike) -> np.ndarray:
         """The probability of each predicted class."""
@@ -102,21 +103,30 @@ class ClassifierEstimator(ClassifierMixin, DeclaredEstimator):
     def _confidence(self, samples: np.ndarray) -> np.ndarray:
         return np.exp(self._model.scores(samples).max(axis=1))
 
-    def _by_blocks(self, answer: Callable[[np.ndarray], np.ndarray], samples: np.ndarray) -> np.ndarray:
-        """One value per sample, without holding every class's score for all of them."""
-        blocks = gen_batches(len(samples), max(1, _BLOCK_SCORES // len(self.classes_)))
-        return np.concatenate([answer(samples[rows]) for rows in blocks])
+    def _by_blocks(self, answer: Callable[[np.ndarray], np.ndarray], samples: Blocks) -> np.ndarray:
+        """Without holding all samples, or every class's score for all of them."""
+        size = max(1, _BLOCK_SCORES // len(self.classes_))
+        parts = (block[rows] for block in _blocks_of(samples) for rows in gen_batches(len(block), size))
+        return np.concatenate([answer(part) for part in parts])
 
-    def _samples(self, X: ArrayLike) -> np.ndarray:
+    def _samples(self, X: ArrayLike) -> Blocks:
         check_is_fitted(self, "classes_")
-        samples = validate_data(self, X, reset=False, dtype=FLOATS, ensure_all_finite="allow-nan")
-        _warn_of_empty_rows(samples)
+        samples = samples_of(self, X)
+        _warn_of_empty_rows(np.flatnonzero(np.concatenate([_are_empty(block) for block in _blocks_of(samples)])))
         return samples
 
 
-def _warn_of_empty_rows(X: np.ndarray) -> None:
-    suspects = np.flatnonzero(np.isnan(X[:, 0]))
-    empty = suspects[np.isnan(X[suspects]).all(axis=1)]
+def _blocks_of(samples: Blocks) -> Iterable[np.ndarray]:
+    return [samples[:]] if samples.in_memory else samples.stream()
+
+
+def _are_empty(X: np.ndarray) -> np.ndarray:
+    empty = np.isnan(X[:, 0])
+    empty[empty] = np.isnan(X[empty]).all(axis=1)
+    return empty
+
+
+def _warn_of_empty_rows(empty: np.ndarray) -> None:
     if len(empty):
         warnings.warn(
             f"Every value is missing in {len(empty)} of the rows, first in X[{empty[0]}], so their answers mean "

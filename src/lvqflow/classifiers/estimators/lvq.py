@@ -12,10 +12,9 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_array
 from sklearn.utils.multiclass import check_classification_targets, unique_labels
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from lvqflow.classifiers.estimators.base import (
-    FLOATS,
     ClassifierEstimator,
     ClassWeight,
     Parameter,
@@ -25,7 +24,9 @@ from lvqflow.classifiers.estimators.base import (
     sample_weights,
     seed_from,
 )
+from lvqflow.classifiers.estimators.inputs import FLOATS, training_samples_of
 from lvqflow.classifiers.lvq import BATCH_SETTINGS, LVQ
+from lvqflow.core.blocks import Blocks
 from lvqflow.core.component import Component
 from lvqflow.core.errors import InputError
 from lvqflow.lvq.decisions import Mixture
@@ -160,13 +161,12 @@ class LVQEstimator(ClassifierEstimator):
             cause = "partial_fit learns on-line. " if online else ""
             raise InputError(cause + " ".join(detail["msg"] for detail in error.errors())) from None
 
-    def _training_data(self, X: ArrayLike, y: ArrayLike, first: bool) -> tuple[np.ndarray, np.ndarray]:
-        dtype = FLOATS if first else self.prototypes_.dtype
-        samples, labels = validate_data(self, X, y, reset=first, dtype=dtype, order="C", ensure_all_finite="allow-nan")
+    def _training_data(self, X: ArrayLike, y: ArrayLike, first: bool) -> tuple[Blocks, np.ndarray]:
+        samples, labels = training_samples_of(self, X, y, first, FLOATS if first else [self.prototypes_.dtype])
         check_classification_targets(labels)
         return samples, labels
 
-    def _start(self, X: np.ndarray, counts: np.ndarray) -> np.ndarray | None:
+    def _start(self, X: Blocks, counts: np.ndarray) -> np.ndarray | None:
         if self.initial_prototypes is None:
             return None
         start, shape = check_array(self.initial_prototypes), (int(counts.sum()), X.shape[1])
@@ -184,7 +184,7 @@ class LVQEstimator(ClassifierEstimator):
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
 
 
-def _have_own_units(X: np.ndarray, so_far: PrototypeModel | None = None) -> bool:
+def _have_own_units(X: Blocks, so_far: PrototypeModel | None = None) -> bool:
     """Whether a few features would decide every distance. A stream that has begun to standardise goes on."""
     if so_far and so_far.metric.feature_scales is not None:
         return True
@@ -194,11 +194,11 @@ def _have_own_units(X: np.ndarray, so_far: PrototypeModel | None = None) -> bool
     return len(X) >= _LEAST_TO_JUDGE_SCALES and few_features_dominate(*present_moments(spread_out))
 
 
-def _weighted_only(X: np.ndarray, y: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _weighted_only(X: Blocks, y: np.ndarray, weights: np.ndarray) -> tuple[Blocks, np.ndarray, np.ndarray]:
     if weights.all():  # spares a copy
         return X, y, weights
-    kept = weights > 0
-    return X[kept], y[kept], weights[kept]
+    kept = np.flatnonzero(weights)
+    return X.take(kept), y[kept], weights[kept]
 
 
 class SoftEstimator(LVQEstimator):
@@ -216,10 +216,13 @@ class MetricEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LVQEsti
     def transform(self, X: ArrayLike) -> np.ndarray:
         """Omega x: the space in which the learned distance is Euclidean. A missing value counts as the mean."""
         samples = self._samples(X)
-        omega, complete = self._metric().unscaled_omega(), samples
-        if has_missing(samples):
-            complete = np.where(np.isnan(samples), self._model.mean, samples)
-        return (complete * omega if omega.ndim == 1 else complete @ omega.T).astype(samples.dtype)
+        omega = self._metric().unscaled_omega()
+
+        def mapped(block: np.ndarray) -> np.ndarray:
+            complete = np.where(np.isnan(block), self._model.mean, block) if has_missing(block) else block
+            return (complete * omega if omega.ndim == 1 else complete @ omega.T).astype(block.dtype)
+
+        return self._by_blocks(mapped, samples)
 
     def project(self, X: ArrayLike, n_components: int | None = None) -> np.ndarray:
         """Standardised X along the eigenvectors of `relevance_matrix_`, in the order of `eigenvalues_`.
@@ -232,7 +235,8 @@ class MetricEstimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LVQEsti
             n_components = most
         if not isinstance(n_components, Integral) or not 1 <= n_components <= most:
             raise ValueError(f"n_components must be a whole number from 1 to {most}, not {n_components!r}.")
-        return relevances.project(samples - self._model.mean, int(n_components)).astype(samples.dtype)
+        count, mean = int(n_components), self._model.mean
+        return self._by_blocks(lambda block: relevances.project(block - mean, count), samples).astype(samples.dtype)
 
     @property
     def feature_importances_(self) -> np.ndarray:

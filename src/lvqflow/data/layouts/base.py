@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -12,6 +12,7 @@ from pydantic import Field
 from lvqflow.core.bounds import ImageSize, UserPath, in_words
 from lvqflow.core.component import Component, Cost
 from lvqflow.core.errors import InputError, Problem, refuse
+from lvqflow.core.fingerprint import digest
 from lvqflow.core.preprocessing import Registration
 from lvqflow.core.samples import Rows
 from lvqflow.data.checks import apply_renaming, check_images, check_text
@@ -37,6 +38,12 @@ class Preview:
     needs_detection: bool = False
     split_problems: list[str] = field(default_factory=list)
     columns: list[str] = field(default_factory=list)  # the features of a table of numbers
+    unused: list[str] = field(default_factory=list)  # as in a listing
+
+    @cached_property
+    def groups(self) -> str:
+        """A digest of the breakdown's columns."""
+        return digest([(column, values.tolist()) for column, values in self.rows.groups.items()])
 
 
 @dataclass(frozen=True)
@@ -133,6 +140,7 @@ class FileLayout(ImageLayout):
             _most_pixels([entry.file for entry in listing.entries if entry.file]),
             needs_detection=not self.cropped and any(entry.eyes is None for entry in listing.entries),
             split_problems=split_problems(listing),
+            unused=listing.unused,
         )
 
     def on_disk(self, rendered: str) -> "FileLayout":

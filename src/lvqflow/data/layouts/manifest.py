@@ -36,8 +36,8 @@ class Manifest(SubjectsOptional):
         table = read_table(Path(self.path), Wanted(required, optional, self.columns))
         require_all_eye_columns_or_none(Path(self.path), table.titles)
         breakdown = named_columns(self.breakdown, table.titles, "breakdown", self.path)
-        notes = table.notes + unused_columns(table.titles, (*required, *optional, *breakdown))
-        listing = Listing([], notes, empty_cells(table.rows, required) + missing_images(table.rows))
+        listing = Listing([], list(table.notes), empty_cells(table.rows, required) + missing_images(table.rows))
+        listing.unused = unused_columns(table.titles, (*required, *optional, *breakdown))
         decimal_commas = has_decimal_commas(table.rows)
         for row in table.rows:
             path, file = row.image()

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +11,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from lvqflow.core.blocks import Table, by_blocks
 from lvqflow.core.bounds import Distinct, Text, UserPath
 from lvqflow.core.errors import InputError, Problem, listed, refuse
 from lvqflow.core.fingerprint import bytes_digest, digest
@@ -18,7 +20,7 @@ from lvqflow.data.checks import apply_renaming, check_text
 from lvqflow.data.columns import SAMPLE, Breakdown, column_titles, entry_of, holds_measurements, named_columns
 from lvqflow.data.layouts.base import LabelledLayout, Location, NoSubjects, Preview, contradicts_no_subjects
 from lvqflow.data.listing import Entry, Listing, split_problems
-from lvqflow.data.numbers import NumberReader, array_rows, open_array
+from lvqflow.data.numbers import NumberReader, array_rows, float_type, open_array
 from lvqflow.data.records import Record
 from lvqflow.data.table import INDEX_COLUMN, Header, Row, Wanted, column_key, empty_cells, stream_table, unused_columns
 from lvqflow.storage.digests import content_digests
@@ -88,7 +90,7 @@ class NumberTable(LabelledLayout):
             listing.notes.append(f"The column {header.titles['subject']!r} is not used, as `no_subjects` is set.")
         if self.features:
             listing.problems += self._count_problems(len(listing.entries))
-            listing.notes += unused_columns({key: header.titles[key] for key in columns.features}, list(columns.text))
+            listing.unused = unused_columns({key: header.titles[key] for key in columns.features}, list(columns.text))
         apply_renaming(listing, self.rename, self.path)
         if not listing.has_subjects and not self.no_subjects and columns.id in _ID_COLUMNS:
             _take_shared_ids_for_subjects(listing, header.titles[columns.id], columns.id == "id")
@@ -103,16 +105,21 @@ class NumberTable(LabelledLayout):
             columns = [f"#{number + 1}" for number in range(open_array(self.features).shape[1])]
         else:
             columns = list(self._opened()[1].features)
-        content = digest(content_digests(files, self.path))
-        return Preview(listing.rows(), content, split_problems=split_problems(listing), columns=columns)
+        content = digest(content_digests(files, self.path), columns, listing.content())
+        problems = split_problems(listing)
+        return Preview(listing.rows(), content, split_problems=problems, columns=columns, unused=listing.unused)
+
+    def bytes_per_value(self) -> int:
+        return float_type(open_array(self.features)).itemsize if self.features else 8
 
     def feature_table(self, listing: Listing) -> FeatureTable:
         """With the numbers as exact as they are given. NaN stands for a missing value."""
+        X: Table
         if self.features:
             X, names = array_rows(self.features, [entry.position for entry in listing.entries]), None
         else:
             X, names = self._cells_as_numbers(listing.entries)
-        empty = np.flatnonzero(np.isnan(X).all(axis=1))
+        empty = np.flatnonzero(np.isnan(by_blocks(partial(np.fmax.reduce, axis=1), X)))
         refuse([f"{listing.entries[row].place}: all its features are missing. Remove the row." for row in empty])
         return FeatureTable(X, replace(listing.rows(), digest=row_digests(X, names)), None, names)
 
@@ -207,7 +214,7 @@ def _take_shared_ids_for_subjects(listing: Listing, title: str, names_subjects: 
     listing.notes += listed(f"Rows that share their {title!r} count as one subject", shared)
 
 
-def row_digests(X: np.ndarray, names: list[str] | None) -> np.ndarray:
+def row_digests(X: Table, names: list[str] | None) -> np.ndarray:
     """Another table may have the same columns in another order."""
     by_name = np.argsort(list(map(column_key, names))) if names else slice(None)
-    return np.array([bytes_digest(row[by_name].tobytes()) for row in X])
+    return by_blocks(lambda block: np.array([bytes_digest(row[by_name].tobytes()) for row in block]), X)

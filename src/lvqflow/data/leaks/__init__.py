@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from lvqflow.core.blocks import Blocks, whole
 from lvqflow.core.errors import listed, refuse
 from lvqflow.core.samples import FeatureTable, Rows, first_alike
 from lvqflow.data.layouts.table import NumberTable, row_digests
@@ -32,11 +33,11 @@ def without_leaks(layout: NumberTable, listing: Listing) -> tuple[FeatureTable, 
     judged = _judged(table)
     found = {names[number]: kind for number, kind in judged.telltales() if column_key(names[number]) not in kept}
     counters = [name for name in found if found[name] is Telltale.COUNTER and table.feature_names]
-    counts = {name: table.X[:, names.index(name)].copy() for name in counters}  # a view would keep the old table alive
+    counts = dict(zip(counters, judged.X.columns([names.index(name) for name in counters]).T, strict=True))
     if counters and len(counters) < len(names):
         notes = [f"The column {name!r} {found[name].value}, and is left out. {_if_real(name)}" for name in counters]
         features = [name not in counters for name in names]
-        X, names = np.ascontiguousarray(table.X[:, features]), [name for name in names if name not in counters]
+        X, names = np.ascontiguousarray(whole(table.X)[:, features]), [name for name in names if name not in counters]
         table = FeatureTable(X, replace(table.rows, digest=row_digests(X, names)), None, names)
         judged = _judged(table)  # the counter may have hidden copies, and with them other columns
         found = {names[number]: kind for number, kind in judged.telltales() if column_key(names[number]) not in kept}
@@ -81,7 +82,7 @@ def _judged(table: FeatureTable) -> LabelledColumns:
     rows = table.rows
     assert rows.digest is not None
     units = np.unique(first_alike(rows.subject if rows.has_subjects else rows.digest), return_inverse=True)[1]
-    return LabelledColumns(table.X, np.unique(rows.label, return_inverse=True)[1], units)
+    return LabelledColumns(Blocks.of(table.X), np.unique(rows.label, return_inverse=True)[1], units)
 
 
 def _question(name: str, kind: Telltale, layout: NumberTable, has_subjects: bool) -> str:

@@ -3,6 +3,7 @@
 Each is known by its values. Its title tells nothing.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
@@ -10,6 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
+from lvqflow.core.blocks import Blocks
 from lvqflow.lvq.scaling import deviations, present_moments
 
 _SURPRISE = 7  # chance makes such a column in one of e^7 tables
@@ -17,6 +19,7 @@ _GLANCE = 200  # rows
 _LEAST_IN_A_COUNT, _LEAST_VALUES, _MANY_VALUES = 10, 6, 15
 _NEARLY_ALL, _ALL_BUT_SLIPS = 0.97, 0.995  # of the rows
 _MOST_PAIRS, _MOST_OTHER_COLUMNS = 2000, 200
+_VALUES_AT_ONCE = 1 << 25
 
 
 class Telltale(Enum):
@@ -30,21 +33,26 @@ class Telltale(Enum):
 class LabelledColumns:
     """`units` numbers the subjects, or without them the distinct rows. A unit counts once for each of its values."""
 
-    X: np.ndarray
+    X: Blocks
     y: np.ndarray
     units: np.ndarray
 
     def telltales(self) -> Iterator[tuple[int, Telltale]]:
-        columns = {number: _Column(self, self.X[:, number], number) for number in self._suspects()}
-        found = {number: kind for number, column in columns.items() if (kind := column.telltale())}
-        of_one_class = {number: label for number, column in columns.items() if (label := column.class_that_it_marks())}
+        found, of_one_class, unsorted = dict[int, Telltale](), dict[int, int](), set[int]()
+        for number, column in self._suspect_columns():
+            if kind := column.telltale():
+                found[number] = kind
+            if kind is Telltale.COUNTER and not column.is_sorted:
+                unsorted.add(number)
+            if label := column.class_that_it_marks():
+                of_one_class[number] = label
         if len(set(of_one_class.values())) >= max(self.y.max(), 2):  # a single one may be an honest trait
             found |= dict.fromkeys(of_one_class, Telltale.LABEL)
+        alike = Counter(found.values())
         for number, kind in found.items():
-            alike = [other for other in found if found[other] is kind]
-            if kind is Telltale.COUNTER and len(alike) > 2 and not columns[number].is_sorted:
+            if kind is Telltale.COUNTER and alike[kind] > 2 and number in unsorted:
                 continue  # a table of ranks
-            if kind is Telltale.SUBJECT and len(alike) > max(self.X.shape[1] / 2, 2):
+            if kind is Telltale.SUBJECT and alike[kind] > max(self.X.shape[1] / 2, 2):
                 continue  # copies of rows
             yield number, kind
 
@@ -56,6 +64,23 @@ class LabelledColumns:
         if column.count >= _MANY_VALUES and column.label_follows_value() > 0.5 and column.features_follow_value(0):
             return True
         return column.divides_each_class()
+
+    def cells(self, rows: np.ndarray, without: int) -> np.ndarray:
+        """Of these rows, in an even sample of the columns."""
+        numbers, values = self._sample_of_columns
+        return values[rows[..., None], np.flatnonzero(numbers != without)]
+
+    @cached_property
+    def _sample_of_columns(self) -> tuple[np.ndarray, np.ndarray]:
+        numbers = np.unique(np.linspace(0, self.X.shape[1] - 1, _MOST_OTHER_COLUMNS).astype(int))
+        return numbers, self.X.columns(numbers)
+
+    def _suspect_columns(self) -> Iterator[tuple[int, "_Column"]]:
+        suspects, at_once = self._suspects(), max(1, _VALUES_AT_ONCE // len(self.X))
+        for first in range(0, len(suspects), at_once):
+            numbers = suspects[first : first + at_once].tolist()
+            for number, values in zip(numbers, self.X.columns(numbers).T, strict=True):
+                yield number, _Column(self, values, number)
 
     def _suspects(self) -> np.ndarray:
         """At a glance. Most columns of a large table are measurements, with fractions and in no order."""
@@ -148,7 +173,7 @@ class _Column:
     def _others_tell_the_class(self) -> bool:
         """By the nearest class mean of half of the rows, on the other half."""
         rows = np.random.default_rng(0).permutation(len(self._table.y))[:_MOST_PAIRS]
-        X, y = self._table.X[rows[:, None], self._other_columns], self._table.y[rows]
+        X, y = self._table.cells(rows, without=self._number), self._table.y[rows]
         if not X.size:
             return False
         mean, variances = present_moments(X)
@@ -197,8 +222,9 @@ class _Column:
 
     def features_follow_value(self, least_lead: float = 0.25, within_classes: bool = False) -> bool:
         """Whether, in most finer columns, rows of one value differ less than rows of neighbouring values."""
-        X, columns = self._table.X, self._other_columns
-        same, neighbours = (X[self._rows[pairs[:, :_MOST_PAIRS]][..., None], columns] for pairs in self._pairs)
+        same, neighbours = (
+            self._table.cells(self._rows[pairs[:, :_MOST_PAIRS]], self._number) for pairs in self._pairs
+        )
         finer = (np.diff(np.sort(np.concatenate(same), axis=0), axis=0) > 0).sum(axis=0) >= min(self.count, 100)
         if same.shape[1] < _LEAST_IN_A_COUNT or not finer.any():
             return False
@@ -244,11 +270,6 @@ class _Column:
     def _by_value_and_class(self) -> np.ndarray:
         shape = len(self._distinct), self._table.y.max() + 1
         return np.bincount(self._all_codes * shape[1] + self._all_y, minlength=shape[0] * shape[1]).reshape(shape)
-
-    @cached_property
-    def _other_columns(self) -> np.ndarray:
-        some = np.linspace(0, self._table.X.shape[1] - 1, _MOST_OTHER_COLUMNS).astype(int)
-        return np.setdiff1d(some, [self._number])
 
     @cached_property
     def _is_whole(self) -> bool:

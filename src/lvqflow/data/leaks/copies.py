@@ -11,6 +11,7 @@ from functools import cache
 
 import numpy as np
 
+from lvqflow.core.blocks import MOST_VALUES, Blocks, Table
 from lvqflow.core.samples import Rows, first_alike, joined
 from lvqflow.lvq.scaling import deviations, present_moments
 
@@ -146,20 +147,25 @@ def _blocks(places: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray
         parts += np.split(rows[np.argpartition(places[rows] @ (ends[0] - ends[1]), cut)], [cut])
 
 
-def row_families(X: np.ndarray, rows: Rows) -> np.ndarray:
+def row_families(X: Table, rows: Rows) -> np.ndarray:
     """For each row, the first of its copies."""
     assert rows.digest is not None
-    columns = np.unique(np.linspace(0, X.shape[1] - 1, _MOST_COLUMNS).astype(int))
+    X, columns = Blocks.of(X), np.unique(np.linspace(0, X.shape[1] - 1, _MOST_COLUMNS).astype(int))
 
     @cache
-    def in_order(column: int) -> np.ndarray:
-        return np.sort(X[:, column])
+    def in_order() -> np.ndarray:
+        """A row for each of those columns."""
+        values = X.columns(columns).T
+        values.sort(axis=1)
+        return values
 
     def expected(first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """How many rows would be as alike as each pair, if the columns were independent."""
         count = np.full(len(first), float(len(X)))
-        for column in columns:
-            count *= _share_within(in_order(column), X[first, column], X[second, column])
+        for pairs in X.take(first).slices:
+            sides = X[first[pairs]][:, columns].T, X[second[pairs]][:, columns].T
+            for values, one, other in zip(in_order(), *sides, strict=True):
+                count[pairs] *= _share_within(values, one, other)
         return count
 
     def confirm(first: np.ndarray, second: np.ndarray, distances: np.ndarray) -> np.ndarray:
@@ -169,13 +175,13 @@ def row_families(X: np.ndarray, rows: Rows) -> np.ndarray:
     distinct, repeats = np.flatnonzero(family == everyone), np.flatnonzero(family != everyone)
     if len(repeats):
         by_chance = expected(repeats, repeats)
-        equal_pairs = len(X) ** 2 / 2 * np.prod([_share_of_equal_pairs(in_order(column)) for column in columns])
+        equal_pairs = len(X) ** 2 / 2 * np.prod([_share_of_equal_pairs(values) for values in in_order()])
         same_label = np.mean(rows.label[repeats] == rows.label[family[repeats]])
         is_rife = not rows.has_subjects and len(repeats) > _BEYOND_CHANCE * equal_pairs and same_label >= _SAME_LABEL
         coincidences = repeats[by_chance >= (1 if is_rife else _NO_CHANCE)]
         family[coincidences] = coincidences
     Z = _standardised(X, distinct)
-    spread = 2 * float(Z.var(axis=0).sum())
+    spread = 2 * float(present_moments(Z)[1].sum())
     near = everyone.copy()
     # Every real table has a few tight spots. Measuring things twice gives most rows a jump.
     found = near_families(Z, rows.label[distinct], lambda block: _search(Z[block], spread), confirm, *_JUMPS)
@@ -183,15 +189,17 @@ def row_families(X: np.ndarray, rows: Rows) -> np.ndarray:
     return near[family]
 
 
-def _standardised(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def _standardised(X: Blocks, rows: np.ndarray) -> np.ndarray:
     """A missing value counts as the mean."""
-    mean, variances = present_moments(X[:: len(X) // _AT_ONCE + 1])
+    mean, variances = present_moments(X.take(np.arange(0, len(X), len(X) // _AT_ONCE + 1)))
     scales, is_wide = deviations(mean, variances), X.shape[1] > _MOST_DIMENSIONS
     axes = np.random.default_rng(0).standard_normal((X.shape[1], _MOST_DIMENSIONS if is_wide else 0), np.float32)
     Z = np.empty((len(rows), min(X.shape[1], _MOST_DIMENSIONS)), np.float32)
-    for start in range(0, len(rows), _AT_ONCE):
-        part = np.nan_to_num(np.clip((X[rows[start : start + _AT_ONCE]] - mean) / scales, -1e3, 1e3)).astype(np.float32)
-        Z[start : start + _AT_ONCE] = part @ axes if is_wide else part
+    size = int(np.clip(MOST_VALUES // 8 // X.shape[1], 1, _AT_ONCE))
+    for start in range(0, len(rows), size):
+        part = np.clip((X[rows[start : start + size]] - mean) / scales, -1e3, 1e3).astype(np.float32)
+        part[np.isnan(part)] = 0
+        Z[start : start + size] = part @ axes if is_wide else part
     return Z
 
 

@@ -58,7 +58,7 @@ class Extractor(NamedComponent):
         return len(self.checked_features(np.random.default_rng(0).integers(0, 256, (height, width, 3), np.uint8)))
 
     def cost(self, images: int) -> Cost:
-        return Cost(megabytes=500 + images / 200, minutes=images / 1000)
+        return Cost(megabytes=50 + images / 400, minutes=images / 1000)
 
     def problems_with(self, size: Sequence[int]) -> Iterator[str]:
         """Why it cannot work on crops of this width and height."""

@@ -13,9 +13,7 @@ from lvqflow.core.compiled import kernel
 from lvqflow.core.component import Description
 from lvqflow.core.errors import Problem
 from lvqflow.vision.features.base import Extractor, at_unit_length, region_boxes, regions_fit
-
-_HOG_DIRECTIONS, _HOG_BLOCK = 9, 2
-_HOG_BLOCK_LENGTH = _HOG_DIRECTIONS * _HOG_BLOCK**2
+from lvqflow.vision.features.hog import HOG_BLOCK, HOG_BLOCK_LENGTH, oriented_gradients
 
 Radius = Annotated[Count | list[Count], Field(description="of LBP's neighbourhood, or several; [] leaves LBP out")]
 Overlap = Annotated[bool, Field(description="adds an LBP region halfway between each two neighbours")]
@@ -59,9 +57,7 @@ class Lbp(Extractor):
         if self.root:
             parts = [np.sqrt(part) for part in parts]
         if self.hog_cell:
-            from skimage.feature import hog
-
-            parts.append(hog(crop, _HOG_DIRECTIONS, (self.hog_cell, self.hog_cell), (_HOG_BLOCK, _HOG_BLOCK)))
+            parts.append(oriented_gradients(crop, self.hog_cell))
         if self.root or self.hog_cell:
             parts = [at_unit_length(part) for part in parts]
         return np.concatenate(parts)
@@ -71,7 +67,7 @@ class Lbp(Extractor):
         regions = 4 * across * down if self.overlap else across * down
         length = LBP_BINS * regions * len(self.radii)
         if self.hog_cell:
-            length += _HOG_BLOCK_LENGTH * width * height // self.hog_cell**2
+            length += HOG_BLOCK_LENGTH * width * height // self.hog_cell**2
         return length
 
     def pixel_map(self, values: np.ndarray, size: Sequence[int]) -> np.ndarray:
@@ -81,10 +77,10 @@ class Lbp(Extractor):
         for _ in self.radii:
             regions += [(box, LBP_BINS) for box in region_boxes(width, height, self.grid, self.overlap)]
         if self.hog_cell:
-            side = _HOG_BLOCK * self.hog_cell
+            side = HOG_BLOCK * self.hog_cell
             for y in range(0, height - side + 1, self.hog_cell):
                 for x in range(0, width - side + 1, self.hog_cell):
-                    regions.append(((x, y, x + side, y + side), _HOG_BLOCK_LENGTH))
+                    regions.append(((x, y, x + side, y + side), HOG_BLOCK_LENGTH))
         image, start = np.zeros((height, width)), 0
         for (left, top, right, bottom), length in regions:
             image[top:bottom, left:right] += values[start : start + length].sum() / ((bottom - top) * (right - left))
@@ -98,7 +94,7 @@ class Lbp(Extractor):
     def problems_with(self, size: Sequence[int]) -> Iterator[str]:
         width, height = size
         fits = regions_fit(width, height, self.grid, max(self.radii, default=0))
-        if not fits or (self.hog_cell and min(size) < _HOG_BLOCK * self.hog_cell):
+        if not fits or (self.hog_cell and min(size) < HOG_BLOCK * self.hog_cell):
             yield f"a crop of {width}x{height} is too small."
 
 

@@ -1,6 +1,7 @@
 """Gathering the predictions on one data set into its result tables."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from lvqflow.evaluation.transfer import TransferScore, transfers_from
 from lvqflow.storage import work_files
 from lvqflow.storage.feature_table import read_rows
 from lvqflow.storage.tsv import write_records, write_tsv
+from lvqflow.workflow.classification.intake import BreakdownCells
 
 _ANSWER_COLUMNS = ("path", "subject", "label", "predicted", "confidence", "copy")
 
@@ -34,8 +36,12 @@ def aggregate_splits(
     feature_names: list[str],
     classifier_names: list[str],
     seed: int,
+    groups: str = "",
 ) -> None:
     rows = rows_by_feature_set(tables, feature_names)
+    if groups:
+        cells = work_files.read(groups, BreakdownCells).by_column
+        rows = {name: replace(own, groups=cells) for name, own in rows.items()}
     comparison = compare((work_files.read(file, SplitResult) for file in results), rows, classifier_names, seed)
     write_records(summary, Summary, comparison.summary)
     write_records(differences, Difference, comparison.differences)

@@ -7,6 +7,7 @@ import numpy as np
 from lvqflow.classifiers.base import BuiltInClassifier, Classifier
 from lvqflow.classifiers.lvq import LVQ
 from lvqflow.config.comparison import ComparisonStudy
+from lvqflow.core.blocks import by_blocks
 from lvqflow.core.errors import listed, refuse, suggest
 from lvqflow.core.samples import TEST, VALIDATION, FeatureTable, Intake, Rows
 from lvqflow.data.checks import rare_class_notes
@@ -72,7 +73,7 @@ def _some(names: set[str]) -> str:
 
 
 def intake_of_numbers(table: FeatureTable, notes: list[str]) -> Intake:
-    X, missing = table.X, np.isnan(table.X).sum(axis=1)
+    X, missing = table.X, by_blocks(lambda block: np.isnan(block).sum(axis=1), table.X)
     treatment = []
     if missing.any():
         treatment.append(

@@ -1,20 +1,28 @@
 """What the rules need to know of one data set, and of each of its jobs."""
 
-import math
 from functools import cached_property
 
+import numpy as np
+
 from lvqflow.classifiers.base import Classifier
-from lvqflow.classifiers.calibration import ENOUGH_ANSWERS, OWN_FOLDS
+from lvqflow.classifiers.costs import TableSize
+from lvqflow.classifiers.svm import SVM
+from lvqflow.classifiers.trained import Reducing
 from lvqflow.config.comparison import ComparisonStudy
 from lvqflow.config.resolve import Config
-from lvqflow.core.component import Cost, folder_name
+from lvqflow.core.component import folder_name
 from lvqflow.core.errors import refuse
 from lvqflow.core.preprocessing import Cropping, Registration
-from lvqflow.data.layouts.base import ImageLayout, Preview
+from lvqflow.data.layouts.base import ImageLayout, LabelledLayout, Preview
+from lvqflow.data.layouts.manifest import Manifest
+from lvqflow.data.layouts.table import NumberTable
+from lvqflow.evaluation.protocols import Folds, Holdout, Loso
 from lvqflow.lvq.gram import gram_is_smaller
 from lvqflow.vision.landmark_model import detector_version
 from lvqflow.workflow.classification.checks import split_count, study_problems
 from lvqflow.workflow.plan import Wildcards, any_of, shown_without_traceback
+
+_MOST_ROWS_FOR_LVQ_ON_GRAM = 5000  # past that, the matrix takes much memory and saves little time
 
 
 class DatasetPlan:
@@ -72,9 +80,54 @@ class DatasetPlan:
                 self._lengths[features] = self.extractors[features].length(self.cropping.size)
         return self._lengths[features]
 
+    def size(self, features: str) -> TableSize:
+        return TableSize(self.rows, self.length(features), self._bytes_per_value)
+
+    @cached_property
+    def _bytes_per_value(self) -> int:
+        return self.layout.bytes_per_value() if isinstance(self.layout, NumberTable) else 4
+
+    @property
+    def breakdown_apart(self) -> list[str]:
+        """The columns that go past training, straight to the scores. A plugin's protocol may split by them."""
+        if isinstance(self.layout, Manifest | NumberTable) and isinstance(self.protocol, Folds | Loso | Holdout):
+            return self.layout.breakdown
+        return []
+
+    @property
+    def layout_for_training(self) -> LabelledLayout:
+        return self.layout.changed(breakdown=[]) if self.breakdown_apart else self.layout
+
+    @property
+    def groups_in_training(self) -> str:
+        """Their digest."""
+        return self.preview.groups if self.preview.rows.groups and not self.breakdown_apart else ""
+
     def shares_gram(self, features: str, classifier: Classifier) -> bool:
         """Only the job knows the table's true shape, and it has the last word."""
-        return classifier.uses_gram() and gram_is_smaller(self.rows, self.length(features))
+        is_worth_it = isinstance(classifier, SVM) or self.rows <= _MOST_ROWS_FOR_LVQ_ON_GRAM
+        return classifier.uses_gram() and is_worth_it and gram_is_smaller(self.rows, self.length(features))
+
+    def split_shares_gram(self, features: str, classifier: Classifier) -> bool:
+        has_more_fits = classifier.grid or self.study.sweeps_of(classifier).variants()
+        return self.shares_gram(features, classifier) and bool(has_more_fits or not self.keeps_tested(classifier))
+
+    def keeps_tested(self, classifier: Classifier) -> bool:
+        """Whether the model to keep is that of its only split."""
+        return classifier.storable and isinstance(self.protocol, Holdout)
+
+    @cached_property
+    def reducings(self) -> dict[str, Reducing]:
+        """The projections that are jobs of their own."""
+        return {each.folder: each for each in map(shared_reducing, self.classifiers.values()) if each}
+
+    def trains_on_final_rows(self, test: "DatasetPlan") -> bool:
+        """For a test on that set, as far as the plan can tell."""
+        return not self.protocol.follows_given_split and self.labels <= test.labels
+
+    @cached_property
+    def labels(self) -> set[str]:
+        return set(np.unique(self.preview.rows.label).tolist())
 
     def calibrates_on_splits(self, classifier: Classifier) -> bool:
         """A given split's test rows are no part of a model. Tuning may give each split scores on another scale."""
@@ -85,47 +138,16 @@ class DatasetPlan:
     def has_face_crops(self) -> bool:
         return self.has_images and isinstance(self.cropping, Registration) and self.cropping.cropped
 
-    def registration_cost(self) -> Cost:
-        cost = Cost(megabytes=1300 + self.rows / 200, minutes=self.rows / 60)
-        return cost.reading(self.rows, self.preview.most_pixels())
-
     def reads_pictures(self, features: str) -> bool:
         """A network takes a face's crop, and any other picture at its own size."""
         is_network = self.extractors[features].network_input_size() is not None
         return is_network and not isinstance(self.cropping, Registration)
 
-    def extraction_cost(self, features: str) -> Cost:
-        cost = self.extractors[features].cost(self.rows)
-        return cost.reading(self.rows, self.preview.most_pixels()) if self.reads_pictures(features) else cost
 
-    def table_cost(self) -> Cost:
-        """Twice the numbers in float64."""
-        values = self.rows * len(self.preview.columns)
-        return Cost(megabytes=self.rows / 200 + 16 * values / 1e6, minutes=values / 1e7)
-
-    def gram_cost(self, features: str) -> Cost:
-        """The table as stored and in float32, and the matrix twice."""
-        rows, length = self.rows, self.length(features)
-        return Cost(megabytes=(12 * rows * length + 16 * rows**2) / 1e6, minutes=rows**2 * length / 2e11)
-
-    def training_cost(self, features: str, classifier: Classifier, more_fits: int = 0, more_rows: int = 0) -> Cost:
-        cost = classifier.cost(self.rows + more_rows, self.length(features), more_fits)
-        return cost if self.has_images else Cost(2 * cost.megabytes, cost.minutes)  # a table may be in float64
-
-    def split_cost(self, features: str, classifier: Classifier) -> Cost:
-        """A sweep's fit may have several prototypes, so it counts twice."""
-        return self.training_cost(features, classifier, more_fits=2 * len(self.study.sweeps_of(classifier).variants()))
-
-    def final_cost(self, features: str, classifier: Classifier) -> Cost:
-        if not self.has_images or self.calibrates_on_splits(classifier):
-            return self.training_cost(features, classifier)
-        folds = min(OWN_FOLDS, math.ceil(OWN_FOLDS * ENOUGH_ANSWERS / self.rows))
-        return self.training_cost(features, classifier, more_fits=folds)
-
-    def aggregation_cost(self, rows: int) -> Cost:
-        """For so many answers of each classifier on each feature set."""
-        answers, classes = rows * len(self.features) * len(self.classifiers), len(set(self.preview.rows.label))
-        return Cost(megabytes=answers * max(classes, 10) / 5000, minutes=answers // 100_000)
+def shared_reducing(classifier: Classifier) -> Reducing | None:
+    """The projection that it needs, whichever candidate tuning chooses."""
+    reducings = {Reducing.of(candidate) for candidate in classifier.candidates()}
+    return reducings.pop() if len(reducings) == 1 else None
 
 
 class Plan:

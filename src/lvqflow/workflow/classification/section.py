@@ -40,14 +40,18 @@ def write_section(
     classifiers: list[AnyClassifier],
     cropping: Cropping | None,
     detected: bool,
+    unused: list[str],
     models: list[str] | None = None,
     photographs: str | None = None,
 ) -> None:
-    """A table has no extractors and no cropping. `photographs` is the file of crops, if the report may show them."""
+    """A table has no extractors and no cropping. `photographs` is the file of crops, if the report may show them.
+
+    `unused` has the notes on columns that play no part.
+    """
     shown = max(classifiers, key=lambda classifier: classifier.prominence)
     files = {Path(file).parent.name: file for file in models or () if Path(file).stem == shown.folder}
     taken_in, rows, names = work_files.read(intake, Intake), read_rows(tables[0]), Names(extractors, classifiers)
-    warnings = scale_notes(taken_in, classifiers)
+    warnings = unused + scale_notes(taken_in, classifiers)
     for warning in warnings:
         log.warning(warning)
     results = DatasetResults(

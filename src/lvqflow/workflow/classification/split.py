@@ -1,7 +1,9 @@
 """From a feature table to what its classifiers share: the splits, and the Gram matrix."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import chain, islice, repeat
 
 import numpy as np
 
@@ -11,29 +13,40 @@ from lvqflow.data.leaks import copies_across_subjects
 from lvqflow.evaluation.protocols import AnyProtocol, Protocol
 from lvqflow.lvq.gram import gram_is_smaller, gram_matrix, resolves_distances
 from lvqflow.storage import work_files
-from lvqflow.storage.feature_table import read_features, read_rows, read_shape
+from lvqflow.storage.feature_table import open_features, read_rows, read_shape
 
 _KEPT = "Without its rejected images, and with copies counted once, the data set"
 
 
+@dataclass(frozen=True)
+class Roster:
+    """What training needs to know of a table's rows. Numbers stand for the paths and the subjects."""
+
+    rows: Rows
+    final: np.ndarray  # the rows that the stored model is trained on
+    tested: np.ndarray  # in any split
+
+
 def make_splits(table: str, splits: str, protocol: AnyProtocol, planned: int, seed: int) -> None:
     """If all of a subject's images were rejected, fewer may be left than were planned. The last are then empty."""
-    made = usable_splits(protocol, read_rows(table), seed)
-    if len(made) > planned:
-        raise InputError(
-            f"{_KEPT} has {len(made)} splits by the protocol {protocol.preset}, but {planned} were planned. "
-            "Take the images that rejected.tsv lists out of the data set."
-        )
-    empty = Split(np.empty(0, int), np.empty(0, int))
-    with work_files.create(splits, Split) as file:
-        file.describe({"splits": planned})
-        file.put("tested", tested_rows(made))
-        for number, split in enumerate(made + [empty] * (planned - len(made))):
-            file.put(f"train {number}", split.train)
-            file.put(f"test {number}", split.test)
+    rows = read_rows(table)
+    made, is_tested = usable_splits(protocol, rows, seed), np.zeros(len(rows), bool)
+    with work_files.create(splits, Roster) as file:
+        for number, split in enumerate(islice(chain(made, repeat(Split(*np.empty((2, 0), int)))), planned)):
+            is_tested[split.test] = True
+            for side, numbers in vars(split).items():  # nearly all steps are 1, so they take next to no room
+                file.put(f"{side} {number}", np.diff(numbers.astype(np.int32), prepend=np.int32(0)), compressed=True)
+        if more := sum(1 for _ in made):
+            raise InputError(
+                f"{_KEPT} has {planned + more} splits by the protocol {protocol.preset}, but {planned} were planned. "
+                "Take the images that rejected.tsv lists out of the data set."
+            )
+        subjects = np.unique(rows.subject, return_inverse=True)[1]
+        brief = replace(rows, path=np.arange(len(rows)), subject=subjects, groups={}, digest=None)
+        work_files.put(file, Roster(brief, np.asarray(protocol.final_rows(rows)), np.flatnonzero(is_tested)))
 
 
-def usable_splits(protocol: Protocol, rows: Rows, seed: int) -> list[Split]:
+def usable_splits(protocol: Protocol, rows: Rows, seed: int) -> Iterator[Split]:
     refuse([f"{_KEPT} {problem}" for problem in protocol.problems_with(rows)])
     if problems := list(protocol.problems_with(protocol.as_it_sees(rows))):
         shared = listed("These hold copies of one another", copies_across_subjects(rows))
@@ -42,19 +55,14 @@ def usable_splits(protocol: Protocol, rows: Rows, seed: int) -> list[Split]:
     return protocol.checked_splits(rows, seed)
 
 
-def tested_rows(splits: Sequence[Split]) -> np.ndarray:
+def tested_rows(splits: Iterable[Split]) -> np.ndarray:
     """In rising order. A table of disturbed images has these rows alone."""
-    return np.unique(np.concatenate([split.test for split in splits]))
+    return reduce(np.union1d, (split.test for split in splits), np.empty(0, int))
 
 
 def read_split(path: str, number: int) -> Split:
-    with work_files.opened(path, Split) as file:
-        return Split(file.array(f"train {number}"), file.array(f"test {number}"))
-
-
-def read_tested_rows(path: str) -> np.ndarray:
-    with work_files.opened(path, Split) as file:
-        return file.array("tested")
+    with work_files.opened(path, Roster) as file:
+        return Split(*(file.array(f"{side} {number}").cumsum(dtype=int) for side in ("train", "test")))
 
 
 @dataclass(frozen=True)
@@ -63,7 +71,7 @@ class SharedGram:
 
 
 def make_gram(table: str, gram: str) -> None:
-    matrix = gram_matrix(read_features(table)) if gram_is_smaller(*read_shape(table)) else None
+    matrix = gram_matrix(open_features(table)) if gram_is_smaller(*read_shape(table)) else None
     if matrix is not None and not resolves_distances(matrix):
         matrix = None
     work_files.write(gram, SharedGram(matrix))

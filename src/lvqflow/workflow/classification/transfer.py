@@ -1,9 +1,13 @@
 """Training a classifier on all of one data set, and testing it on another."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 
 from lvqflow.classifiers import AnyClassifier
-from lvqflow.classifiers.trained import Vectors
+from lvqflow.classifiers.trained import Reduction, Vectors
+from lvqflow.core.blocks import Blocks, Stacked
 from lvqflow.core.errors import InputError
 from lvqflow.core.samples import Rows
 from lvqflow.data.layouts.table import row_digests
@@ -14,9 +18,11 @@ from lvqflow.evaluation.predictions import TransferResult
 from lvqflow.evaluation.tuning import tuned
 from lvqflow.lvq.scaling import present_mean
 from lvqflow.storage import work_files
-from lvqflow.storage.feature_table import read_features, read_origin, read_rows
+from lvqflow.storage.feature_table import open_features, read_origin, read_rows
 from lvqflow.workflow.classification.crops import read_thumbnails
-from lvqflow.workflow.classification.train import as_predictions, fit
+from lvqflow.workflow.classification.project import read_reductions
+from lvqflow.workflow.classification.train import as_predictions, crew_for, fit
+from lvqflow.workflow.workers import Workers
 
 
 def classify_other(
@@ -27,6 +33,8 @@ def classify_other(
     features: str,
     classifier: AnyClassifier,
     seed: int,
+    workers: Workers,
+    projection: str = "",
     crops: list[str] | None = None,
 ) -> None:
     """`test` is the name of the data set whose table is `other`. Only the classes that both have take part.
@@ -39,7 +47,12 @@ def classify_other(
         raise InputError(f"Without the rejected images, fewer than two classes are shared with {test}. Mend them.")
     train, tested = (np.flatnonzero(np.isin(rows.label, classes)) for rows in (own_rows, other_rows))
     training, testing = own_rows.take(train), other_rows.take(tested)
-    X, X_test = read_features(table, train), _in_the_order_of(table, other, read_features(other, tested))
+    crew = crew_for(classifier, table, workers)
+    X, X_test = (
+        open_features(table, crew).take(train),
+        _in_the_order_of(table, other, open_features(other).take(tested)),
+    )
+    reductions = read_reductions(projection, train, crew)
 
     path, label = np.concatenate([training.path, testing.path]), np.concatenate([training.label, testing.label])
     if crops:
@@ -47,14 +60,14 @@ def classify_other(
         digests = np.concatenate([np.asarray(side.digest) for side in (training, testing)])
         family = picture_families(thumbnails, digests, label, path)
     else:
-        both = np.concatenate([X, X_test])
+        both = Blocks(Stacked(X, X_test), workers.own_crew())
         family = row_families(both, Rows(path, path, label, digest=row_digests(both, None), has_subjects=False))
     key, is_copy, by_adaptation = (test, features, classifier.name), family[len(train) :] < len(train), {}
     for adaptation in ("none", "centre"):
         if adaptation == "centre":
-            for side in (X, X_test):
-                side -= present_mean(side).astype(side.dtype)
-        data = Vectors(X)
+            X, X_test = _centred(X), _centred(X_test)
+            reductions = {key: _about_the_origin(reduction) for key, reduction in reductions.items()}
+        data = Vectors(X, reductions)
         answers = fit(tuned(classifier, data, training, seed), data, training, seed).answer(X_test)
         by_adaptation[adaptation] = as_predictions(key, 0, np.arange(len(testing)), answers, is_copy)
     both_have_subjects = training.has_subjects and testing.has_subjects
@@ -62,7 +75,17 @@ def classify_other(
     work_files.write(result, TransferResult(test, testing, by_adaptation, len(training), shared_subjects))
 
 
-def _in_the_order_of(table: str, other: str, X: np.ndarray) -> np.ndarray:
+def _centred(X: Blocks) -> Blocks:
+    return X.mapped(partial(np.add, -present_mean(X).astype(X.dtype)))
+
+
+def _about_the_origin(reduction: Reduction) -> Reduction:
+    """Centring changes neither the axes nor the components."""
+    projection = reduction.projection
+    return reduction._replace(projection=replace(projection, mean=np.zeros_like(projection.mean)))
+
+
+def _in_the_order_of(table: str, other: str, X: Blocks) -> Blocks:
     """Named columns are matched by name."""
     (_, names), (_, other_names) = read_origin(table), read_origin(other)
     if names is None or other_names is None:
@@ -70,4 +93,4 @@ def _in_the_order_of(table: str, other: str, X: np.ndarray) -> np.ndarray:
     position = {column_key(name): column for column, name in enumerate(other_names)}
     if absent := [name for name in names if column_key(name) not in position]:
         raise InputError(f"{absent[0]!r} only numbers the rows of the test set. List it in `ignore`, or in `keep`.")
-    return X.take([position[column_key(name)] for name in names], axis=1)
+    return X.mapped(partial(np.take, indices=[position[column_key(name)] for name in names], axis=1))

@@ -12,9 +12,10 @@ setting or plugin interface takes another judge, and `onstart` comes after the c
 - `update_groups`, `group_settings` and `parent_groupids` give a job with a GPU an allocation of its own, and tell an
   allocation of its members. A profile's `groups` can depend neither on resources nor on what is due.
 - `resource_settings`, `register_resource`, `execution_settings` and `scheduling_settings` give defaults to the
-  supported settings `cores`, `force-use-threads`, `max-jobs-per-timespan` and `scheduler-subsample`. In the workflow's
-  profile, these would overrule the user's own profile, and reach neither a module nor a cluster's job.
-- `touch`, `dryrun`, `local_exec`, `remote_exec`, `is_main_process` and `cores` tell what kind of run this is.
+  supported settings `cores`, `resources`, `force-use-threads`, `max-jobs-per-timespan` and `scheduler-subsample`. In
+  the workflow's profile, these would overrule the user's own profile, and reach neither a module nor a cluster's job.
+- `touch`, `dryrun`, `local_exec`, `remote_exec`, `is_main_process`, `cores`, `nodes` and `global_resources` tell what
+  kind of run this is.
 
 console.py filters the records of `logger` by their `LogEvent`, and reads `output_settings` with its `Quietness`,
 `logger_manager` and `main_snakefile`. A logger plugin replaces the console in place of filtering it, so it would have
@@ -28,6 +29,7 @@ word. `modifier` tells a module and its prefix, `current_basedir` where the rule
 files are remote. No function gives any of these.
 """
 
+import math
 import sys
 from importlib import import_module
 from importlib.metadata import requires
@@ -41,6 +43,7 @@ from snakemake.utils import update_config
 from lvqflow.config.files import default_config_files, read_config
 from lvqflow.config.resolve import Config, resolve
 from lvqflow.workflow.plan import Setup, shown_without_traceback
+from lvqflow.workflow.resources import Machine, megabytes_here
 
 
 def require_supported(workflow: Any) -> None:
@@ -89,16 +92,23 @@ def job_setup(workflow: Any, config: Config) -> Setup:
     return Setup(Path(results), config.plugins, config.dask, config.cache_gigabytes)
 
 
+def machine_of(workflow: Any) -> Machine:
+    """Only a cluster has a number of nodes. Its memory is unknown here, unless `--resources` gives it."""
+    is_cluster = workflow.remote_exec or workflow.nodes is not None
+    given = workflow.global_resources.get("mem_mb").value
+    return Machine(given or (math.inf if is_cluster else megabytes_here()), workflow.cores or 1, is_cluster)
+
+
 def is_main_process(workflow: Any) -> bool:
     """False within a cluster's job."""
     return bool(workflow.is_main_process)
 
 
-def run_job(rule: str, input: Any, output: Any, params: Any, log: Any, threads: int) -> None:
+def run_job(rule: str, input: Any, output: Any, params: Any, log: Any, threads: int, resources: Any) -> None:
     """A rule's `run:`."""
     from lvqflow.workflow.snakemake import dispatch
 
-    dispatch.run_job(rule, input, output, params, log, threads)
+    dispatch.run_job(rule, input, output, params, log, threads, resources)
 
 
 def tidy_console(workflow: Any, report: Path, headline: Path) -> None:

@@ -12,6 +12,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+import psutil
 import snakemake.workflow
 from snakemake.dag import DAG
 from snakemake.exceptions import WorkflowError
@@ -21,14 +22,18 @@ from snakemake.logging import logger
 from snakemake.rules import Rule
 from snakemake.utils import available_cpu_count
 
+from lvqflow.core.errors import refuse
 from lvqflow.workflow.cache import Cache
 from lvqflow.workflow.ownership import JobFiles, ResultsFolder
-from lvqflow.workflow.plan import Setup
+from lvqflow.workflow.plan import Setup, shown_without_traceback
+from lvqflow.workflow.pool import give_memory_back
 from lvqflow.workflow.receipts import Receipt, result_digests
-from lvqflow.workflow.snakemake import refuse_snakemake
+from lvqflow.workflow.snakemake import machine_of, refuse_snakemake
+from lvqflow.workflow.snakemake.dispatch import ledger
 
 _DEFAULT_RATE_LIMIT = (100, 1)  # jobs, and seconds
 _JOBS_WEIGHED_PER_CORE = 16
+_GROWTH_MEGABYTES = 60  # of this process while the jobs run, with the processes that track its workers
 _AMOUNTS = ("mem", "disk", "runtime", "cpus_per_task", "tmpdir")  # what the members of an allocation may differ in
 
 
@@ -50,13 +55,25 @@ def _replace_the_dag(workflow: Any) -> None:
     if missing := [name for owner, name in needed if not hasattr(owner, name)]:
         refuse_snakemake(f"it lacks {', '.join(missing)}")
     snakemake.workflow.DAG, prepare = ReceiptDAG, workflow._prepare_dag
+    is_main_snakefile = workflow.modifier.is_main_snakefile()
 
     def prepare_and_check(*arguments: object, **options: object) -> None:
+        if is_main_snakefile:
+            _give_the_jobs_their_memory(workflow)
         prepare(*arguments, **options)
         if not isinstance(workflow.dag, ReceiptDAG):
             refuse_snakemake("it builds its DAG in another way")
 
     workflow._prepare_dag = prepare_and_check
+
+
+def _give_the_jobs_their_memory(workflow: Any) -> None:
+    """What this process leaves of the run's, now that it has read the data sets."""
+    machine = machine_of(workflow)
+    if not machine.is_cluster:
+        give_memory_back()
+        own = psutil.Process().memory_info().rss / 1e6 + _GROWTH_MEGABYTES
+        workflow.register_resource("mem_mb", max(1, int(machine.megabytes - own)))
 
 
 def is_ours(job: Job) -> bool:
@@ -122,6 +139,10 @@ class ReceiptDAG(DAG):
         await super().postprocess(*arguments, check_initial=check_initial, **options)
         if not self._has_judged:
             refuse_snakemake("it finds the due jobs in another way")
+        if check_initial and self.workflow.is_main_process:
+            refusals = (job.params.call.refusal for job in self.needrun_jobs() if is_ours(job))
+            with shown_without_traceback():
+                refuse(list(filter(None, dict.fromkeys(refusals))))
         if check_initial and not self.workflow.dryrun:
             self._before_the_first_job()
 
@@ -199,6 +220,8 @@ class ReceiptDAG(DAG):
                     folder.outdate_report()
         if workflow.local_exec:
             self._keep_scheduling_linear()
+            if all(is_ours(job) for job in self.needrun_jobs() if job.output):  # what others use is unknown
+                ledger.open(workflow.cores, machine_of(workflow).megabytes)
         # Else each job starts another Snakemake, also within a cluster's group. Other workflows' rules may need that.
         if not any(rule.is_run or rule.shadow_depth for rule in self.rules if not _is_our_rule(rule)):
             workflow.execution_settings.use_threads = True

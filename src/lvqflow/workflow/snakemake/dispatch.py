@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -20,9 +21,10 @@ from lvqflow.workflow.job import Job, run
 from lvqflow.workflow.ownership import usage_file
 from lvqflow.workflow.pool import Interrupted, Pool, WorkerLost
 from lvqflow.workflow.receipts import Receipt
+from lvqflow.workflow.sharing import Grant, Ledger
 from lvqflow.workflow.snakemake.console import CAUSE
 
-_pool = Pool()
+_pool, ledger = Pool(), Ledger()
 _MEGABYTE = 2**20
 _SAMPLE_SECONDS = 1
 
@@ -33,13 +35,16 @@ class JobFailed(SpawnedJobError):
     __traceback__ = property(lambda self: None, lambda self, traceback: None)
 
 
-def run_job(rule: str, input: Any, output: Any, params: Any, log: Any, threads: int) -> None:
+def run_job(rule: str, input: Any, output: Any, params: Any, log: Any, threads: int, resources: Any) -> None:
     call, setup = params.call, params.setup
     inputs = {name: _paths(files) for name, files in input.items()}
     outputs = {name: str(file) for name, file in output.items()}
-    job = Job(rule, call.function, call.arguments, inputs, outputs, str(log[0]), threads, call.sources, setup)
+    megabytes, least, per_thread = (resources.get(name, 0) for name in ("mem_mb", "least_mb", "thread_mb"))
+    grant = Grant.within(threads, megabytes, least, per_thread)
+    job = Job(rule, call.function, call.arguments, inputs, outputs, str(log[0]), grant, call.sources, setup)
     try:
-        succeeded = _run_with_receipt(job, Receipt(setup.receipts, call.recipe, input, output))
+        with ledger.running(grant, megabytes, per_thread) as lent:
+            succeeded = _run_with_receipt(replace(job, grant=lent), Receipt(setup.receipts, call.recipe, input, output))
     except Interrupted:
         succeeded = False
     except (WorkerLost, InputError, OSError) as error:
@@ -76,6 +81,7 @@ def _run_with_receipt(job: Job, receipt: Receipt) -> bool:
     inputs = receipt.begin()
     usage_file(job.log).touch()  # it marks the log as ours, even if the job is killed
     with _pool.worker() as (worker, pid), recorded(pid, usage_file(job.log)):
+        _pool.shrink_to(ledger.free_megabytes())
         ending = worker.run(pid, run, job)
     for warning in dict.fromkeys(ending.warnings):
         logger.warning(f"Warning in {_place(job)}: {warning.removeprefix('Warning: ')}")

@@ -1,0 +1,75 @@
+"""An estimator's X as blocks: an array as it is, and a memory map or a Dask array without reading it all."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, cast
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_consistent_length
+from sklearn.utils.validation import validate_data
+
+from lvqflow.core.blocks import SMALL_VALUES, Blocks, MappedRows, Source, is_dask_array
+from lvqflow.core.crew import Cluster, Crew, blas_threads
+
+if TYPE_CHECKING:
+    from dask.array import Array
+
+FLOATS: list[DTypeLike] = [np.float64, np.float32]
+_ROOM = 8 * SMALL_VALUES  # whoever keeps a table out of memory wants no copy of it there
+
+
+def samples_of(estimator: BaseEstimator, X: ArrayLike) -> Blocks:
+    """For a fitted estimator."""
+    if lazy := _lazy(X):
+        return _checked(estimator, lazy, reset=False, kinds=FLOATS)
+    return Blocks.of(validate_data(estimator, X, reset=False, dtype=FLOATS, ensure_all_finite="allow-nan"))
+
+
+def training_samples_of(
+    estimator: BaseEstimator, X: ArrayLike, y: ArrayLike, reset: bool, kinds: Sequence[DTypeLike]
+) -> tuple[Blocks, np.ndarray]:
+    """With their labels. The samples keep their type if it is one of the `kinds`, and else get the first."""
+    if lazy := _lazy(X):
+        labels = validate_data(estimator, y=np.asarray(y) if is_dask_array(y) else y, reset=False)
+        check_consistent_length(np.empty((len(lazy), 0)), labels)
+        return _checked(estimator, lazy, reset, kinds), labels
+    X, labels = validate_data(estimator, X, y, reset=reset, dtype=kinds, order="C", ensure_all_finite="allow-nan")
+    return Blocks(np.asarray(X), Crew(blas_threads)), labels
+
+
+def _lazy(X: ArrayLike) -> Blocks | None:
+    """None for what scikit-learn can read whole."""
+    crew = Crew(blas_threads, _ROOM)
+    if is_dask_array(X) and (array := cast("Array", X)).ndim == 2 and array.dtype.kind in "biuf":
+        if np.isnan(array.size):
+            array = array.copy().compute_chunk_sizes()
+        blocks = Blocks(cast(Source, array), _on_the_current_cluster(crew))
+    elif isinstance(X, np.memmap) and X.ndim == 2 and X.dtype.kind in "biuf":
+        blocks = Blocks(MappedRows(X), crew)
+    else:
+        return None
+    return blocks if len(blocks.slices) > 1 else None
+
+
+def _on_the_current_cluster(crew: Crew) -> Crew:
+    if distributed := sys.modules.get("distributed"):
+        with suppress(ValueError):  # there is no client
+            client = distributed.get_client()
+            return Cluster(lambda: client, crew)
+    return crew
+
+
+def _checked(estimator: BaseEstimator, X: Blocks, reset: bool, kinds: Sequence[DTypeLike]) -> Blocks:
+    validate_data(estimator, np.empty((1, X.shape[1])), reset=reset, skip_check_array=True)
+    X = X.mapped(partial(np.ascontiguousarray, dtype=X.dtype if X.dtype in kinds else kinds[0]))
+    if X.sum(_infinities)[0]:
+        raise ValueError(f"Input X contains infinity or a value too large for {X.dtype}.")
+    return X
+
+
+def _infinities(X: np.ndarray) -> tuple[int]:
+    return (int(np.isinf(X).sum()),)

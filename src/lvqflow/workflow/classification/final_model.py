@@ -1,0 +1,113 @@
+"""The model to keep: its fit, its calibration, and what it needs to read new images."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from lvqflow.classifiers import AnyClassifier
+from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.calibration import ENOUGH_ANSWERS, OWN_FOLDS, HeldOut, calibrated, novelty
+from lvqflow.classifiers.files import CLASSIFIER
+from lvqflow.classifiers.trained import Products, TrainingData, Vectors
+from lvqflow.core.blocks import SMALL_VALUES
+from lvqflow.core.samples import Rows
+from lvqflow.evaluation.predictions import SplitResult
+from lvqflow.evaluation.tuning import inner_folds, tuned
+from lvqflow.storage import work_files
+from lvqflow.storage.feature_table import open_features, read_origin
+from lvqflow.workflow.classification.crops import Crops, read_pixels
+from lvqflow.workflow.classification.project import read_reductions
+from lvqflow.workflow.classification.split import Roster, read_gram
+from lvqflow.workflow.classification.train import KEPT_MODEL, crew_for, fit, require_two_classes
+from lvqflow.workflow.workers import Workers
+
+_FACES_IN_THE_MEAN, _MOST_SIDE_OF_THE_MEAN = 200, 256
+_ROWS_FOR_NOVELTY = 5000
+_ROWS_PER_COMPONENT = 50  # with so many, a row has little say in the axes on which it is then projected
+
+
+def fit_final(
+    table: str,
+    splits: str,
+    model: str,
+    classifier: AnyClassifier,
+    seed: int,
+    workers: Workers,
+    gram: str = "",
+    projection: str = "",
+    tested: str = "",
+    results: list[str] | None = None,
+    crops: str = "",
+) -> None:
+    """The model has to read new samples, so it is fitted on the vectors. A holdout's result has it already: `tested`.
+
+    A model of images is calibrated on the splits' `results`, or without them on folds of its own training rows.
+    `crops` is given for a set of face crops.
+    """
+    roster, (preprocessing, names), answers = work_files.read(splits, Roster), read_origin(table), []
+    rows, crew = roster.rows.take(roster.final), crew_for(classifier, table, workers)
+    require_two_classes(rows)
+    X = open_features(table, crew).take(roster.final)
+    vectors = Vectors(X, read_reductions(projection, roster.final, crew))
+    data = _products(gram, roster.final) or vectors
+    if tested:
+        classifier = classifier.candidates()[work_files.read(tested, SplitResult).candidate]
+        with work_files.opened(tested, SplitResult) as file:
+            trained = CLASSIFIER.get(file, KEPT_MODEL)
+    else:
+        classifier = tuned(classifier, data, rows, seed)
+        trained = fit(classifier, vectors, rows, seed)
+    trained = replace(trained, preprocessing=preprocessing, feature_names=names)
+    if results:
+        answers = [each for file in results if (each := work_files.read(file, SplitResult).held_out)]
+    elif preprocessing:
+        answers = _on_own_folds(classifier, data, rows, seed)
+    if answers:
+        some = X.take(_spread_over(len(X), _ROWS_FOR_NOVELTY))
+        trained = replace(trained, calibration=calibrated(answers, novelty(trained.model, some)))
+    if crops:
+        trained = replace(trained, mean_face=_mean_face(crops, roster.final))
+    CLASSIFIER.write(model, trained)
+
+
+def _products(gram: str, train: np.ndarray) -> Products | None:
+    matrix = read_gram(gram)
+    if matrix is None:
+        return None
+    return Products(matrix[np.ix_(train, train)] if len(train) < len(matrix) else matrix)
+
+
+def _on_own_folds(classifier: Classifier, data: TrainingData, rows: Rows, seed: int) -> list[HeldOut]:
+    answers = list[HeldOut]()
+    for held_out in inner_folds(rows, OWN_FOLDS, seed):
+        if len(set(rows.label[~held_out])) < 2 or not held_out.any():
+            continue
+        training, queries = data.divided(np.flatnonzero(~held_out), np.flatnonzero(held_out))
+        if isinstance(data, Vectors) and _may_keep_its_projection(classifier, data):
+            training = data.with_rows_left_out(np.flatnonzero(~held_out))
+        trained = training.fit(classifier, rows.label[~held_out], seed)
+        del training  # a Gram matrix would be held once more
+        answers.append(trained.held_out(queries, trained.predict(queries), rows.label[held_out]))
+        if sum(len(each.hits) for each in answers) >= ENOUGH_ANSWERS:
+            break
+    return answers
+
+
+def _may_keep_its_projection(classifier: Classifier, data: Vectors) -> bool:
+    """That of all training rows, where another would be costly, and much the same."""
+    return data.X.size > SMALL_VALUES and len(data.X) >= _ROWS_PER_COMPONENT * (classifier.reduce or 0)
+
+
+def _spread_over(rows: int, most: int) -> np.ndarray:
+    return np.unique(np.linspace(0, rows - 1, min(rows, most)).round().astype(int))
+
+
+def _mean_face(crops: str, train: np.ndarray) -> np.ndarray:
+    """In the crops' usual shape and resolution, before they were stretched to the study's size."""
+    from PIL import Image
+
+    some = np.unique(train[np.linspace(0, len(train) - 1, _FACES_IN_THE_MEAN).astype(int)])
+    size = np.median(work_files.read(crops, Crops).sizes[train], axis=0)
+    width, height = np.ceil(size * min(1, _MOST_SIDE_OF_THE_MEAN / size.max())).astype(int)
+    mean = np.rint(read_pixels(crops, some).mean(axis=0)).astype(np.uint8)
+    return np.asarray(Image.fromarray(mean).resize((width, height), Image.Resampling.BILINEAR))

@@ -1,0 +1,139 @@
+"""The memory and time of each job on one data set, and which jobs cannot run on the machine at hand."""
+
+import math
+from dataclasses import replace
+from itertools import product
+
+from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.calibration import ENOUGH_ANSWERS, OWN_FOLDS
+from lvqflow.classifiers.costs import cost_of_blocks, cost_of_projecting
+from lvqflow.classifiers.lvq import LVQ
+from lvqflow.classifiers.svm import MOST_ROWS, SVM
+from lvqflow.core.blocks import block_count
+from lvqflow.core.component import Cost
+from lvqflow.core.preprocessing import Registration
+from lvqflow.data.layouts.table import FEATURE_SET, NumberTable
+from lvqflow.workflow.classification.plan import DatasetPlan, shared_reducing
+from lvqflow.workflow.resources import Machine
+
+_IMAGES_PER_THREAD, _DETECTOR_MEGABYTES = 256, 50
+_BYTES_PER_ROW, _COLUMNS_IN_LEAK_CHECKS = 400, 750
+_IN_BLOCKS = "The LVQ classifiers train on any number of rows."
+_MORE_MEMORY = "Where more memory is at hand, give it with `--resources mem_mb=...`."
+
+
+class JobCosts:
+    """`features` is always a feature set's folder."""
+
+    def __init__(self, plan: DatasetPlan, machine: Machine) -> None:
+        self._plan, self._machine = plan, machine
+        self._refusals: dict[tuple[str, str], str] = {}
+
+    def registration(self) -> Cost:
+        """Each thread has a block of crops, twice."""
+        plan, (width, height) = self._plan, self._plan.cropping.size
+        crops = 2 * _IMAGES_PER_THREAD * width * height * (1 if isinstance(plan.cropping, Registration) else 3) / 1e6
+        cost = Cost(100 + plan.rows / 150, plan.rows / 60, _DETECTOR_MEGABYTES + crops)
+        return cost.reading(plan.rows, plan.preview.most_pixels())
+
+    def extraction(self, features: str) -> Cost:
+        """Each thread has a block of crops, and four copies of its features."""
+        plan, (width, height) = self._plan, self._plan.cropping.size
+        cost = plan.extractors[features].cost(plan.rows)
+        block = _IMAGES_PER_THREAD * (3 * width * height + 4 * 4 * plan.length(features)) / 1e6
+        cost = replace(cost, megabytes_per_thread=cost.megabytes_per_thread + block)
+        return cost.reading(plan.rows, plan.preview.most_pixels()) if plan.reads_pictures(features) else cost
+
+    def reading_numbers(self) -> Cost:
+        """The checks for leaks hold some columns. An array is read in blocks, and a table's own cells held twice."""
+        size = self._plan.size(FEATURE_SET)
+        checks = size.rows / 600 + size.reduced_to(_COLUMNS_IN_LEAK_CHECKS).megabytes + size.features / 400
+        held = cost_of_blocks(size).megabytes if self._has_array() else 2 * size.megabytes
+        return Cost(checks + held, size.values / 1e7)
+
+    def gram(self, features: str) -> Cost:
+        size = self._plan.size(features)
+        return Cost(cost_of_blocks(size).megabytes + self._gram_megabytes(), size.rows * size.values / 2e11)
+
+    def projection(self, features: str, reducing: str) -> Cost:
+        return cost_of_projecting(self._plan.size(features), self._plan.reducings[reducing].components)
+
+    def projection_threads(self, features: str, most: int) -> int:
+        return min(most, block_count(self._plan.rows, self._plan.length(features)))
+
+    def split(self, features: str, classifier: Classifier) -> Cost:
+        """A sweep's fit may have several prototypes, so it counts twice."""
+        return self._training(features, classifier, 2 * len(self._plan.study.sweeps_of(classifier).variants()))
+
+    def transfer(self, features: str, classifier: Classifier, test: DatasetPlan) -> Cost:
+        """It first seeks copies among the rows of both sets."""
+        cost = self._training(features, classifier, 1, may_be_projected=self._plan.trains_on_final_rows(test))
+        return replace(cost, megabytes=cost.megabytes + (self._plan.rows + test.rows) / 250)
+
+    def final_model(self, features: str, classifier: Classifier) -> Cost:
+        plan = self._plan
+        if not plan.has_images or plan.calibrates_on_splits(classifier):
+            return self._training(features, classifier)
+        folds = min(OWN_FOLDS, math.ceil(OWN_FOLDS * ENOUGH_ANSWERS / plan.rows))
+        return self._training(features, classifier, folds, may_be_projected=False)  # its folds may need their own
+
+    def aggregation(self, rows: int) -> Cost:
+        """For so many answers of each classifier on each feature set."""
+        tables = len(self._plan.features)
+        answers = rows * tables * len(self._plan.classifiers)
+        return Cost(rows * tables / 500 + answers * (200 + 24 * len(self._plan.labels)) / 1e6, answers // 100_000)
+
+    def refusals(self) -> list[str]:
+        """Of all its jobs."""
+        found = [] if self._plan.has_images else [self.refusal_to_read()]
+        for features, classifier in product(self._plan.features, self._plan.classifiers.values()):
+            found.append(self.refusal_to_train(features, classifier))
+        return list(filter(None, found))
+
+    def refusal_to_read(self) -> str:
+        if shortage := self._machine.shortage(self.reading_numbers()):
+            remedy = "" if self._has_array() else "Give its features as a .npy file, which is read in blocks. "
+            return f"{self._plan.name}: reading its {self._shape(FEATURE_SET)} takes {shortage}. {remedy}{_MORE_MEMORY}"
+        return ""
+
+    def refusal_to_train(self, features: str, classifier: Classifier) -> str:
+        if (features, classifier.name) not in self._refusals:  # each of its folds asks
+            self._refusals[features, classifier.name] = self._obstacle(features, classifier)
+        return self._refusals[features, classifier.name]
+
+    def _obstacle(self, features: str, classifier: Classifier) -> str:
+        plan, costs = self._plan, [self._training(features, classifier)]
+        if reducing := shared_reducing(classifier):
+            costs.append(self.projection(features, reducing.folder))
+        shortage = self._machine.shortage(max(costs, key=lambda cost: cost.megabytes + cost.megabytes_per_thread))
+        job = f"{plan.name}: {classifier.name} on {self._shape(features)}"
+        if isinstance(classifier, SVM) and len(plan.protocol.final_rows(plan.preview.rows)) > MOST_ROWS:
+            memory = f" It would also take {shortage}." if shortage else ""
+            return f"{job} is past its limit of {MOST_ROWS:,} training rows, and could take days.{memory} {_IN_BLOCKS}"
+        if not shortage:
+            return ""
+        fewer = f"{'Lower' if classifier.reduce else 'Set'} its `reduce`, to train on fewer features. "
+        if not isinstance(classifier, LVQ):
+            return f"{job} takes {shortage}, and it cannot work in blocks. {fewer}{_IN_BLOCKS} {_MORE_MEMORY}"
+        return f"{job} takes {shortage}. {fewer if classifier.reduce or classifier.in_batch() else ''}{_MORE_MEMORY}"
+
+    def _training(
+        self, features: str, classifier: Classifier, more_fits: int = 0, may_be_projected: bool = True
+    ) -> Cost:
+        plan = self._plan
+        cost = classifier.cost(plan.size(features), more_fits, may_be_projected and bool(shared_reducing(classifier)))
+        megabytes = max(cost.megabytes, self._gram_megabytes() if plan.shares_gram(features, classifier) else 0)
+        return replace(cost, megabytes=megabytes + plan.rows * (_BYTES_PER_ROW + 8 * len(plan.labels)) / 1e6)
+
+    def _gram_megabytes(self) -> float:
+        """Twice, in float64."""
+        return 16 * self._plan.rows**2 / 1e6
+
+    def _has_array(self) -> bool:
+        return isinstance(self._plan.layout, NumberTable) and bool(self._plan.layout.features)
+
+    def _shape(self, features: str) -> str:
+        plan = self._plan
+        if plan.has_images:
+            return f"{plan.rows:,} images with {plan.features[features]}"
+        return f"{plan.rows:,} rows of {plan.length(features):,} features"
