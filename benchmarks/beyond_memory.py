@@ -8,7 +8,7 @@ from itertools import cycle
 import numpy as np
 from PIL import Image, ImageOps
 
-from benchmarks.common import WORK, fresh, has_real_data, seconds, show, watched_run
+from benchmarks.common import WORK, fresh, has_real_data, seconds, show
 from benchmarks.fer import example_on, images, unpacked
 from lvqflow import LMRSLVQ
 from tests.support.project import read_tsv
@@ -19,7 +19,7 @@ POSES = [(0, 0, False), (2, 0, True), (-2, 1, False), (0, -2, True), (1, 2, Fals
 
 
 def show_run(name, project, *options):
-    time, megabytes = watched_run(project, *options)
+    time, megabytes = project.watch("--cores", "2", *options)
     [summary] = (project.folder / "results").glob("*/*/summary.tsv")
     scores = [f"{row['classifier']} {float(row['accuracy']):.4f}" for row in read_tsv(summary)]
     show(name, f"{time:.0f} s", f"{megabytes:.0f} MB", *scores)
@@ -58,7 +58,7 @@ def many_crops():
     times = []
     for count in (20_000, 200_000):
         project = fresh("many-crops", example_on(posed_crops(count), classifiers=[REDUCED, "rslvq"]))
-        times.append(watched_run(project, "--resources", "mem_mb=3000"))
+        times.append(project.watch("--cores", "2", "--resources", "mem_mb=3000"))
         scores = read_tsv(project.folder / "results/expression/fer2013/summary.tsv")
         show(count, "{:.0f} s, {:.0f} MB".format(*times[-1]), *(float(row["accuracy"]) for row in scores))
     show("ratios", *np.divide(times[1], times[0]).tolist())
@@ -88,7 +88,7 @@ def large_array():
         "classifiers": ["rslvq", {"preset": "lmrslvq", "reduce": 50}],
     }
     project = fresh("large-array", {"classification": study})
-    time, megabytes = watched_run(project, "--resources", "mem_mb=2000")
+    time, megabytes = project.watch("--cores", "2", "--resources", "mem_mb=2000")
     scores = read_tsv(project.folder / "results/classification/set/summary.tsv")
     show(
         "240,000 x 4,000, synthetic",

@@ -2,9 +2,6 @@
 
 import shutil
 import time
-from contextlib import suppress
-
-import psutil
 
 from lvqflow.vision.features.weights import has_libraries
 from tests.support.data import REAL_DATA, ROOT
@@ -48,20 +45,6 @@ def job_usage(project, job):
     """Seconds and peak megabytes, as its benchmark file records them."""
     [row] = read_tsv(project.folder / f"logs/{job}.benchmark.tsv")
     return float(row["s"]), float(row["max_rss"])
-
-
-def watched_run(project, *options):
-    """Seconds, and the peak megabytes of Snakemake and all its workers together."""
-    started, peak = time.perf_counter(), 0
-    with (project.folder / "console.txt").open("w") as console:
-        process = project.start("--cores", "2", *options, stdout=console)
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                parent = psutil.Process(process.pid)
-                peak = max(peak, sum(each.memory_info().rss for each in (parent, *parent.children(recursive=True))))
-            time.sleep(0.1)
-    assert process.returncode == 0, project.text("console.txt")
-    return time.perf_counter() - started, peak / 1e6
 
 
 def has_real_data():

@@ -8,6 +8,7 @@ from lvqflow.core.preprocessing import Registration
 from lvqflow.data.layouts.manifest import Manifest
 from lvqflow.vision.features.lbp import LbpOverlap
 from lvqflow.workflow.classification.crops import CropTask, crop_record
+from lvqflow.workflow.sharing import Grant
 from lvqflow.workflow.workers import Workers
 from tests.support.data import REAL_DATA, landmark_file
 
@@ -20,7 +21,7 @@ def extract(sample):
 
 
 def timed(samples, scheduler, cores):
-    with Workers(Dask(scheduler=scheduler), cores) as workers:
+    with Workers(Dask(scheduler=scheduler), Grant(cores)) as workers:
         workers.map(extract, samples[:32])
         return seconds(partial(workers.map, extract, samples))
 

@@ -5,7 +5,7 @@ import tarfile
 
 import numpy as np
 
-from benchmarks.common import WORK, fresh, has_real_data, job_usage, show, watched_run
+from benchmarks.common import WORK, fresh, has_real_data, job_usage, show
 from lvqflow.config.files import read_config
 from tests.support.data import REAL_DATA, ROOT
 from tests.support.project import read_tsv
@@ -50,7 +50,7 @@ def main():
     usage = []
     for name, folder in (("tenth", tenth), ("whole", unpacked())):
         project = fresh(f"fer-{name}", example_on(folder))
-        usage.append(watched_run(project))
+        usage.append(project.watch("--cores", "2"))
         show(name, f"{usage[-1][0]:.0f} s", f"{usage[-1][1]:.0f} MB")
     show("whole / tenth", *np.divide(usage[1], usage[0]).tolist())
     for job in ("register", "features/best", "folds/best/lmrslvq/0", "folds/best/rslvq/0", "folds/best/logistic/0"):

@@ -6,6 +6,7 @@ from PIL import Image
 
 from benchmarks import fer
 from benchmarks.common import WORK, has_real_data, seconds, show
+from lvqflow.core.blocks import Blocks
 from lvqflow.core.fingerprint import bytes_digest
 from lvqflow.core.samples import Rows
 from lvqflow.data.layouts.table import NumberTable, row_digests
@@ -33,7 +34,7 @@ def on_a_million_rows():
     reading, everyone, found = seconds(lambda: pd.read_csv(WORK / "million.csv")), np.arange(count), []
 
     def check():
-        assert not list(LabelledColumns(X, y, everyone).telltales())
+        assert not list(LabelledColumns(Blocks.of(X), y, everyone).telltales())
         found.append(row_families(X, Rows(everyone, everyone, y, digest=row_digests(X, None), has_subjects=False)))
 
     ours, copies = seconds(check), found[0] != everyone

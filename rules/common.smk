@@ -10,7 +10,7 @@ settings = load_config(workflow)
 machine = machine_of(workflow)
 needs = machine.needs
 SEED = settings.seed
-IMAGE_THREADS = 8  # Snakemake lowers this to the cores that it has
+MOST_THREADS = 8  # Snakemake lowers this to the cores that it has
 PLOTTING = version("matplotlib")
 SECTIONS = []  # of the report; each study adds its own
 

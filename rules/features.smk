@@ -19,7 +19,7 @@ use rule job as render_faces with:
         folder=directory(DATA + "images"),
     pathvars:
         job="{data}/render",
-    threads: IMAGE_THREADS
+    threads: MOST_THREADS
     resources:
         **needs(lambda w: plan(w).layout.render_cost()),
     params:
@@ -61,7 +61,7 @@ use rule job as register with:
         job="{data}/register",
     wildcard_constraints:
         data=plan.pattern(has_images=True),
-    threads: IMAGE_THREADS
+    threads: MOST_THREADS
     resources:
         **needs(lambda w: costs(w).registration()),
     params:
@@ -98,7 +98,7 @@ use rule job as face_features with:
         job="{data}/features/{features}",
     wildcard_constraints:
         data=plan.pattern(has_images=True),
-    threads: IMAGE_THREADS
+    threads: MOST_THREADS
     resources:
         **needs(lambda w: costs(w).extraction(w.features)),
     params:
@@ -137,7 +137,7 @@ use rule job as disturb with:
         disturbed=DISTURBED_CROPS,
     pathvars:
         job="{data}/disturbed/crops/{disturbance}",
-    threads: IMAGE_THREADS
+    threads: MOST_THREADS
     resources:
         **needs(lambda w: costs(w).registration()),
     params:
@@ -158,7 +158,7 @@ use rule job as disturbed_features with:
         table=DISTURBED_TABLE,
     pathvars:
         job="{data}/disturbed/features/{features}/{disturbance}",
-    threads: IMAGE_THREADS
+    threads: MOST_THREADS
     resources:
         **needs(lambda w: costs(w).extraction(w.features)),
     params:

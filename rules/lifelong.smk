@@ -36,7 +36,7 @@ use rule job as render_objects with:
         folder=directory(OBJECTS + "images"),
     pathvars:
         job="lifelong/{dataset}/render",
-    threads: IMAGE_THREADS
+    threads: MOST_THREADS
     resources:
         **needs(lambda w: objects.layout(w).render_cost()),
     params:
@@ -51,7 +51,7 @@ use rule job as index_objects with:
         views=OBJECTS + "work/views.h5",
     pathvars:
         job="lifelong/{dataset}/index",
-    threads: IMAGE_THREADS
+    threads: MOST_THREADS
     resources:
         **needs(objects.index_cost),
     params:
@@ -72,7 +72,7 @@ use rule job as select_parts with:
         detectors=OBJECTS + "detectors.h5",
     pathvars:
         job="lifelong/{dataset}/select",
-    threads: IMAGE_THREADS
+    threads: MOST_THREADS
     resources:
         **needs(objects.selection_cost),
     params:
@@ -88,7 +88,7 @@ use rule job as object_features with:
         table=OBJECTS + "features.h5",
     pathvars:
         job="lifelong/{dataset}/features",
-    threads: IMAGE_THREADS
+    threads: MOST_THREADS
     resources:
         **needs(objects.extraction_cost),
     params:

@@ -33,6 +33,10 @@ def for_the_final_model(wildcards):
     return files
 
 
+def threads_to_train(wildcards):
+    return costs(wildcards).threads(wildcards.features, MOST_THREADS, plan.classifier(wildcards))
+
+
 def too_large(wildcards):
     return costs(wildcards).refusal_to_train(wildcards.features, plan.classifier(wildcards))
 
@@ -92,7 +96,7 @@ use rule job as project with:
         projection=PROJECTION,
     pathvars:
         job="{data}/projections/{features}/{reducing}/{rows}",
-    threads: lambda w: costs(w).projection_threads(w.features, IMAGE_THREADS)
+    threads: lambda w: costs(w).threads(w.features, MOST_THREADS)
     resources:
         **needs(lambda w: costs(w).projection(w.features, w.reducing)),
     params:
@@ -116,6 +120,7 @@ use rule job as classify with:
         result=SPLIT_RESULT,
     pathvars:
         job="{data}/folds/{features}/{classifier}/{fold}",
+    threads: threads_to_train
     resources:
         **needs(lambda w: costs(w).split(w.features, plan.classifier(w))),
     params:
@@ -145,6 +150,7 @@ use rule job as transfer with:
         result=TRANSFER_RESULT,
     pathvars:
         job="{data}/transfer/{features}/{classifier}/{test}",
+    threads: threads_to_train
     resources:
         **needs(lambda w: costs(w).transfer(w.features, plan.classifier(w), test_set(w))),
     params:
@@ -168,6 +174,7 @@ use rule job as final_model with:
         model=MODEL,
     pathvars:
         job="{data}/models/{features}/{classifier}",
+    threads: threads_to_train
     resources:
         **needs(lambda w: costs(w).final_model(w.features, plan.classifier(w))),
     params:

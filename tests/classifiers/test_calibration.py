@@ -15,7 +15,9 @@ from lvqflow.core.preprocessing import Preprocessing, Registration
 from lvqflow.core.samples import FeatureTable, Rows
 from lvqflow.evaluation.protocols import PROTOCOLS
 from lvqflow.storage.feature_table import FEATURE_TABLE
-from lvqflow.workflow.classification.train import fit_final
+from lvqflow.workflow.classification.final_model import fit_final
+from lvqflow.workflow.classification.split import make_splits
+from tests.support.blocks import own_threads
 
 
 def clusters(count, seed, features=60):
@@ -28,7 +30,8 @@ def final_model(X, labels, entry, training_rows):
     names, split = np.arange(len(X)).astype(str), np.where(np.arange(len(X)) < training_rows, "train", "test")
     preprocessing = Preprocessing(Registration(), False, "lbp", {})
     FEATURE_TABLE.write("table.h5", FeatureTable(X, Rows(names, names, labels, split=split), preprocessing))
-    fit_final("table.h5", "model.h5", CLASSIFIERS.read(entry), PROTOCOLS.read("holdout"), 0)
+    make_splits("table.h5", "splits.h5", PROTOCOLS.read("holdout"), 1, 0)
+    fit_final("table.h5", "splits.h5", "model.h5", CLASSIFIERS.read(entry), 0, own_threads())
     return CLASSIFIER.read("model.h5")
 
 

@@ -15,6 +15,7 @@ from lvqflow.cli import main
 from lvqflow.config.dask import Dask
 from lvqflow.core.plugins import Plugin, load_plugins
 from lvqflow.vision.features import EXTRACTORS
+from lvqflow.workflow.sharing import Grant
 from lvqflow.workflow.workers import Workers
 from tests.support.data import code_blocks
 from tests.support.files import arrays_of
@@ -98,7 +99,7 @@ def test_other_processes_can_run_an_outside_extractor(scheduler):
     Path("my_methods.py").write_text(helper + PLUGIN.replace("pixels - pixels.mean()", "pixels + offset()"))
     load_plugins(["my_methods.py"])
     crops = np.random.default_rng(0).integers(0, 256, (3, 6, 6))
-    with Workers(Dask(scheduler=scheduler), 1) as workers:
+    with Workers(Dask(scheduler=scheduler), Grant(1)) as workers:
         found = workers.map(EXTRACTORS.read("thumbnail").checked_features, list(crops))
     np.testing.assert_array_equal(found, crops[:, 0, :1] + 3)
 

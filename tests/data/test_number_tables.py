@@ -120,7 +120,7 @@ def test_limits(monkeypatch):
 def test_array_follows_the_rows_that_are_kept(given, kept):
     np.save("x.npy", np.asfortranarray(np.arange(6).reshape(3, 2), given))
     table = table_of("path,label,note\na,x,-\n\nb,y,-\nc,z,-\n", features="x.npy", rename={"y": None})
-    assert (table.X.tolist(), table.X.dtype, table.rows.path.tolist()) == ([[0, 1], [4, 5]], kept, ["a", "c"])
+    assert (table.X[:].tolist(), table.X.dtype, table.rows.path.tolist()) == ([[0, 1], [4, 5]], kept, ["a", "c"])
 
 
 class Trap:

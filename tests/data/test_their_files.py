@@ -186,7 +186,7 @@ def test_a_mistake_in_every_row_gives_the_first_few_and_a_count(row, count):
 
 def test_a_wide_header_gives_a_short_note():
     write_csv([[*HEADER, *(f"c{n}" for n in range(60_000))], *ROWS])
-    [rest] = Manifest(path="set.csv").read().notes[5:]
+    [rest] = Manifest(path="set.csv").read().unused[5:]
     assert "59,995" in rest and len(rest) < 100
 
 

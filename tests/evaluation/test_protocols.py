@@ -23,9 +23,11 @@ from lvqflow.evaluation.protocols import PROTOCOLS, subject_folds
 from lvqflow.evaluation.tuning import Sweeps
 from lvqflow.storage import work_files
 from lvqflow.storage.feature_table import FEATURE_TABLE
+from lvqflow.workflow.classification.final_model import fit_final
 from lvqflow.workflow.classification.split import make_gram, make_splits
-from lvqflow.workflow.classification.train import classify_split, fit_final
+from lvqflow.workflow.classification.train import classify_split
 from lvqflow.workflow.classification.transfer import classify_other
+from tests.support.blocks import own_threads
 from tests.support.numbers import blobs, features_of, number_frame
 
 FRAME = number_frame(features=80)
@@ -64,7 +66,8 @@ def classified(table, protocol, classifier, number, planned=None):
     make_splits("table.h5", "splits.h5", protocol, planned or protocol.count(table.rows, 0), seed=0)
     make_gram("table.h5", "gram.h5")
     gram, sweeps = "gram.h5" if classifier.uses_gram() else "", Sweeps.none()
-    classify_split("table.h5", "splits.h5", "result.h5", "set", "f", classifier, number, sweeps, [], 0, False, gram)
+    files, names = ("table.h5", "splits.h5", "result.h5"), ("set", "f")
+    classify_split(*files, *names, classifier, number, sweeps, [], 0, False, own_threads(), gram=gram)
     return work_files.read("result.h5", SplitResult)
 
 
@@ -110,7 +113,7 @@ def changed(table, rows, labels_too=False):
 )
 def test_test_rows_change_no_model_scaling_or_projection(protocol, number, entry, fits):
     protocol, classifier = PROTOCOLS.read(protocol), CLASSIFIERS.read(entry)
-    split = protocol.checked_splits(ROWS, 0)[number]
+    split = list(protocol.checked_splits(ROWS, 0))[number]
     before = fits(classified, TABLE, protocol, classifier, number)
     assert fits(classified, changed(TABLE, split.test), protocol, classifier, number) == before
     assert fits(classified, changed(TABLE, split.train[:1]), protocol, classifier, number) != before
@@ -122,7 +125,8 @@ def test_holdouts_stored_model_never_sees_a_test_row(entry, fits):
         FEATURE_TABLE.write("table.h5", table)
         make_gram("table.h5", "gram.h5")
         gram = "gram.h5" if classifier.uses_gram() else ""
-        fit_final("table.h5", "model.h5", classifier, PROTOCOLS.read("holdout"), 0, gram)
+        make_splits("table.h5", "splits.h5", PROTOCOLS.read("holdout"), 1, 0)
+        fit_final("table.h5", "splits.h5", "model.h5", classifier, 0, own_threads(), gram)
 
     classifier = CLASSIFIERS.read(entry)
     assert fits(final, changed(TABLE, ROWS.split == "test", labels_too=True)) == fits(final, TABLE)
@@ -142,7 +146,7 @@ def test_without_subjects_removing_test_rows_changes_no_inner_fold(fits):
 def transferred(train, test, classifier):
     FEATURE_TABLE.write("train.h5", train)
     FEATURE_TABLE.write("test.h5", test)
-    classify_other("train.h5", "test.h5", "result.h5", "other", "f", classifier, 0)
+    classify_other("train.h5", "test.h5", "result.h5", "other", "f", classifier, 0, own_threads())
     return work_files.read("result.h5", TransferResult)
 
 

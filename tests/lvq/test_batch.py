@@ -8,6 +8,7 @@ from scipy.special import expit, logsumexp
 from sklearn.feature_selection import f_classif
 
 from lvqflow.classifiers import CLASSIFIERS
+from lvqflow.core.blocks import Blocks
 from lvqflow.lvq import prototypes, start
 from lvqflow.lvq.batch import ClassMoments, objective_of
 
@@ -34,8 +35,8 @@ def problem(entry, seed, missing):
     if missing:
         X[8:][rng.random((12, 3)) < 0.25] = np.nan
     variant, counts = CLASSIFIERS.read(entry).variant(), np.array([2, 1, 2])
-    model = start.begin(X, counts, None)
-    training = start.Training(X, y, weights, counts, rng)
+    model = start.begin(Blocks.of(X), counts, None)
+    training = start.Training(Blocks.of(X), y, weights, counts, rng)
     start.take_in(model, training, variant.standardise)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(prototypes, "_BLOCK_VALUES", 0)
@@ -87,5 +88,5 @@ def test_gradient_equals_finite_differences(entry, missing, seed):
 @given(SEEDS)
 def test_f_statistics_are_scikit_learns_but_for_the_degrees_of_freedom(seed):
     X, y = np.random.default_rng(seed).normal(size=(30, 4)), np.arange(30) % 4
-    ours = ClassMoments(X - X.mean(axis=0), y, np.ones(30)).f_statistics()
+    ours = ClassMoments(Blocks.of(X - X.mean(axis=0)), y, np.ones(30)).f_statistics()
     np.testing.assert_allclose(ours * (30 - 4) / 30, f_classif(X, y)[0])

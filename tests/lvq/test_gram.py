@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.classifiers.trained import Products, Vectors
+from lvqflow.core.blocks import Blocks
 from lvqflow.lvq import gram_solver
 from lvqflow.lvq.gram import centred_on, centred_products, gram_matrix, resolves_distances
 from lvqflow.lvq.gram_solver import fit_prototypes
@@ -24,10 +25,10 @@ def wide(seed, dtype=float):
 
 def both_ways(entry, X, y, counts, weights):
     solver = CLASSIFIERS.read(entry).online_solver()
-    direct = solver.fit(Training(X, y, weights, counts, np.random.default_rng(0)))
+    direct = solver.fit(Training(Blocks.of(X), y, weights, counts, np.random.default_rng(0)))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(type(solver), "fit", None)  # so it cannot pass by taking the same way
-        return direct, fit_prototypes(solver, Training(X, y, weights, counts, np.random.default_rng(0)))
+        return direct, fit_prototypes(solver, Training(Blocks.of(X), y, weights, counts, np.random.default_rng(0)))
 
 
 @given(SEEDS, st.sampled_from(EUCLIDEAN), st.integers(1, 3), st.sampled_from([0.01, 0.1]))
@@ -94,8 +95,8 @@ def test_wild_outlier_in_float32_is_left_to_the_vectors():
     X, y = wide(2, np.float32)
     X[0] *= 1e5
     solver, arguments = CLASSIFIERS.read("glvq").online_solver(), (X, y, np.ones(45), np.ones(3, int))
-    direct = solver.fit(Training(*arguments, np.random.default_rng(0)))
-    ours = fit_prototypes(solver, Training(*arguments, np.random.default_rng(0)))
+    direct = solver.fit(Training(Blocks.of(arguments[0]), *arguments[1:], np.random.default_rng(0)))
+    ours = fit_prototypes(solver, Training(Blocks.of(arguments[0]), *arguments[1:], np.random.default_rng(0)))
     assert np.array_equal(ours.prototypes, direct.prototypes)
 
 

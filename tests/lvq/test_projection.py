@@ -10,13 +10,16 @@ from sklearn.decomposition import PCA
 
 from lvqflow.lvq import projection
 from lvqflow.lvq.projection import MainAxes
+from tests.support.blocks import shrink_blocks
 
 
-def test_a_large_table_gets_the_same_axes_without_a_copy(monkeypatch):
-    monkeypatch.setattr(projection, "_MOST_WORK_FOR_EXACT", 0)
-    monkeypatch.setattr(projection, "_BLOCK_VALUES", 50_000)
+@pytest.mark.parametrize("most_for_covariance", [0, 2000])
+def test_a_large_table_gets_the_same_axes_without_a_copy(monkeypatch, most_for_covariance):
+    shrink_blocks(monkeypatch, 200_000)
+    monkeypatch.setattr(projection, "_MOST_FEATURES_FOR_COVARIANCE", most_for_covariance)
     rng = np.random.default_rng(0)
-    wide = (100 + rng.normal(size=(6000, 900)) / np.arange(1, 901)).astype(np.float32)
+    wide = (100 + rng.normal(size=(20_000, 250)) / np.arange(1, 251)).astype(np.float32)
+    projection.fit_projection(wide[:4000], 5, standardise=False, seed=0)  # loads its libraries
     tracemalloc.start()
     ours = projection.fit_projection(wide, 5, standardise=False, seed=0)
     peak = tracemalloc.get_traced_memory()[1]

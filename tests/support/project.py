@@ -7,9 +7,12 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
 import h5py
+import psutil
 import yaml
 
 from lvqflow.data.layouts.demo import DemoFaces, DemoObjects
@@ -76,6 +79,19 @@ class Project:
         self.output = process.communicate(timeout=900)[0]
         assert process.returncode == 0, self.output
         return {name for name, time in self._log_times().items() if time != before.get(name)}
+
+    def watch(self, *options):
+        """A run's seconds, and the peak megabytes of Snakemake and all its processes together."""
+        started, peak = time.perf_counter(), 0
+        with (self.folder / "console.txt").open("w") as console:
+            process = self.start(*options, stdout=console)
+            while process.poll() is None:
+                with suppress(psutil.NoSuchProcess):
+                    family = [parent := psutil.Process(process.pid), *parent.children(recursive=True)]
+                    peak = max(peak, sum(each.memory_info().rss for each in family))
+                time.sleep(0.1)
+        assert process.returncode == 0, self.text("console.txt")
+        return time.perf_counter() - started, peak / 1e6
 
     def fail(self, *options, **popen):
         """The output of a run that has to fail without a traceback."""

@@ -13,6 +13,7 @@ from lvqflow.core.fingerprint import SourceStamps
 from lvqflow.storage.digests import CACHE_FOLDER
 from lvqflow.workflow import extraction
 from lvqflow.workflow.cache import Cache
+from lvqflow.workflow.sharing import Grant
 from lvqflow.workflow.workers import Workers
 
 MEGABYTE = {"X": np.ones((1, 125_000))}
@@ -74,7 +75,7 @@ def test_nothing_is_stored_once_the_code_is_edited(tmp_path):
 def features_on(monkeypatch, devices, keys, value):
     """The workers name these devices in turn. Whatever is computed now gets `value`."""
     monkeypatch.setattr(extraction, "device_name", iter(devices).__next__)
-    with Workers(Dask(), 1) as workers:
+    with Workers(Dask(), Grant(1)) as workers:
         shelf = partial(Cache(1).shelf, "features")
         [block] = extraction.network_blocks(shelf, workers, lambda rows: [{"X": value}] * len(rows), keys, list)
     return block["X"].tolist()

@@ -1,5 +1,6 @@
 """What jobs ask a cluster for, against values worked on paper and against what they really use."""
 
+import math
 import re
 import tracemalloc
 
@@ -10,33 +11,47 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from lvqflow.classifiers import CLASSIFIERS
+from lvqflow.classifiers.costs import TableSize
+from lvqflow.classifiers.trained import Vectors
 from lvqflow.core.component import Cost
+from lvqflow.core.crew import Crew
+from lvqflow.core.samples import Rows
+from lvqflow.storage.feature_table import open_features, write_in_blocks
 from lvqflow.vision.features import EXTRACTORS
 from lvqflow.vision.features.colour import Colour
 from lvqflow.vision.features.lbp import Lbp
-from lvqflow.workflow.plan import needs
+from lvqflow.workflow.resources import Machine
 from tests.support.project import Project
 
-BASE = {"mem_mb": 700, "runtime": 10}
+BASE = {"mem_mb": 450, "runtime": 10}
+ON_LINE = 3 * 67.108864  # blocks of 2^24 values in float32
 
 
 @pytest.mark.parametrize(
-    ("entry", "rows", "megabytes", "minutes"),
+    ("entry", "rows", "megabytes", "to_hold", "minutes"),
     [
         # 10,000 x 5,000 in float32 is 200 MB. A pass over it is allowed 0.01 minutes.
-        ("rslvq", 10_000, 4 * 200, 40 * 0.01),
-        ({"preset": "lvq1", "epochs": 10, "prototypes_per_class": 3}, 10_000, 4 * 200, 30 * 0.01),
-        ({"preset": "gmlvq", "rank": 4, "solver": "online"}, 10_000, 5 * 200, 20 * 4 * 0.01),
-        # In batch: a scaled copy, L-BFGS on 10 prototypes and 160 rows of matrices, blocks, and the main axes.
-        ("lmrslvq", 10_000, 5 * 200 + 340 + 100 + 390, 150 * 16 * 0.01),
-        ({"preset": "rslvq", "tune": True}, 10_000, 5 * 200, (1 + 6 * 3) * 40 * 0.01),
-        ("svm", 10_000, 4 * 200 + 1000, 5),
-        ("svm", 20_000, 4 * 400 + 1960 + 1600, 200),  # past the Gram matrix's limit of 14,000 rows
+        ("rslvq", 10_000, ON_LINE, 200, 40 * 0.01),
+        ("rslvq", 400_000, ON_LINE, 8000, 40 * 0.4),
+        ({"preset": "lvq1", "epochs": 10, "prototypes_per_class": 3}, 10_000, ON_LINE, 200, 30 * 0.01),
+        # In batch: L-BFGS on 10 prototypes and 160 rows of matrices, and the main axes of 2,000 rows.
+        ("lmrslvq", 10_000, ON_LINE + 340 + 128 + 240, 200, 150 * 16 * 0.01),
+        ({"preset": "rslvq", "tune": True}, 10_000, ON_LINE, 200, (1 + 6 * 3) * 40 * 0.01),
+        ("svm", 10_000, 3 * 200 + 1000, 0, 5),
+        ("svm", 20_000, 3 * 400 + 1600 + 1000, 0, 200),  # past the Gram matrix's limit of 14,000 rows
     ],
 )
-def test_training_on_paper(entry, rows, megabytes, minutes):
-    cost = CLASSIFIERS.read(entry).cost(rows, 5000)
-    assert (cost.megabytes, cost.minutes) == pytest.approx((megabytes, minutes))
+def test_training_on_paper(entry, rows, megabytes, to_hold, minutes):
+    cost = CLASSIFIERS.read(entry).cost(TableSize(rows, 5000))
+    assert (cost.megabytes, cost.megabytes_to_hold, cost.minutes) == pytest.approx((megabytes, to_hold, minutes))
+
+
+def peak_megabytes(function):
+    tracemalloc.start()
+    function()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
 
 
 @pytest.mark.parametrize(
@@ -47,12 +62,34 @@ def test_a_fit_stays_within_its_memory(kind, setting):
     rng = np.random.default_rng(0)
     X, y = rng.random((700, 4000), np.float32), np.arange(700) % 3
     classifier = kind(solver="batch", max_iter=2) if setting == "max_iter" else kind(**{setting: 1})
-    classifier.fit(X[:30], y[:30], 0)  # loads its libraries
-    tracemalloc.start()
-    classifier.fit(X, y, 0)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert (X.nbytes + peak) / 1e6 <= classifier.cost(*X.shape).megabytes
+    classifier.fit(X[:600], y[:600], 0)  # loads its libraries
+    cost = classifier.cost(TableSize(*X.shape))
+    assert (
+        X.nbytes / 1e6 + peak_megabytes(lambda: classifier.fit(X, y, 0)) <= cost.megabytes + cost.megabytes_per_thread
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"preset": "rslvq", "epochs": 2, "scale": True, "prototypes_per_class": 2},
+        {"preset": "gmlvq", "epochs": 1, "rank": 2},
+        {"preset": "lmrslvq", "max_iter": 2},
+        {"preset": "glvq", "reduce": 20, "epochs": 1},
+    ],
+    ids=lambda entry: entry["preset"],
+)
+def test_a_fit_from_a_file_stays_within_its_memory(entry):
+    """The table takes 960 MB, and has a gap."""
+    rng, names, y = np.random.default_rng(0), np.arange(80_000).astype(str), np.arange(80_000) // 40_000
+    block = rng.random((2000, 3000), np.float32)
+    block[0, 0] = np.nan
+    write_in_blocks("table.h5", [block] * 40, Rows(names, names, y.astype(str)), None)
+    classifier, X = CLASSIFIERS.read(entry), open_features("table.h5", Crew(room=0))
+    Vectors(block).fit(classifier, np.arange(2000) % 2, 0)
+    cost = classifier.cost(TableSize(*X.shape))
+    assert peak_megabytes(lambda: Vectors(X).fit(classifier, y, 0)) <= cost.megabytes + cost.megabytes_per_thread < 800
 
 
 @given(
@@ -67,7 +104,9 @@ def test_planned_length_is_enough(kind, width, height, regions):
 
 
 def test_each_retry_gets_as_much_again():
-    resources = needs(lambda wildcards: Cost(megabytes=200.9, minutes=5, megabytes_per_thread=50))
+    resources = Machine(math.inf, is_cluster=True).needs(
+        lambda wildcards: Cost(megabytes=199.1, minutes=5, megabytes_per_thread=50)
+    )
     assert [(resources["mem_mb"](None, n, 2), resources["runtime"](None, n)) for n in (1, 3)] == [
         (1000, 15),
         (3000, 45),
@@ -78,7 +117,7 @@ def test_rules_ask_by_the_size_of_their_input():
     faces = {"datasets": {"a": {"layout": "demo", "images": 30_000}}, "features": ["lbp"], "classifiers": ["rslvq"]}
     objects = {"datasets": {"a": {"layout": "demo", "views_per_object": 500}}, "learners": ["clvq"]}
     project = Project("project", {"expression": faces, "lifelong": objects, "theory": {"dimensions": 1000}})
-    project.run("--dry-run", "--cores", "2")
+    project.run("--dry-run", "--cores", "2", "--resources", "mem_mb=16000")
     asked = {}
     for log, resources in re.findall(r"log: logs/(\S+)\.log.*?resources: ([^\n]+)", project.output, re.DOTALL):
         asked[log] = [int(re.search(rf"\b{name}=(\d+)", resources)[1]) - base for name, base in BASE.items()]
@@ -115,6 +154,6 @@ def test_rules_ask_by_the_size_of_their_input():
 def test_memory_follows_the_largest_image_and_the_threads(study, pattern, job):
     project = getattr(Project("project"), study)()
     Image.new("L", (8000, 6000)).save(min((project.folder / "data").glob(pattern)))
-    project.run("--dry-run", "--cores", "8")
+    project.run("--dry-run", "--cores", "8", "--resources", "mem_mb=16000")
     asked = int(re.search(rf"log: logs/{job}\.log.*?mem_mb=(\d+)", project.output, re.DOTALL)[1])
-    assert 8 * 420 + 700 < asked < 8000  # a colour photograph of this size takes 420 MB
+    assert 8 * 420 + 450 < asked < 8000  # a colour photograph of this size takes 420 MB

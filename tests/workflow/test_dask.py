@@ -5,6 +5,7 @@ from distributed import LocalCluster
 
 from lvqflow.config.dask import Dask
 from lvqflow.core.errors import InputError
+from lvqflow.workflow.sharing import Grant
 from lvqflow.workflow.workers import Workers
 from tests.support.faults import die_once
 from tests.support.project import Project
@@ -27,7 +28,7 @@ def test_threads_processes_and_a_cluster_give_identical_features():
 
 
 def test_lost_worker_of_a_local_cluster_on_loopback_is_replaced(tmp_path):
-    with Workers(Dask(scheduler="local"), 2) as workers:
+    with Workers(Dask(scheduler="local"), Grant(2)) as workers:
         assert workers.map(partial(die_once, tmp_path / "died"), range(40)) == list(range(40))
         addresses = [workers._client.scheduler.address, *workers._client.nthreads()]
     assert (tmp_path / "died").exists()
@@ -35,9 +36,9 @@ def test_lost_worker_of_a_local_cluster_on_loopback_is_replaced(tmp_path):
 
 
 def test_lost_process_and_cluster_without_workers_are_explained(tmp_path):
-    with Workers(Dask(scheduler="processes"), 1) as workers, pytest.raises(InputError, match="died"):
+    with Workers(Dask(scheduler="processes"), Grant(1)) as workers, pytest.raises(InputError, match="died"):
         workers.map(partial(die_once, tmp_path / "died"), [1])
     with LocalCluster(**LOOPBACK | {"n_workers": 0}) as cluster:
         settings = Dask(scheduler=cluster.scheduler_address, timeout=1)
-        with Workers(settings, 1) as workers, pytest.raises(InputError, match="no workers"):
+        with Workers(settings, Grant(1)) as workers, pytest.raises(InputError, match="no workers"):
             workers.map(abs, [1])

@@ -26,8 +26,8 @@ $defs:
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
               radius:
                 anyOf:
-                - {minimum: 1, type: integer}
-                - items: {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - items: {maximum: 1000000, minimum: 1, type: integer}
                   type: array
                 default: 1
                 description: of LBP's neighbourhood, or several; [] leaves LBP out
@@ -35,7 +35,7 @@ $defs:
               grid:
                 default: [6, 7]
                 description: the number of LBP regions across and down
-                items: {minimum: 1, type: integer}
+                items: {maximum: 1000000, minimum: 1, type: integer}
                 maxItems: 2
                 minItems: 2
                 type: array
@@ -53,8 +53,8 @@ $defs:
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
               radius:
                 anyOf:
-                - {minimum: 1, type: integer}
-                - items: {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - items: {maximum: 1000000, minimum: 1, type: integer}
                   type: array
                 default: 1
                 description: of LBP's neighbourhood, or several; [] leaves LBP out
@@ -62,7 +62,7 @@ $defs:
               grid:
                 default: [6, 7]
                 description: the number of LBP regions across and down
-                items: {minimum: 1, type: integer}
+                items: {maximum: 1000000, minimum: 1, type: integer}
                 maxItems: 2
                 minItems: 2
                 type: array
@@ -80,8 +80,8 @@ $defs:
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
               radius:
                 anyOf:
-                - {minimum: 1, type: integer}
-                - items: {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - items: {maximum: 1000000, minimum: 1, type: integer}
                   type: array
                 default: []
                 description: of LBP's neighbourhood, or several; [] leaves LBP out
@@ -89,7 +89,7 @@ $defs:
               grid:
                 default: [6, 7]
                 description: the number of LBP regions across and down
-                items: {minimum: 1, type: integer}
+                items: {maximum: 1000000, minimum: 1, type: integer}
                 maxItems: 2
                 minItems: 2
                 type: array
@@ -107,8 +107,8 @@ $defs:
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
               radius:
                 anyOf:
-                - {minimum: 1, type: integer}
-                - items: {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - items: {maximum: 1000000, minimum: 1, type: integer}
                   type: array
                 default: 2
                 description: of LBP's neighbourhood, or several; [] leaves LBP out
@@ -116,7 +116,7 @@ $defs:
               grid:
                 default: [6, 7]
                 description: the number of LBP regions across and down
-                items: {minimum: 1, type: integer}
+                items: {maximum: 1000000, minimum: 1, type: integer}
                 maxItems: 2
                 minItems: 2
                 type: array
@@ -136,7 +136,7 @@ $defs:
               grid:
                 default: [1, 1]
                 description: the number of histograms across and down
-                items: {minimum: 1, type: integer}
+                items: {maximum: 1000000, minimum: 1, type: integer}
                 maxItems: 2
                 minItems: 2
                 type: array
@@ -148,13 +148,13 @@ $defs:
               model: {description: 'its name on Hugging Face, or a folder', minLength: 1, type: string}
               layer:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: where the network stops, from 1; null is its own output
               grid:
                 anyOf:
-                - items: {minimum: 1, type: integer}
+                - items: {maximum: 1000000, minimum: 1, type: integer}
                   maxItems: 2
                   minItems: 2
                   type: array
@@ -192,13 +192,13 @@ $defs:
                 type: string}
               layer:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: where the network stops, from 1; null is its own output
               grid:
                 anyOf:
-                - items: {minimum: 1, type: integer}
+                - items: {maximum: 1000000, minimum: 1, type: integer}
                   maxItems: 2
                   minItems: 2
                   type: array
@@ -270,7 +270,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -290,9 +290,9 @@ $defs:
                 description: how much a sample of each class counts; balanced gives all classes the same total
                 x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
-              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', minimum: 0,
-                type: integer}
+                maximum: 1000000, minimum: 1, type: integer}
+              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', maximum: 1000000,
+                minimum: 0, type: integer}
               learning_rate: {default: 0.05, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
                 maximum: 1, type: number}
               schedule:
@@ -302,7 +302,7 @@ $defs:
                 type: string
               patience:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: 'on-line: stop once this many passes did no better than as many before them'
@@ -335,7 +335,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -350,10 +350,10 @@ $defs:
                 description: how much a sample of each class counts; balanced gives all classes the same total
                 x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
+                maximum: 1000000, minimum: 1, type: integer}
               epochs:
                 anyOf:
-                - {minimum: 0, type: integer}
+                - {maximum: 1000000, minimum: 0, type: integer}
                 - {type: 'null'}
                 default: null
                 description: 'on-line, with a metric: the passes; null is 20'
@@ -370,7 +370,7 @@ $defs:
                 type: string
               patience:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: 20
                 description: 'on-line: stop once this many passes did no better than as many before them'
@@ -389,8 +389,8 @@ $defs:
                 description: 'on-line: the metric''s first step; null is 0.2'
               penalty: {default: 5.0, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
                 type: number}
-              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', minimum: 1,
-                type: integer}
+              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', maximum: 1000000,
+                minimum: 1, type: integer}
             type: object
           - additionalProperties: false
             description: Local matrix RSLVQ (Schneider, Biehl & Hammer).
@@ -411,7 +411,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -426,10 +426,10 @@ $defs:
                 description: how much a sample of each class counts; balanced gives all classes the same total
                 x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
+                maximum: 1000000, minimum: 1, type: integer}
               epochs:
                 anyOf:
-                - {minimum: 0, type: integer}
+                - {maximum: 1000000, minimum: 0, type: integer}
                 - {type: 'null'}
                 default: null
                 description: 'on-line, with a metric: the passes; null is 20'
@@ -446,7 +446,7 @@ $defs:
                 type: string
               patience:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: 20
                 description: 'on-line: stop once this many passes did no better than as many before them'
@@ -465,8 +465,8 @@ $defs:
                 description: 'on-line: the metric''s first step; null is 0.2'
               penalty: {default: 5.0, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
                 type: number}
-              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', minimum: 1,
-                type: integer}
+              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', maximum: 1000000,
+                minimum: 1, type: integer}
               matrix_per:
                 default: class
                 description: who has a matrix
@@ -492,7 +492,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -512,9 +512,9 @@ $defs:
                 description: how much a sample of each class counts; balanced gives all classes the same total
                 x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
-              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', minimum: 0,
-                type: integer}
+                maximum: 1000000, minimum: 1, type: integer}
+              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', maximum: 1000000,
+                minimum: 0, type: integer}
               learning_rate: {default: 0.002, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
                 maximum: 1, type: number}
               schedule:
@@ -524,7 +524,7 @@ $defs:
                 type: string
               patience:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: 20
                 description: 'on-line: stop once this many passes did no better than as many before them'
@@ -548,7 +548,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -568,9 +568,9 @@ $defs:
                 description: how much a sample of each class counts; balanced gives all classes the same total
                 x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
-              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', minimum: 0,
-                type: integer}
+                maximum: 1000000, minimum: 1, type: integer}
+              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', maximum: 1000000,
+                minimum: 0, type: integer}
               learning_rate: {default: 0.01, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
                 maximum: 1, type: number}
               schedule:
@@ -580,7 +580,7 @@ $defs:
                 type: string
               patience:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: 'on-line: stop once this many passes did no better than as many before them'
@@ -606,7 +606,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -626,9 +626,9 @@ $defs:
                 description: how much a sample of each class counts; balanced gives all classes the same total
                 x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
-              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', minimum: 0,
-                type: integer}
+                maximum: 1000000, minimum: 1, type: integer}
+              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', maximum: 1000000,
+                minimum: 0, type: integer}
               learning_rate: {default: 0.02, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
                 maximum: 1, type: number}
               schedule:
@@ -638,7 +638,7 @@ $defs:
                 type: string
               patience:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: 20
                 description: 'on-line: stop once this many passes did no better than as many before them'
@@ -662,7 +662,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -682,9 +682,9 @@ $defs:
                 description: how much a sample of each class counts; balanced gives all classes the same total
                 x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
-              epochs: {default: 15, description: 'on-line: the number of shuffled passes; 0 keeps the start', minimum: 0,
-                type: integer}
+                maximum: 1000000, minimum: 1, type: integer}
+              epochs: {default: 15, description: 'on-line: the number of shuffled passes; 0 keeps the start', maximum: 1000000,
+                minimum: 0, type: integer}
               learning_rate: {default: 0.05, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
                 maximum: 1, type: number}
               schedule:
@@ -694,7 +694,7 @@ $defs:
                 type: string
               patience:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: 20
                 description: 'on-line: stop once this many passes did no better than as many before them'
@@ -727,7 +727,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -742,10 +742,10 @@ $defs:
                 description: how much a sample of each class counts; balanced gives all classes the same total
                 x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
+                maximum: 1000000, minimum: 1, type: integer}
               epochs:
                 anyOf:
-                - {minimum: 0, type: integer}
+                - {maximum: 1000000, minimum: 0, type: integer}
                 - {type: 'null'}
                 default: null
                 description: 'on-line, with a metric: the passes; null is 20'
@@ -762,7 +762,7 @@ $defs:
                 type: string
               patience:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: 20
                 description: 'on-line: stop once this many passes did no better than as many before them'
@@ -803,7 +803,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -818,10 +818,10 @@ $defs:
                 description: how much a sample of each class counts; balanced gives all classes the same total
                 x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
+                maximum: 1000000, minimum: 1, type: integer}
               epochs:
                 anyOf:
-                - {minimum: 0, type: integer}
+                - {maximum: 1000000, minimum: 0, type: integer}
                 - {type: 'null'}
                 default: null
                 description: 'on-line, with a metric: the passes; null is 20'
@@ -838,7 +838,7 @@ $defs:
                 type: string
               patience:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: 20
                 description: 'on-line: stop once this many passes did no better than as many before them'
@@ -859,8 +859,8 @@ $defs:
                 description: 'on-line: the metric''s first step; null is 0.2'
               penalty: {default: 1.5, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
                 type: number}
-              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', minimum: 1,
-                type: integer}
+              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', maximum: 1000000,
+                minimum: 1, type: integer}
             type: object
           - additionalProperties: false
             description: Localised GMLVQ (Schneider, Biehl & Hammer).
@@ -881,7 +881,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -896,10 +896,10 @@ $defs:
                 description: how much a sample of each class counts; balanced gives all classes the same total
                 x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
+                maximum: 1000000, minimum: 1, type: integer}
               epochs:
                 anyOf:
-                - {minimum: 0, type: integer}
+                - {maximum: 1000000, minimum: 0, type: integer}
                 - {type: 'null'}
                 default: null
                 description: 'on-line, with a metric: the passes; null is 20'
@@ -916,7 +916,7 @@ $defs:
                 type: string
               patience:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: 20
                 description: 'on-line: stop once this many passes did no better than as many before them'
@@ -937,8 +937,8 @@ $defs:
                 description: 'on-line: the metric''s first step; null is 0.2'
               penalty: {default: 5.0, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
                 type: number}
-              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', minimum: 1,
-                type: integer}
+              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', maximum: 1000000,
+                minimum: 1, type: integer}
               matrix_per:
                 default: class
                 description: who has a matrix
@@ -963,7 +963,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -1003,7 +1003,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -1043,7 +1043,7 @@ $defs:
     properties:
       scheduler: {default: threads, description: where the work on each image runs, pattern: '^(threads|processes|local|jobqueue|(tcp|tls)://\S+:\d+)$',
         type: string, x-allowed: 'threads, processes, local, jobqueue, or an address such as tcp://node:8786'}
-      workers: {default: 4, description: the number of workers on a cluster, minimum: 1, type: integer}
+      workers: {default: 4, description: the number of workers on a cluster, maximum: 1000000, minimum: 1, type: integer}
       timeout: {default: 600, description: seconds to wait while a cluster has no worker, exclusiveMinimum: 0, type: number}
       jobqueue:
         additionalProperties: true
@@ -1074,8 +1074,8 @@ $defs:
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
               radius:
                 anyOf:
-                - {minimum: 1, type: integer}
-                - items: {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - items: {maximum: 1000000, minimum: 1, type: integer}
                   type: array
                 default: 1
                 description: of LBP's neighbourhood, or several; [] leaves LBP out
@@ -1083,7 +1083,7 @@ $defs:
               grid:
                 default: [6, 7]
                 description: the number of LBP regions across and down
-                items: {minimum: 1, type: integer}
+                items: {maximum: 1000000, minimum: 1, type: integer}
                 maxItems: 2
                 minItems: 2
                 type: array
@@ -1101,8 +1101,8 @@ $defs:
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
               radius:
                 anyOf:
-                - {minimum: 1, type: integer}
-                - items: {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - items: {maximum: 1000000, minimum: 1, type: integer}
                   type: array
                 default: 1
                 description: of LBP's neighbourhood, or several; [] leaves LBP out
@@ -1110,7 +1110,7 @@ $defs:
               grid:
                 default: [6, 7]
                 description: the number of LBP regions across and down
-                items: {minimum: 1, type: integer}
+                items: {maximum: 1000000, minimum: 1, type: integer}
                 maxItems: 2
                 minItems: 2
                 type: array
@@ -1128,8 +1128,8 @@ $defs:
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
               radius:
                 anyOf:
-                - {minimum: 1, type: integer}
-                - items: {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - items: {maximum: 1000000, minimum: 1, type: integer}
                   type: array
                 default: []
                 description: of LBP's neighbourhood, or several; [] leaves LBP out
@@ -1137,7 +1137,7 @@ $defs:
               grid:
                 default: [6, 7]
                 description: the number of LBP regions across and down
-                items: {minimum: 1, type: integer}
+                items: {maximum: 1000000, minimum: 1, type: integer}
                 maxItems: 2
                 minItems: 2
                 type: array
@@ -1155,8 +1155,8 @@ $defs:
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
               radius:
                 anyOf:
-                - {minimum: 1, type: integer}
-                - items: {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - items: {maximum: 1000000, minimum: 1, type: integer}
                   type: array
                 default: 2
                 description: of LBP's neighbourhood, or several; [] leaves LBP out
@@ -1164,7 +1164,7 @@ $defs:
               grid:
                 default: [6, 7]
                 description: the number of LBP regions across and down
-                items: {minimum: 1, type: integer}
+                items: {maximum: 1000000, minimum: 1, type: integer}
                 maxItems: 2
                 minItems: 2
                 type: array
@@ -1184,7 +1184,7 @@ $defs:
               grid:
                 default: [1, 1]
                 description: the number of histograms across and down
-                items: {minimum: 1, type: integer}
+                items: {maximum: 1000000, minimum: 1, type: integer}
                 maxItems: 2
                 minItems: 2
                 type: array
@@ -1196,13 +1196,13 @@ $defs:
               model: {description: 'its name on Hugging Face, or a folder', minLength: 1, type: string}
               layer:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: where the network stops, from 1; null is its own output
               grid:
                 anyOf:
-                - items: {minimum: 1, type: integer}
+                - items: {maximum: 1000000, minimum: 1, type: integer}
                   maxItems: 2
                   minItems: 2
                   type: array
@@ -1240,13 +1240,13 @@ $defs:
                 type: string}
               layer:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: where the network stops, from 1; null is its own output
               grid:
                 anyOf:
-                - items: {minimum: 1, type: integer}
+                - items: {maximum: 1000000, minimum: 1, type: integer}
                   maxItems: 2
                   minItems: 2
                   type: array
@@ -1316,7 +1316,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -1336,9 +1336,9 @@ $defs:
                 description: how much a sample of each class counts; balanced gives all classes the same total
                 x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
-              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', minimum: 0,
-                type: integer}
+                maximum: 1000000, minimum: 1, type: integer}
+              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', maximum: 1000000,
+                minimum: 0, type: integer}
               learning_rate: {default: 0.05, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
                 maximum: 1, type: number}
               schedule:
@@ -1348,7 +1348,7 @@ $defs:
                 type: string
               patience:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: 'on-line: stop once this many passes did no better than as many before them'
@@ -1381,7 +1381,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -1396,10 +1396,10 @@ $defs:
                 description: how much a sample of each class counts; balanced gives all classes the same total
                 x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
+                maximum: 1000000, minimum: 1, type: integer}
               epochs:
                 anyOf:
-                - {minimum: 0, type: integer}
+                - {maximum: 1000000, minimum: 0, type: integer}
                 - {type: 'null'}
                 default: null
                 description: 'on-line, with a metric: the passes; null is 20'
@@ -1416,7 +1416,7 @@ $defs:
                 type: string
               patience:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: 20
                 description: 'on-line: stop once this many passes did no better than as many before them'
@@ -1435,8 +1435,8 @@ $defs:
                 description: 'on-line: the metric''s first step; null is 0.2'
               penalty: {default: 5.0, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
                 type: number}
-              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', minimum: 1,
-                type: integer}
+              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', maximum: 1000000,
+                minimum: 1, type: integer}
             type: object
           - additionalProperties: false
             description: Local matrix RSLVQ (Schneider, Biehl & Hammer).
@@ -1457,7 +1457,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -1472,10 +1472,10 @@ $defs:
                 description: how much a sample of each class counts; balanced gives all classes the same total
                 x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
+                maximum: 1000000, minimum: 1, type: integer}
               epochs:
                 anyOf:
-                - {minimum: 0, type: integer}
+                - {maximum: 1000000, minimum: 0, type: integer}
                 - {type: 'null'}
                 default: null
                 description: 'on-line, with a metric: the passes; null is 20'
@@ -1492,7 +1492,7 @@ $defs:
                 type: string
               patience:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: 20
                 description: 'on-line: stop once this many passes did no better than as many before them'
@@ -1511,8 +1511,8 @@ $defs:
                 description: 'on-line: the metric''s first step; null is 0.2'
               penalty: {default: 5.0, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
                 type: number}
-              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', minimum: 1,
-                type: integer}
+              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', maximum: 1000000,
+                minimum: 1, type: integer}
               matrix_per:
                 default: class
                 description: who has a matrix
@@ -1538,7 +1538,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -1558,9 +1558,9 @@ $defs:
                 description: how much a sample of each class counts; balanced gives all classes the same total
                 x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
-              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', minimum: 0,
-                type: integer}
+                maximum: 1000000, minimum: 1, type: integer}
+              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', maximum: 1000000,
+                minimum: 0, type: integer}
               learning_rate: {default: 0.002, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
                 maximum: 1, type: number}
               schedule:
@@ -1570,7 +1570,7 @@ $defs:
                 type: string
               patience:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: 20
                 description: 'on-line: stop once this many passes did no better than as many before them'
@@ -1594,7 +1594,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -1614,9 +1614,9 @@ $defs:
                 description: how much a sample of each class counts; balanced gives all classes the same total
                 x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
-              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', minimum: 0,
-                type: integer}
+                maximum: 1000000, minimum: 1, type: integer}
+              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', maximum: 1000000,
+                minimum: 0, type: integer}
               learning_rate: {default: 0.01, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
                 maximum: 1, type: number}
               schedule:
@@ -1626,7 +1626,7 @@ $defs:
                 type: string
               patience:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: 'on-line: stop once this many passes did no better than as many before them'
@@ -1652,7 +1652,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -1672,9 +1672,9 @@ $defs:
                 description: how much a sample of each class counts; balanced gives all classes the same total
                 x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
-              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', minimum: 0,
-                type: integer}
+                maximum: 1000000, minimum: 1, type: integer}
+              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', maximum: 1000000,
+                minimum: 0, type: integer}
               learning_rate: {default: 0.02, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
                 maximum: 1, type: number}
               schedule:
@@ -1684,7 +1684,7 @@ $defs:
                 type: string
               patience:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: 20
                 description: 'on-line: stop once this many passes did no better than as many before them'
@@ -1708,7 +1708,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -1728,9 +1728,9 @@ $defs:
                 description: how much a sample of each class counts; balanced gives all classes the same total
                 x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
-              epochs: {default: 15, description: 'on-line: the number of shuffled passes; 0 keeps the start', minimum: 0,
-                type: integer}
+                maximum: 1000000, minimum: 1, type: integer}
+              epochs: {default: 15, description: 'on-line: the number of shuffled passes; 0 keeps the start', maximum: 1000000,
+                minimum: 0, type: integer}
               learning_rate: {default: 0.05, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
                 maximum: 1, type: number}
               schedule:
@@ -1740,7 +1740,7 @@ $defs:
                 type: string
               patience:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: 20
                 description: 'on-line: stop once this many passes did no better than as many before them'
@@ -1773,7 +1773,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -1788,10 +1788,10 @@ $defs:
                 description: how much a sample of each class counts; balanced gives all classes the same total
                 x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
+                maximum: 1000000, minimum: 1, type: integer}
               epochs:
                 anyOf:
-                - {minimum: 0, type: integer}
+                - {maximum: 1000000, minimum: 0, type: integer}
                 - {type: 'null'}
                 default: null
                 description: 'on-line, with a metric: the passes; null is 20'
@@ -1808,7 +1808,7 @@ $defs:
                 type: string
               patience:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: 20
                 description: 'on-line: stop once this many passes did no better than as many before them'
@@ -1849,7 +1849,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -1864,10 +1864,10 @@ $defs:
                 description: how much a sample of each class counts; balanced gives all classes the same total
                 x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
+                maximum: 1000000, minimum: 1, type: integer}
               epochs:
                 anyOf:
-                - {minimum: 0, type: integer}
+                - {maximum: 1000000, minimum: 0, type: integer}
                 - {type: 'null'}
                 default: null
                 description: 'on-line, with a metric: the passes; null is 20'
@@ -1884,7 +1884,7 @@ $defs:
                 type: string
               patience:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: 20
                 description: 'on-line: stop once this many passes did no better than as many before them'
@@ -1905,8 +1905,8 @@ $defs:
                 description: 'on-line: the metric''s first step; null is 0.2'
               penalty: {default: 1.5, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
                 type: number}
-              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', minimum: 1,
-                type: integer}
+              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', maximum: 1000000,
+                minimum: 1, type: integer}
             type: object
           - additionalProperties: false
             description: Localised GMLVQ (Schneider, Biehl & Hammer).
@@ -1927,7 +1927,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -1942,10 +1942,10 @@ $defs:
                 description: how much a sample of each class counts; balanced gives all classes the same total
                 x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                minimum: 1, type: integer}
+                maximum: 1000000, minimum: 1, type: integer}
               epochs:
                 anyOf:
-                - {minimum: 0, type: integer}
+                - {maximum: 1000000, minimum: 0, type: integer}
                 - {type: 'null'}
                 default: null
                 description: 'on-line, with a metric: the passes; null is 20'
@@ -1962,7 +1962,7 @@ $defs:
                 type: string
               patience:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: 20
                 description: 'on-line: stop once this many passes did no better than as many before them'
@@ -1983,8 +1983,8 @@ $defs:
                 description: 'on-line: the metric''s first step; null is 0.2'
               penalty: {default: 5.0, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
                 type: number}
-              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', minimum: 1,
-                type: integer}
+              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', maximum: 1000000,
+                minimum: 1, type: integer}
               matrix_per:
                 default: class
                 description: who has a matrix
@@ -2009,7 +2009,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -2049,7 +2049,7 @@ $defs:
               inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
               reduce:
                 anyOf:
-                - {minimum: 1, type: integer}
+                - {maximum: 1000000, minimum: 1, type: integer}
                 - {type: 'null'}
                 default: null
                 description: train on so many principal components, fitted on the training rows
@@ -2127,7 +2127,8 @@ $defs:
             properties:
               preset: {const: folds}
               folds: {default: 10, description: the number of folds; at most that of the subjects, minimum: 2, type: integer}
-              repeats: {default: 1, description: how often the subjects are dealt into folds anew, minimum: 1, type: integer}
+              repeats: {default: 1, description: how often the subjects are dealt into folds anew, maximum: 1000000, minimum: 1,
+                type: integer}
             type: object
           - additionalProperties: false
             properties:
@@ -2141,7 +2142,7 @@ $defs:
           x-allowed: 'a preset, or {preset: ..., setting: value}'
         repeats:
           anyOf:
-          - {minimum: 1, type: integer}
+          - {maximum: 1000000, minimum: 1, type: integer}
           - {type: 'null'}
           description: short for the protocol's own `repeats`
         test_on:
@@ -2180,7 +2181,8 @@ $defs:
             properties:
               preset: {const: folds}
               folds: {default: 10, description: the number of folds; at most that of the subjects, minimum: 2, type: integer}
-              repeats: {default: 1, description: how often the subjects are dealt into folds anew, minimum: 1, type: integer}
+              repeats: {default: 1, description: how often the subjects are dealt into folds anew, maximum: 1000000, minimum: 1,
+                type: integer}
             type: object
           - additionalProperties: false
             properties:
@@ -2194,7 +2196,7 @@ $defs:
           x-allowed: 'a preset, or {preset: ..., setting: value}'
         repeats:
           anyOf:
-          - {minimum: 1, type: integer}
+          - {maximum: 1000000, minimum: 1, type: integer}
           - {type: 'null'}
           description: short for the protocol's own `repeats`
         test_on:
@@ -2256,7 +2258,8 @@ $defs:
             properties:
               preset: {const: folds}
               folds: {default: 10, description: the number of folds; at most that of the subjects, minimum: 2, type: integer}
-              repeats: {default: 1, description: how often the subjects are dealt into folds anew, minimum: 1, type: integer}
+              repeats: {default: 1, description: how often the subjects are dealt into folds anew, maximum: 1000000, minimum: 1,
+                type: integer}
             type: object
           - additionalProperties: false
             properties:
@@ -2270,7 +2273,7 @@ $defs:
           x-allowed: 'a preset, or {preset: ..., setting: value}'
         repeats:
           anyOf:
-          - {minimum: 1, type: integer}
+          - {maximum: 1000000, minimum: 1, type: integer}
           - {type: 'null'}
           description: short for the protocol's own `repeats`
         test_on:
@@ -2317,7 +2320,8 @@ $defs:
             properties:
               preset: {const: folds}
               folds: {default: 10, description: the number of folds; at most that of the subjects, minimum: 2, type: integer}
-              repeats: {default: 1, description: how often the subjects are dealt into folds anew, minimum: 1, type: integer}
+              repeats: {default: 1, description: how often the subjects are dealt into folds anew, maximum: 1000000, minimum: 1,
+                type: integer}
             type: object
           - additionalProperties: false
             properties:
@@ -2331,7 +2335,7 @@ $defs:
           x-allowed: 'a preset, or {preset: ..., setting: value}'
         repeats:
           anyOf:
-          - {minimum: 1, type: integer}
+          - {maximum: 1000000, minimum: 1, type: integer}
           - {type: 'null'}
           description: short for the protocol's own `repeats`
         test_on:
@@ -2370,7 +2374,8 @@ $defs:
             properties:
               preset: {const: folds}
               folds: {default: 10, description: the number of folds; at most that of the subjects, minimum: 2, type: integer}
-              repeats: {default: 1, description: how often the subjects are dealt into folds anew, minimum: 1, type: integer}
+              repeats: {default: 1, description: how often the subjects are dealt into folds anew, maximum: 1000000, minimum: 1,
+                type: integer}
             type: object
           - additionalProperties: false
             properties:
@@ -2384,7 +2389,7 @@ $defs:
           x-allowed: 'a preset, or {preset: ..., setting: value}'
         repeats:
           anyOf:
-          - {minimum: 1, type: integer}
+          - {maximum: 1000000, minimum: 1, type: integer}
           - {type: 'null'}
           description: short for the protocol's own `repeats`
         test_on:
@@ -2446,7 +2451,8 @@ $defs:
             properties:
               preset: {const: folds}
               folds: {default: 10, description: the number of folds; at most that of the subjects, minimum: 2, type: integer}
-              repeats: {default: 1, description: how often the subjects are dealt into folds anew, minimum: 1, type: integer}
+              repeats: {default: 1, description: how often the subjects are dealt into folds anew, maximum: 1000000, minimum: 1,
+                type: integer}
             type: object
           - additionalProperties: false
             properties:
@@ -2460,7 +2466,7 @@ $defs:
           x-allowed: 'a preset, or {preset: ..., setting: value}'
         repeats:
           anyOf:
-          - {minimum: 1, type: integer}
+          - {maximum: 1000000, minimum: 1, type: integer}
           - {type: 'null'}
           description: short for the protocol's own `repeats`
         test_on:
@@ -2484,7 +2490,8 @@ $defs:
           x-allowed: '`old: new` for each label, with numbers in quotes, or `old: null`'
         cropped: {default: false, description: 'as `registration.cropped`, which is its default', type: boolean}
         path: {description: the table or the folder, minLength: 1, type: string}
-        last_frames: {default: 3, description: the frames of a sequence that show its expression, minimum: 1, type: integer}
+        last_frames: {default: 3, description: the frames of a sequence that show its expression, maximum: 1000000, minimum: 1,
+          type: integer}
         contempt: {default: false, description: true keeps the class contempt, type: boolean}
         note: {description: shown in the report, type: string}
         protocol:
@@ -2494,7 +2501,8 @@ $defs:
             properties:
               preset: {const: folds}
               folds: {default: 10, description: the number of folds; at most that of the subjects, minimum: 2, type: integer}
-              repeats: {default: 1, description: how often the subjects are dealt into folds anew, minimum: 1, type: integer}
+              repeats: {default: 1, description: how often the subjects are dealt into folds anew, maximum: 1000000, minimum: 1,
+                type: integer}
             type: object
           - additionalProperties: false
             properties:
@@ -2508,7 +2516,7 @@ $defs:
           x-allowed: 'a preset, or {preset: ..., setting: value}'
         repeats:
           anyOf:
-          - {minimum: 1, type: integer}
+          - {maximum: 1000000, minimum: 1, type: integer}
           - {type: 'null'}
           description: short for the protocol's own `repeats`
         test_on:
@@ -2540,7 +2548,8 @@ $defs:
             properties:
               preset: {const: folds}
               folds: {default: 10, description: the number of folds; at most that of the subjects, minimum: 2, type: integer}
-              repeats: {default: 1, description: how often the subjects are dealt into folds anew, minimum: 1, type: integer}
+              repeats: {default: 1, description: how often the subjects are dealt into folds anew, maximum: 1000000, minimum: 1,
+                type: integer}
             type: object
           - additionalProperties: false
             properties:
@@ -2554,7 +2563,7 @@ $defs:
           x-allowed: 'a preset, or {preset: ..., setting: value}'
         repeats:
           anyOf:
-          - {minimum: 1, type: integer}
+          - {maximum: 1000000, minimum: 1, type: integer}
           - {type: 'null'}
           description: short for the protocol's own `repeats`
         test_on:
@@ -2586,7 +2595,8 @@ $defs:
             properties:
               preset: {const: folds}
               folds: {default: 10, description: the number of folds; at most that of the subjects, minimum: 2, type: integer}
-              repeats: {default: 1, description: how often the subjects are dealt into folds anew, minimum: 1, type: integer}
+              repeats: {default: 1, description: how often the subjects are dealt into folds anew, maximum: 1000000, minimum: 1,
+                type: integer}
             type: object
           - additionalProperties: false
             properties:
@@ -2600,7 +2610,7 @@ $defs:
           x-allowed: 'a preset, or {preset: ..., setting: value}'
         repeats:
           anyOf:
-          - {minimum: 1, type: integer}
+          - {maximum: 1000000, minimum: 1, type: integer}
           - {type: 'null'}
           description: short for the protocol's own `repeats`
         test_on:
@@ -2639,7 +2649,8 @@ $defs:
             properties:
               preset: {const: folds}
               folds: {default: 10, description: the number of folds; at most that of the subjects, minimum: 2, type: integer}
-              repeats: {default: 1, description: how often the subjects are dealt into folds anew, minimum: 1, type: integer}
+              repeats: {default: 1, description: how often the subjects are dealt into folds anew, maximum: 1000000, minimum: 1,
+                type: integer}
             type: object
           - additionalProperties: false
             properties:
@@ -2653,7 +2664,7 @@ $defs:
           x-allowed: 'a preset, or {preset: ..., setting: value}'
         repeats:
           anyOf:
-          - {minimum: 1, type: integer}
+          - {maximum: 1000000, minimum: 1, type: integer}
           - {type: 'null'}
           description: short for the protocol's own `repeats`
         test_on:
@@ -2692,7 +2703,8 @@ $defs:
             properties:
               preset: {const: folds}
               folds: {default: 10, description: the number of folds; at most that of the subjects, minimum: 2, type: integer}
-              repeats: {default: 1, description: how often the subjects are dealt into folds anew, minimum: 1, type: integer}
+              repeats: {default: 1, description: how often the subjects are dealt into folds anew, maximum: 1000000, minimum: 1,
+                type: integer}
             type: object
           - additionalProperties: false
             properties:
@@ -2706,7 +2718,7 @@ $defs:
           x-allowed: 'a preset, or {preset: ..., setting: value}'
         repeats:
           anyOf:
-          - {minimum: 1, type: integer}
+          - {maximum: 1000000, minimum: 1, type: integer}
           - {type: 'null'}
           description: short for the protocol's own `repeats`
         test_on:
@@ -2729,7 +2741,7 @@ $defs:
           type: object
           x-allowed: '`old: new` for each label, with numbers in quotes, or `old: null`'
         cropped: {default: false, description: 'as `registration.cropped`, which is its default', type: boolean}
-        subjects: {default: 30, description: the number of people, minimum: 1, type: integer}
+        subjects: {default: 30, description: the number of people, maximum: 1000000, minimum: 1, type: integer}
         images: {default: 420, description: the number of images, maximum: 500000, minimum: 1, type: integer}
         size:
           default: [320, 245]
@@ -2746,7 +2758,8 @@ $defs:
             properties:
               preset: {const: folds}
               folds: {default: 10, description: the number of folds; at most that of the subjects, minimum: 2, type: integer}
-              repeats: {default: 1, description: how often the subjects are dealt into folds anew, minimum: 1, type: integer}
+              repeats: {default: 1, description: how often the subjects are dealt into folds anew, maximum: 1000000, minimum: 1,
+                type: integer}
             type: object
           - additionalProperties: false
             properties:
@@ -2760,7 +2773,7 @@ $defs:
           x-allowed: 'a preset, or {preset: ..., setting: value}'
         repeats:
           anyOf:
-          - {minimum: 1, type: integer}
+          - {maximum: 1000000, minimum: 1, type: integer}
           - {type: 'null'}
           description: short for the protocol's own `repeats`
         test_on:
@@ -2773,8 +2786,9 @@ $defs:
   LifelongStudy:
     additionalProperties: false
     properties:
-      window: {default: 3, description: the number of objects that a learner sees at a time, minimum: 1, type: integer}
-      runs: {default: 5, description: the number of orders of the objects, minimum: 1, type: integer}
+      window: {default: 3, description: the number of objects that a learner sees at a time, maximum: 1000000, minimum: 1,
+        type: integer}
+      runs: {default: 5, description: the number of orders of the objects, maximum: 1000, minimum: 1, type: integer}
       datasets:
         additionalProperties: {$ref: '#/$defs/ObjectDataset'}
         default:
@@ -2801,8 +2815,8 @@ $defs:
             colour_bins: {default: 6, description: per channel, maximum: 16, minimum: 1, type: integer}
             alike: {default: 0.6, description: a category with few lessons holds only views this like its examples, exclusiveMaximum: 1,
               exclusiveMinimum: 0, type: number}
-            step: {default: 8, description: the spacing of the SIFT grid, minimum: 1, type: integer}
-            cell: {default: 8, description: a quarter of a SIFT patch's side, minimum: 1, type: integer}
+            step: {default: 8, description: the spacing of the SIFT grid, maximum: 1000000, minimum: 1, type: integer}
+            cell: {default: 8, description: a quarter of a SIFT patch's side, maximum: 1000000, minimum: 1, type: integer}
           type: object
         - additionalProperties: false
           properties:
@@ -2817,13 +2831,13 @@ $defs:
             model: {description: 'its name on Hugging Face, or a folder', minLength: 1, type: string}
             layer:
               anyOf:
-              - {minimum: 1, type: integer}
+              - {maximum: 1000000, minimum: 1, type: integer}
               - {type: 'null'}
               default: null
               description: where the network stops, from 1; null is its own output
             grid:
               anyOf:
-              - items: {minimum: 1, type: integer}
+              - items: {maximum: 1000000, minimum: 1, type: integer}
                 maxItems: 2
                 minItems: 2
                 type: array
@@ -2857,13 +2871,13 @@ $defs:
             model: {default: facebook/dinov2-small, description: 'its name on Hugging Face, or a folder', minLength: 1, type: string}
             layer:
               anyOf:
-              - {minimum: 1, type: integer}
+              - {maximum: 1000000, minimum: 1, type: integer}
               - {type: 'null'}
               default: null
               description: where the network stops, from 1; null is its own output
             grid:
               anyOf:
-              - items: {minimum: 1, type: integer}
+              - items: {maximum: 1000000, minimum: 1, type: integer}
                 maxItems: 2
                 minItems: 2
                 type: array
@@ -2960,7 +2974,8 @@ $defs:
               scale_blocks: {default: true, description: 'gives a view''s colours length 1, and its other features too', type: boolean}
               learning_rate: {default: 0.1, description: 'a new node''s rate in eq. 2, or the perceptron''s step', maximum: 1,
                 minimum: 0, type: number}
-              epochs: {default: 10, description: 'passes over the window, for each object', minimum: 1, type: integer}
+              epochs: {default: 10, description: 'passes over the window, for each object', maximum: 1000000, minimum: 1,
+                type: integer}
             type: object
           - additionalProperties: false
             properties:
@@ -3017,8 +3032,9 @@ $defs:
       properties:
         layout: {const: demo}
         train_objects: {default: 30, description: the number of training objects, minimum: 2, type: integer}
-        test_objects: {default: 30, description: the number of test objects, minimum: 1, type: integer}
-        views_per_object: {default: 18, description: 'the views of each, round a full turn', minimum: 1, type: integer}
+        test_objects: {default: 30, description: the number of test objects, maximum: 1000000, minimum: 1, type: integer}
+        views_per_object: {default: 18, description: 'the views of each, round a full turn', maximum: 1000000, minimum: 1,
+          type: integer}
         note: {description: shown in the report, type: string}
       required: [layout]
       type: object
@@ -3028,8 +3044,8 @@ $defs:
     properties:
       detectors: {default: 500, description: how many are chosen, maximum: 5000, minimum: 0, type: integer}
       candidates: {default: 4000, description: and from how many, maximum: 100000, minimum: 1, type: integer}
-      views_per_object: {default: 12, description: the views that supply candidates, minimum: 1, type: integer}
-      clusters: {default: 100, description: per view; their centres are the candidates, minimum: 1, type: integer}
+      views_per_object: {default: 12, description: the views that supply candidates, maximum: 1000000, minimum: 1, type: integer}
+      clusters: {default: 100, description: per view; their centres are the candidates, maximum: 1000000, minimum: 1, type: integer}
     type: object
   Registration:
     additionalProperties: false
@@ -3099,7 +3115,7 @@ $defs:
       prototypes_per_class:
         default: [1, 2, 3, 5]
         description: and for its second
-        items: {description: 'they start at the class''s mean, or by k-means within it', minimum: 1, type: integer}
+        items: {description: 'they start at the class''s mean, or by k-means within it', maximum: 1000000, minimum: 1, type: integer}
         type: array
         uniqueItems: true
     type: object
@@ -3121,11 +3137,11 @@ $defs:
       dimensions: {default: 100, description: of the simulations, maximum: 100000, minimum: 4, type: integer}
       runs:
         anyOf:
-        - {minimum: 2, type: integer}
+        - {maximum: 100000, minimum: 2, type: integer}
         - {maximum: 0, minimum: 0, type: integer}
         default: 100
         description: the number of simulations
-        x-allowed: 2 or more, or 0 for no simulation
+        x-allowed: 2 to 100000, or 0 for no simulation
       softness:
         default: [0.1, 0.3, 1, 3, 10, 30]
         description: the scan over `v_soft`

@@ -1,7 +1,7 @@
 """`lvqflow check`: the workflow's own checks, a look at each image's header, and trial fits of foreign classifiers."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -72,11 +72,10 @@ def check_config(file: str | None, say: Callable[[str], None], megabytes: int | 
     if not problems:  # else some labels may be unknown
         for key, study in config.comparisons().items():
             problems += study_problems(study, previews[key])
-            for name, preview in previews[key].items():
-                plan = DatasetPlan(key, study, name, config.seed)
-                plan.preview = preview
-                problems += JobCosts(plan, Machine(megabytes or megabytes_here())).refusals()
-    problems += _network_problems(config) + _learner_problems(config)
+    of_networks = _network_problems(config)
+    if not problems and not of_networks:  # else the number of features may be unknown
+        problems += _size_problems(config, previews, Machine(megabytes or megabytes_here()))
+    problems += of_networks + _learner_problems(config)
     if config.theory:
         say(f"theory: {len(config.theory.scenarios)} scenario(s)")
     if problems:
@@ -86,6 +85,14 @@ def check_config(file: str | None, say: Callable[[str], None], megabytes: int | 
         say("No problems found. Whether each image shows a face is found out in the run.")
     else:
         say("No problems found.")
+
+
+def _size_problems(config: Config, previews: dict[str, dict[str, Preview]], machine: Machine) -> Iterator[str]:
+    for key, study in config.comparisons().items():
+        for name, preview in previews[key].items():
+            plan = DatasetPlan(key, study, name, config.seed)
+            plan.preview = preview
+            yield from JobCosts(plan, machine).refusals()
 
 
 def _network_problems(config: Config) -> list[str]:

@@ -24,7 +24,7 @@ _COOLING_PASSES = 5
 
 DIVERGED_AT = 10  # a prototype this many times further from the data's mean than the typical sample
 _WEIGHT_PER_TURN = 4  # times the mean weight
-_VALUES_IN_A_RUN = 1 << 15  # a disk reads so many neighbours nearly as quickly as a whole file
+_VALUES_IN_A_RUN = 1 << 13  # a disk reads shorter runs far more slowly
 
 
 @dataclass(frozen=True)
@@ -166,13 +166,13 @@ def mixed_blocks(order: np.ndarray, shape: tuple[int, ...], rng: np.random.Gener
     """A shuffled pass, divided into blocks that fit into memory. Within each, the turns keep their order.
 
     Tables are often sorted by class. So a block is no stretch of the table: short runs of rows are dealt to the blocks,
-    anew in each pass, so that each gets an even share of every part.
+    anew in each pass, so that each gets an even share of every part. Rows as long as a run need no dealing.
     """
     rows, features = shape
     count = math.ceil(rows * features / SMALL_VALUES)
-    if count == 1:
-        return [order]
-    run = max(1, _VALUES_IN_A_RUN // features)
+    run = _VALUES_IN_A_RUN // features
+    if count == 1 or run <= 1:
+        return np.array_split(order, count)
     deals = np.tile(np.arange(count), (math.ceil(rows / run / count), 1))
     block_of = rng.permuted(deals, axis=1).ravel()[order // run]
     if len(order) > rows:  # the many turns of a heavy row must not all fall into one block

@@ -1,6 +1,7 @@
 """The rows of an array in one of our HDF5 files, for many passes by many threads or machines."""
 
 import os
+import sys
 from itertools import pairwise
 from pathlib import Path
 
@@ -42,8 +43,11 @@ class StoredRows:
             return block.astype(self.dtype)
         row_bytes, target = block[0].nbytes, block.data.cast("B")
         places = self._places[numbers // self._chunk_rows] + numbers % self._chunk_rows * row_bytes
-        runs = pairwise([0, *(np.flatnonzero(np.diff(places) != row_bytes) + 1).tolist(), len(places)])
+        runs = list(pairwise([0, *(np.flatnonzero(np.diff(places) != row_bytes) + 1).tolist(), len(places)]))
         with self._path.open("rb", buffering=0) as file:
+            if sys.platform == "linux":  # told of all runs at once, a disk fetches them side by side
+                for first, end in runs:
+                    os.posix_fadvise(file.fileno(), places[first], (end - first) * row_bytes, os.POSIX_FADV_WILLNEED)
             for first, end in runs:
                 os.preadv(file.fileno(), [target[first * row_bytes : end * row_bytes]], places[first])
             if _stamp(os.fstat(file.fileno())) != self._stamp:

@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import pickle
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, TypeVar, cast
@@ -55,6 +55,13 @@ class Workers(ExitStack):
         if self._scheduler in ("threads", "processes") or (self._scheduler == "jobqueue" and values <= SMALL_VALUES):
             return self.own_crew()
         return _WatchedCluster(self, self.own_crew(), is_local=self._scheduler == "local")
+
+    @cached_property
+    def map_here(self) -> Callable[..., Iterator]:
+        """Python's `map`, on the job's own threads. It is for work on arrays that this process holds."""
+        pool = ThreadPoolExecutor(self._threads)
+        self.callback(pool.shutdown, cancel_futures=True)
+        return pool.map
 
     def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         return self.map_batches(one_by_one(function), items)

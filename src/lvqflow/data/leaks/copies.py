@@ -8,6 +8,7 @@ are no copies.
 
 from collections.abc import Callable, Iterator
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,39 +33,45 @@ _WORTH_ANOTHER_ROUND = 0.0001  # the share of samples that the last one joined
 Search = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 # From two arrays of samples and their squared distances: which pairs are copies.
 Confirm = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+Mapper = Callable[..., Iterator]  # `map`, or that of a pool of threads
 _MOST_DIMENSIONS = 256  # a random projection to so many keeps distances to a tenth
 _NO_CHANCE = 1e-4  # the number of rows expected to be so alike
 _BEYOND_CHANCE, _SAME_LABEL = 3, 0.9
-_JUMPS = 0.8, 0.07
 _NEAR = 0.45  # of the mean squared distance between rows
 _ROUNDING = 1e-6  # of float32, as such a share
 _MOST_COLUMNS, _AT_ONCE = 300, 4096
 
 
+class Jumps(NamedTuple):
+    """A jump is the distance to the last copy, as a share of that to the next neighbour."""
+
+    usual: float
+    rare: float  # what samples need where few of them have the usual one
+
+
 def near_families(
-    places: np.ndarray, labels: np.ndarray, search: Search, confirm: Confirm, usual_jump: float, rare_jump: float
+    places: np.ndarray, labels: np.ndarray, search: Search, confirm: Confirm, jumps: Jumps, mapper: Mapper = map
 ) -> np.ndarray:
     """For each of some distinct samples, the first of its near copies. Copies must have nearly the same `places`.
 
-    A jump is the distance to the last copy, as a share of that to the next neighbour. Where few samples have the
-    `usual_jump`, they need the `rare_jump`.
     A large set is searched in blocks of samples that lie together. The blocks are cut anew until that finds no more.
     """
     count, rng = len(places), np.random.default_rng(0)
     family, room = np.arange(count), room_for_copies(labels)
+
+    def new_copies(block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        distances, nearest = search(block)
+        found = _jumps(distances, room[block], count, places.shape[1])
+        steep = found < (jumps.usual if np.mean((found < jumps.usual).any(axis=1)) >= _COMMON else jumps.rare)
+        steep &= (found < CLEAR_JUMP) | (found == found.min(axis=1, keepdims=True))
+        is_new = family[block, None] != family[block[nearest[:, : found.shape[1]]]]
+        own, rank = np.nonzero(_up_to_the_last(steep) & is_new)
+        first, second = block[own], block[nearest[own, rank]]
+        are_copies = confirm(first, second, distances[own, rank]) if len(own) else np.zeros(0, bool)
+        return first[are_copies], second[are_copies]
+
     for _ in range(_MOST_ROUNDS if count > _BEYOND_THE_JUMP + 1 else 0):
-        firsts, seconds = [np.arange(count)], [family]
-        for block in _blocks(places, rng):
-            distances, nearest = search(block)
-            jumps = _jumps(distances, room[block], count, places.shape[1])
-            steep = jumps < (usual_jump if np.mean((jumps < usual_jump).any(axis=1)) >= _COMMON else rare_jump)
-            steep &= (jumps < CLEAR_JUMP) | (jumps == jumps.min(axis=1, keepdims=True))
-            is_new = family[block, None] != family[block[nearest[:, : jumps.shape[1]]]]
-            own, rank = np.nonzero(_up_to_the_last(steep) & is_new)
-            first, second = block[own], block[nearest[own, rank]]
-            are_copies = confirm(first, second, distances[own, rank]) if len(own) else np.zeros(0, bool)
-            firsts.append(first[are_copies])
-            seconds.append(second[are_copies])
+        firsts, seconds = zip((np.arange(count), family), *mapper(new_copies, _blocks(places, rng)), strict=True)
         before, family = len(np.unique(family)), joined(count, np.concatenate(firsts), np.concatenate(seconds))
         if count <= _ALL_AT_ONCE or before - len(np.unique(family)) < _WORTH_ANOTHER_ROUND * count:
             break
@@ -184,7 +191,7 @@ def row_families(X: Table, rows: Rows) -> np.ndarray:
     spread = 2 * float(present_moments(Z)[1].sum())
     near = everyone.copy()
     # Every real table has a few tight spots. Measuring things twice gives most rows a jump.
-    found = near_families(Z, rows.label[distinct], lambda block: _search(Z[block], spread), confirm, *_JUMPS)
+    found = near_families(Z, rows.label[distinct], lambda block: _search(Z[block], spread), confirm, Jumps(0.8, 0.07))
     near[distinct] = distinct[found]
     return near[family]
 

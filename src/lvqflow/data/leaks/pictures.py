@@ -1,19 +1,23 @@
-"""Copies of pictures: saved again, scaled, mirrored, turned, shifted, cropped, partly covered, lighter or grey.
-
-Two pictures are aligned before they are compared. The best of a list of warps gives the start, which Lucas & Kanade's
-(1981) steps refine.
-"""
+"""Copies of pictures: saved again, scaled, mirrored, turned, shifted, cropped, partly covered, lighter or grey."""
 
 import re
 from functools import cache
-from itertools import product
 from pathlib import PurePosixPath
 
 import numpy as np
 from PIL import Image
 
 from lvqflow.core.samples import first_alike, joined
-from lvqflow.data.leaks.copies import CLEAR_JUMP, near_families, nearest_in, rife_families, room_for_copies
+from lvqflow.data.leaks.alignment import Aligner
+from lvqflow.data.leaks.copies import (
+    CLEAR_JUMP,
+    Jumps,
+    Mapper,
+    near_families,
+    nearest_in,
+    rife_families,
+    room_for_copies,
+)
 
 SIDE = 16
 ALIKE, ALL_BUT_THE_SAME = 0.1, 0.005  # the share of a thumbnail's variance that its copy may leave unexplained
@@ -26,12 +30,6 @@ _WARPS = [(0, 1), (-8, 1), (8, 1), (-16, 1), (16, 1), (0, 1.12), (0, 1.25)]  # d
 _MOST_FOR_WARPS = 10_000  # pictures
 _LEAST_IN_A_GROUP, _MOST_IN_A_GROUP = 500, 20_000
 _AUGMENTED = re.compile(r"(.+)\.rf\.[0-9a-f]{32}\.\w+")  # Roboflow's name for each version of one picture
-_CANDIDATES = 24
-_RADIUS = 0.75  # of the disc that is compared, where the picture reaches from -1 to 1
-_COARSE, _FINE = 7, 12  # points across it
-_STEPS = 5
-_COMPARED = 0.8  # the share of the points that fit best; the rest may be covered, or filled in
-_ALIGNED_AT_ONCE = 8
 
 
 def thumbnail(pixels: np.ndarray) -> np.ndarray:
@@ -39,7 +37,12 @@ def thumbnail(pixels: np.ndarray) -> np.ndarray:
 
 
 def picture_families(
-    thumbnails: np.ndarray, digests: np.ndarray, labels: np.ndarray, paths: np.ndarray, tolerance: float = ALIKE
+    thumbnails: np.ndarray,
+    digests: np.ndarray,
+    labels: np.ndarray,
+    paths: np.ndarray,
+    tolerance: float = ALIKE,
+    mapper: Mapper = map,
 ) -> np.ndarray:
     """For each picture, the first of its copies."""
     exact, everyone = first_alike(digests), np.arange(len(digests))
@@ -47,14 +50,14 @@ def picture_families(
     is_grey = (np.ptp(thumbnails, axis=3).max(axis=(1, 2)) <= _GREY_WITHIN)[distinct]
     links = [(everyone, exact), (everyone, first_alike(_originals(paths, labels)))]
     if not is_grey.all():
-        links.append((distinct, distinct[_near(thumbnails[distinct], labels[distinct], tolerance)]))
+        links.append((distinct, distinct[_near(thumbnails[distinct], labels[distinct], tolerance, mapper)]))
     if is_grey.any():
         greys = (thumbnails[distinct] @ np.array([[0.299], [0.587], [0.114]], np.float32)).round().astype(np.uint8)
-        links.append((distinct, distinct[_near(greys, labels[distinct], tolerance, is_grey)]))
+        links.append((distinct, distinct[_near(greys, labels[distinct], tolerance, mapper, is_grey)]))
     if tolerance >= ALIKE:
         known, room = _linked(len(digests), links), room_for_copies(labels)
         for some in _classes_in_groups(distinct, labels):
-            search = Aligner(thumbnails[some, :, :, : 1 if is_grey.all() else 3]).nearest
+            search = Aligner(thumbnails[some, :, :, : 1 if is_grey.all() else 3], mapper).nearest
             links.append((some, some[rife_families(search, room[some], known[some], tolerance)]))
     return _linked(len(digests), links)
 
@@ -79,7 +82,9 @@ def _originals(paths: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return np.array([f"{labels[row]}/{match[1]}" if match else str(row) for row, match in enumerate(found)])
 
 
-def _near(thumbnails: np.ndarray, labels: np.ndarray, tolerance: float, needed: np.ndarray | None = None) -> np.ndarray:
+def _near(
+    thumbnails: np.ndarray, labels: np.ndarray, tolerance: float, mapper: Mapper, needed: np.ndarray | None = None
+) -> np.ndarray:
     """Each pair must have one of the `needed` pictures, so that a thing in two colours is no copy."""
 
     def confirm(first: np.ndarray, second: np.ndarray, distances: np.ndarray) -> np.ndarray:
@@ -88,8 +93,9 @@ def _near(thumbnails: np.ndarray, labels: np.ndarray, tolerance: float, needed: 
     parts = np.array_split(thumbnails, len(thumbnails) // 4096 + 1)
     places = np.concatenate([_spectrum(_standardised(part)) for part in parts])
     warps = _warps() if len(thumbnails) <= _MOST_FOR_WARPS else np.eye(SIDE**2, dtype=np.float32)[None]
+    jumps = Jumps(CLEAR_JUMP, CLEAR_JUMP)
     return near_families(
-        places, labels, lambda block: _search(_standardised(thumbnails[block]), warps), confirm, CLEAR_JUMP, CLEAR_JUMP
+        places, labels, lambda block: _search(_standardised(thumbnails[block]), warps), confirm, jumps, mapper
     )
 
 
@@ -162,100 +168,3 @@ def _small_changes(pictures: np.ndarray) -> np.ndarray:
     spanning = (np.stack(changes, axis=1) * _window()).reshape(len(pictures), len(changes), -1)
     lengths, axes = np.linalg.eigh((spanning @ spanning.swapaxes(1, 2)).astype(float))
     return spanning.swapaxes(1, 2) @ (axes / np.sqrt(np.maximum(lengths, 1e-4))[:, None]).astype(np.float32)
-
-
-class Aligner:
-    """`pictures` has the shape (pictures, side, side, channels)."""
-
-    def __init__(self, pictures: np.ndarray) -> None:
-        self._pictures = pictures.astype(np.float32)
-        parts = np.array_split(np.arange(len(pictures)), len(pictures) // 1024 + 1)
-        self._coarse = np.concatenate([_unit(self._at(part[:, None], _disc(_COARSE)[:, :2])) for part in parts])
-
-    def nearest(self, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each, the shares of variance that its nearest leave unexplained, in rising order, and their numbers."""
-        found = [
-            self._nearest(part) for part in np.array_split(queries, len(queries) // _ALIGNED_AT_ONCE + 1) if len(part)
-        ]
-        distances, nearest = map(np.concatenate, zip(*found, strict=True))
-        order = np.argsort(distances, axis=1)
-        return np.take_along_axis(distances, order, axis=1), np.take_along_axis(nearest, order, axis=1)
-
-    def _nearest(self, queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        warps, count = _starts(), min(_CANDIDATES, len(self._coarse) - 1)
-        warped = _unit(self._at(queries[:, None, None], _disc(_COARSE) @ warps))
-        correlations = (warped.reshape(-1, warped.shape[-1]) @ self._coarse.T).reshape(len(queries), len(warps), -1)
-        best, own = correlations.max(axis=1), np.arange(len(queries))
-        best[own, queries] = -np.inf
-        nearest = np.argpartition(-best, count - 1, axis=1)[:, :count]
-        starts = warps[correlations[own[:, None], :, nearest].argmax(axis=2)]
-        distances = self._unexplained(queries.repeat(count), nearest.ravel(), starts.reshape(-1, 3, 2))
-        return distances.reshape(-1, count), nearest
-
-    def _unexplained(self, moved: np.ndarray, fixed: np.ndarray, warps: np.ndarray) -> np.ndarray:
-        """Inverse compositional steps (Baker & Matthews 2004), which also fit the brightness and the contrast."""
-        points, step = _disc(_FINE), 1 / self._pictures.shape[1]
-        target = self._at(fixed[:, None], points[:, :2])
-        slopes = [
-            (self._at(fixed[:, None], points[:, :2] + by) - self._at(fixed[:, None], points[:, :2] - by)) / (2 * step)
-            for by in step * np.eye(2, dtype=np.float32)
-        ]
-        mean = target.mean(axis=(1, 2), keepdims=True)
-        scale = np.maximum((target - mean).std(axis=(1, 2), keepdims=True), 1)
-        changes = [slope / scale * points[:, axis, None] for axis in range(3) for slope in slopes]
-        basis = np.stack([*changes, (target - mean) / scale, np.ones_like(target)], axis=1).reshape(len(fixed), 8, -1)
-        weights, least = np.ones(target.shape[:2], np.float32), np.ones(len(fixed), np.float32)
-        kept, ridge = int(_COMPARED * len(points)), np.diag(np.array([1] * 6 + [1e-3] * 2, np.float32))
-        for _ in range(_STEPS):
-            seen = self._at(moved[:, None], points @ warps)
-            values = _unit(seen)[..., None] * np.float32(np.sqrt(basis.shape[2]))
-            weighted = basis * weights.repeat(target.shape[2], axis=1)[:, None]
-            fit = np.linalg.solve(weighted @ basis.swapaxes(1, 2) + ridge, weighted @ values)
-            gain = np.maximum(fit[:, 6], 0.3)
-            errors = ((values - basis.swapaxes(1, 2) @ fit).reshape(seen.shape) ** 2).mean(axis=2) / gain**2
-            best_points = np.partition(errors, kept, axis=1)
-            least = np.minimum(least, best_points[:, :kept].mean(axis=1))
-            weights = 1 / (1 + (errors / (best_points[:, kept, None] + 1e-6)) ** 2)
-            back = np.eye(3, 2, dtype=np.float32) - np.clip(fit[:, :6, 0] / gain, -0.2, 0.2).reshape(-1, 3, 2)
-            warps = back @ warps[:, :2] + np.eye(3, dtype=np.float32)[:, 2:] * warps[:, 2:]
-        return least
-
-    def _at(self, pictures: np.ndarray, places: np.ndarray) -> np.ndarray:
-        """Bilinear. Beyond its edge, a picture stays as it is there."""
-        side = self._pictures.shape[1]
-        pixels = self._pictures.reshape(-1, self._pictures.shape[3])
-        places = np.clip((places + 1) * (side / 2) - 0.5, 0, side - 1.001)
-        corner = places.astype(np.intp)
-        rest = places - corner.astype(np.float32)
-        first, down, right = (pictures * side + corner[..., 0]) * side + corner[..., 1], rest[..., :1], rest[..., 1:]
-        upper, lower = (
-            pixels.take(row, axis=0) * (1 - right) + pixels.take(row + 1, axis=0) * right
-            for row in (first, first + side)
-        )
-        return upper * (1 - down) + lower * down
-
-
-def _unit(values: np.ndarray) -> np.ndarray:
-    """The last two axes as one, with a mean of 0 and a length of 1."""
-    flat = values.reshape(*values.shape[:-2], -1)
-    flat = flat - flat.mean(axis=-1, keepdims=True)
-    return flat / np.maximum(np.linalg.norm(flat, axis=-1, keepdims=True), 1)
-
-
-@cache
-def _disc(across: int) -> np.ndarray:
-    """Rows of (down, right, 1), which a warp of shape (3, 2) multiplies."""
-    steps = np.linspace(-_RADIUS, _RADIUS, across)
-    return np.array([(y, x, 1) for y, x in product(steps, steps) if np.hypot(y, x) <= 1.1 * _RADIUS], np.float32)
-
-
-@cache
-def _starts() -> np.ndarray:
-    shifts = list(product((-0.2, 0, 0.2), repeat=2))
-    poses = [*product((-15, 0, 15), (0.8, 1, 1.25), shifts), *product((-30, 30), [1], shifts)]
-    poses += product(range(45, 330, 15), [1], [(0, 0)])
-    warps = []
-    for (angle, zoom, shift), mirror in product(poses, (1, -1)):
-        cos, sin = zoom * np.cos(np.radians(angle)), zoom * np.sin(np.radians(angle))
-        warps.append([(cos, -sin), (mirror * sin, mirror * cos), shift])
-    return np.array(warps, np.float32)

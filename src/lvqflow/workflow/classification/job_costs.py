@@ -9,7 +9,7 @@ from lvqflow.classifiers.calibration import ENOUGH_ANSWERS, OWN_FOLDS
 from lvqflow.classifiers.costs import cost_of_blocks, cost_of_projecting
 from lvqflow.classifiers.lvq import LVQ
 from lvqflow.classifiers.svm import MOST_ROWS, SVM
-from lvqflow.core.blocks import block_count
+from lvqflow.core.blocks import SMALL_VALUES
 from lvqflow.core.component import Cost
 from lvqflow.core.preprocessing import Registration
 from lvqflow.data.layouts.table import FEATURE_SET, NumberTable
@@ -58,8 +58,13 @@ class JobCosts:
     def projection(self, features: str, reducing: str) -> Cost:
         return cost_of_projecting(self._plan.size(features), self._plan.reducings[reducing].components)
 
-    def projection_threads(self, features: str, most: int) -> int:
-        return min(most, block_count(self._plan.rows, self._plan.length(features)))
+    def threads(self, features: str, most: int, classifier: Classifier | None = None) -> int:
+        """For its fit, or without one for a projection. On one machine a job takes one, and borrows those that idle."""
+        size = self._plan.size(features)
+        if classifier and classifier.reduce:
+            size = size.reduced_to(classifier.reduce)
+        is_shared = classifier is None or classifier.sums_over_blocks()
+        return most if self._machine.is_cluster and is_shared and size.values > SMALL_VALUES else 1
 
     def split(self, features: str, classifier: Classifier) -> Cost:
         """A sweep's fit may have several prototypes, so it counts twice."""

@@ -57,7 +57,7 @@ def register_images(
         notes = _with_copies_noted(given.notes, rows, digests)
         thumbnails = np.array(small)
         file.put(THUMBNAILS, thumbnails)
-        family = picture_families(thumbnails, np.array(digests), rows.label, rows.path)
+        family = picture_families(thumbnails, np.array(digests), rows.label, rows.path, mapper=workers.map_here)
         rows, on_copies = with_families(rows, family, "pictures")
         for note in on_copies:
             log.warning(note)
