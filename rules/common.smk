@@ -3,10 +3,11 @@ from importlib.metadata import version
 from lvqflow.core.component import Cost
 from lvqflow.workflow.plan import any_of, call
 from lvqflow.workflow.snakemake import is_main_process, job_setup, load_config, machine_of, run_job
-from lvqflow.workflow.snakemake import take_over_jobs, tidy_console
+from lvqflow.workflow.snakemake import start_a_process, take_over_jobs, tidy_console
 
 take_over_jobs(workflow)
 settings = load_config(workflow)
+start_a_process(workflow, job_setup(workflow, settings))
 machine = machine_of(workflow)
 needs = machine.needs
 SEED = settings.seed

@@ -5,11 +5,12 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
 from importlib.machinery import all_suffixes
-from importlib.util import find_spec
+from importlib.util import cache_from_source, find_spec
 from pathlib import Path
 
 import xxhash
@@ -106,14 +107,47 @@ def _read(file: Path) -> _Source:
     stamp, content = file_stamp(file), file.read_bytes()
     if file.suffix == ".html":
         return _Source(stamp, bytes_digest(content), [], set())
-    tree, imports = ast.parse(content), []
+    if file.is_relative_to(_PACKAGE):
+        code, modules = _remembered(file, content)
+        return _Source(stamp, code, _existing(modules, _PACKAGE.parent), set())
+    tree = ast.parse(content)
+    imports = [found for node in _imports(tree) for found in _imported_files(node, file)]
+    return _Source(stamp, _code_of(tree), imports, _libraries(tree, file))
+
+
+def _remembered(file: Path, content: bytes) -> tuple[str, list[str]]:
+    """Its code's digest and the modules that it imports, kept beside its bytecode. Parsing all files takes 0.6 s."""
+    memo, key = Path(cache_from_source(str(file))).with_suffix(".digest"), bytes_digest(content + _own_source())
+    with suppress(OSError, ValueError):
+        stored_key, code, modules = json.loads(memo.read_bytes())
+        if stored_key == key:
+            return code, modules
+    tree = ast.parse(content)
+    code, modules = _code_of(tree), [name for node in _imports(tree) for name in _named_by(node) if _is_ours(name)]
+    with suppress(OSError):  # half a file is no JSON, and so counts as none
+        memo.write_text(json.dumps([key, code, modules]))
+    return code, modules
+
+
+@cache
+def _own_source() -> bytes:
+    return Path(__file__).read_bytes()
+
+
+def _is_ours(module: str) -> bool:
+    return module.startswith("lvqflow.")
+
+
+def _imports(tree: ast.AST) -> list[ast.Import | ast.ImportFrom]:
+    return [node for node in _statements(tree) if isinstance(node, ast.Import | ast.ImportFrom)]
+
+
+def _code_of(tree: ast.AST) -> str:
+    """A digest. It takes the docstrings out of the tree."""
     for node in _statements(tree):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            imports += _imported_files(node, file)
-        elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
             node.body = [statement for statement in node.body if not _is_docstring(statement)]
-    libraries = set() if file.is_relative_to(_PACKAGE) else _libraries(tree, file)
-    return _Source(stamp, bytes_digest(ast.dump(tree).encode()), imports, libraries)
+    return bytes_digest(ast.dump(tree).encode())
 
 
 def _libraries(tree: ast.AST, file: Path) -> set[str]:
@@ -131,18 +165,24 @@ def _libraries(tree: ast.AST, file: Path) -> set[str]:
     return {name.partition(".")[0] for name in foreign} - sys.stdlib_module_names - {"lvqflow", ""}
 
 
+def _named_by(statement: ast.Import | ast.ImportFrom) -> list[str]:
+    """All that may be modules."""
+    names = [alias.name for alias in statement.names]
+    if isinstance(statement, ast.Import):
+        return names
+    parent = statement.module or "__init__"
+    return [parent, *(f"{parent}.{name}" if statement.module else name for name in names)]
+
+
 def _imported_files(statement: ast.Import | ast.ImportFrom, file: Path) -> list[Path]:
-    modules = [alias.name for alias in statement.names]
-    if isinstance(statement, ast.ImportFrom):
-        parent = statement.module or "__init__"
-        modules = [parent, *(f"{parent}.{name}" if statement.module else name for name in modules)]
-        if statement.level:
-            return _existing(modules, file.parents[statement.level - 1])
-    files = _existing([name for name in modules if name.startswith("lvqflow.")], _PACKAGE.parent)
-    if not file.is_relative_to(_PACKAGE):
-        packages = [name.rpartition(".")[0] for name in modules if "." in name]
-        for root in _import_roots(file):
-            files += _existing(modules + packages, root)
+    """By a file from outside the package."""
+    modules = _named_by(statement)
+    if isinstance(statement, ast.ImportFrom) and statement.level:
+        return _existing(modules, file.parents[statement.level - 1])
+    files = _existing(list(filter(_is_ours, modules)), _PACKAGE.parent)
+    packages = [name.rpartition(".")[0] for name in modules if "." in name]
+    for root in _import_roots(file):
+        files += _existing(modules + packages, root)
     return files
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from lvqflow.lifelong.state import mean_of_scored
 
 LEAST_SUBJECTS = 5  # from fewer, a resampled interval cannot be trusted
-_RESAMPLES = 2000
+_RESAMPLES, _AT_ONCE = 2000, 50
 _MOST_GROUPS_DRAWN_SINGLY = 5000
 
 
@@ -42,8 +42,8 @@ def resampled_means(totals: np.ndarray, sizes: np.ndarray, rng: np.random.Genera
         kinds, counts = np.unique(np.column_stack([totals, sizes]), axis=0, return_counts=True)
         sums = rng.multinomial(len(sizes), counts / len(sizes), _RESAMPLES) @ kinds
         return (sums[:, :-1] / sums[:, -1:]).reshape(_RESAMPLES, *totals.shape[1:])
-    draws = (rng.integers(len(sizes), size=len(sizes)) for _ in range(_RESAMPLES))
-    return np.array([totals[draw].sum(axis=0) / sizes[draw].sum() for draw in draws])
+    draws = (rng.integers(len(sizes), size=(_AT_ONCE, len(sizes))) for _ in range(_RESAMPLES // _AT_ONCE))
+    return np.concatenate([(totals[draw].sum(axis=1).T / sizes[draw].sum(axis=1)).T for draw in draws])
 
 
 def interval(resampled: np.ndarray) -> tuple[float, float]:
@@ -75,7 +75,8 @@ def balanced_with_interval(
     # Subjects with equal sums are of one kind, and it is enough to draw how often each kind comes up.
     _, firsts, frequencies = np.unique(rng.random(sums.shape[0]) @ sums, return_index=True, return_counts=True)
     kinds = sums[:, firsts]
-    drawn = np.array([kinds @ rng.multinomial(count, frequencies / count) for _ in range(_RESAMPLES)])
+    draws = (rng.multinomial(count, frequencies / count, _AT_ONCE) for _ in range(_RESAMPLES // _AT_ONCE))
+    drawn = np.concatenate([(kinds @ draw.T).T for draw in draws])
     totals, sizes = np.hsplit(drawn, 2)
     return float(means.mean()), *interval(np.where(sizes > 0, totals / np.maximum(sizes, 1), means).mean(axis=1))
 

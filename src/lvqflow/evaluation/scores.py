@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
+from sklearn.metrics import precision_recall_fscore_support
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import unique_labels
 
@@ -60,7 +60,8 @@ def _roc_auc(members: np.ndarray, scores: np.ndarray) -> float:
     if members.all() or not members.any():
         return np.nan
     ranks = np.unique(np.where(np.isnan(scores), -np.inf, scores), return_inverse=True)[1]
-    return float(roc_auc_score(members, ranks))
+    own, others = (np.bincount(ranks[side], minlength=ranks.max() + 1) for side in (members, ~members))
+    return float(own @ (others.cumsum() - others / 2) / own.sum() / others.sum())  # a tie counts half
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,10 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterator
-from concurrent.futures import wait
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from typing import TypeVar
 
 import psutil
@@ -28,6 +29,8 @@ _ENVIRONMENT = _ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "6e8"}
 _ABANDON = signal.SIGUSR1
 _SECONDS_TO_CLEAN_UP = 2
 _LONG_JOB_SECONDS = 4
+_WARM_MEGABYTES = 350.0
+_IDLE_SECONDS = 0.1  # a shorter pause is only that between two jobs
 warnings.filterwarnings("ignore", "A worker was restarted")  # as intended, after a large job
 _PR_SET_PDEATHSIG = 1
 
@@ -45,17 +48,25 @@ class Worker:
 
     def __init__(self, interrupted: threading.Event) -> None:
         self._interrupted = interrupted
-        self._executor = ProcessPoolExecutor(1, initializer=_prepare, initargs=(os.getpid(),), env=_ENVIRONMENT)
-        self.megabytes = 0.0  # after its last job
+        self._executor = ProcessPoolExecutor(1, initializer=_set_up, initargs=(os.getpid(),), env=_ENVIRONMENT)
+        self.megabytes = _WARM_MEGABYTES  # or more, after its last job
+        self._preparing: Future[None] | None = None
+        self.modules = set[str]()  # that it has imported for jobs, done or to come
 
     def pid(self) -> int:
         """Asked for each job, since loky replaces a process whose memory has grown."""
-        # A new process inherits this mask, so Ctrl-C cannot hit it while it starts.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
+        with _ctrl_c_held_back():
             return self._result(os.getpid, (), pid=None)
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def prepare(self, module: str) -> Future[None]:
+        """Import it. A job that comes meanwhile waits."""
+        self.modules.add(module)
+        with _ctrl_c_held_back():
+            self._preparing = self._executor.submit(_import, module)
+        return self._preparing
+
+    def is_preparing(self) -> bool:
+        return self._preparing is not None and not self._preparing.done()
 
     def run(self, pid: int, function: Callable[..., Result], *arguments: object) -> Result:
         return self._result(_abandonable, (function, *arguments), pid)
@@ -80,26 +91,36 @@ class Worker:
 
 
 class Pool:
-    """It grows to the number of jobs that Snakemake runs at once."""
+    """It grows to the number of jobs that Snakemake runs at once. An idle process imports what later jobs will need."""
 
     def __init__(self) -> None:
         self._idle: list[Worker] = []
         self._lock = threading.Lock()
         self._interrupted = threading.Event()
+        self._expected: list[str] = []
+
+    def expect(self, modules: Iterable[str], processes: int) -> None:
+        """Before the first job. A process ends with the thread that started it, so call this from the main one."""
+        self._expected = list(dict.fromkeys(modules))
+        while len(self._idle) < processes:
+            self._idle.insert(0, Worker(self._interrupted))
+            self._prepare(self._idle[0])
 
     @contextmanager
-    def worker(self) -> Iterator[tuple[Worker, int]]:
-        """A worker and its process's id. After an exception it is not used again."""
-        worker, pid = self._living_worker()
+    def worker(self, module: str) -> Iterator[tuple[Worker, int]]:
+        """A worker for a function of that module, and its process's id. After an exception it is not used again."""
+        worker, pid = self._living_worker(module)
+        worker.modules.add(module)
         try:
             yield worker, pid
         except BaseException:
             worker.kill()
             raise
         with suppress(psutil.NoSuchProcess):  # loky may have retired it
-            worker.megabytes = psutil.Process(pid).memory_info().rss / 1e6
+            worker.megabytes = max(_WARM_MEGABYTES, psutil.Process(pid).memory_info().rss / 1e6)
         with self._lock:
             self._idle.append(worker)
+        self._prepare_after(_IDLE_SECONDS, worker)
 
     def shrink_to(self, megabytes: float) -> None:
         """End idle processes, until the others take no more."""
@@ -110,9 +131,22 @@ class Pool:
     def interrupt(self) -> None:
         self._interrupted.set()
 
-    def _living_worker(self) -> tuple[Worker, int]:
+    def _prepare_after(self, seconds: float, worker: Worker) -> None:
+        if not worker.modules.issuperset(self._expected):
+            timer = threading.Timer(seconds, self._prepare, [worker])
+            timer.daemon = True
+            timer.start()
+
+    def _prepare(self, worker: Worker) -> None:
+        with self._lock, suppress(RuntimeError):  # it has died, or the run is over
+            missing = [module for module in self._expected if module not in worker.modules]
+            if missing and worker in self._idle and not worker.is_preparing():
+                worker.prepare(missing[0]).add_done_callback(lambda _: self._prepare_after(0, worker))
+
+    def _living_worker(self, module: str) -> tuple[Worker, int]:
         while not self._interrupted.is_set():
             with self._lock:
+                self._idle.sort(key=lambda worker: (not worker.is_preparing(), module in worker.modules))
                 warm = self._idle.pop() if self._idle else None
             worker = warm or Worker(self._interrupted)
             try:
@@ -124,7 +158,21 @@ class Pool:
         raise Interrupted
 
 
-def _prepare(parent: int) -> None:
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """A new process inherits this mask, so Ctrl-C cannot hit it while it starts."""
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _import(module: str) -> None:
+    import_module(module)
+
+
+def _set_up(parent: int) -> None:
     end_with(parent)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Snakemake passes Ctrl-C on, also where only it was sent one
     signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})

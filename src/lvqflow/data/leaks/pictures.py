@@ -150,14 +150,18 @@ def _in_all_poses(pictures: np.ndarray) -> np.ndarray:
 @cache
 def _warps() -> np.ndarray:
     """Matrices that turn and zoom a channel further than tangents reach."""
-    from scipy.ndimage import affine_transform
+    from scipy.ndimage import map_coordinates
 
-    pixels, centre, warps = np.eye(SIDE**2, dtype=np.float32).reshape(-1, SIDE, SIDE), np.full(2, (SIDE - 1) / 2), []
+    centre, warps = (SIDE - 1) / 2, []
     for angle, zoom in _WARPS:
         cos, sin = np.cos(np.radians(angle)), np.sin(np.radians(angle))
-        matrix = np.array([[cos, -sin], [sin, cos]]) / zoom
-        warps.append([affine_transform(pixel, matrix, centre - matrix @ centre, mode="nearest") for pixel in pixels])
-    return np.reshape(warps, (len(warps), SIDE**2, SIDE**2))
+        places = (
+            np.array([[cos, -sin], [sin, cos]]) / zoom @ (np.indices((SIDE, SIDE)).reshape(2, -1) - centre) + centre
+        )
+        # A pixel's spline is the product of its row's and its column's.
+        down, across = ([map_coordinates(one, [axis], mode="nearest") for one in np.eye(SIDE)] for axis in places)
+        warps.append(np.einsum("ip,jp->ijp", down, across).reshape(SIDE**2, SIDE**2))
+    return np.array(warps, np.float32)
 
 
 def _small_changes(pictures: np.ndarray) -> np.ndarray:

@@ -104,6 +104,15 @@ def is_main_process(workflow: Any) -> bool:
     return bool(workflow.is_main_process)
 
 
+def start_a_process(workflow: Any, setup: Setup) -> None:
+    """While a first run is planned, on a core that would else be idle. A later run may have nothing to do."""
+    from lvqflow.workflow.snakemake import dispatch
+
+    is_real = not workflow.output_settings.dryrun and workflow.modifier.is_main_snakefile()
+    if is_real and workflow.cores > 1 and not machine_of(workflow).is_cluster and not setup.receipts.exists():
+        dispatch.expect_jobs(["lvqflow.workflow.classification.registration"], 1)
+
+
 def run_job(rule: str, input: Any, output: Any, params: Any, log: Any, threads: int, resources: Any) -> None:
     """A rule's `run:`."""
     from lvqflow.workflow.snakemake import dispatch

@@ -29,10 +29,11 @@ from lvqflow.workflow.plan import Setup, shown_without_traceback
 from lvqflow.workflow.pool import give_memory_back
 from lvqflow.workflow.receipts import Receipt, result_digests
 from lvqflow.workflow.snakemake import machine_of, refuse_snakemake
-from lvqflow.workflow.snakemake.dispatch import ledger
+from lvqflow.workflow.snakemake.dispatch import end_processes, expect_jobs, ledger
 
 _DEFAULT_RATE_LIMIT = (100, 1)  # jobs, and seconds
 _JOBS_WEIGHED_PER_CORE = 16
+_JOBS_PER_PROCESS, _MEGABYTES_PER_PROCESS = 10, 2000
 _GROWTH_MEGABYTES = 60  # of this process while the jobs run, with the processes that track its workers
 _AMOUNTS = ("mem", "disk", "runtime", "cpus_per_task", "tmpdir")  # what the members of an allocation may differ in
 
@@ -157,6 +158,7 @@ class ReceiptDAG(DAG):
     def cleanup_workdir(self) -> None:
         """The first step after the last job, whether or not all succeeded."""
         super().cleanup_workdir()
+        end_processes()
         for folder in self._folders.values():
             with _stopping_at_file_errors():
                 for message in folder.settle():
@@ -222,9 +224,16 @@ class ReceiptDAG(DAG):
             self._keep_scheduling_linear()
             if all(is_ours(job) for job in self.needrun_jobs() if job.output):  # what others use is unknown
                 ledger.open(workflow.cores, machine_of(workflow).megabytes)
+                self._warm_up(len(due))
         # Else each job starts another Snakemake, also within a cluster's group. Other workflows' rules may need that.
         if not any(rule.is_run or rule.shadow_depth for rule in self.rules if not _is_our_rule(rule)):
             workflow.execution_settings.use_threads = True
+
+    def _warm_up(self, due: int) -> None:
+        """A process that only a few short jobs would use is not worth starting early."""
+        in_order = (job for level in self.toposorted() for job in level if is_ours(job) and self.needrun(job))
+        most = min(self.workflow.cores, due / _JOBS_PER_PROCESS, ledger.free_megabytes() / _MEGABYTES_PER_PROCESS)
+        expect_jobs((job.params.call.function for job in in_order), int(most))
 
     def _keep_scheduling_linear(self) -> None:
         """Snakemake weighs all ready jobs whenever one ends, and under a rate limit once a second ever after."""

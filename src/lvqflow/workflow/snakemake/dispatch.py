@@ -4,7 +4,7 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -27,6 +27,10 @@ from lvqflow.workflow.snakemake.console import CAUSE
 _pool, ledger = Pool(), Ledger()
 _MEGABYTE = 2**20
 _SAMPLE_SECONDS = 1
+_IMPORTED_LATE = {  # by the jobs of these modules
+    "classification.registration": ["dask.delayed", "dask.threaded", "lvqflow.vision.faces", "numba"],
+    "classification.train": ["numba", "scipy.optimize", "sklearn.svm"],
+}
 
 
 class JobFailed(SpawnedJobError):
@@ -52,6 +56,19 @@ def run_job(rule: str, input: Any, output: Any, params: Any, log: Any, threads: 
         succeeded = False
     if not succeeded:
         raise JobFailed
+
+
+def expect_jobs(functions: Iterable[str], processes: int) -> None:
+    """Have so many processes import what these will need, whenever they are idle."""
+    modules = [Job.__module__]
+    for module in dict.fromkeys(function.partition(":")[0] for function in functions):
+        modules += [module, *_IMPORTED_LATE.get(module.removeprefix("lvqflow.workflow."), [])]
+    _pool.expect(modules, processes)
+
+
+def end_processes() -> None:
+    """Left to end by themselves, they would first unload their libraries."""
+    _pool.shrink_to(0)
 
 
 def pass_ctrl_c_on() -> None:
@@ -80,7 +97,7 @@ def _await_ctrl_c(signals: int) -> None:
 def _run_with_receipt(job: Job, receipt: Receipt) -> bool:
     inputs = receipt.begin()
     usage_file(job.log).touch()  # it marks the log as ours, even if the job is killed
-    with _pool.worker() as (worker, pid), recorded(pid, usage_file(job.log)):
+    with _pool.worker(job.function.partition(":")[0]) as (worker, pid), recorded(pid, usage_file(job.log)):
         _pool.shrink_to(ledger.free_megabytes())
         ending = worker.run(pid, run, job)
     for warning in dict.fromkeys(ending.warnings):
