@@ -3,10 +3,13 @@
 import os
 import signal
 import threading
+import warnings
+from importlib import import_module
 from itertools import cycle
 
 import numpy as np
 from PIL import Image, ImageOps
+from sklearn.exceptions import ConvergenceWarning
 
 from benchmarks.common import WORK, fresh, has_real_data, seconds, show
 from benchmarks.fer import example_on, images, unpacked
@@ -108,14 +111,13 @@ def workers():
     parts = [da.from_delayed(_rows(file, first), (25_000, 500), np.float32) for first in range(0, len(y), 25_000)]
 
     def fit():
-        models.append(LMRSLVQ(random_state=0).fit(da.concatenate(parts), y))
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            models.append(LMRSLVQ(max_iter=40, random_state=0).fit(da.concatenate(parts), y))
 
     for count in (1, 2):
         loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": None}
         with LocalCluster(n_workers=count, threads_per_worker=1, **loopback) as cluster, Client(cluster) as client:
-            LMRSLVQ(max_iter=1).fit(
-                da.concatenate(parts[::7]), np.arange(50_000) % 2
-            )  # the workers import their libraries
+            client.run(_load_libraries)
             times.append(seconds(fit))
             show(f"{count} worker(s)", f"{times[-1]:.1f} s", f"{models[-1].n_iter_} iterations")
             if count == 2:
@@ -124,6 +126,11 @@ def workers():
                 show("one killed halfway", f"{seconds(fit):.1f} s")
     gaps = [float(np.abs(model.omega_ - models[0].omega_).max()) for model in models[1:]]
     show("one / two", times[0] / times[1], "largest differences in omega", *gaps)
+
+
+def _load_libraries():
+    import_module("lvqflow.classifiers.estimators")
+    import_module("lvqflow.lvq.batch")
 
 
 def _rows(file, first):
