@@ -8,6 +8,7 @@ import dask.array as da
 import numpy as np
 import pytest
 from sklearn.base import clone
+from threadpoolctl import threadpool_limits
 
 from lvqflow import GMLVQ, GRLVQ, LMRSLVQ, RSLVQ
 from lvqflow.classifiers import CLASSIFIERS
@@ -97,6 +98,14 @@ def test_a_memory_map_is_never_held_whole(estimator, monkeypatch):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < X.nbytes / 2
+
+
+def test_a_fit_takes_as_many_threads_as_numpy_may(small_blocks, monkeypatch):
+    counts, compute = set(), Crew.compute
+    monkeypatch.setattr(Crew, "compute", lambda crew, tasks: counts.add(crew.threads()) or compute(crew, tasks))
+    with threadpool_limits(3):
+        fitted(GRLVQ(max_iter=1), *sorted_classes())
+    assert counts == {3}
 
 
 def test_a_large_table_is_checked_like_a_small_one(small_blocks):

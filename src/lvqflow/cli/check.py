@@ -1,7 +1,8 @@
 """`lvqflow check`: the workflow's own checks, a look at each image's header, and trial fits of foreign classifiers."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -37,6 +38,7 @@ from lvqflow.workflow.classification.plan import DatasetPlan
 from lvqflow.workflow.resources import Machine, megabytes_here
 
 Features = Callable[[np.ndarray, int], np.ndarray]  # of the given rows, and at most so many of them a row
+_ANY_MACHINE = Machine(math.inf)
 _SIZES = ((60, 10), (2000, 2000))  # rows and features, at most
 
 
@@ -51,10 +53,11 @@ def check_config(file: str | None, say: Callable[[str], None], megabytes: int | 
     files = [file] if file else default_config_files()
     config = resolve(read_config(files[0]) if files else {})
     say(f"Config: {files[0] if files else 'none in this folder, so the demo would run'}")
+    machine = Machine(megabytes or megabytes_here())
     checks: dict[tuple[str, str], Callable[[], Findings]] = {}
     for key, study in config.comparisons().items():
         for name in study.datasets:
-            checks[key, name] = partial(check_dataset, study, name, config.seed)
+            checks[key, name] = partial(check_dataset, study, name, config.seed, machine)
     if config.lifelong:
         for name, objects in config.lifelong.datasets.items():
             checks["lifelong", name] = partial(_check_objects, objects, config.seed)
@@ -74,7 +77,10 @@ def check_config(file: str | None, say: Callable[[str], None], megabytes: int | 
             problems += study_problems(study, previews[key])
     of_networks = _network_problems(config)
     if not problems and not of_networks:  # else the number of features may be unknown
-        problems += _size_problems(config, previews, Machine(megabytes or megabytes_here()))
+        for key, study in config.comparisons().items():
+            for name, preview in previews[key].items():
+                if isinstance(study.datasets[name].layout, ImageLayout):
+                    problems += _too_large(study, name, preview, machine)
     problems += of_networks + _learner_problems(config)
     if config.theory:
         say(f"theory: {len(config.theory.scenarios)} scenario(s)")
@@ -87,12 +93,10 @@ def check_config(file: str | None, say: Callable[[str], None], megabytes: int | 
         say("No problems found.")
 
 
-def _size_problems(config: Config, previews: dict[str, dict[str, Preview]], machine: Machine) -> Iterator[str]:
-    for key, study in config.comparisons().items():
-        for name, preview in previews[key].items():
-            plan = DatasetPlan(key, study, name, config.seed)
-            plan.preview = preview
-            yield from JobCosts(plan, machine).refusals()
+def _too_large(study: ComparisonStudy, name: str, preview: Preview, machine: Machine) -> list[str]:
+    plan = DatasetPlan("", study, name, seed=0)
+    plan.preview = preview
+    return JobCosts(plan, machine).refusals()
 
 
 def _network_problems(config: Config) -> list[str]:
@@ -153,12 +157,12 @@ def _mask_problem(file: str, mask: str) -> str:
     return "" if upright_size(mask) == upright_size(file) else f"a mask needs the size of its view, {file}"
 
 
-def check_dataset(study: ComparisonStudy, name: str, seed: int) -> Findings:
+def check_dataset(study: ComparisonStudy, name: str, seed: int, machine: Machine = _ANY_MACHINE) -> Findings:
     dataset, X = study.datasets[name], None
     if isinstance(dataset.layout, FileLayout):
         findings = _check_images(study, name, dataset.layout)
     elif isinstance(dataset.layout, NumberTable):
-        findings, X = _check_numbers(study, dataset.layout)
+        findings, X = _check_numbers(study, name, dataset.layout, machine)
     else:
         findings = Findings(["synthetic"], preview=dataset.layout.preview())
     assert findings.preview
@@ -213,10 +217,13 @@ def _check_images(study: ComparisonStudy, name: str, layout: FileLayout) -> Find
     return Findings(summary, problems, preview)
 
 
-def _check_numbers(study: ComparisonStudy, layout: NumberTable) -> tuple[Findings, Table | None]:
-    """With its features, if they can be read."""
+def _check_numbers(
+    study: ComparisonStudy, name: str, layout: NumberTable, machine: Machine
+) -> tuple[Findings, Table | None]:
+    """With its features, if they can be read. Those of a table that is too large are not."""
     listing, X = layout.read(), None
     preview, notes, problems = layout.preview_of(listing), listing.notes + listing.unused, listing.problems
+    problems = problems or _too_large(study, name, preview, machine)
     if not problems:
         try:
             table, on_leaks = without_leaks(layout, listing)

@@ -1,5 +1,6 @@
 """An estimator's X as blocks: an array as it is, and a memory map or a Dask array without reading it all."""
 
+import math
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
@@ -38,18 +39,23 @@ def training_samples_of(
         check_consistent_length(np.empty((len(lazy), 0)), labels)
         return _checked(estimator, lazy, reset, kinds), labels
     X, labels = validate_data(estimator, X, y, reset=reset, dtype=kinds, order="C", ensure_all_finite="allow-nan")
-    return Blocks(np.asarray(X), Crew(blas_threads)), labels
+    return Blocks(np.asarray(X), _numpys_threads(math.inf)), labels
+
+
+def _numpys_threads(room: float) -> Crew:
+    """Counted now, since a solver takes them from NumPy."""
+    count = blas_threads()
+    return Crew(lambda: count, room)
 
 
 def _lazy(X: ArrayLike) -> Blocks | None:
     """None for what scikit-learn can read whole."""
-    crew = Crew(blas_threads, _ROOM)
     if is_dask_array(X) and (array := cast("Array", X)).ndim == 2 and array.dtype.kind in "biuf":
         if np.isnan(array.size):
             array = array.copy().compute_chunk_sizes()
-        blocks = Blocks(cast(Source, array), _on_the_current_cluster(crew))
+        blocks = Blocks(cast(Source, array), _on_the_current_cluster(_numpys_threads(_ROOM)))
     elif isinstance(X, np.memmap) and X.ndim == 2 and X.dtype.kind in "biuf":
-        blocks = Blocks(MappedRows(X), crew)
+        blocks = Blocks(MappedRows(X), _numpys_threads(_ROOM))
     else:
         return None
     return blocks if len(blocks.slices) > 1 else None

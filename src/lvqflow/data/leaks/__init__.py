@@ -48,6 +48,7 @@ def without_leaks(layout: NumberTable, listing: Listing) -> tuple[FeatureTable, 
             if example := subject_in(cells, judged):
                 problems.append(f"{layout.path}: {_on_hidden_subjects(name, *example)}")
     refuse(problems)
+    del judged  # with its sample of the columns
     rows, on_copies = with_families(table.rows, row_families(table.X, table.rows), "rows")
     return replace(table, rows=rows), notes + on_copies
 

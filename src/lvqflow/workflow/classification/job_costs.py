@@ -17,7 +17,7 @@ from lvqflow.workflow.classification.plan import DatasetPlan, shared_reducing
 from lvqflow.workflow.resources import Machine
 
 _IMAGES_PER_THREAD, _DETECTOR_MEGABYTES = 256, 50
-_BYTES_PER_ROW, _COLUMNS_IN_LEAK_CHECKS = 400, 750
+_BYTES_PER_ROW, _COLUMNS_IN_LEAK_CHECKS = 400, 560
 _IN_BLOCKS = "The LVQ classifiers train on any number of rows."
 _MORE_MEMORY = "Where more memory is at hand, give it with `--resources mem_mb=...`."
 
@@ -47,7 +47,7 @@ class JobCosts:
     def reading_numbers(self) -> Cost:
         """The checks for leaks hold some columns. An array is read in blocks, and a table's own cells held twice."""
         size = self._plan.size(FEATURE_SET)
-        checks = size.rows / 600 + size.reduced_to(_COLUMNS_IN_LEAK_CHECKS).megabytes + size.features / 400
+        checks = size.rows / 1000 + size.reduced_to(_COLUMNS_IN_LEAK_CHECKS).megabytes + size.features / 400
         held = cost_of_blocks(size).megabytes if self._has_array() else 2 * size.megabytes
         return Cost(checks + held, size.values / 1e7)
 
@@ -78,9 +78,12 @@ class JobCosts:
     def final_model(self, features: str, classifier: Classifier) -> Cost:
         plan = self._plan
         if not plan.has_images or plan.calibrates_on_splits(classifier):
-            return self._training(features, classifier)
-        folds = min(OWN_FOLDS, math.ceil(OWN_FOLDS * ENOUGH_ANSWERS / plan.rows))
-        return self._training(features, classifier, folds, may_be_projected=False)  # its folds may need their own
+            cost = self._training(features, classifier)
+        else:
+            folds = min(OWN_FOLDS, math.ceil(OWN_FOLDS * ENOUGH_ANSWERS / plan.rows))
+            cost = self._training(features, classifier, folds, may_be_projected=False)  # its folds may need their own
+        keeps_gram = classifier.grid and plan.shares_gram(features, classifier)
+        return replace(cost, megabytes=cost.megabytes + self._gram_megabytes() / 2) if keeps_gram else cost
 
     def aggregation(self, rows: int) -> Cost:
         """For so many answers of each classifier on each feature set."""
@@ -107,7 +110,10 @@ class JobCosts:
         return self._refusals[features, classifier.name]
 
     def _obstacle(self, features: str, classifier: Classifier) -> str:
-        plan, costs = self._plan, [self._training(features, classifier)]
+        plan, costs = (
+            self._plan,
+            [self.final_model(features, classifier) if classifier.storable else self._training(features, classifier)],
+        )
         if reducing := shared_reducing(classifier):
             costs.append(self.projection(features, reducing.folder))
         shortage = self._machine.shortage(max(costs, key=lambda cost: cost.megabytes + cost.megabytes_per_thread))
