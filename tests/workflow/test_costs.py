@@ -125,21 +125,21 @@ def test_rules_ask_by_the_size_of_their_input():
     expected = {
         "expression/a/render": [0, 100],
         "expression/a/index": [150, 15],
-        "expression/a/register": [1451, 502],  # with two pictures of 0.08 megapixels at once
-        "expression/a/features/lbp": [650, 30],
+        "expression/a/register": [300 + 2 * 60, 502],  # a thread has the detector, 512 crops and a picture
+        "expression/a/features/lbp": [125 + 2 * 23, 30],
         "expression/a/splits/lbp": [150, 0],
-        "expression/a/models/lbp/rslvq": [1189, 0],
-        "expression/a/folds/lbp/rslvq/0": [1189, 13],  # 23 fits with the sweeps, of 0.59 minutes each
-        "expression/a/aggregate": [60, 0],
-        "expression/a/report": [300, 0],
+        "expression/a/models/lbp/rslvq": [216 + 101 + 298, 0],  # blocks and labels, one thread, and the table
+        "expression/a/folds/lbp/rslvq/0": [216 + 101 + 298, 13],  # 23 fits with the sweeps, of 0.59 minutes each
+        "expression/a/aggregate": [72, 0],
+        "expression/a/report": [132, 0],
         "lifelong/a/render": [0, 30],
         "lifelong/a/index": [150, 15],
         "lifelong/a/select": [860, 30],
         "lifelong/a/features": [650, 60],
-        "lifelong/a/streams/clvq/0": [1055, 60],
-        "lifelong/a/streams/clvq/1": [1055, 60],
+        "lifelong/a/streams/clvq/0": [1056, 60],
+        "lifelong/a/streams/clvq/1": [1056, 60],
         "lifelong/a/aggregate": [300, 0],
-        "lifelong/a/report": [729, 0],
+        "lifelong/a/report": [730, 0],
         "theory/scenarios/A": [5, 25],
         "theory/aggregate": [0, 0],
         "report": [0, 0],

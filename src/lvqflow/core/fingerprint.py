@@ -2,6 +2,7 @@
 
 import ast
 import json
+import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
@@ -31,7 +32,7 @@ def bytes_digest(content: bytes) -> str:
 
 def file_stamp(file: str | Path) -> str:
     """Changes with every write. Unlike the modification time, ctime cannot be set back by `cp -p` or unzip."""
-    status = Path(file).stat()
+    status = os.stat(file)  # noqa: PTH116 - a Path would double the time, for each image
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 

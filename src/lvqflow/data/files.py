@@ -29,10 +29,7 @@ NOT_AN_IMAGE = re.compile(
 
 
 def is_file(path: Path | str) -> bool:
-    try:
-        return Path(path).is_file()
-    except OSError:  # a name too long to be a file's
-        return False
+    return os.path.isfile(path)  # noqa: PTH113 - it also takes a name that is too long to be a file's
 
 
 def require_file(file: Path) -> None:

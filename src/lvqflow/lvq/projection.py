@@ -14,7 +14,7 @@ _BLOCK_ROWS = 4096
 _ROUNDING = 1e-5  # of a singular value, as a share of the largest
 _MOST_FEATURES_FOR_COVARIANCE = 2000
 _MOST_WORK_FOR_EXACT = 2e10  # rows x features x the smaller of the two; some seconds
-_PROJECTION_ROUNDS, _SPARE_AXES = 8, 100  # standardised features have many axes of nearly the same variance
+_PROJECTION_ROUNDS, _SPARE_AXES = 6, 100  # standardised features have many axes of nearly the same variance
 
 
 def quick_projection(X: Table, prototypes: np.ndarray, rank: int, rng: np.random.Generator) -> np.ndarray:
@@ -141,12 +141,19 @@ def _leading_axes(Z: Blocks, components: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _randomised_axes(Z: Blocks, components: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Subspace iteration (Halko, Martinsson & Tropp), block by block. scikit-learn's needs a centred copy of X."""
-    from scipy.linalg import qr  # NumPy's works in float64, at half the speed
+    """Subspace iteration (Halko, Martinsson & Tropp), block by block. scikit-learn's needs a centred copy of X.
+
+    Lowering all eigenvalues by half the last one's spreads their ratios, and so saves rounds (Feng et al. 2024).
+    """
+    from scipy.linalg import qr, svdvals  # NumPy's works in float64, at half the speed
 
     basis = rng.standard_normal((Z.shape[1], min(components + _SPARE_AXES, *Z.shape))).astype(Z.dtype)
-    for _ in range(_PROJECTION_ROUNDS):
-        basis = qr(*Z.sum(partial(_scatter_times, basis)), mode="economic", overwrite_a=True)[0]
+    shift = 0.0
+    for number in range(_PROJECTION_ROUNDS):
+        [product] = Z.sum(partial(_scatter_times, basis))
+        basis, factor = qr(product - shift * basis, mode="economic", overwrite_a=True)
+        if number:  # the first basis was not orthonormal
+            shift = max(shift, float(svdvals(factor)[-1] + shift) / 2)
     turns, variances = _leading_axes(Z.mapped(partial(_along, basis)), components)
     return turns @ basis.T, variances
 

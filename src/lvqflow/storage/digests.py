@@ -1,6 +1,7 @@
 """Digests of the content of files, remembered so that an unchanged file is read once."""
 
 import json
+import os
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -31,7 +32,7 @@ class Digests:
         stamp, known = file_stamp(file), self._known.get(file)
         if known and known[0] == stamp:
             return known[1]
-        settled = time.time_ns() - Path(file).stat().st_ctime_ns > _SETTLED_NS
+        settled = time.time_ns() - os.stat(file).st_ctime_ns > _SETTLED_NS  # noqa: PTH116
         content = file_digest(file)
         if settled:
             self._known[file] = [stamp, content]
@@ -39,7 +40,7 @@ class Digests:
 
     def save(self) -> None:
         if self._known != self._saved:
-            self._saved = {file: known for file, known in self._known.items() if Path(file).exists()}
+            self._saved = {file: known for file, known in self._known.items() if os.path.exists(file)}  # noqa: PTH110
             self._known = dict(self._saved)
             with suppress(InputError):
                 write_text(self._file, json.dumps(self._saved))
@@ -67,7 +68,7 @@ def require_unchanged(file: str, expected: str) -> None:
 
 def file_digest(file: str) -> str:
     hasher = xxhash.xxh3_128()
-    with Path(file).open("rb") as stream:
+    with open(file, "rb", buffering=0) as stream:  # noqa: PTH123 - twice as quick on small images
         while block := stream.read(1 << 20):
             hasher.update(block)
     return hasher.hexdigest()

@@ -73,6 +73,13 @@ def own_white(source: ImageLike) -> int:
     return 0
 
 
+def is_jpeg(file: str) -> bool:
+    """Then it is not deep, which Pillow would take ten times as long to tell."""
+    with suppress(OSError), Path(file).open("rb", buffering=0) as stream:
+        return stream.read(3) == b"\xff\xd8\xff"
+    return False
+
+
 def _deep_values(source: ImageLike) -> np.ndarray | None:
     if isinstance(source, np.ndarray):
         return _without_alpha(source) if _holds_counts(source) else None

@@ -12,7 +12,7 @@ from lvqflow.core.preprocessing import Whites, shared_white
 from lvqflow.core.progress import progress
 from lvqflow.storage.digests import require_unchanged
 from lvqflow.vision.features.weights import device_name
-from lvqflow.vision.reading import own_white
+from lvqflow.vision.reading import is_jpeg, own_white
 from lvqflow.workflow.cache import Arrays, Cache, Record, Shelf, stack
 from lvqflow.workflow.workers import Workers, one_by_one
 
@@ -86,6 +86,6 @@ def white_of_files(files: Sequence[str], digests: Sequence[str], workers: Worker
 
 def _record(task: tuple[str, str]) -> dict[str, int]:
     file, digest = task
-    white = own_white(file)
+    white = 0 if is_jpeg(file) else own_white(file)
     require_unchanged(file, digest)
     return {"white": white}
