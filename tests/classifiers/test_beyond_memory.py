@@ -3,20 +3,23 @@
 import os
 import signal
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
 import dask.array as da
 import numpy as np
 import pytest
 from sklearn.base import clone
+from sklearn.impute import SimpleImputer
 from threadpoolctl import threadpool_limits
 
-from lvqflow import GMLVQ, GRLVQ, LMRSLVQ, RSLVQ
+from lvqflow import GMLVQ, GRLVQ, LMRSLVQ, RSLVQ, load
 from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.classifiers.estimators import inputs
+from lvqflow.classifiers.files import CLASSIFIER
 from lvqflow.classifiers.trained import Vectors
 from lvqflow.config.dask import Dask
 from lvqflow.core.blocks import Blocks
-from lvqflow.core.crew import Crew
+from lvqflow.core.crew import Crew, blas_threads
 from lvqflow.lvq.objective import Objective
 from lvqflow.workflow.sharing import Grant
 from lvqflow.workflow.workers import Workers
@@ -100,12 +103,22 @@ def test_a_memory_map_is_never_held_whole(estimator, monkeypatch):
     assert peak < X.nbytes / 2
 
 
+def test_a_stored_model_with_reduce_answers_in_blocks(small_blocks, monkeypatch):
+    (X, y), sizes, transform = sorted_classes(gaps=True), [], SimpleImputer.transform
+    trained = Vectors(X).fit(CLASSIFIERS.read({"preset": "rslvq", "reduce": 5, "epochs": 1}), y.astype(str), 0)
+    CLASSIFIER.write("model.h5", trained)
+    monkeypatch.setattr(SimpleImputer, "transform", lambda step, X: sizes.append(X.size) or transform(step, X))
+    np.testing.assert_allclose(load("model.h5").predict_proba(on_disk(X)), trained.answer(X).scores, atol=1e-9)
+    assert max(sizes) <= 3000
+
+
 def test_a_fit_takes_as_many_threads_as_numpy_may(small_blocks, monkeypatch):
     counts, compute = set(), Crew.compute
     monkeypatch.setattr(Crew, "compute", lambda crew, tasks: counts.add(crew.threads()) or compute(crew, tasks))
     with threadpool_limits(3):
+        allowed = blas_threads()
         fitted(GRLVQ(max_iter=1), *sorted_classes())
-    assert counts == {3}
+    assert counts == {allowed}
 
 
 def test_a_large_table_is_checked_like_a_small_one(small_blocks):
@@ -144,3 +157,16 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_model(through, small_block
             found = Vectors(Blocks(X, workers.crew_for_sums(X.size))).fit(classifier, y, 0).model.prototypes
     assert any(calls[3].values()) and calls[-1].keys() != calls[3].keys()
     np.testing.assert_array_equal(found, expected)
+
+
+@pytest.mark.slow
+def test_a_users_own_workers_round_as_the_jobs_threads_do(small_blocks):
+    def use_two_threads():
+        with ThreadPoolExecutor(1) as thread:  # the thread that sets a limit has the say for as long as it lives
+            thread.submit(threadpool_limits, 2)
+        return blas_threads()
+
+    with Workers(Dask(scheduler="local"), Grant(1)) as workers:
+        assert list(workers.client_with_workers().run(use_two_threads).values()) == [2]
+        blocks = Blocks(np.ones((1200, 10)), workers.crew_for_sums(12_000))
+        assert set(blocks.each(lambda block: blas_threads())) == {1}

@@ -128,7 +128,7 @@ def checked(entry):
         ("sklearn: sklearn.svm.SVC, params: {C: -1}", "'C' parameter of SVC must be"),
         ("sklearn: sklearn.svm.SVC, tune: {kernel: [rbf, round]}", "Got 'round'"),
         ("sklearn: sklearn.svm.SVC, tune: {c: [1]}", "Did you mean 'C'"),
-        ("sklearn: sklearn.svm.SVC, tune: {reduce: [0]}", "from 1 up"),
+        ("sklearn: sklearn.svm.SVC, tune: {reduce: [0]}", "from 1 to"),
         ("sklearn: sklearn.svm.SVC, tune: true", "no grid of its own"),
         ("sklearn: sklearn.svm.SVC, params: {class_weight: {z: 2}}", "SVC failed with ValueError"),
         ("sklearn: sklearn.svm.LinearSVC, params: {penalty: l1, loss: hinge}", "combination"),

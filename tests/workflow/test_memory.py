@@ -77,8 +77,19 @@ def test_check_refuses_what_cannot_work_in_blocks():
     with pytest.raises(InputError) as refusal:
         check_config(None, print, megabytes=1000)
     [_, line] = str(refusal.value).splitlines()
-    assert "svm" in line and "1,100 MB" in line and "`reduce`" in line
+    assert "svm" in line and "mem_mb=1100" in line
     check_config(None, print, megabytes=1100)
+
+
+def test_a_refusal_offers_reduce_only_where_that_fits():
+    def refusal(rows, features, entry):
+        Path("config.yaml").write_text(yaml.safe_dump(array_study(".", rows, features, [entry])))
+        with pytest.raises(InputError) as error:
+            check_config(None, print, megabytes=1500)
+        return str(error.value)
+
+    assert "`reduce: 400`" in refusal(20_000, 5000, LOGISTIC)
+    assert "reduce" not in refusal(20_000, 5000, "svm")  # libsvm's cache takes the room
 
 
 @pytest.mark.slow

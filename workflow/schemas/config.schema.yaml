@@ -1041,7 +1041,7 @@ $defs:
   Dask:
     additionalProperties: false
     properties:
-      scheduler: {default: threads, description: where the work on each image runs, pattern: '^(threads|processes|local|jobqueue|(tcp|tls)://\S+:\d+)$',
+      scheduler: {default: threads, description: 'where the work on images, and on large tables, runs', pattern: '^(threads|processes|local|jobqueue|(tcp|tls)://\S+:\d+)$',
         type: string, x-allowed: 'threads, processes, local, jobqueue, or an address such as tcp://node:8786'}
       workers: {default: 4, description: the number of workers on a cluster, maximum: 1000000, minimum: 1, type: integer}
       timeout: {default: 600, description: seconds to wait while a cluster has no worker, exclusiveMinimum: 0, type: number}

@@ -102,8 +102,8 @@ def _megabytes(context: click.Context, option: click.Parameter, given: str | Non
     if given is None:
         return None
     name, _, value = given.partition("=")
-    if name != "mem_mb" or not value.isdecimal():
-        raise click.BadParameter("give a whole number of megabytes, as in mem_mb=8000.")
+    if name != "mem_mb" or not value.isdecimal() or not int(value):
+        raise click.BadParameter("give a whole number of megabytes above 0, as in mem_mb=8000.")
     return int(value)
 
 

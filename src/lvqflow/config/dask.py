@@ -17,7 +17,9 @@ Scheduler = Annotated[
 
 
 class Dask(Settings):
-    scheduler: Annotated[Scheduler, Field(description="where the work on each image runs")] = "threads"
+    scheduler: Annotated[Scheduler, Field(description="where the work on images, and on large tables, runs")] = (
+        "threads"
+    )
     workers: Annotated[Count, Field(description="the number of workers on a cluster")] = 4
     timeout: Annotated[Positive, Field(description="seconds to wait while a cluster has no worker")] = 600
     jobqueue: Annotated[dict[str, object], Field(description="arguments of dask-jobqueue's `SLURMCluster`")] = {}

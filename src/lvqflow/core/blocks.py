@@ -10,7 +10,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Generic, Protocol, TypeVar, cast
 
@@ -166,7 +166,7 @@ class Blocks:
         return max(self.shape[1], self.width_read)
 
     def _tasks(self, function: Callable[..., object], per_row: Sequence[np.ndarray]) -> list["Delayed"]:
-        shared = _once(function)
+        shared = _once(function, self.crew)
         return [
             _task(shared, block, *(values[rows] for values in per_row))
             for rows, block in zip(self.slices, self._delayed, strict=True)
@@ -184,7 +184,9 @@ class Blocks:
         if is_dask_array(self.source):
             return cast("Array", self.source).rechunk(chunks)
         meta = np.empty((0, 0), self.dtype)
-        return da.from_array(_View(self.source), chunks, name=False, meta=meta, getitem=_rows_of)
+        return da.from_array(
+            _View(self.source), chunks, name=False, meta=meta, getitem=partial(_rows_of, self.crew.before_a_task)
+        )
 
 
 Table = np.ndarray | Blocks
@@ -211,20 +213,21 @@ class Pieces(Generic[Piece]):
     def sum(self, function: Callable[[Piece], Sums]) -> Sums:
         if self._crew is None:
             return function(self._pieces[0])
-        shared = _once(function)
+        shared = _once(function, self._crew)
         return self._crew.compute([_total([_task(shared, piece) for piece in self._pieces])])[0]
 
 
-def _once(function: Callable[..., object]) -> "Delayed":
+def _once(function: Callable[..., object], crew: Crew) -> "Delayed":
     """So that what it carries is sent to each worker once, and not with each block."""
     from dask import delayed
 
-    return delayed(_Carried(function), traverse=False)
+    return delayed(_Carried(function, crew.before_a_task), traverse=False)
 
 
 @dataclass(frozen=True, eq=False)
 class _Carried:
     function: Callable[..., object]
+    before: Callable[[], None]
 
 
 def _task(carried: "Delayed", *arguments: object) -> "Delayed":
@@ -234,6 +237,7 @@ def _task(carried: "Delayed", *arguments: object) -> "Delayed":
 
 
 def _call(carried: _Carried, *arguments: object) -> object:
+    carried.before()
     return carried.function(*arguments)
 
 
@@ -250,7 +254,8 @@ def _added(first: tuple, second: tuple) -> tuple:
     return tuple(a + b for a, b in zip(first, second, strict=True))
 
 
-def _rows_of(source: Source, index: tuple[slice, slice]) -> np.ndarray:
+def _rows_of(before: Callable[[], None], source: Source, index: tuple[slice, slice]) -> np.ndarray:
+    before()
     return source[index[0]]
 
 

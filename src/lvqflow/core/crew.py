@@ -34,6 +34,7 @@ class Crew:
 
     threads: Callable[[], int] = lambda: 1  # asked before each pass, since cores come free
     room: float = math.inf
+    before_a_task: Callable[[], None] = lambda: None  # it is called where the task runs
 
     def compute(self, tasks: Sequence["Delayed"]) -> list:
         import dask
@@ -65,7 +66,7 @@ class Cluster(Crew):
     """The workers of dask.distributed. Dask works out again what a lost one held."""
 
     def __init__(self, client: Callable[[], "Client"], local: Crew) -> None:
-        super().__init__(local.threads, local.room)
+        super().__init__(local.threads, local.room, local.before_a_task)
         self._client = client
 
     def compute(self, tasks: Sequence["Delayed"]) -> list:

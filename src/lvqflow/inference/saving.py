@@ -143,6 +143,8 @@ def _fitted_pipeline(
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
 
+    from lvqflow.classifiers.estimators.pipeline import BlockwisePipeline
+
     mean = projection.mean[None].astype(float)
     imputer = SimpleImputer().fit(mean if names is None else pd.DataFrame(mean, columns=names))
     scaler = StandardScaler(with_std=standardises).fit(mean)
@@ -152,7 +154,7 @@ def _fitted_pipeline(
     pca.components_, pca.mean_ = projection.axes, np.zeros_like(projection.mean)
     pca.explained_variance_ = projection.variances
     pca.n_components_, pca.n_features_in_ = projection.axes.shape
-    return make_pipeline(imputer, scaler, pca, classifier)
+    return BlockwisePipeline(make_pipeline(imputer, scaler, pca, classifier).steps)
 
 
 def _lifelong_model(stored: Categoriser) -> LifelongEstimator:

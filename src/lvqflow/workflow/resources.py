@@ -40,12 +40,10 @@ class Machine:
             "thread_mb": lambda wildcards: math.ceil(own(wildcards).megabytes_per_thread),
         }
 
-    def shortage(self, cost: Cost) -> str:
-        """In words, if the job cannot run even alone and on one thread."""
+    def shortage(self, cost: Cost) -> int:
+        """The limit that the job would need, if it cannot run even alone and on one thread. Else 0."""
         needed = _SNAKEMAKE_MEGABYTES + _PROCESS.megabytes + cost.megabytes + cost.megabytes_per_thread
-        if needed <= self.megabytes:
-            return ""
-        return f"about {math.ceil(needed / 100) * 100:,} MB of memory, but the run has {self.megabytes:,.0f} MB"
+        return math.ceil(needed / 100) * 100 if needed > self.megabytes else 0
 
     def _least(self, cost: Cost) -> int:
         """A cluster starts a Snakemake for each job."""

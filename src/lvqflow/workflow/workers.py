@@ -6,6 +6,7 @@ import pickle
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from functools import cache, cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, TypeVar, cast
 
@@ -29,7 +30,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 _LEAST_CHUNK_IMAGES, _CHUNKS_PER_CORE = 8, 8
 _BLOCK_IMAGES_PER_CORE, _SLOW_BLOCK_IMAGES_PER_CORE = 256, 128
-_RESUME = "Run the workflow again: finished jobs and images are kept."
+_RESUME = "Run the workflow again: finished work is kept."
 
 
 class Workers(ExitStack):
@@ -54,7 +55,9 @@ class Workers(ExitStack):
         """For a table of so many values. Threads serve as well as processes, and a small one is not worth a queue."""
         if self._scheduler in ("threads", "processes") or (self._scheduler == "jobqueue" and values <= SMALL_VALUES):
             return self.own_crew()
-        return _WatchedCluster(self, self.own_crew(), is_local=self._scheduler == "local")
+        return _WatchedCluster(
+            self, replace(self.own_crew(), before_a_task=_use_one_blas_thread), is_local=self._scheduler == "local"
+        )
 
     @cached_property
     def map_here(self) -> Callable[..., Iterator]:
@@ -138,7 +141,7 @@ class Workers(ExitStack):
         except (OSError, KilledWorker, CancelledError) as error:
             raise InputError(
                 f"The Dask cluster ({self._scheduler}) cannot be reached or has no workers: {error}. "
-                f"Check it, and the settings dask.scheduler and dask.timeout. {_RESUME}"
+                f"Check it, and the settings dask.scheduler and dask.timeout (in seconds). {_RESUME}"
             ) from error
 
 

@@ -25,7 +25,7 @@ _ROOM = 8 * SMALL_VALUES  # whoever keeps a table out of memory wants no copy of
 
 def samples_of(estimator: BaseEstimator, X: ArrayLike) -> Blocks:
     """For a fitted estimator."""
-    if lazy := _lazy(X):
+    if lazy := lazy_blocks(X):
         return _checked(estimator, lazy, reset=False, kinds=FLOATS)
     return Blocks.of(validate_data(estimator, X, reset=False, dtype=FLOATS, ensure_all_finite="allow-nan"))
 
@@ -34,7 +34,7 @@ def training_samples_of(
     estimator: BaseEstimator, X: ArrayLike, y: ArrayLike, reset: bool, kinds: Sequence[DTypeLike]
 ) -> tuple[Blocks, np.ndarray]:
     """With their labels. The samples keep their type if it is one of the `kinds`, and else get the first."""
-    if lazy := _lazy(X):
+    if lazy := lazy_blocks(X):
         labels = validate_data(estimator, y=np.asarray(y) if is_dask_array(y) else y, reset=False)
         check_consistent_length(np.empty((len(lazy), 0)), labels)
         return _checked(estimator, lazy, reset, kinds), labels
@@ -48,7 +48,7 @@ def _numpys_threads(room: float) -> Crew:
     return Crew(lambda: count, room)
 
 
-def _lazy(X: ArrayLike) -> Blocks | None:
+def lazy_blocks(X: ArrayLike) -> Blocks | None:
     """None for what scikit-learn can read whole."""
     if is_dask_array(X) and (array := cast("Array", X)).ndim == 2 and array.dtype.kind in "biuf":
         if np.isnan(array.size):

@@ -90,7 +90,9 @@ class NumberTable(LabelledLayout):
             listing.notes.append(f"The column {header.titles['subject']!r} is not used, as `no_subjects` is set.")
         if self.features:
             listing.problems += self._count_problems(len(listing.entries))
-            listing.unused = unused_columns({key: header.titles[key] for key in columns.features}, list(columns.text))
+            listing.unused = unused_columns(
+                {key: header.titles[key] for key in (*columns.text, *columns.features)}, list(columns.text)
+            )
         apply_renaming(listing, self.rename, self.path)
         if not listing.has_subjects and not self.no_subjects and columns.id in _ID_COLUMNS:
             _take_shared_ids_for_subjects(listing, header.titles[columns.id], columns.id == "id")

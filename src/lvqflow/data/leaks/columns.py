@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lvqflow.core.blocks import Blocks
+from lvqflow.core.blocks import Blocks, by_blocks
 from lvqflow.lvq.scaling import deviations, present_moments
 
 _SURPRISE = 7  # chance makes such a column in one of e^7 tables
@@ -68,12 +68,12 @@ class LabelledColumns:
     def cells(self, rows: np.ndarray, without: int) -> np.ndarray:
         """Of these rows, in an even sample of the columns."""
         numbers, values = self._sample_of_columns
-        return values[rows[..., None], np.flatnonzero(numbers != without)]
+        return values[rows].compress(numbers != without, axis=-1)
 
     @cached_property
     def _sample_of_columns(self) -> tuple[np.ndarray, np.ndarray]:
         numbers = np.unique(np.linspace(0, self.X.shape[1] - 1, _MOST_OTHER_COLUMNS).astype(int))
-        return numbers, self.X.columns(numbers)
+        return numbers, by_blocks(lambda block: block.take(numbers, axis=1), self.X)
 
     def _suspect_columns(self) -> Iterator[tuple[int, "_Column"]]:
         suspects, at_once = self._suspects(), max(1, _VALUES_AT_ONCE // len(self.X))

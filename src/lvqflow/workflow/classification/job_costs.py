@@ -8,6 +8,7 @@ from lvqflow.classifiers.base import Classifier
 from lvqflow.classifiers.calibration import ENOUGH_ANSWERS, OWN_FOLDS
 from lvqflow.classifiers.costs import cost_of_blocks, cost_of_projecting
 from lvqflow.classifiers.lvq import LVQ
+from lvqflow.classifiers.rslvq import RSLVQ
 from lvqflow.classifiers.svm import MOST_ROWS, SVM
 from lvqflow.core.blocks import SMALL_VALUES
 from lvqflow.core.component import Cost
@@ -18,8 +19,8 @@ from lvqflow.workflow.resources import Machine
 
 _IMAGES_PER_THREAD, _DETECTOR_MEGABYTES = 256, 50
 _BYTES_PER_ROW, _COLUMNS_IN_LEAK_CHECKS = 400, 560
-_IN_BLOCKS = "The LVQ classifiers train on any number of rows."
-_MORE_MEMORY = "Where more memory is at hand, give it with `--resources mem_mb=...`."
+_USUAL_COMPONENTS = (400, 100, 50, 20)
+_IN_BLOCKS = "An LVQ classifier, such as rslvq, works in blocks instead."
 
 
 class JobCosts:
@@ -99,9 +100,9 @@ class JobCosts:
         return list(filter(None, found))
 
     def refusal_to_read(self) -> str:
-        if shortage := self._machine.shortage(self.reading_numbers()):
+        if needed := self._machine.shortage(self.reading_numbers()):
             remedy = "" if self._has_array() else "Give its features as a .npy file, which is read in blocks. "
-            return f"{self._plan.name}: reading its {self._shape(FEATURE_SET)} takes {shortage}. {remedy}{_MORE_MEMORY}"
+            return f"{self._plan.name}: reading its {self._shape(FEATURE_SET)} takes {self._too_much(needed, remedy)}"
         return ""
 
     def refusal_to_train(self, features: str, classifier: Classifier) -> str:
@@ -110,23 +111,36 @@ class JobCosts:
         return self._refusals[features, classifier.name]
 
     def _obstacle(self, features: str, classifier: Classifier) -> str:
-        plan, costs = (
-            self._plan,
-            [self.final_model(features, classifier) if classifier.storable else self._training(features, classifier)],
-        )
-        if reducing := shared_reducing(classifier):
-            costs.append(self.projection(features, reducing.folder))
-        shortage = self._machine.shortage(max(costs, key=lambda cost: cost.megabytes + cost.megabytes_per_thread))
+        plan, needed = self._plan, self._shortage(features, classifier)
         job = f"{plan.name}: {classifier.name} on {self._shape(features)}"
         if isinstance(classifier, SVM) and len(plan.protocol.final_rows(plan.preview.rows)) > MOST_ROWS:
-            memory = f" It would also take {shortage}." if shortage else ""
+            memory = f" It would also take about {needed:,} MB of memory." if needed else ""
             return f"{job} is past its limit of {MOST_ROWS:,} training rows, and could take days.{memory} {_IN_BLOCKS}"
-        if not shortage:
+        if not needed:
             return ""
-        fewer = f"{'Lower' if classifier.reduce else 'Set'} its `reduce`, to train on fewer features. "
-        if not isinstance(classifier, LVQ):
-            return f"{job} takes {shortage}, and it cannot work in blocks. {fewer}{_IN_BLOCKS} {_MORE_MEMORY}"
-        return f"{job} takes {shortage}. {fewer if classifier.reduce or classifier.in_batch() else ''}{_MORE_MEMORY}"
+        remedies = []
+        for components in _USUAL_COMPONENTS if "reduce" not in classifier.grid else ():
+            if not self._shortage(features, classifier.model_copy(update={"reduce": components})):
+                remedies.append(f"With `reduce: {components}` it fits. ")
+                break
+        if not isinstance(classifier, LVQ) and not self._shortage(features, RSLVQ()):
+            remedies.append(f"{_IN_BLOCKS} ")
+        return f"{job} takes {self._too_much(needed, ''.join(remedies))}"
+
+    def _shortage(self, features: str, classifier: Classifier) -> int:
+        """Of the largest of its jobs."""
+        costs = [self._training(features, classifier)]
+        if classifier.storable:
+            costs.append(self.final_model(features, classifier))
+        if reducing := shared_reducing(classifier):
+            costs.append(cost_of_projecting(self._plan.size(features), reducing.components))
+        return max(map(self._machine.shortage, costs))
+
+    def _too_much(self, needed: int, remedies: str) -> str:
+        return (
+            f"about {needed:,} MB of memory, but the run has {self._machine.megabytes:,.0f} MB. {remedies}"
+            f"Where that much is at hand, give `--resources mem_mb={needed}`."
+        )
 
     def _training(
         self, features: str, classifier: Classifier, more_fits: int = 0, may_be_projected: bool = True

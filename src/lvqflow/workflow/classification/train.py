@@ -130,7 +130,9 @@ def fit(classifier: Classifier, data: TrainingData, rows: Rows, seed: int) -> Tr
         log.warning(warning)
     trained = data.fit(classifier, rows.label, seed)
     if trained.model.diverged:
-        log.warning("%s diverged, and stopped at its last stable epoch.", classifier.name)
+        log.warning(
+            "%s diverged, and kept its last stable pass, or its start. Lower its learning_rate.", classifier.name
+        )
     if not trained.model.converged:
         log.warning("%s had not converged when it stopped. Raise its max_iter or tol.", classifier.name)
     return trained

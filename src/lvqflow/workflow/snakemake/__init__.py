@@ -96,7 +96,8 @@ def machine_of(workflow: Any) -> Machine:
     """Only a cluster has a number of nodes. Its memory is unknown here, unless `--resources` gives it."""
     is_cluster = workflow.remote_exec or workflow.nodes is not None
     given = workflow.global_resources.get("mem_mb").value
-    return Machine(given or (math.inf if is_cluster else megabytes_here()), workflow.cores or 1, is_cluster)
+    usual = math.inf if is_cluster else megabytes_here()
+    return Machine(usual if given is None else given, workflow.cores or 1, is_cluster)
 
 
 def is_main_process(workflow: Any) -> bool:
