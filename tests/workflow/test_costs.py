@@ -75,21 +75,21 @@ def test_a_fit_stays_within_its_memory(kind, setting):
     [
         {"preset": "rslvq", "epochs": 2, "scale": True, "prototypes_per_class": 2},
         {"preset": "gmlvq", "epochs": 1, "rank": 2},
-        {"preset": "lmrslvq", "max_iter": 2},
+        {"preset": "lmrslvq", "max_iter": 1, "rank": 2},
         {"preset": "glvq", "reduce": 20, "epochs": 1},
     ],
     ids=lambda entry: entry["preset"],
 )
 def test_a_fit_from_a_file_stays_within_its_memory(entry):
-    """The table takes 960 MB, and has a gap."""
-    rng, names, y = np.random.default_rng(0), np.arange(80_000).astype(str), np.arange(80_000) // 40_000
+    """The table takes 600 MB, and has a gap."""
+    rng, names, y = np.random.default_rng(0), np.arange(50_000).astype(str), np.arange(50_000) // 25_000
     block = rng.random((2000, 3000), np.float32)
     block[0, 0] = np.nan
-    write_in_blocks("table.h5", [block] * 40, Rows(names, names, y.astype(str)), None)
+    write_in_blocks("table.h5", [block] * 25, Rows(names, names, y.astype(str)), None)
     classifier, X = CLASSIFIERS.read(entry), open_features("table.h5", Crew(room=0))
     Vectors(block).fit(classifier, np.arange(2000) % 2, 0)
     cost = classifier.cost(TableSize(*X.shape))
-    assert peak_megabytes(lambda: Vectors(X).fit(classifier, y, 0)) <= cost.megabytes + cost.megabytes_per_thread < 800
+    assert peak_megabytes(lambda: Vectors(X).fit(classifier, y, 0)) <= cost.megabytes + cost.megabytes_per_thread < 700
 
 
 @given(

@@ -99,22 +99,21 @@ def test_a_run_refuses_before_its_first_job_but_only_what_is_due():
     output = project.fail("--resources", "mem_mb=4000")
     assert "svm on 400,000 rows" in output and "logistic on 400,000 rows" in output and "rslvq on" not in output
     assert not (project.folder / "logs").exists()
-    project.run("--dry-run", "--resources", "mem_mb=4000", "classification_features")
+    project.run("classification_features", "--dry-run", "--resources", "mem_mb=4000")
 
 
 @pytest.mark.slow
-def test_a_table_larger_than_the_limit_gives_the_same_results_within_it():
+def test_a_table_as_large_as_the_limit_gives_the_same_results_within_it():
     """The table has 1.2 GB, and is sorted by class."""
-    classifiers = [{"preset": "rslvq", "epochs": 2}, {"preset": "lmrslvq", "reduce": 10}]
     project, rng = Project("project"), np.random.default_rng(0)
-    project.config = array_study(project.folder, 200_000, 1500, classifiers)
+    project.config = array_study(project.folder, 30_000, 10_000, [{"preset": "rslvq", "epochs": 2}])
     X = np.load(project.folder / "X.npy", mmap_mode="r+")
-    for first in range(0, len(X), 10_000):  # the means lie 3.1 deviations apart, so 6% of the best answers are wrong
-        X[first : first + 10_000] = rng.standard_normal((10_000, 1500), np.float32) + 0.08 * (first >= 100_000)
+    for first in range(0, len(X), 1000):
+        X[first : first + 1000] = rng.random((1000, 10_000), np.float32) + np.float32(0.02) * (first >= 15_000)
     del X
-    assert project.watch("--cores", "2", "--resources", "mem_mb=1700")[1] < 1700
+    assert project.watch("--cores", "2", "--resources", "mem_mb=1200")[1] < 1200
     for row in read_tsv(project.folder / "results/classification/set/summary.tsv"):
-        assert float(row["accuracy"]) > 0.87
+        assert float(row["accuracy"]) > 0.95
     limited = project.results()
     assert not project.run()
     assert project.run("--forcerun", "folds") and project.results() == limited

@@ -96,7 +96,7 @@ def test_another_breakdown_or_report_trains_nothing():
     lines = [",".join(map(str, [label, *row])) for label, row in zip(Y, X, strict=True)]
     (study.folder / "data/numbers.csv").write_text("\n".join(["label," + ",".join("abcdefghij"), *lines]))
     datasets = study.config["expression"]["datasets"]
-    datasets["numbers"] = {"layout": "table", "path": "data/numbers.csv", "no_subjects": True, "ignore": ["site"]}
+    datasets["values"] = {"layout": "table", "path": "data/numbers.csv", "no_subjects": True, "ignore": ["site"]}
     for name in ("manifest.tsv", "numbers.csv"):
         with_sites(study.folder / "data" / name)
     projections = {job for job in study.run() if "own/projections" in job}
@@ -112,4 +112,4 @@ def test_another_breakdown_or_report_trains_nothing():
     study.edit("data/manifest.tsv", "south", "north")
     assert study.run() == {"expression/own/breakdown", "expression/own/aggregate", "expression/own/report", "report"}
     assert not study.differences_from_clean_build()
-    assert lvqflow.load(study.folder / "results/expression/numbers/models/table/gmlvq.h5").n_features_in_ == 10
+    assert lvqflow.load(study.folder / "results/expression/values/models/table/gmlvq.h5").n_features_in_ == 10
