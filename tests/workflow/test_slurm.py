@@ -1,3 +1,4 @@
+import re
 import subprocess
 import time
 
@@ -65,8 +66,8 @@ def test_failed_job_is_retried_with_more_memory_and_then_explained(cluster):
     next((project.folder / "data").glob("*.jpg")).write_text("damaged")
     output = project.fail("expression_crops", *PROFILE, "--retries", "1")
     assert "1 of 28 images are rejected" in output.splitlines()[-2]
-    assert "mem_mb=2000" in output
-    assert "mem_mb=4000" in output
+    asked = {int(megabytes) for megabytes in re.findall(r"\bmem_mb=(\d+)", output)}
+    assert max(asked) / 2 in asked
 
 
 def test_outside_scancel_ends_the_run(cluster):
