@@ -15,6 +15,7 @@ from lvqflow.config.files import read_config
 from lvqflow.config.resolve import resolve
 from lvqflow.core.errors import InputError
 from lvqflow.data.layouts.table import NumberTable
+from lvqflow.data.leaks.alignment import Aligner
 
 
 def test_the_svm_answers_many_classes_in_little_memory():
@@ -29,6 +30,16 @@ def test_the_svm_answers_many_classes_in_little_memory():
     scale = np.sqrt(X.var(axis=0).sum())
     theirs = SVC(kernel="linear", C=10, break_ties=True).fit(X / scale, y).predict(queries[::10] / scale)
     assert np.mean(scores[::10].argmax(axis=1) == theirs) > 0.98
+
+
+def test_aligning_pictures_keeps_nothing_for_each_pair():
+    aligner = Aligner(np.random.default_rng(0).integers(256, size=(4000, 16, 16, 1)))
+    aligner.nearest(np.arange(2))  # loads its kernels
+    tracemalloc.start()
+    aligner.nearest(np.arange(400))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 * 400 * 4000 / 2
 
 
 @pytest.mark.parametrize("column", range(4))

@@ -42,7 +42,7 @@ class Aligner:
         parts = np.array_split(self._coarse, math.ceil(len(self._coarse) / _CORRELATED_AT_ONCE))
         best = np.array([np.concatenate([(poses @ part.T).max(axis=0) for part in parts]) for poses in warped])
         best[np.arange(len(queries)), queries] = -np.inf
-        nearest = np.argpartition(-best, count - 1, axis=1)[:, :count]
+        nearest = np.argpartition(-best, count - 1, axis=1)[:, :count].copy()  # a view would keep all the others
         starts = warps[(self._coarse[nearest] @ warped.swapaxes(1, 2)).argmax(axis=2)]
         shares = np.empty(nearest.size, np.float32)
         _align(self._pictures, queries.repeat(count), nearest.flatten(), starts.reshape(-1, 3, 2), _disc(_FINE), shares)

@@ -52,7 +52,9 @@ def picture_families(
     if not is_grey.all():
         links.append((distinct, distinct[_near(thumbnails[distinct], labels[distinct], tolerance, mapper)]))
     if is_grey.any():
-        greys = (thumbnails[distinct] @ np.array([[0.299], [0.587], [0.114]], np.float32)).round().astype(np.uint8)
+        greys = np.concatenate(
+            [_grey(thumbnails[part]) for part in np.array_split(distinct, len(distinct) // 4096 + 1)]
+        )
         links.append((distinct, distinct[_near(greys, labels[distinct], tolerance, mapper, is_grey)]))
     if tolerance >= ALIKE:
         known, room = _linked(len(digests), links), room_for_copies(labels)
@@ -60,6 +62,10 @@ def picture_families(
             search = Aligner(thumbnails[some, :, :, : 1 if is_grey.all() else 3], mapper).nearest
             links.append((some, some[rife_families(search, room[some], known[some], tolerance)]))
     return _linked(len(digests), links)
+
+
+def _grey(thumbnails: np.ndarray) -> np.ndarray:
+    return (thumbnails @ np.array([[0.299], [0.587], [0.114]], np.float32)).round().astype(np.uint8)
 
 
 def _linked(count: int, links: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
