@@ -89,6 +89,7 @@ def test_threads_and_room_change_no_bit(entry, small_blocks):
     np.testing.assert_array_equal(*scores)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("estimator", [LMRSLVQ(max_iter=1, rank=2), RSLVQ(epochs=1, scale=True)], ids=str)
 def test_a_memory_map_is_never_held_whole(estimator, monkeypatch):
     shrink_blocks(monkeypatch, 100_000)

@@ -32,6 +32,7 @@ def test_the_svm_answers_many_classes_in_little_memory():
     assert np.mean(scores[::10].argmax(axis=1) == theirs) > 0.98
 
 
+@pytest.mark.slow
 def test_aligning_pictures_keeps_nothing_for_each_pair():
     aligner = Aligner(np.random.default_rng(0).integers(256, size=(4000, 16, 16, 1)))
     aligner.nearest(np.arange(2))  # loads its kernels

@@ -147,6 +147,7 @@ def test_rules_ask_by_the_size_of_their_input():
     assert {job: asked[job] for job in expected} == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("study", "pattern", "job"),
     [("with_faces", "*.jpg", "expression/own/register"), ("with_objects", "*.png", "lifelong/own/features")],

@@ -72,6 +72,7 @@ def test_a_holdouts_model_is_fitted_once(entry, monkeypatch):
     np.testing.assert_array_equal(CLASSIFIER.read("model.h5").answer(X[::4]).scores, scores)
 
 
+@pytest.mark.slow
 def test_a_thousand_splits_take_little_room():
     names = np.arange(20_000)
     rows = Rows(names.astype(str), (names // 20).astype(str), (names % 2).astype(str))
