@@ -148,6 +148,7 @@ def test_teaching_with_reloads_equals_one_stream(study, name):
         np.testing.assert_allclose(vars(taught.state)[key], array, atol=1e-9, err_msg=key)
 
 
+@pytest.mark.slow
 def test_simultaneous_lessons_are_all_kept_and_a_bad_one_changes_nothing(study):
     shutil.copy(study / "results/lifelong/own/models/clvq.h5", "model.h5")
     lessons = [[COMMAND, "teach", "model.h5", *views(study, f"test00{n}") * 40, "--is", f"new{n}"] for n in (1, 2, 3)]

@@ -82,6 +82,7 @@ def test_roboflows_versions_of_a_picture_are_known_by_name():
     assert families([blotches(seed) for seed in range(20)], paths) == [*range(10)] * 2
 
 
+@pytest.mark.slow
 def test_a_study_keeps_copies_under_different_subjects_on_one_side():
     rows = [(f"{number}.jpg", f"s{number}", "ab"[number % 2]) for number in range(60)]
     for number, (path, *_) in enumerate(rows):
@@ -93,6 +94,7 @@ def test_a_study_keeps_copies_under_different_subjects_on_one_side():
     assert len({(int(Path(row["path"]).stem) % 20, row["fold"]) for row in answers}) == 20
 
 
+@pytest.mark.slow
 def test_objects_with_copied_views_stay_on_one_side_or_are_refused():
     Path("views").mkdir()
     for number in range(24):

@@ -123,6 +123,7 @@ def test_a_taught_model_keeps_the_level_of_its_first_deep_lesson():
     assert model.show() == empty
 
 
+@pytest.mark.slow
 def test_objects_in_14_bits_give_the_features_of_those_in_8():
     project = Project("study").with_objects()
     for file in project.folder.glob("data/*.png"):

@@ -24,6 +24,7 @@ def test_bad_config_and_too_few_subjects_stop_before_any_job(project):
     assert not (project.folder / "logs").exists()
 
 
+@pytest.mark.slow
 def test_rejected_images_are_listed_and_too_many_stop_the_run(project):
     files = sorted((project.folder / "data").glob("*_fear.jpg"))
     for file in files[:2]:
@@ -55,6 +56,7 @@ def test_writes_that_fail_leave_no_result_and_inputs_untouched(project):
     assert inputs == {file: file.stat().st_ctime_ns for file in (project.folder / "data").iterdir()}
 
 
+@pytest.mark.slow
 def test_users_text_stays_text_and_photographs_can_be_left_out():
     project = Project("a folder's name").with_faces(sweeps={"softness": [0.1, 1]})
     study, manifest = project.config["expression"], project.folder / "data/manifest.tsv"

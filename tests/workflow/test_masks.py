@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import Image
 
 from lvqflow.storage.tsv import write_tsv
@@ -17,6 +18,7 @@ def colours(project):
     return arrays_of(project.folder / "results/lifelong/own/features.h5")["X"][:, :216]
 
 
+@pytest.mark.slow
 def test_masks_give_the_colours_of_the_clean_views_and_a_changed_one_counts():
     project, expected, rows = Project(".").with_objects(), [], []
     for number, row in enumerate(read_tsv("data/views.tsv")):
