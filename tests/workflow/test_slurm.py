@@ -1,4 +1,3 @@
-import re
 import subprocess
 import time
 
@@ -66,8 +65,8 @@ def test_failed_job_is_retried_with_more_memory_and_then_explained(cluster):
     next((project.folder / "data").glob("*.jpg")).write_text("damaged")
     output = project.fail("expression_crops", *PROFILE, "--retries", "1")
     assert "1 of 28 images are rejected" in output.splitlines()[-2]
-    asked = {int(megabytes) for megabytes in re.findall(r"\bmem_mb=(\d+)", output)}
-    assert max(asked) / 2 in asked
+    assert "mem_mb=919" in output  # 801 for the programs and the job, and 59 for each of two threads
+    assert "mem_mb=1838" in output
 
 
 def test_outside_scancel_ends_the_run(cluster):
