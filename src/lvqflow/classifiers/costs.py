@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from lvqflow.core.blocks import MOST_VALUES, SMALL_VALUES, block_count
 from lvqflow.core.component import Cost
+from lvqflow.lvq.projection import SPARE_AXES
 
-_SPARE_AXES, _COPIES_OF_THE_AXES = 100, 10  # the basis, and the partial sums that wait to be added
+_COPIES_OF_THE_AXES = 10  # the basis, and the partial sums that wait to be added
 
 
 class TableSize(NamedTuple):
@@ -35,6 +36,6 @@ def cost_of_blocks(table: TableSize) -> Cost:
 
 
 def cost_of_projecting(table: TableSize, components: int) -> Cost:
-    blocks, axes = cost_of_blocks(table), table.reduced_to(components + _SPARE_AXES).features
+    blocks, axes = cost_of_blocks(table), table.reduced_to(components + SPARE_AXES).features
     megabytes = blocks.megabytes + _COPIES_OF_THE_AXES * axes * table.features * table.bytes_per_value / 1e6
     return Cost(megabytes, table.values * axes / 2e10, blocks.megabytes_per_thread)

@@ -118,7 +118,7 @@ class SVM(BuiltInClassifier):
         return SVMModel(scalars["n_classes"], *arrays, scalars["sharpness"] if file.version > 2 else 1)
 
     def fit_cost(self, table: TableSize) -> Cost:
-        """The table twice, and the Gram matrix. Past its limit, libsvm's copies and cache, and ten times the time."""
+        """Three tables, and the Gram matrix. Past its limit, libsvm's copies and cache, and ten times the time."""
         products = table.rows * table.values
         if table.rows <= MOST_SAMPLES_FOR_GRAM:
             return Cost(3 * table.megabytes + 10 * table.rows**2 / 1e6, products / 1e11)

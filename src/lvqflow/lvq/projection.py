@@ -14,7 +14,7 @@ _BLOCK_ROWS = 4096
 _ROUNDING = 1e-5  # of a singular value, as a share of the largest
 _MOST_FEATURES_FOR_COVARIANCE = 2000
 _MOST_WORK_FOR_EXACT = 2e10  # rows x features x the smaller of the two; some seconds
-_PROJECTION_ROUNDS, _SPARE_AXES = 6, 100  # standardised features have many axes of nearly the same variance
+_PROJECTION_ROUNDS, SPARE_AXES = 6, 100  # standardised features have many axes of nearly the same variance
 
 
 def quick_projection(X: Table, prototypes: np.ndarray, rank: int, rng: np.random.Generator) -> np.ndarray:
@@ -147,7 +147,7 @@ def _randomised_axes(Z: Blocks, components: int, rng: np.random.Generator) -> tu
     """
     from scipy.linalg import qr, svdvals  # NumPy's works in float64, at half the speed
 
-    basis = rng.standard_normal((Z.shape[1], min(components + _SPARE_AXES, *Z.shape))).astype(Z.dtype)
+    basis = rng.standard_normal((Z.shape[1], min(components + SPARE_AXES, *Z.shape))).astype(Z.dtype)
     shift = 0.0
     for number in range(_PROJECTION_ROUNDS):
         [product] = Z.sum(partial(_scatter_times, basis))

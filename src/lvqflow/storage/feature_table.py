@@ -83,13 +83,9 @@ def open_features(path: StrPath, crew: Crew | None = None) -> Blocks:
 
 
 def write_in_blocks(
-    path: StrPath,
-    blocks: Iterable[np.ndarray],
-    rows: Rows,
-    preprocessing: Preprocessing | None,
-    feature_names: list[str] | None = None,
+    path: StrPath, blocks: Iterable[np.ndarray], rows: Rows, preprocessing: Preprocessing | None
 ) -> None:
-    FEATURE_TABLE.write(path, FeatureTable(np.empty(0), rows, preprocessing, feature_names), in_blocks={"X": blocks})
+    FEATURE_TABLE.write(path, FeatureTable(np.empty(0), rows, preprocessing), in_blocks={"X": blocks})
 
 
 def encode_preprocessing(preprocessing: Preprocessing | None) -> dict[str, object]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lvqflow.core.blocks import MOST_VALUES, Blocks, Table
+from lvqflow.core.blocks import MOST_VALUES, Blocks, Table, block_count
 from lvqflow.core.samples import Rows, first_alike, joined
 from lvqflow.lvq.scaling import deviations, present_moments
 
@@ -169,7 +169,7 @@ def row_families(X: Table, rows: Rows) -> np.ndarray:
     def expected(first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """How many rows would be as alike as each pair, if the columns were independent."""
         count = np.full(len(first), float(len(X)))
-        for pairs in X.take(first).slices:
+        for pairs in np.array_split(np.arange(len(first)), block_count(len(first), X.shape[1])):
             sides = X[first[pairs]][:, columns].T, X[second[pairs]][:, columns].T
             for values, one, other in zip(in_order(), *sides, strict=True):
                 count[pairs] *= _share_within(values, one, other)
