@@ -26,16 +26,18 @@ def show_run(name, project, *options):
     [summary] = (project.folder / "results").glob("*/*/summary.tsv")
     scores = [f"{row['classifier']} {float(row['accuracy']):.4f}" for row in read_tsv(summary)]
     show(name, f"{time:.0f} s", f"{megabytes:.0f} MB", *scores)
-    return time, project.results()
+    return time, megabytes
 
 
 def fer_within_a_limit():
     if not has_real_data():
         return
     config = example_on(unpacked(), classifiers=[REDUCED, {"preset": "lgmlvq", "reduce": 400}, "rslvq"])
-    free, results = show_run("no limit", fresh("fer-free", config))
-    limited, the_same = show_run("mem_mb=1500", fresh("fer-limited", config), "--resources", "mem_mb=1500")
-    show("limited / free", limited / free, "equal results" if results == the_same else "THE RESULTS DIFFER")
+    free, limited = fresh("fer-free", config), fresh("fer-limited", config)
+    free_time, _ = show_run("no limit", free)
+    limited_time, _ = show_run("mem_mb=1500", limited, "--resources", "mem_mb=1500")
+    are_equal = free.results() == limited.results()
+    show("limited / free", limited_time / free_time, "equal results" if are_equal else "THE RESULTS DIFFER")
 
 
 def posed_crops(count):
@@ -61,9 +63,7 @@ def many_crops():
     times = []
     for count in (20_000, 200_000):
         project = fresh("many-crops", example_on(posed_crops(count), classifiers=[REDUCED, "rslvq"]))
-        times.append(project.watch("--cores", "2", "--resources", "mem_mb=3000"))
-        scores = read_tsv(project.folder / "results/expression/fer2013/summary.tsv")
-        show(count, "{:.0f} s, {:.0f} MB".format(*times[-1]), *(float(row["accuracy"]) for row in scores))
+        times.append(show_run(count, project, "--resources", "mem_mb=3000"))
     show("ratios", *np.divide(times[1], times[0]).tolist())
 
 
@@ -91,14 +91,7 @@ def large_array():
         "classifiers": ["rslvq", {"preset": "lmrslvq", "reduce": 50}],
     }
     project = fresh("large-array", {"classification": study})
-    time, megabytes = project.watch("--cores", "2", "--resources", "mem_mb=2000")
-    scores = read_tsv(project.folder / "results/classification/set/summary.tsv")
-    show(
-        "240,000 x 4,000, synthetic",
-        f"{time:.0f} s",
-        f"{megabytes:.0f} MB",
-        *(float(row["accuracy"]) for row in scores),
-    )
+    show_run("240,000 x 4,000, synthetic", project, "--resources", "mem_mb=2000")
 
 
 def workers():

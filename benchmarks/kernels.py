@@ -6,10 +6,10 @@ import numpy as np
 from benchmarks.common import compare, seconds
 from benchmarks.plain_study import histograms
 from lvqflow import lbp_histograms
-from lvqflow.vision.faces import register
 from lvqflow.vision.objects.sift import dense_sift, grid
 from lvqflow.vision.objects.synthetic import render_view
 from lvqflow.vision.synthetic_faces import render_face
+from lvqflow.vision.warping import register
 
 
 def main():

@@ -2,6 +2,7 @@ import errno
 import fcntl
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import h5py
 import numpy as np
@@ -10,10 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lvqflow.core.errors import InputError
-from lvqflow.storage import digests, hdf5
+from lvqflow.storage import digests, hdf5, work_files
 from lvqflow.storage.atomic import replacing
 from lvqflow.storage.keeping import set_aside
 from lvqflow.storage.tsv import tsv_line
+from lvqflow.workflow.classification.split import SharedGram
 
 
 def test_failed_write_keeps_the_old_file_and_leaves_nothing_else():
@@ -71,6 +73,28 @@ def test_remembered_digest_sees_new_content_of_the_same_size_and_time(monkeypatc
             os.utime(file, (0, 0))
         found += digests.content_digests(["file"], "source")
     assert found[0] != found[1]
+
+
+@pytest.mark.parametrize(
+    ("changed", "now", "reads"), [(5.25, 5.3, 2), (5.25, 5.5, 1), (5, 6.9, 2), (5, 7.5, 1)], ids=str
+)
+def test_digest_is_remembered_only_once_the_file_systems_clock_has_ticked(monkeypatch, changed, now, reads):
+    Path("file").write_text("one")
+    memo, read = digests.Digests("source"), []
+    status = SimpleNamespace(st_ctime_ns=int(changed * 1e9))
+    monkeypatch.setattr(digests, "os", SimpleNamespace(stat=lambda file: status))
+    monkeypatch.setattr(digests, "time", SimpleNamespace(time_ns=lambda: int(now * 1e9)))
+    monkeypatch.setattr(digests, "file_digest", read.append)
+    memo.of("file")
+    memo.of("file")
+    assert len(read) == reads
+
+
+def test_shared_work_file_is_read_once_until_it_changes():
+    work_files.write("gram.h5", SharedGram(np.eye(2)))
+    assert work_files.read_shared("gram.h5", SharedGram) is work_files.read_shared("gram.h5", SharedGram)
+    work_files.write("gram.h5", SharedGram(np.eye(3)))
+    assert work_files.read_shared("gram.h5", SharedGram).matrix.shape == (3, 3)
 
 
 def test_formulas_stay_text_and_numbers_stay_numbers():

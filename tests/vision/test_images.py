@@ -6,13 +6,18 @@ import cv2
 import numpy as np
 import pytest
 import tifffile
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
+from scipy.ndimage import gaussian_filter
+from skimage.transform import SimilarityTransform, warp
 
 from lvqflow.core.preprocessing import Registration
 from lvqflow.vision import reading
-from lvqflow.vision.faces import jittered, register
+from lvqflow.vision.faces import jittered
 from lvqflow.vision.objects.views import read_picture, whole_view
 from lvqflow.vision.reading import UnusableImage, at_resolution, read_image, upright_size
+from lvqflow.vision.warping import register
 from tests.support.data import ROOT, write_noise
 
 PIXELS = np.add.outer(np.arange(40) * 3, np.arange(60) * 2).astype(np.uint8)
@@ -85,6 +90,21 @@ def test_eyes_land_on_their_places(eyes):
     y, x = np.mgrid[:147, :108]
     centres = [[np.average(axis, weights=crop * half) for axis in (x, y)] for half in (x < 54, x >= 54)]
     np.testing.assert_allclose(centres, TARGETS, atol=0.1)
+
+
+@given(st.tuples(*[st.floats(0, 119)] * 2), st.floats(5, 250), st.floats(-3, 3))
+def test_crops_are_those_of_scipy_and_scikit_image(left, distance, angle):
+    pixels = np.random.default_rng(0).integers(0, 256, (120, 160), np.uint8)
+    eyes = np.array([left, np.add(left, [distance * np.cos(angle), distance * np.sin(angle)])])
+    to_image = SimilarityTransform.from_estimate(TARGETS, eyes)
+    smooth = gaussian_filter(pixels.astype(float), max(0, (to_image.scale - 1) / 2), mode="nearest")
+    expected = warp(smooth, to_image, output_shape=(147, 108), order=1, mode="edge")
+    assert np.abs(register(pixels, eyes, TARGETS, [108, 147]) - expected).max() < 0.52
+
+
+@pytest.mark.parametrize(("far", "corner"), [(-5000, 0), (5000, -1)])
+def test_crop_far_outside_the_image_repeats_the_nearest_pixel(far, corner):
+    assert np.all(register(PIXELS, TARGETS + far, TARGETS, [108, 147]) == PIXELS[corner, corner])
 
 
 def test_shrinking_does_not_alias():

@@ -31,7 +31,9 @@ def usage(project, classifier):
     return [{key: float(read_tsv(file)[0][key]) for key in ("s", "max_rss", "cpu_time")} for file in files]
 
 
-def test_one_process_serves_all_jobs_and_each_finds_it_fresh_and_has_its_own_figures(project):
+def test_one_process_serves_all_jobs_and_each_finds_it_fresh_and_has_its_own_figures(project, monkeypatch):
+    (temporary := project.folder / "tmp").mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
     busy = "np.ones(50_000_000); import time; end = time.process_time() + 1\nwhile time.process_time() < end: pass"
     with_probe(project, busy=busy, calm="")
     project.run(f"{FOLDS}/calm/0.h5", f"{FOLDS}/calm/1.h5", "--prioritize", f"{FOLDS}/busy/0.h5", "--cores=1")
@@ -43,6 +45,7 @@ def test_one_process_serves_all_jobs_and_each_finds_it_fresh_and_has_its_own_fig
     assert busy["s"] > 1 and busy["cpu_time"] > 0.9
     assert [fold["max_rss"] < busy["max_rss"] - 300 and fold["cpu_time"] < 0.5 for fold in calm] == [True, True]
     assert project.text("logs/expression/own/folds/lbp/calm/1.log").count("done in") == 1
+    assert list(temporary.glob("lvqflow*")) == []
 
 
 @pytest.mark.slow

@@ -60,7 +60,7 @@ def block_count(rows: int, features: int) -> int:
 
 @dataclass(frozen=True)
 class Blocks:
-    """Indexing reads rows. `take` and `mapped` read nothing, unless the table is one block."""
+    """Indexing reads rows. `take` and `mapped` read nothing, unless the table is small."""
 
     source: Source  # or a Dask array
     crew: Crew
@@ -99,7 +99,7 @@ class Blocks:
 
     def take(self, rows: np.ndarray) -> "Blocks":
         """By their numbers."""
-        if block_count(len(rows), self._width) == 1:
+        if block_count(len(rows), self._width) == 1 or (self.in_memory and self.size <= SMALL_VALUES):
             return Blocks(self[rows], self.crew)
         return replace(self, source=self.source[rows] if is_dask_array(self.source) else _View(self.source, rows))
 

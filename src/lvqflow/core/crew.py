@@ -28,6 +28,13 @@ def blas_threads() -> int:
     return min((pool["num_threads"] for pool in _blas().info()), default=1)
 
 
+def on_threads(tasks: Sequence["Delayed"], threads: int) -> list:
+    """Given a scheduler's name, Dask would first import `distributed`."""
+    from dask import compute, threaded
+
+    return list(compute(*tasks, scheduler=threaded.get, num_workers=threads, optimize_graph=False))
+
+
 @dataclass
 class Crew:
     """Threads of this process. `room` is how many bytes of a table it may hold, beyond the blocks at work."""
@@ -37,18 +44,16 @@ class Crew:
     before_a_task: Callable[[], None] = lambda: None  # it is called where the task runs
 
     def compute(self, tasks: Sequence["Delayed"]) -> list:
-        import dask
-
         with _blas().limit(limits=1):  # a product's rounding depends on its threads
-            return list(dask.compute(*tasks, scheduler="threads", num_workers=self.threads(), optimize_graph=False))
+            return on_threads(tasks, self.threads())
 
     def persist(self, tasks: Sequence["Delayed"], size: int) -> list["Delayed"]:
         """Tasks with the same results. Those take `size` bytes, and are worked out only once if there is room."""
         if size > self.room:
             return list(tasks)
-        import dask
+        from dask import persist, threaded
 
-        return list(dask.persist(*tasks, scheduler="threads", num_workers=self.threads(), optimize_graph=False))
+        return list(persist(*tasks, scheduler=threaded.get, num_workers=self.threads(), optimize_graph=False))
 
     def in_turn(self, tasks: Sequence["Delayed"]) -> Iterator:
         """Their results in order, of which only a few are held at a time."""

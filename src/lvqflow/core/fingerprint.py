@@ -17,7 +17,7 @@ from pathlib import Path
 import xxhash
 
 _PACKAGE = Path(__file__).parents[1]
-NUMERICAL_LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "scikit-image", "pillow", "pi-heif")
+NUMERICAL_LIBRARIES = ("numpy", "scipy", "numba", "scikit-learn", "pillow", "pi-heif")
 _INSTALLED = {"site-packages", "dist-packages"}
 
 

@@ -15,7 +15,7 @@ from lvqflow.storage.atomic import write_text
 
 CACHE_FOLDER = Path(".lvqflow-cache")
 # A file that changed this recently could change again within one tick of the file system's clock.
-_SETTLED_NS = 2_000_000_000
+_SETTLED_NS, _SETTLED_IN_WHOLE_SECONDS_NS = 100_000_000, 2_000_000_000
 
 
 class Digests:
@@ -32,7 +32,8 @@ class Digests:
         stamp, known = file_stamp(file), self._known.get(file)
         if known and known[0] == stamp:
             return known[1]
-        settled = time.time_ns() - os.stat(file).st_ctime_ns > _SETTLED_NS  # noqa: PTH116
+        changed = os.stat(file).st_ctime_ns  # noqa: PTH116
+        settled = time.time_ns() - changed > (_SETTLED_NS if changed % 10**9 else _SETTLED_IN_WHOLE_SECONDS_NS)
         content = file_digest(file)
         if settled:
             self._known[file] = [stamp, content]

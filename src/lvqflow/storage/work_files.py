@@ -5,11 +5,14 @@ A value is a dataclass of arrays, settings, plain values, lists and further data
 """
 
 from contextlib import AbstractContextManager
-from typing import Any, TypeVar
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from pydantic import ConfigDict, TypeAdapter
 
+from lvqflow.core.fingerprint import file_stamp
 from lvqflow.storage import hdf5
 from lvqflow.storage.atomic import StrPath
 
@@ -17,6 +20,7 @@ Value = TypeVar("Value")
 _VERSION = 1
 _ARRAY = "$array"
 _MOST_INLINE_VALUES = 500  # so few are read far more quickly from the metadata than from an array of their own
+_MOST_KEPT_BYTES = 1 << 24
 _adapters: dict[type, TypeAdapter[list[Any]]] = {}
 
 
@@ -30,6 +34,19 @@ def read(path: StrPath, kind: type[Value]) -> Value:
     with opened(path, kind) as file:
         [value] = _adapter(kind).validate_python([_with_arrays(file.metadata(), file)])
     return value
+
+
+def read_shared(path: StrPath, kind: type[Value]) -> Value:
+    """For a value that many jobs read, and none changes. A process keeps the last few, if they are small."""
+    file = Path(path).absolute()
+    if file.is_file() and file.stat().st_size <= _MOST_KEPT_BYTES:
+        return _kept(file, cast(type, kind), file_stamp(file))
+    return read(path, kind)
+
+
+@lru_cache(maxsize=4)
+def _kept(path: Path, kind: type, stamp: str) -> Any:
+    return read(path, kind)
 
 
 def create(path: StrPath, kind: type) -> AbstractContextManager[hdf5.Writer]:

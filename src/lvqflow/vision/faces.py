@@ -9,11 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from PIL import Image
-from scipy.ndimage import gaussian_filter
-from skimage.transform import SimilarityTransform, warp
 
 from lvqflow.core.preprocessing import LEAST_SCORE, NO_EYES, NO_FACE, SURE_SCORE, Registration, Sighting
 from lvqflow.vision.reading import UnusableImage, resized
+from lvqflow.vision.warping import register
 
 if TYPE_CHECKING:
     import dlib
@@ -221,29 +220,6 @@ def _sighting(face: Detection, turn: int, turned_shape: Sequence[int]) -> Sighti
     for _ in range(turn // 90):  # back, a quarter clockwise at a time
         left, top, right, bottom, width, height = height - bottom, left, height - top, right, height, width
     return Sighting(left, top, right, bottom, turn, round(face.score, 3))
-
-
-def register(pixels: np.ndarray, eyes: np.ndarray, targets: np.ndarray, size: Sequence[int]) -> np.ndarray:
-    """Turn, scale and shift a grey image so that `eyes` land on `targets`, both as rows of (x, y)."""
-    width, height = size
-    # As complex numbers, a similarity is z -> turn * z + shift. It maps the crop to the image.
-    source, target = eyes @ (1, 1j), targets @ (1, 1j)
-    turn = (source[1] - source[0]) / (target[1] - target[0])
-    shift = source[0] - turn * target[0]
-    sigma = max(0.0, (abs(turn) - 1) / 2)  # against aliasing, as in skimage.transform.resize
-
-    # Smooth only the part of the image that the crop can see.
-    corners = turn * np.array([0, width, 1j * height, width + 1j * height]) + shift
-    margin = 4 * sigma + 2
-    left, top = (max(0, int(axis.min() - margin)) for axis in (corners.real, corners.imag))
-    right, bottom = (max(1, int(axis.max() + margin) + 1) for axis in (corners.real, corners.imag))
-    part = gaussian_filter(pixels[top:bottom, left:right].astype(np.float32), sigma, mode="nearest")
-
-    crop_to_part = SimilarityTransform(
-        scale=abs(turn), rotation=np.angle(turn), translation=(shift.real - left, shift.imag - top)
-    )
-    crop = warp(part, crop_to_part, output_shape=(height, width), order=1, mode="edge", clip=False)
-    return np.rint(crop).astype(np.uint8)
 
 
 def jittered(eyes: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:

@@ -10,6 +10,7 @@ import sys
 import threading
 import time
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
@@ -97,11 +98,16 @@ class Pool:
         self._idle: list[Worker] = []
         self._lock = threading.Lock()
         self._interrupted = threading.Event()
-        self._expected: list[str] = []
+        self._wanted = Counter[str]()  # by module, how many more processes could use it
 
     def expect(self, modules: Iterable[str], processes: int) -> None:
-        """Before the first job. A process ends with the thread that started it, so call this from the main one."""
-        self._expected = list(dict.fromkeys(modules))
+        """Before the first job, with each module once for each job that needs it.
+
+        A process ends with the thread that started it, so call this from the main one.
+        """
+        with self._lock:
+            self._wanted = Counter(modules)
+            self._wanted.subtract(module for worker in self._idle for module in worker.modules)
         while len(self._idle) < processes:
             self._idle.insert(0, Worker(self._interrupted))
             self._prepare(self._idle[0])
@@ -110,7 +116,9 @@ class Pool:
     def worker(self, module: str) -> Iterator[tuple[Worker, int]]:
         """A worker for a function of that module, and its process's id. After an exception it is not used again."""
         worker, pid = self._living_worker(module)
-        worker.modules.add(module)
+        with self._lock:
+            self._wanted[module] -= module not in worker.modules
+            worker.modules.add(module)
         try:
             yield worker, pid
         except BaseException:
@@ -132,16 +140,19 @@ class Pool:
         self._interrupted.set()
 
     def _prepare_after(self, seconds: float, worker: Worker) -> None:
-        if not worker.modules.issuperset(self._expected):
+        if self._missing(worker):
             timer = threading.Timer(seconds, self._prepare, [worker])
             timer.daemon = True
             timer.start()
 
     def _prepare(self, worker: Worker) -> None:
         with self._lock, suppress(RuntimeError):  # it has died, or the run is over
-            missing = [module for module in self._expected if module not in worker.modules]
-            if missing and worker in self._idle and not worker.is_preparing():
+            if (missing := self._missing(worker)) and worker in self._idle and not worker.is_preparing():
+                self._wanted[missing[0]] -= 1
                 worker.prepare(missing[0]).add_done_callback(lambda _: self._prepare_after(0, worker))
+
+    def _missing(self, worker: Worker) -> list[str]:
+        return [module for module, count in self._wanted.copy().items() if count > 0 and module not in worker.modules]
 
     def _living_worker(self, module: str) -> tuple[Worker, int]:
         while not self._interrupted.is_set():

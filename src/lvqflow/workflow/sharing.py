@@ -1,7 +1,7 @@
 """What the running jobs leave of a machine: idle cores, which they may borrow, and memory for idle processes."""
 
+import atexit
 import math
-import os
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -39,10 +39,13 @@ class Ledger:
     def __init__(self) -> None:
         self._cores, self._megabytes = 0, math.inf
         self._running = list[tuple[int, float, float]]()  # threads, megabytes, and megabytes for each further thread
-        self._lock, self._file = threading.Lock(), tempfile.NamedTemporaryFile(prefix="lvqflow-")  # noqa: SIM115
+        self._lock, self._file = threading.Lock(), ""
 
     def open(self, cores: int, megabytes: float) -> None:
         self._cores, self._megabytes = cores, megabytes
+        file = tempfile.NamedTemporaryFile(prefix="lvqflow-")  # noqa: SIM115
+        atexit.register(file.close)  # which removes it
+        self._file = file.name
 
     def free_megabytes(self) -> float:
         """Beyond what the jobs have, or may borrow."""
@@ -56,7 +59,7 @@ class Ledger:
             self._running.append(entry)
             self._publish()
         try:
-            yield replace(grant, loans=self._file.name)
+            yield replace(grant, loans=self._file)
         finally:
             with self._lock:
                 self._running.remove(entry)
@@ -73,5 +76,6 @@ class Ledger:
         return max(0, int(min((self._cores - threads) / len(self._running), self._undeclared() / max(per_thread, 1))))
 
     def _publish(self) -> None:
-        with suppress(OSError):  # a full disk is reported by the write that matters
-            os.pwrite(self._file.fileno(), b"%*d" % (_DIGITS, self._loan()), 0)
+        # It may have no file. A full disk is reported by the write that matters.
+        with suppress(OSError), Path(self._file).open("r+b") as file:
+            file.write(b"%*d" % (_DIGITS, self._loan()))

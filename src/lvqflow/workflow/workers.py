@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from lvqflow.config.dask import Dask
 from lvqflow.core.blocks import SMALL_VALUES
-from lvqflow.core.crew import Cluster, Crew
+from lvqflow.core.crew import Cluster, Crew, on_threads
 from lvqflow.core.errors import InputError
 from lvqflow.core.plugins import Plugin, loaded_plugins
 from lvqflow.workflow.pool import end_with
@@ -84,10 +84,10 @@ class Workers(ExitStack):
         chunks = [items[start : start + size] for start in range(0, len(items), size)]
         tasks = [dask.delayed(partial(_map_chunk, function, chunk))() for chunk in chunks]
         if self._scheduler == "threads":
-            results = dask.compute(*tasks, scheduler="threads", num_workers=self._threads)
+            results = on_threads(tasks, self._threads)
         elif self._scheduler == "processes":
             try:
-                results = dask.compute(*tasks, scheduler="processes", pool=self._pool, chunksize=1)
+                results = list(dask.compute(*tasks, scheduler="processes", pool=self._pool, chunksize=1))
             except BrokenExecutor as error:
                 raise InputError(f"A worker process died, perhaps for lack of memory. {_RESUME}") from error
         else:

@@ -23,6 +23,7 @@ from lvqflow.core.samples import Doubt, Rows
 from lvqflow.storage import work_files
 from lvqflow.storage.digests import require_unchanged
 from lvqflow.storage.tsv import write_tsv
+from lvqflow.vision.faces import crop_face
 from lvqflow.vision.reading import UnusableImage, read_image, read_in_colour, resized
 
 PIXELS, THUMBNAILS = "pixels", "thumbnails"
@@ -84,8 +85,6 @@ def crop_record(cropping: Cropping, task: CropTask) -> _Record:
 def _cropped(cropping: Cropping, task: CropTask) -> _Record:
     if isinstance(cropping, Resizing):
         return {"crop": resized(read_in_colour(str(task.image), task.whites), cropping.size)}
-    from lvqflow.vision.faces import crop_face  # slow to import, and not needed when all is cached
-
     image = read_image(task.image, "L", whites=task.whites)
     face = crop_face(image, cropping, task.eyes, task.landmark_model)
     sighting = face.sighting.as_array() if face.sighting else NO_SIGHTING

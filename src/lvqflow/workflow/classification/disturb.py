@@ -13,8 +13,9 @@ from lvqflow.evaluation.protocols import AnyProtocol
 from lvqflow.evaluation.robustness import Disturbance
 from lvqflow.storage import work_files
 from lvqflow.storage.digests import require_unchanged
-from lvqflow.vision.faces import assumed_eyes, jittered, register
+from lvqflow.vision.faces import assumed_eyes, jittered
 from lvqflow.vision.reading import at_resolution, read_image
+from lvqflow.vision.warping import register
 from lvqflow.workflow.cache import Cache
 from lvqflow.workflow.classification.crops import PIXELS, Crops, read_pixels
 from lvqflow.workflow.classification.split import tested_rows, usable_splits

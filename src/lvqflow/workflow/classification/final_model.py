@@ -44,7 +44,7 @@ def fit_final(
     A model of images is calibrated on the splits' `results`, or without them on folds of its own training rows.
     `crops` is given for a set of face crops.
     """
-    roster, (preprocessing, names), answers = work_files.read(splits, Roster), read_origin(table), []
+    roster, (preprocessing, names), answers = work_files.read_shared(splits, Roster), read_origin(table), []
     rows, crew = roster.rows.take(roster.final), crew_for(classifier, table, workers)
     require_two_classes(rows)
     X = open_features(table, crew).take(roster.final)

@@ -79,4 +79,4 @@ def make_gram(table: str, gram: str) -> None:
 
 def read_gram(path: str) -> np.ndarray | None:
     """An empty path stands for a job that is given none."""
-    return work_files.read(path, SharedGram).matrix if path else None
+    return work_files.read_shared(path, SharedGram).matrix if path else None

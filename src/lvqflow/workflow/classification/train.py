@@ -52,11 +52,8 @@ def classify_split(
 
     A model to keep has to read new samples, so it is fitted on the vectors. Tuning and sweeps still use the `gram`.
     """
-    roster, split, key = (
-        work_files.read(splits, Roster),
-        read_split(splits, number),
-        (dataset, features, classifier.name),
-    )
+    roster, split = work_files.read_shared(splits, Roster), read_split(splits, number)
+    key = dataset, features, classifier.name
     training, test = roster.rows.take(split.train), roster.rows.take(split.test)
     if not len(test):
         nothing = as_predictions(key, number, split.test, Answers(*np.empty((3, 0))), np.empty(0, bool))

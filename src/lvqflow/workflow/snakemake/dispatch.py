@@ -28,7 +28,8 @@ _pool, ledger = Pool(), Ledger()
 _MEGABYTE = 2**20
 _SAMPLE_SECONDS = 1
 _IMPORTED_LATE = {  # by the jobs of these modules
-    "classification.registration": ["dask.delayed", "dask.threaded", "lvqflow.vision.faces", "numba"],
+    "classification.registration": ["dask.delayed", "dask.threaded", "numba", "scipy.ndimage"],
+    "classification.section": ["matplotlib.backends.backend_pdf", "matplotlib.backends.backend_svg"],
     "classification.train": ["numba", "scipy.optimize", "sklearn.svm"],
 }
 
@@ -60,9 +61,9 @@ def run_job(rule: str, input: Any, output: Any, params: Any, log: Any, threads: 
 
 def expect_jobs(functions: Iterable[str], processes: int) -> None:
     """Have so many processes import what these will need, whenever they are idle."""
-    modules = [Job.__module__]
-    for module in dict.fromkeys(function.partition(":")[0] for function in functions):
-        modules += [module, *_IMPORTED_LATE.get(module.removeprefix("lvqflow.workflow."), [])]
+    modules = list[str]()
+    for module in (function.partition(":")[0] for function in functions):
+        modules += [Job.__module__, module, *_IMPORTED_LATE.get(module.removeprefix("lvqflow.workflow."), [])]
     _pool.expect(modules, processes)
 
 
