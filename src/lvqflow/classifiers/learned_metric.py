@@ -13,6 +13,7 @@ from lvqflow.core.bounds import Count, NotNegative, Share, one_of
 from lvqflow.core.component import Cost
 from lvqflow.lvq.metrics import LocalMatrices, Matrix, MetricStart
 from lvqflow.lvq.online import OnlineSolver
+from lvqflow.lvq.projection import MOST_SAMPLES_FOR_AXES
 from lvqflow.lvq.variant import Variant
 
 if TYPE_CHECKING:
@@ -26,7 +27,6 @@ _LearningRate = Annotated[
     Share | None, Field(description=f"on-line, with a metric: the first step; null is {_LEARNING_RATE}")
 ]
 _AUTO = "auto is batch, unless an on-line setting is given"
-_AXES_ROWS = 2000  # the main axes come from a Gram or covariance matrix of so many at most
 
 
 class MetricLVQ(CostLVQ):
@@ -87,7 +87,7 @@ class MatrixLVQ(MetricLVQ):
         return partial(Matrix.start, rank=self.rank)
 
     def fit_cost(self, table: TableSize) -> Cost:
-        cost, sampled = super().fit_cost(table), min(table.rows, table.features, _AXES_ROWS)
+        cost, sampled = super().fit_cost(table), min(table.rows, table.features, MOST_SAMPLES_FOR_AXES)
         axes = 8 * sampled * (4 * sampled + 3 * table.features) / 1e6 if self.in_batch() else 0
         return replace(cost, megabytes=cost.megabytes + axes, minutes=min(self.rank, table.features) * cost.minutes)
 

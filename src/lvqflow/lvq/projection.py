@@ -9,7 +9,7 @@ from lvqflow.core.blocks import SMALL_VALUES, Blocks, Table, by_blocks
 from lvqflow.lvq.scaling import deviations, has_missing, present_moments
 
 _POWER_ROUNDS = 3
-_MOST_SAMPLES = 2000
+MOST_SAMPLES_FOR_AXES = 2000  # they come from a Gram or covariance matrix of so many at most
 _BLOCK_ROWS = 4096
 _ROUNDING = 1e-5  # of a singular value, as a share of the largest
 _MOST_FEATURES_FOR_COVARIANCE = 2000
@@ -21,7 +21,7 @@ def quick_projection(X: Table, prototypes: np.ndarray, rank: int, rng: np.random
     """Orthonormal rows, also from a single sample. For the on-line solver."""
     if rank >= X.shape[1]:
         return np.eye(X.shape[1], dtype=X.dtype)
-    sample = X[rng.permutation(len(X))[:_MOST_SAMPLES]]
+    sample = X[rng.permutation(len(X))[:MOST_SAMPLES_FOR_AXES]]
     sample -= sample.mean(axis=0)
     axes = rng.standard_normal((X.shape[1], rank)).astype(X.dtype)
     for _ in range(_POWER_ROUNDS):
@@ -67,8 +67,8 @@ class MainAxes:
     def axes(self) -> np.ndarray:
         """Rows by falling length, which is the data's deviation along them."""
         X, weights = self._X, self._weights
-        if min(X.shape) > _MOST_SAMPLES:
-            sampled = self._rng.permutation(len(X))[:_MOST_SAMPLES]
+        if min(X.shape) > MOST_SAMPLES_FOR_AXES:
+            sampled = self._rng.permutation(len(X))[:MOST_SAMPLES_FOR_AXES]
             X, weights = Blocks.of(X[sampled]), weights[sampled]
         roots = np.sqrt(weights / weights.sum())[:, None]
         if len(X) < X.shape[1]:

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
+from functools import partial
 from typing import TYPE_CHECKING
 
 from lvqflow.storage.atomic import StrPath, writing_text
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
 
+_writer = partial(csv.writer, delimiter="\t", lineterminator="\n")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
 
@@ -22,7 +24,7 @@ def write_tsv(path: StrPath, rows: Iterable[Mapping[str, object]], columns: Sequ
         rows = list(rows)
         columns = list(rows[0])
     with writing_text(path) as file:
-        lines = csv.writer(file, delimiter="\t", lineterminator="\n")
+        lines = _writer(file)
         lines.writerow(map(_cell, columns))
         lines.writerows(map(_cell, map(row.get, columns)) for row in rows)
 
@@ -34,7 +36,7 @@ def write_records(path: StrPath, kind: type["DataclassInstance"], records: Itera
 
 def tsv_line(values: Iterable[object]) -> str:
     text = io.StringIO()
-    csv.writer(text, delimiter="\t", lineterminator="\n").writerow(map(_cell, values))
+    _writer(text).writerow(map(_cell, values))
     return text.getvalue()
 
 

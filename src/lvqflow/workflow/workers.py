@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _LEAST_CHUNK_IMAGES, _CHUNKS_PER_CORE = 8, 8
-_BLOCK_IMAGES_PER_CORE, _SLOW_BLOCK_IMAGES_PER_CORE = 256, 128
+BLOCK_IMAGES_PER_CORE, _SLOW_BLOCK_IMAGES_PER_CORE = 256, 128
 _RESUME = "Run the workflow again: finished work is kept."
 
 
@@ -41,7 +41,7 @@ class Workers(ExitStack):
         self._settings, self._grant, self._threads = settings, grant, grant.threads
         self._scheduler = settings.scheduler
         self._cores = self._threads if self._scheduler in ("threads", "processes", "local") else settings.workers
-        self.block_size = _BLOCK_IMAGES_PER_CORE * max(self._cores, 2)
+        self.block_size = BLOCK_IMAGES_PER_CORE * max(self._cores, 2)
 
     def expect_slow_images(self) -> None:
         """Blocks get smaller, so that the progress bar moves and an interruption loses little."""

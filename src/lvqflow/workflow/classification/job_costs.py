@@ -16,8 +16,9 @@ from lvqflow.core.preprocessing import Registration
 from lvqflow.data.layouts.table import FEATURE_SET, NumberTable
 from lvqflow.workflow.classification.plan import DatasetPlan, shared_reducing
 from lvqflow.workflow.resources import Machine
+from lvqflow.workflow.workers import BLOCK_IMAGES_PER_CORE
 
-_IMAGES_PER_THREAD, _DETECTOR_MEGABYTES = 256, 50
+_DETECTOR_MEGABYTES = 50
 _BYTES_PER_ROW, _COLUMNS_IN_LEAK_CHECKS = 400, 560
 _USUAL_COMPONENTS = (400, 100, 50, 20)
 _IN_BLOCKS = "An LVQ classifier, such as rslvq, works in blocks instead."
@@ -33,7 +34,7 @@ class JobCosts:
     def registration(self) -> Cost:
         """Each thread has a block of crops, twice."""
         plan, (width, height) = self._plan, self._plan.cropping.size
-        crops = 2 * _IMAGES_PER_THREAD * width * height * (1 if isinstance(plan.cropping, Registration) else 3) / 1e6
+        crops = 2 * BLOCK_IMAGES_PER_CORE * width * height * (1 if isinstance(plan.cropping, Registration) else 3) / 1e6
         cost = Cost(100 + plan.rows / 150, plan.rows / 60, _DETECTOR_MEGABYTES + crops)
         return cost.reading(plan.rows, plan.preview.most_pixels())
 
@@ -41,7 +42,7 @@ class JobCosts:
         """Each thread has a block of crops, and four copies of its features."""
         plan, (width, height) = self._plan, self._plan.cropping.size
         cost = plan.extractors[features].cost(plan.rows)
-        block = _IMAGES_PER_THREAD * (3 * width * height + 4 * 4 * plan.length(features)) / 1e6
+        block = BLOCK_IMAGES_PER_CORE * (3 * width * height + 4 * 4 * plan.length(features)) / 1e6
         cost = replace(cost, megabytes_per_thread=cost.megabytes_per_thread + block)
         return cost.reading(plan.rows, plan.preview.most_pixels()) if plan.reads_pictures(features) else cost
 

@@ -79,4 +79,7 @@ def make_gram(table: str, gram: str) -> None:
 
 def read_gram(path: str) -> np.ndarray | None:
     """An empty path stands for a job that is given none."""
-    return work_files.read_shared(path, SharedGram).matrix if path else None
+    matrix = work_files.read_shared(path, SharedGram).matrix if path else None
+    if matrix is not None:
+        matrix.flags.writeable = False  # the next job may get the same array
+    return matrix
