@@ -3,6 +3,8 @@
 The jobs of a workflow that uses lvqflow as a module are left to Snakemake.
 """
 
+import atexit
+import gc
 import os
 import sys
 from collections import defaultdict
@@ -40,6 +42,9 @@ _AMOUNTS = ("mem", "disk", "runtime", "cpus_per_task", "tmpdir")  # what the mem
 
 def adapt(workflow: Any) -> None:
     _replace_the_dag(workflow)
+    if workflow.modifier.is_main_snakefile():
+        gc.freeze()  # searching Snakemake's libraries for garbage, now and at the end, would take half a second
+        atexit.register(gc.freeze)
     cores = workflow.resource_settings.cores
     if cores is None and workflow.modifier.is_main_snakefile():
         cores = available_cpu_count()  # in the default profile, `cores: all` would win over the user's own profile
