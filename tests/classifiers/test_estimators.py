@@ -213,6 +213,19 @@ def test_metric_finds_the_informative_feature(kind):
     np.testing.assert_array_equal(model.prototype_labels_[distances.argmin(axis=1)], model.predict(data))
 
 
+@pytest.mark.parametrize(("kind", "classes"), [(GLVQ, 5), (LVQ21, 2)])
+def test_many_rows_of_overlapping_classes_are_learned_almost_as_well_as_possible(kind, classes):
+    rng = np.random.default_rng(0)
+    means, mixing = rng.normal(size=(classes, 30)) / 10, rng.normal(size=(30, 30))
+    labels = rng.integers(classes, size=40_000)
+    hidden = means[labels] + rng.normal(size=(len(labels), 30))
+    bayes = np.mean(((hidden[:, None] - means) ** 2).sum(axis=2).argmin(axis=1) == labels)
+    data = hidden @ (mixing / 30**0.5 + np.eye(30) / 2)
+    model = kind(random_state=0).fit(data, labels)
+    assert not model.diverged_
+    assert model.score(data, labels) > bayes - 0.04
+
+
 def test_divergence_is_reported_and_leaves_a_usable_model():
     with pytest.warns(ConvergenceWarning, match="diverged"):
         model = LVQ21(window=1, learning_rate=0.5, random_state=0).fit(X[40:100], y[40:100])

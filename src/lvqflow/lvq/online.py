@@ -21,6 +21,7 @@ from lvqflow.lvq.variant import Rule, Variant
 _HALF_RATE_AFTER = 3000  # samples, in a stream
 _LEAST_PROGRESS = 0.01  # as a share of the mistakes
 _COOLING_PASSES = 5
+_MOST_ROWS_AT_FULL_RATE = 500  # for each prototype
 
 DIVERGED_AT = 10  # a prototype this many times further from the data's mean than the typical sample
 _WEIGHT_PER_TURN = 4  # times the mean weight
@@ -91,6 +92,8 @@ class OnlineSolver:
         if weights.max() > heaviest:  # in one step, a rare class's weight would throw the model about
             turns = np.where(weights > heaviest, np.ceil(weights / (_WEIGHT_PER_TURN * weights.mean())), 1)
             rows, weights = np.repeat(rows, turns.astype(np.int64)), weights / turns
+        if rule.drifts:  # a pass over a large table goes no further than one over a small one
+            decay *= min(1, _MOST_ROWS_AT_FULL_RATE * int(training.counts.sum()) / len(training.X))
         steps = np.minimum(self.learning_rate * decay * weights, 1)  # no step may pass its sample
         order, rates = training.rng.permutation(rows), steps * rule.rate_factor()
         return order, rates

@@ -19,6 +19,7 @@ class Rule:
     parameter: float = 0
     cost: CostFunction | None = None
     ignores_size: ClassVar[bool] = True  # it does the same if all distances are doubled
+    drifts: ClassVar[bool] = True  # where classes overlap, more steps carry the prototypes ever further out
 
     def at_scale(self, total_variance: float) -> Self:
         """The rule for data of this total variance."""
@@ -47,7 +48,7 @@ class SigmoidRule(Rule):
 class GaussianRule(Rule):
     """One whose parameter is the variance of Gaussians."""
 
-    ignores_size = False
+    ignores_size = drifts = False
 
     def rate_factor(self) -> float:
         """The strengths carry 1 / variance, which the rate cancels."""
