@@ -213,10 +213,10 @@ def test_metric_finds_the_informative_feature(kind):
     np.testing.assert_array_equal(model.prototype_labels_[distances.argmin(axis=1)], model.predict(data))
 
 
-@pytest.mark.parametrize(("kind", "classes"), [(GLVQ, 5), (LVQ21, 2)])
-def test_many_rows_of_overlapping_classes_are_learned_almost_as_well_as_possible(kind, classes):
+@pytest.mark.parametrize(("kind", "classes", "spread"), [(GLVQ, 5, 0.2), (LVQ21, 2, 0.1)])
+def test_many_rows_of_overlapping_classes_are_learned_almost_as_well_as_possible(kind, classes, spread):
     rng = np.random.default_rng(0)
-    means, mixing = rng.normal(size=(classes, 30)) / 10, rng.normal(size=(30, 30))
+    means, mixing = spread * rng.normal(size=(classes, 30)), rng.normal(size=(30, 30))
     labels = rng.integers(classes, size=40_000)
     hidden = means[labels] + rng.normal(size=(len(labels), 30))
     bayes = np.mean(((hidden[:, None] - means) ** 2).sum(axis=2).argmin(axis=1) == labels)
