@@ -10,13 +10,13 @@ IMAGE_JOBS = ("register", "features/lbp", "features/lbp_overlap")
 def main():
     usage = []
     for manifest in (rendered_faces(), rendered_faces("tenfold", subjects=950, images=12140)):
-        project = fresh("scale", {"expression": {"datasets": {"set": {"path": str(manifest)}}}})
+        project = fresh("scale", {"expression": {"datasets": {"set": {"path": str(manifest)}}, "sweeps": False}})
         project.run("--cores", "2", "expression_features")
         usage.append([job_usage(project, f"expression/set/{job}") for job in IMAGE_JOBS])
     for job, small, large in zip(IMAGE_JOBS, *np.array(usage), strict=True):
         show(job, "seconds", small[0], large[0], "MB", round(small[1]), round(large[1]), "ratios", *(large / small))
 
-    # The largest training jobs: the larger feature set, one fold with its sweeps, and the final model.
+    # The largest training jobs: the larger feature set, one fold, and the final model, which needs all folds.
     jobs = [
         job
         for name in ("rslvq", "lvq21", "svm")
