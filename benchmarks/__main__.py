@@ -4,6 +4,7 @@ import os
 import sys
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # before NumPy loads
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # else each process of a run would first compile our source
 
 from benchmarks import (
     beyond_memory,
