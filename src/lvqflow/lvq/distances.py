@@ -81,6 +81,27 @@ class Projected(Distances):
         return by_prototypes @ self._omega, by_samples.T @ self._X + by_prototypes.T @ self._W
 
 
+class Grouped(Distances):
+    """As `Mapped`, for complete samples, where each map has the same number of prototypes, which stand together."""
+
+    def __init__(self, X: np.ndarray, W: np.ndarray, omega: np.ndarray) -> None:
+        self._X, self._W, self._omega = X, W.reshape(len(omega), -1, W.shape[1]), omega
+        self._samples = (omega.reshape(-1, X.shape[1]) @ X.T).reshape(*omega.shape[:2], len(X))  # (maps, rank, samples)
+        self._prototypes = self._W @ omega.mT  # (maps, its prototypes, rank)
+        values = -2 * self._prototypes @ self._samples
+        values += np.einsum("mri,mri->mi", self._samples, self._samples)[:, None]
+        values += (self._prototypes**2).sum(axis=2, keepdims=True)
+        self.values = np.ascontiguousarray(np.maximum(values, 0).reshape(len(W), len(X)).T)
+
+    def gradients(self, slopes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        slopes = np.ascontiguousarray(slopes.T).reshape(*self._W.shape[:2], len(self._X))
+        by_samples = slopes.sum(axis=1, keepdims=True) * self._samples - self._prototypes.mT @ slopes
+        by_prototypes = slopes.sum(axis=2, keepdims=True) * self._prototypes - slopes @ self._samples.mT
+        through_samples = (by_samples.reshape(-1, len(self._X)) @ self._X).reshape(self._omega.shape)
+        by_omega = through_samples + by_prototypes.mT @ self._W
+        return 2 * (by_prototypes @ self._omega).reshape(-1, self._X.shape[1]), 2 * by_omega
+
+
 class Mapped(Distances):
     """|Omega (x - w)|^2, where prototype k has the map omega[owners[k]]. Maps are numbered as they first occur."""
 

@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from lvqflow.lvq.distances import Block, Distances, Mapped, Plain, Projected, Weighted
+from lvqflow.lvq.distances import Block, Distances, Grouped, Mapped, Plain, Projected, Weighted
 from lvqflow.lvq.online_loops import Epoch, present, present_matrices, present_relevances
 
 
@@ -214,7 +214,10 @@ class LocalMatrices(LearnedMetric):
         return replace(self, omega=np.concatenate([self.omega, added]), owners=np.array(owners))
 
     def measure(self, block: Block, W: np.ndarray) -> Distances:
-        return Mapped(block, W, self.omega.astype(W.dtype, copy=False), self.owners)
+        omega, each = self.omega.astype(W.dtype, copy=False), len(W) // len(self.omega)
+        if block.present is None and each > 1 and np.array_equal(self.owners, np.arange(len(omega)).repeat(each)):
+            return Grouped(block.X, W, omega)
+        return Mapped(block, W, omega, self.owners)
 
     def weigh(self, direction: np.ndarray, prototype: int) -> np.ndarray:
         omega = self.unscaled_omega()[self.owners[prototype]]
