@@ -24,6 +24,12 @@ SPLIT_RESULT = DATA + "work/folds/{features}/{classifier}/{fold}.h5"
 TRANSFER_RESULT = DATA + "work/transfer/{features}/{classifier}/{test}.h5"
 MODEL = DATA + "models/{features}/{classifier}.h5"
 SCORES = DATA + "work/scores.h5"
+DIAGNOSTICS = DATA + "work/diagnostics.h5"
+LEARNED = DATA + "work/learned.h5"
+NULL_SCORES = DATA + "work/permutations/{features}/{classifier}/{batch}.h5"
+PERMUTATION_TESTS = DATA + "work/permutation.h5"
+SMALLER_FITS = DATA + "work/learning_curve/{features}/{classifier}/{fold}.h5"
+LEARNING_CURVES = DATA + "work/learning_curves.h5"
 TRANSFER_SCORES = DATA + "work/transfer_scores.h5"
 TRANSFER_SECTION = "results/work/transfer/{comparison}.h5"
 
@@ -33,6 +39,7 @@ wildcard_constraints:
     comparison="expression|classification",
     disturbance="[^/]+",
     test="[^/]+",
+    batch="[0-9]+",
     reducing="[^/]+",
     rows="[0-9]+|final",
 
@@ -64,7 +71,13 @@ def faces_of(dataset):
 
 
 def results_of(dataset):
-    tables = ["summary.tsv", "transfer.tsv"] if dataset.test_on else ["summary.tsv"]
+    wanted = {
+        "transfer.tsv": dataset.test_on,
+        "relevances.tsv": not dataset.has_images,
+        "permutation.tsv": dataset.study.permutations,
+        "learning_curve.tsv": dataset.study.learning_curve,
+    }
+    tables = ["summary.tsv", "roc.tsv", *(table for table, is_wanted in wanted.items() if is_wanted)]
     return expand(DATA + "{table}", data=dataset.folder, table=tables) + models_of(dataset)
 
 
@@ -74,6 +87,7 @@ def crops_of(dataset):
 
 for comparison in settings.comparisons():
     SECTIONS += [f"results/{dataset.folder}/work/section.h5" for dataset in plan.of_study(comparison)]
+    TABLES_BESIDE += [f"results/{dataset.folder}/roc.tsv" for dataset in plan.of_study(comparison)]
     if any(dataset.test_on for dataset in plan.of_study(comparison)):
         SECTIONS += expand(TRANSFER_SECTION, comparison=comparison)
 
@@ -127,3 +141,4 @@ if settings.classification:
 include: "features.smk"
 include: "training.smk"
 include: "scores.smk"
+include: "evidence.smk"

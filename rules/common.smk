@@ -14,6 +14,7 @@ SEED = settings.seed
 MOST_THREADS = 8  # Snakemake lowers this to the cores that it has
 PLOTTING = version("matplotlib")
 SECTIONS = []  # of the report; each study adds its own
+TABLES_BESIDE = []  # those that no section may need
 
 
 wildcard_constraints:

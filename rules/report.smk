@@ -7,6 +7,7 @@ tidy_console(workflow, REPORT, HEADLINE)
 use rule job as report with:
     """Bind the sections into one page, and write out their figures and tables."""
     input:
+        TABLES_BESIDE,
         sections=SECTIONS,
     output:
         page=report(str(REPORT), caption="../workflow/report/report.rst", category="Report"),

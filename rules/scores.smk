@@ -17,6 +17,14 @@ def shown_in_the_report(wildcards):
         files["models"] = models_of(dataset)
     if dataset.has_images and settings.photographs:
         files["photographs"] = CROPS
+    if dataset.shows_diagnostics:
+        files["diagnostics"] = DIAGNOSTICS
+    if not dataset.has_images:
+        files["learned"] = LEARNED
+    if dataset.study.permutations:
+        files["permutations"] = PERMUTATION_TESTS
+    if dataset.study.learning_curve:
+        files["learning_curves"] = LEARNING_CURVES
     return files
 
 
@@ -58,6 +66,7 @@ use rule job as aggregate_expression with:
         breakdown=DATA + "breakdown.tsv",
         sweeps=DATA + "sweeps.tsv",
         robustness=DATA + "robustness.tsv",
+        choices=DATA + "choices.tsv",
         scores=SCORES,
     pathvars:
         job="{data}/aggregate",
@@ -67,7 +76,8 @@ use rule job as aggregate_expression with:
         call=call(
             "classification.aggregate:aggregate_splits",
             feature_names=lambda w: list(plan(w).features.values()),
-            classifier_names=lambda w: [classifier.name for classifier in plan(w).study.classifiers],
+            classifier_names=lambda w: [classifier.name for classifier in plan(w).classifiers.values()],
+            metric=lambda w: plan(w).study.metric,
             seed=SEED,
         ),
 
@@ -114,6 +124,7 @@ use rule job as report_expression with:
             cropping=lambda w: plan(w).cropping if plan(w).has_images else None,
             detected=lambda w: plan(w).preview.needs_detection,
             unused=lambda w: plan(w).preview.unused,
+            positive=lambda w: plan(w).positive,
         ),
 
 
@@ -132,6 +143,6 @@ use rule job as report_transfer with:
             "classification.section:write_transfer_section",
             study=lambda w: w.comparison,
             extractors=lambda w: settings.comparisons()[w.comparison].features,
-            classifiers=lambda w: settings.comparisons()[w.comparison].classifiers,
+            classifiers=lambda w: settings.comparisons()[w.comparison].all_classifiers(),
             synthetic=lambda w: [each.name for each in plan.of_study(w.comparison) if each.layout.synthetic],
         ),

@@ -135,7 +135,10 @@ use rule job as classify with:
             disturbances=lambda w: list(plan(w).disturbances.values()),
             seed=SEED,
             calibrates=lambda w: plan(w).calibrates_on_splits(plan.classifier(w)),
+            aim=plan.aim,
             keeps_model=lambda w: plan(w).keeps_tested(plan.classifier(w)),
+            reads_model=lambda w: not plan(w).has_images,
+            shuffles_columns=lambda w: not plan(w).has_images and plan(w).study.importances,
         ),
 
 
@@ -160,6 +163,7 @@ use rule job as transfer with:
             test=lambda w: test_set(w).name,
             features=feature_name,
             classifier=plan.classifier,
+            aim=plan.aim,
             seed=SEED,
         ),
 
@@ -178,4 +182,10 @@ use rule job as final_model with:
     resources:
         **needs(lambda w: costs(w).final_model(w.features, plan.classifier(w))),
     params:
-        call=call("classification.final_model:fit_final", refusal=too_large, classifier=plan.classifier, seed=SEED),
+        call=call(
+            "classification.final_model:fit_final",
+            refusal=too_large,
+            classifier=plan.classifier,
+            aim=plan.aim,
+            seed=SEED,
+        ),

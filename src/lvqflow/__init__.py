@@ -19,11 +19,17 @@ _MODULES = {
 
 def __getattr__(name: str) -> object:
     if name == "__all__":
-        return [*sorted(_variants()), "CLVQ", *_MODULES, "theory"]
+        return [*sorted(_variants()), "AutoLVQ", "CLVQ", *_MODULES, "theory"]
     if name in _MODULES:
         return resolve_name(f"lvqflow.{_MODULES[name]}:{name}")
     if name == "theory":
         return resolve_name("lvqflow.theory:")
+    if name == "AutoLVQ":
+        from lvqflow.classifiers.auto import AutoLVQ
+        from lvqflow.classifiers.estimators import estimator_class
+        from lvqflow.classifiers.estimators.auto import AutoEstimator
+
+        return estimator_class(AutoLVQ, AutoEstimator)
     if name == "CLVQ":
         from lvqflow.classifiers.estimators import estimator_class
         from lvqflow.lifelong.clvq import CLVQ

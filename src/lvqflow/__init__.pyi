@@ -9,6 +9,7 @@ from lvqflow.classifiers.estimators.lvq import MatrixEstimator
 from lvqflow.classifiers.estimators.lvq import MetricEstimator
 from lvqflow.classifiers.estimators.lvq import LocalMatrixEstimator
 from lvqflow.classifiers.estimators.lvq import SoftEstimator
+from lvqflow.classifiers.estimators.auto import AutoEstimator
 from lvqflow.lifelong.estimator import CLVQEstimator
 from lvqflow.inference.displays import DiscriminantDisplay as DiscriminantDisplay
 from lvqflow.inference.image_features import ImageFeatures as ImageFeatures
@@ -112,6 +113,13 @@ class RSLVQ(SoftEstimator):
         learning_rate: float = 0.05, schedule: str = 'falling', patience: int | None = None, solver: str = 'online',
         max_iter: int = 1000, tol: float = 0.001, softness: float = 0.05, class_weight: ClassWeight = None,
         initial_prototypes: ArrayLike | None = None, random_state: RandomState = None
+    ) -> None: ...
+
+class AutoLVQ(AutoEstimator):
+    """LVQ that chooses its own metric, prototypes per class and penalty, by inner validation."""
+    def __init__(self, *,
+        scoring: str = 'accuracy', max_prototypes: int = 27, inner_folds: int = 3, scale: bool = True,
+        class_weight: ClassWeight = None, random_state: RandomState = None
     ) -> None: ...
 
 class CLVQ(CLVQEstimator):

@@ -56,3 +56,18 @@ def blobs(classes, samples=90, features=12):
     rng = np.random.default_rng(0)
     y = np.arange(samples) % classes
     return 50 + 7 * (rng.normal(size=(samples, features)) + 0.6 * rng.normal(size=(classes, features))[y]), y
+
+
+def cohort(seed, shift=1.2, subjects=60, visits=3, columns=25):
+    """Synthetic patients with several rows each, in mixed units. The ill are `shift` deviations off in two markers.
+
+    Returns the table, and the markers' names. Most of a column's variance lies between the subjects.
+    """
+    rng = np.random.default_rng(seed)
+    subject, markers = np.repeat(np.arange(subjects), visits), rng.choice(columns, 2, replace=False)
+    is_ill = subject % 5 < 2
+    X = 0.8 * rng.normal(size=(subjects, columns))[subject] + 0.6 * rng.normal(size=(len(subject), columns))
+    X[:, markers] += np.outer(is_ill, [shift, -shift])
+    X = (X + rng.uniform(3, 9, columns)) * 10.0 ** rng.integers(-3, 4, columns)
+    text = {"subject": [f"p{each:02}" for each in subject], "label": np.where(is_ill, "ill", "well")}
+    return pd.DataFrame(text | {f"x{c}": X[:, c] for c in range(columns)}), {f"x{c}" for c in markers}

@@ -244,782 +244,877 @@ $defs:
         type: array
         x-allowed: 'a list of presets, or of {preset: ..., name: ..., setting: value}'
       classifiers:
-        default:
-        - {preset: rslvq, scale: true}
-        - {preset: svm, scale: true}
-        description: each is run on each feature set
-        items:
-          anyOf:
-          - enum: [rslvq, mrslvq, lmrslvq, lvq1, lvq21, lfm, glvq, grlvq, gmlvq, lgmlvq, svm, sklearn]
-          - additionalProperties: false
-            description: Robust soft LVQ (Seo & Obermayer).
-            properties:
-              preset: {const: rslvq}
-              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
-              tune:
-                anyOf:
-                - {type: boolean}
-                - additionalProperties:
-                    items: {}
-                    minItems: 1
-                    type: array
+        anyOf:
+        - items:
+            anyOf:
+            - enum: [rslvq, mrslvq, lmrslvq, lvq1, lvq21, lfm, glvq, grlvq, gmlvq, lgmlvq, auto_lvq, svm, logistic_regression,
+                sklearn]
+            - additionalProperties: false
+              description: Robust soft LVQ (Seo & Obermayer).
+              properties:
+                preset: {const: rslvq}
+                name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+                tune:
+                  anyOf:
+                  - {type: boolean}
+                  - additionalProperties:
+                      items: {}
+                      minItems: 1
+                      type: array
+                    type: object
+                  default: false
+                  description: true tries the preset's own grid, but for the settings that are given
+                  x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+                inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+                reduce:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: train on so many principal components, fitted on the training rows
+                scale:
+                  anyOf:
+                  - {type: boolean}
+                  - {type: 'null'}
+                  default: null
+                  description: standardise each feature by the training rows; null does so for a table's columns alone
+                class_weight:
+                  anyOf:
+                  - {const: balanced, type: string}
+                  - additionalProperties: {exclusiveMinimum: 0, type: number}
+                    type: object
+                  - {type: 'null'}
+                  default: null
+                  description: how much a sample of each class counts; balanced gives all classes the same total
+                  x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+                prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
+                  maximum: 1000000, minimum: 1, type: integer}
+                epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', maximum: 1000000,
+                  minimum: 0, type: integer}
+                learning_rate: {default: 0.05, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
+                  maximum: 1, type: number}
+                schedule:
+                  default: falling
+                  description: 'on-line: what the rate does; a constant one follows a stream that changes'
+                  enum: [falling, constant]
+                  type: string
+                patience:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: 'on-line: stop once this many passes did no better than as many before them'
+                solver:
+                  default: online
+                  description: sample by sample, or L-BFGS
+                  enum: [online, batch]
+                  type: string
+                max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1,
+                  type: integer}
+                tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0,
+                  type: number}
+                softness: {default: 0.05, description: 'the Gaussians'' variance, as a share of the data''s total variance',
+                  exclusiveMinimum: 0, type: number}
+              type: object
+            - additionalProperties: false
+              description: Matrix RSLVQ (Schneider, Biehl & Hammer).
+              properties:
+                preset: {const: mrslvq}
+                name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+                tune:
+                  anyOf:
+                  - {type: boolean}
+                  - additionalProperties:
+                      items: {}
+                      minItems: 1
+                      type: array
+                    type: object
+                  default: false
+                  description: true tries the preset's own grid, but for the settings that are given
+                  x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+                inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+                reduce:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: train on so many principal components, fitted on the training rows
+                scale: {default: true, description: standardise each feature by the training rows, type: boolean}
+                class_weight:
+                  anyOf:
+                  - {const: balanced, type: string}
+                  - additionalProperties: {exclusiveMinimum: 0, type: number}
+                    type: object
+                  - {type: 'null'}
+                  default: null
+                  description: how much a sample of each class counts; balanced gives all classes the same total
+                  x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+                prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
+                  maximum: 1000000, minimum: 1, type: integer}
+                epochs:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 0, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: 'on-line, with a metric: the passes; null is 20'
+                learning_rate:
+                  anyOf:
+                  - {exclusiveMinimum: 0, maximum: 1, type: number}
+                  - {type: 'null'}
+                  default: null
+                  description: 'on-line, with a metric: the first step; null is 0.02'
+                schedule:
+                  default: falling
+                  description: 'on-line: what the rate does; a constant one follows a stream that changes'
+                  enum: [falling, constant]
+                  type: string
+                patience:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: 20
+                  description: 'on-line: stop once this many passes did no better than as many before them'
+                solver:
+                  default: auto
+                  description: 'with a metric: auto is batch, unless an on-line setting is given'
+                  enum: [auto, online, batch]
+                  type: string
+                max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1,
+                  type: integer}
+                tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0,
+                  type: number}
+                metric_learning_rate:
+                  anyOf:
+                  - {exclusiveMinimum: 0, maximum: 1, type: number}
+                  - {type: 'null'}
+                  default: null
+                  description: 'on-line: the metric''s first step; null is 0.2'
+                penalty: {default: 5.0, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
+                  type: number}
+                rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', maximum: 1000000,
+                  minimum: 1, type: integer}
+              type: object
+            - additionalProperties: false
+              description: Local matrix RSLVQ (Schneider, Biehl & Hammer).
+              properties:
+                preset: {const: lmrslvq}
+                name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+                tune:
+                  anyOf:
+                  - {type: boolean}
+                  - additionalProperties:
+                      items: {}
+                      minItems: 1
+                      type: array
+                    type: object
+                  default: false
+                  description: true tries the preset's own grid, but for the settings that are given
+                  x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+                inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+                reduce:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: train on so many principal components, fitted on the training rows
+                scale: {default: true, description: standardise each feature by the training rows, type: boolean}
+                class_weight:
+                  anyOf:
+                  - {const: balanced, type: string}
+                  - additionalProperties: {exclusiveMinimum: 0, type: number}
+                    type: object
+                  - {type: 'null'}
+                  default: null
+                  description: how much a sample of each class counts; balanced gives all classes the same total
+                  x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+                prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
+                  maximum: 1000000, minimum: 1, type: integer}
+                epochs:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 0, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: 'on-line, with a metric: the passes; null is 20'
+                learning_rate:
+                  anyOf:
+                  - {exclusiveMinimum: 0, maximum: 1, type: number}
+                  - {type: 'null'}
+                  default: null
+                  description: 'on-line, with a metric: the first step; null is 0.02'
+                schedule:
+                  default: falling
+                  description: 'on-line: what the rate does; a constant one follows a stream that changes'
+                  enum: [falling, constant]
+                  type: string
+                patience:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: 20
+                  description: 'on-line: stop once this many passes did no better than as many before them'
+                solver:
+                  default: auto
+                  description: 'with a metric: auto is batch, unless an on-line setting is given'
+                  enum: [auto, online, batch]
+                  type: string
+                max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1,
+                  type: integer}
+                tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0,
+                  type: number}
+                metric_learning_rate:
+                  anyOf:
+                  - {exclusiveMinimum: 0, maximum: 1, type: number}
+                  - {type: 'null'}
+                  default: null
+                  description: 'on-line: the metric''s first step; null is 0.2'
+                penalty: {default: 5.0, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
+                  type: number}
+                rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', maximum: 1000000,
+                  minimum: 1, type: integer}
+                matrix_per:
+                  default: class
+                  description: who has a matrix
+                  enum: [class, prototype]
+                  type: string
+              type: object
+            - additionalProperties: false
+              description: Kohonen's LVQ1.
+              properties:
+                preset: {const: lvq1}
+                name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+                tune:
+                  anyOf:
+                  - {type: boolean}
+                  - additionalProperties:
+                      items: {}
+                      minItems: 1
+                      type: array
+                    type: object
+                  default: false
+                  description: true tries the preset's own grid, but for the settings that are given
+                  x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+                inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+                reduce:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: train on so many principal components, fitted on the training rows
+                scale:
+                  anyOf:
+                  - {type: boolean}
+                  - {type: 'null'}
+                  default: null
+                  description: standardise each feature by the training rows; null does so for a table's columns alone
+                class_weight:
+                  anyOf:
+                  - {const: balanced, type: string}
+                  - additionalProperties: {exclusiveMinimum: 0, type: number}
+                    type: object
+                  - {type: 'null'}
+                  default: null
+                  description: how much a sample of each class counts; balanced gives all classes the same total
+                  x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+                prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
+                  maximum: 1000000, minimum: 1, type: integer}
+                epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', maximum: 1000000,
+                  minimum: 0, type: integer}
+                learning_rate: {default: 0.002, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
+                  maximum: 1, type: number}
+                schedule:
+                  default: falling
+                  description: 'on-line: what the rate does; a constant one follows a stream that changes'
+                  enum: [falling, constant]
+                  type: string
+                patience:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: 20
+                  description: 'on-line: stop once this many passes did no better than as many before them'
+              type: object
+            - additionalProperties: false
+              description: Kohonen's LVQ2.1.
+              properties:
+                preset: {const: lvq21}
+                name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+                tune:
+                  anyOf:
+                  - {type: boolean}
+                  - additionalProperties:
+                      items: {}
+                      minItems: 1
+                      type: array
+                    type: object
+                  default: false
+                  description: true tries the preset's own grid, but for the settings that are given
+                  x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+                inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+                reduce:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: train on so many principal components, fitted on the training rows
+                scale:
+                  anyOf:
+                  - {type: boolean}
+                  - {type: 'null'}
+                  default: null
+                  description: standardise each feature by the training rows; null does so for a table's columns alone
+                class_weight:
+                  anyOf:
+                  - {const: balanced, type: string}
+                  - additionalProperties: {exclusiveMinimum: 0, type: number}
+                    type: object
+                  - {type: 'null'}
+                  default: null
+                  description: how much a sample of each class counts; balanced gives all classes the same total
+                  x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+                prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
+                  maximum: 1000000, minimum: 1, type: integer}
+                epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', maximum: 1000000,
+                  minimum: 0, type: integer}
+                learning_rate: {default: 0.01, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
+                  maximum: 1, type: number}
+                schedule:
+                  default: falling
+                  description: 'on-line: what the rate does; a constant one follows a stream that changes'
+                  enum: [falling, constant]
+                  type: string
+                patience:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: 'on-line: stop once this many passes did no better than as many before them'
+                window: {default: 0.05, description: how near the border a sample must be to count; 1 is no window, exclusiveMinimum: 0,
+                  maximum: 1, type: number}
+              type: object
+            - additionalProperties: false
+              description: Learning from mistakes.
+              properties:
+                preset: {const: lfm}
+                name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+                tune:
+                  anyOf:
+                  - {type: boolean}
+                  - additionalProperties:
+                      items: {}
+                      minItems: 1
+                      type: array
+                    type: object
+                  default: false
+                  description: true tries the preset's own grid, but for the settings that are given
+                  x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+                inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+                reduce:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: train on so many principal components, fitted on the training rows
+                scale:
+                  anyOf:
+                  - {type: boolean}
+                  - {type: 'null'}
+                  default: null
+                  description: standardise each feature by the training rows; null does so for a table's columns alone
+                class_weight:
+                  anyOf:
+                  - {const: balanced, type: string}
+                  - additionalProperties: {exclusiveMinimum: 0, type: number}
+                    type: object
+                  - {type: 'null'}
+                  default: null
+                  description: how much a sample of each class counts; balanced gives all classes the same total
+                  x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+                prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
+                  maximum: 1000000, minimum: 1, type: integer}
+                epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', maximum: 1000000,
+                  minimum: 0, type: integer}
+                learning_rate: {default: 0.02, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
+                  maximum: 1, type: number}
+                schedule:
+                  default: falling
+                  description: 'on-line: what the rate does; a constant one follows a stream that changes'
+                  enum: [falling, constant]
+                  type: string
+                patience:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: 20
+                  description: 'on-line: stop once this many passes did no better than as many before them'
+              type: object
+            - additionalProperties: false
+              description: Generalised LVQ (Sato & Yamada).
+              properties:
+                preset: {const: glvq}
+                name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+                tune:
+                  anyOf:
+                  - {type: boolean}
+                  - additionalProperties:
+                      items: {}
+                      minItems: 1
+                      type: array
+                    type: object
+                  default: false
+                  description: true tries the preset's own grid, but for the settings that are given
+                  x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+                inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+                reduce:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: train on so many principal components, fitted on the training rows
+                scale:
+                  anyOf:
+                  - {type: boolean}
+                  - {type: 'null'}
+                  default: null
+                  description: standardise each feature by the training rows; null does so for a table's columns alone
+                class_weight:
+                  anyOf:
+                  - {const: balanced, type: string}
+                  - additionalProperties: {exclusiveMinimum: 0, type: number}
+                    type: object
+                  - {type: 'null'}
+                  default: null
+                  description: how much a sample of each class counts; balanced gives all classes the same total
+                  x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+                prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
+                  maximum: 1000000, minimum: 1, type: integer}
+                epochs: {default: 15, description: 'on-line: the number of shuffled passes; 0 keeps the start', maximum: 1000000,
+                  minimum: 0, type: integer}
+                learning_rate: {default: 0.05, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
+                  maximum: 1, type: number}
+                schedule:
+                  default: falling
+                  description: 'on-line: what the rate does; a constant one follows a stream that changes'
+                  enum: [falling, constant]
+                  type: string
+                patience:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: 20
+                  description: 'on-line: stop once this many passes did no better than as many before them'
+                solver:
+                  default: online
+                  description: sample by sample, or L-BFGS
+                  enum: [online, batch]
+                  type: string
+                max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1,
+                  type: integer}
+                tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0,
+                  type: number}
+                steepness: {default: 15.0, description: 'the higher, the more learning keeps to the border', exclusiveMinimum: 0,
+                  type: number}
+              type: object
+            - additionalProperties: false
+              description: Generalised relevance LVQ (Hammer & Villmann).
+              properties:
+                preset: {const: grlvq}
+                name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+                tune:
+                  anyOf:
+                  - {type: boolean}
+                  - additionalProperties:
+                      items: {}
+                      minItems: 1
+                      type: array
+                    type: object
+                  default: false
+                  description: true tries the preset's own grid, but for the settings that are given
+                  x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+                inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+                reduce:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: train on so many principal components, fitted on the training rows
+                scale: {default: true, description: standardise each feature by the training rows, type: boolean}
+                class_weight:
+                  anyOf:
+                  - {const: balanced, type: string}
+                  - additionalProperties: {exclusiveMinimum: 0, type: number}
+                    type: object
+                  - {type: 'null'}
+                  default: null
+                  description: how much a sample of each class counts; balanced gives all classes the same total
+                  x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+                prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
+                  maximum: 1000000, minimum: 1, type: integer}
+                epochs:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 0, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: 'on-line, with a metric: the passes; null is 20'
+                learning_rate:
+                  anyOf:
+                  - {exclusiveMinimum: 0, maximum: 1, type: number}
+                  - {type: 'null'}
+                  default: null
+                  description: 'on-line, with a metric: the first step; null is 0.02'
+                schedule:
+                  default: falling
+                  description: 'on-line: what the rate does; a constant one follows a stream that changes'
+                  enum: [falling, constant]
+                  type: string
+                patience:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: 20
+                  description: 'on-line: stop once this many passes did no better than as many before them'
+                solver:
+                  default: auto
+                  description: 'with a metric: auto is batch, unless an on-line setting is given'
+                  enum: [auto, online, batch]
+                  type: string
+                max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1,
+                  type: integer}
+                tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0,
+                  type: number}
+                steepness: {default: 15.0, description: 'the higher, the more learning keeps to the border', exclusiveMinimum: 0,
+                  type: number}
+                metric_learning_rate:
+                  anyOf:
+                  - {exclusiveMinimum: 0, maximum: 1, type: number}
+                  - {type: 'null'}
+                  default: null
+                  description: 'on-line: the metric''s first step; null is 0.2'
+                penalty: {default: 1.5, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
+                  type: number}
+              type: object
+            - additionalProperties: false
+              description: Generalised matrix LVQ (Schneider, Biehl & Hammer).
+              properties:
+                preset: {const: gmlvq}
+                name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+                tune:
+                  anyOf:
+                  - {type: boolean}
+                  - additionalProperties:
+                      items: {}
+                      minItems: 1
+                      type: array
+                    type: object
+                  default: false
+                  description: true tries the preset's own grid, but for the settings that are given
+                  x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+                inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+                reduce:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: train on so many principal components, fitted on the training rows
+                scale: {default: true, description: standardise each feature by the training rows, type: boolean}
+                class_weight:
+                  anyOf:
+                  - {const: balanced, type: string}
+                  - additionalProperties: {exclusiveMinimum: 0, type: number}
+                    type: object
+                  - {type: 'null'}
+                  default: null
+                  description: how much a sample of each class counts; balanced gives all classes the same total
+                  x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+                prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
+                  maximum: 1000000, minimum: 1, type: integer}
+                epochs:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 0, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: 'on-line, with a metric: the passes; null is 20'
+                learning_rate:
+                  anyOf:
+                  - {exclusiveMinimum: 0, maximum: 1, type: number}
+                  - {type: 'null'}
+                  default: null
+                  description: 'on-line, with a metric: the first step; null is 0.02'
+                schedule:
+                  default: falling
+                  description: 'on-line: what the rate does; a constant one follows a stream that changes'
+                  enum: [falling, constant]
+                  type: string
+                patience:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: 20
+                  description: 'on-line: stop once this many passes did no better than as many before them'
+                solver:
+                  default: auto
+                  description: 'with a metric: auto is batch, unless an on-line setting is given'
+                  enum: [auto, online, batch]
+                  type: string
+                max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1,
+                  type: integer}
+                tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0,
+                  type: number}
+                steepness: {default: 15.0, description: 'the higher, the more learning keeps to the border', exclusiveMinimum: 0,
+                  type: number}
+                metric_learning_rate:
+                  anyOf:
+                  - {exclusiveMinimum: 0, maximum: 1, type: number}
+                  - {type: 'null'}
+                  default: null
+                  description: 'on-line: the metric''s first step; null is 0.2'
+                penalty: {default: 1.5, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
+                  type: number}
+                rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', maximum: 1000000,
+                  minimum: 1, type: integer}
+              type: object
+            - additionalProperties: false
+              description: Localised GMLVQ (Schneider, Biehl & Hammer).
+              properties:
+                preset: {const: lgmlvq}
+                name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+                tune:
+                  anyOf:
+                  - {type: boolean}
+                  - additionalProperties:
+                      items: {}
+                      minItems: 1
+                      type: array
+                    type: object
+                  default: false
+                  description: true tries the preset's own grid, but for the settings that are given
+                  x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+                inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+                reduce:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: train on so many principal components, fitted on the training rows
+                scale: {default: true, description: standardise each feature by the training rows, type: boolean}
+                class_weight:
+                  anyOf:
+                  - {const: balanced, type: string}
+                  - additionalProperties: {exclusiveMinimum: 0, type: number}
+                    type: object
+                  - {type: 'null'}
+                  default: null
+                  description: how much a sample of each class counts; balanced gives all classes the same total
+                  x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+                prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
+                  maximum: 1000000, minimum: 1, type: integer}
+                epochs:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 0, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: 'on-line, with a metric: the passes; null is 20'
+                learning_rate:
+                  anyOf:
+                  - {exclusiveMinimum: 0, maximum: 1, type: number}
+                  - {type: 'null'}
+                  default: null
+                  description: 'on-line, with a metric: the first step; null is 0.02'
+                schedule:
+                  default: falling
+                  description: 'on-line: what the rate does; a constant one follows a stream that changes'
+                  enum: [falling, constant]
+                  type: string
+                patience:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: 20
+                  description: 'on-line: stop once this many passes did no better than as many before them'
+                solver:
+                  default: auto
+                  description: 'with a metric: auto is batch, unless an on-line setting is given'
+                  enum: [auto, online, batch]
+                  type: string
+                max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1,
+                  type: integer}
+                tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0,
+                  type: number}
+                steepness: {default: 5.0, description: 'the higher, the more learning keeps to the border', exclusiveMinimum: 0,
+                  type: number}
+                metric_learning_rate:
+                  anyOf:
+                  - {exclusiveMinimum: 0, maximum: 1, type: number}
+                  - {type: 'null'}
+                  default: null
+                  description: 'on-line: the metric''s first step; null is 0.2'
+                penalty: {default: 5.0, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
+                  type: number}
+                rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', maximum: 1000000,
+                  minimum: 1, type: integer}
+                matrix_per:
+                  default: class
+                  description: who has a matrix
+                  enum: [class, prototype]
+                  type: string
+              type: object
+            - additionalProperties: false
+              description: LVQ that chooses its own metric, prototypes per class and penalty, by inner validation.
+              properties:
+                preset: {const: auto_lvq}
+                name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+                tune:
+                  anyOf:
+                  - {type: boolean}
+                  - additionalProperties:
+                      items: {}
+                      minItems: 1
+                      type: array
+                    type: object
+                  default: false
+                  description: true tries the preset's own grid, but for the settings that are given
+                  x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+                inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+                reduce:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: train on so many principal components, fitted on the training rows
+                scale: {default: true, description: standardise each feature by the training rows, type: boolean}
+                class_weight:
+                  anyOf:
+                  - {const: balanced, type: string}
+                  - additionalProperties: {exclusiveMinimum: 0, type: number}
+                    type: object
+                  - {type: 'null'}
+                  default: null
+                  description: how much a sample of each class counts; balanced gives all classes the same total
+                  x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+                max_prototypes: {default: 27, description: the most prototypes per class that it tries, maximum: 1000000,
+                  minimum: 1, type: integer}
+              type: object
+            - additionalProperties: false
+              properties:
+                preset: {const: svm}
+                name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+                tune:
+                  anyOf:
+                  - {type: boolean}
+                  - additionalProperties:
+                      items: {}
+                      minItems: 1
+                      type: array
+                    type: object
+                  default: false
+                  description: true tries the preset's own grid, but for the settings that are given
+                  x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+                inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+                reduce:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: train on so many principal components, fitted on the training rows
+                scale:
+                  anyOf:
+                  - {type: boolean}
+                  - {type: 'null'}
+                  default: null
+                  description: standardise each feature by the training rows; null does so for a table's columns alone
+                class_weight:
+                  anyOf:
+                  - {const: balanced, type: string}
+                  - additionalProperties: {exclusiveMinimum: 0, type: number}
+                    type: object
+                  - {type: 'null'}
+                  default: null
+                  description: how much a sample of each class counts; balanced gives all classes the same total
+                  x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+                C: {default: 10.0, description: 'the penalty on errors, for features of total variance 1', exclusiveMinimum: 0,
+                  type: number}
+              type: object
+            - additionalProperties: false
+              properties:
+                preset: {const: logistic_regression}
+                name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+                tune:
+                  anyOf:
+                  - {type: boolean}
+                  - additionalProperties:
+                      items: {}
+                      minItems: 1
+                      type: array
+                    type: object
+                  default: false
+                  description: true tries the preset's own grid, but for the settings that are given
+                  x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+                inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+                reduce:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: train on so many principal components, fitted on the training rows
+                C: {default: 1.0, description: 'the lower, the smaller its coefficients are kept', exclusiveMinimum: 0, type: number}
+                scale: {default: true, description: standardise each feature by the training rows, type: boolean}
+                class_weight:
+                  anyOf:
+                  - {const: balanced, type: string}
+                  - {type: 'null'}
+                  default: null
+                  description: balanced gives all classes the same total
+              type: object
+            - additionalProperties: false
+              properties:
+                preset: {const: sklearn}
+                name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+                tune:
+                  anyOf:
+                  - {type: boolean}
+                  - additionalProperties:
+                      items: {}
+                      minItems: 1
+                      type: array
+                    type: object
+                  default: false
+                  description: true tries the preset's own grid, but for the settings that are given
+                  x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+                inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+                reduce:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: train on so many principal components, fitted on the training rows
+                sklearn: {description: its class, minLength: 1, type: string, x-allowed: 'an import path, such as sklearn.svm.SVC'}
+                params:
+                  additionalProperties: true
+                  default: {}
+                  description: 'its arguments; one may be an estimator, as {sklearn: ..., params: ...}'
                   type: object
-                default: false
-                description: true tries the preset's own grid, but for the settings that are given
-                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
-              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
-              reduce:
-                anyOf:
-                - {maximum: 1000000, minimum: 1, type: integer}
-                - {type: 'null'}
-                default: null
-                description: train on so many principal components, fitted on the training rows
-              scale:
-                anyOf:
-                - {type: boolean}
-                - {type: 'null'}
-                default: null
-                description: standardise each feature by the training rows; null does so for a table's columns alone
-              class_weight:
-                anyOf:
-                - {const: balanced, type: string}
-                - additionalProperties: {exclusiveMinimum: 0, type: number}
-                  type: object
-                - {type: 'null'}
-                default: null
-                description: how much a sample of each class counts; balanced gives all classes the same total
-                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
-              prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                maximum: 1000000, minimum: 1, type: integer}
-              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', maximum: 1000000,
-                minimum: 0, type: integer}
-              learning_rate: {default: 0.05, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
-                maximum: 1, type: number}
-              schedule:
-                default: falling
-                description: 'on-line: what the rate does; a constant one follows a stream that changes'
-                enum: [falling, constant]
-                type: string
-              patience:
-                anyOf:
-                - {maximum: 1000000, minimum: 1, type: integer}
-                - {type: 'null'}
-                default: null
-                description: 'on-line: stop once this many passes did no better than as many before them'
-              solver:
-                default: online
-                description: sample by sample, or L-BFGS
-                enum: [online, batch]
-                type: string
-              max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
-              tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0, type: number}
-              softness: {default: 0.05, description: 'the Gaussians'' variance, as a share of the data''s total variance',
-                exclusiveMinimum: 0, type: number}
-            type: object
-          - additionalProperties: false
-            description: Matrix RSLVQ (Schneider, Biehl & Hammer).
-            properties:
-              preset: {const: mrslvq}
-              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
-              tune:
-                anyOf:
-                - {type: boolean}
-                - additionalProperties:
-                    items: {}
-                    minItems: 1
-                    type: array
-                  type: object
-                default: false
-                description: true tries the preset's own grid, but for the settings that are given
-                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
-              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
-              reduce:
-                anyOf:
-                - {maximum: 1000000, minimum: 1, type: integer}
-                - {type: 'null'}
-                default: null
-                description: train on so many principal components, fitted on the training rows
-              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
-              class_weight:
-                anyOf:
-                - {const: balanced, type: string}
-                - additionalProperties: {exclusiveMinimum: 0, type: number}
-                  type: object
-                - {type: 'null'}
-                default: null
-                description: how much a sample of each class counts; balanced gives all classes the same total
-                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
-              prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                maximum: 1000000, minimum: 1, type: integer}
-              epochs:
-                anyOf:
-                - {maximum: 1000000, minimum: 0, type: integer}
-                - {type: 'null'}
-                default: null
-                description: 'on-line, with a metric: the passes; null is 20'
-              learning_rate:
-                anyOf:
-                - {exclusiveMinimum: 0, maximum: 1, type: number}
-                - {type: 'null'}
-                default: null
-                description: 'on-line, with a metric: the first step; null is 0.02'
-              schedule:
-                default: falling
-                description: 'on-line: what the rate does; a constant one follows a stream that changes'
-                enum: [falling, constant]
-                type: string
-              patience:
-                anyOf:
-                - {maximum: 1000000, minimum: 1, type: integer}
-                - {type: 'null'}
-                default: 20
-                description: 'on-line: stop once this many passes did no better than as many before them'
-              solver:
-                default: auto
-                description: 'with a metric: auto is batch, unless an on-line setting is given'
-                enum: [auto, online, batch]
-                type: string
-              max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
-              tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0, type: number}
-              metric_learning_rate:
-                anyOf:
-                - {exclusiveMinimum: 0, maximum: 1, type: number}
-                - {type: 'null'}
-                default: null
-                description: 'on-line: the metric''s first step; null is 0.2'
-              penalty: {default: 5.0, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
-                type: number}
-              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', maximum: 1000000,
-                minimum: 1, type: integer}
-            type: object
-          - additionalProperties: false
-            description: Local matrix RSLVQ (Schneider, Biehl & Hammer).
-            properties:
-              preset: {const: lmrslvq}
-              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
-              tune:
-                anyOf:
-                - {type: boolean}
-                - additionalProperties:
-                    items: {}
-                    minItems: 1
-                    type: array
-                  type: object
-                default: false
-                description: true tries the preset's own grid, but for the settings that are given
-                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
-              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
-              reduce:
-                anyOf:
-                - {maximum: 1000000, minimum: 1, type: integer}
-                - {type: 'null'}
-                default: null
-                description: train on so many principal components, fitted on the training rows
-              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
-              class_weight:
-                anyOf:
-                - {const: balanced, type: string}
-                - additionalProperties: {exclusiveMinimum: 0, type: number}
-                  type: object
-                - {type: 'null'}
-                default: null
-                description: how much a sample of each class counts; balanced gives all classes the same total
-                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
-              prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                maximum: 1000000, minimum: 1, type: integer}
-              epochs:
-                anyOf:
-                - {maximum: 1000000, minimum: 0, type: integer}
-                - {type: 'null'}
-                default: null
-                description: 'on-line, with a metric: the passes; null is 20'
-              learning_rate:
-                anyOf:
-                - {exclusiveMinimum: 0, maximum: 1, type: number}
-                - {type: 'null'}
-                default: null
-                description: 'on-line, with a metric: the first step; null is 0.02'
-              schedule:
-                default: falling
-                description: 'on-line: what the rate does; a constant one follows a stream that changes'
-                enum: [falling, constant]
-                type: string
-              patience:
-                anyOf:
-                - {maximum: 1000000, minimum: 1, type: integer}
-                - {type: 'null'}
-                default: 20
-                description: 'on-line: stop once this many passes did no better than as many before them'
-              solver:
-                default: auto
-                description: 'with a metric: auto is batch, unless an on-line setting is given'
-                enum: [auto, online, batch]
-                type: string
-              max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
-              tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0, type: number}
-              metric_learning_rate:
-                anyOf:
-                - {exclusiveMinimum: 0, maximum: 1, type: number}
-                - {type: 'null'}
-                default: null
-                description: 'on-line: the metric''s first step; null is 0.2'
-              penalty: {default: 5.0, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
-                type: number}
-              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', maximum: 1000000,
-                minimum: 1, type: integer}
-              matrix_per:
-                default: class
-                description: who has a matrix
-                enum: [class, prototype]
-                type: string
-            type: object
-          - additionalProperties: false
-            description: Kohonen's LVQ1.
-            properties:
-              preset: {const: lvq1}
-              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
-              tune:
-                anyOf:
-                - {type: boolean}
-                - additionalProperties:
-                    items: {}
-                    minItems: 1
-                    type: array
-                  type: object
-                default: false
-                description: true tries the preset's own grid, but for the settings that are given
-                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
-              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
-              reduce:
-                anyOf:
-                - {maximum: 1000000, minimum: 1, type: integer}
-                - {type: 'null'}
-                default: null
-                description: train on so many principal components, fitted on the training rows
-              scale:
-                anyOf:
-                - {type: boolean}
-                - {type: 'null'}
-                default: null
-                description: standardise each feature by the training rows; null does so for a table's columns alone
-              class_weight:
-                anyOf:
-                - {const: balanced, type: string}
-                - additionalProperties: {exclusiveMinimum: 0, type: number}
-                  type: object
-                - {type: 'null'}
-                default: null
-                description: how much a sample of each class counts; balanced gives all classes the same total
-                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
-              prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                maximum: 1000000, minimum: 1, type: integer}
-              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', maximum: 1000000,
-                minimum: 0, type: integer}
-              learning_rate: {default: 0.002, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
-                maximum: 1, type: number}
-              schedule:
-                default: falling
-                description: 'on-line: what the rate does; a constant one follows a stream that changes'
-                enum: [falling, constant]
-                type: string
-              patience:
-                anyOf:
-                - {maximum: 1000000, minimum: 1, type: integer}
-                - {type: 'null'}
-                default: 20
-                description: 'on-line: stop once this many passes did no better than as many before them'
-            type: object
-          - additionalProperties: false
-            description: Kohonen's LVQ2.1.
-            properties:
-              preset: {const: lvq21}
-              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
-              tune:
-                anyOf:
-                - {type: boolean}
-                - additionalProperties:
-                    items: {}
-                    minItems: 1
-                    type: array
-                  type: object
-                default: false
-                description: true tries the preset's own grid, but for the settings that are given
-                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
-              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
-              reduce:
-                anyOf:
-                - {maximum: 1000000, minimum: 1, type: integer}
-                - {type: 'null'}
-                default: null
-                description: train on so many principal components, fitted on the training rows
-              scale:
-                anyOf:
-                - {type: boolean}
-                - {type: 'null'}
-                default: null
-                description: standardise each feature by the training rows; null does so for a table's columns alone
-              class_weight:
-                anyOf:
-                - {const: balanced, type: string}
-                - additionalProperties: {exclusiveMinimum: 0, type: number}
-                  type: object
-                - {type: 'null'}
-                default: null
-                description: how much a sample of each class counts; balanced gives all classes the same total
-                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
-              prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                maximum: 1000000, minimum: 1, type: integer}
-              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', maximum: 1000000,
-                minimum: 0, type: integer}
-              learning_rate: {default: 0.01, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
-                maximum: 1, type: number}
-              schedule:
-                default: falling
-                description: 'on-line: what the rate does; a constant one follows a stream that changes'
-                enum: [falling, constant]
-                type: string
-              patience:
-                anyOf:
-                - {maximum: 1000000, minimum: 1, type: integer}
-                - {type: 'null'}
-                default: null
-                description: 'on-line: stop once this many passes did no better than as many before them'
-              window: {default: 0.05, description: how near the border a sample must be to count; 1 is no window, exclusiveMinimum: 0,
-                maximum: 1, type: number}
-            type: object
-          - additionalProperties: false
-            description: Learning from mistakes.
-            properties:
-              preset: {const: lfm}
-              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
-              tune:
-                anyOf:
-                - {type: boolean}
-                - additionalProperties:
-                    items: {}
-                    minItems: 1
-                    type: array
-                  type: object
-                default: false
-                description: true tries the preset's own grid, but for the settings that are given
-                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
-              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
-              reduce:
-                anyOf:
-                - {maximum: 1000000, minimum: 1, type: integer}
-                - {type: 'null'}
-                default: null
-                description: train on so many principal components, fitted on the training rows
-              scale:
-                anyOf:
-                - {type: boolean}
-                - {type: 'null'}
-                default: null
-                description: standardise each feature by the training rows; null does so for a table's columns alone
-              class_weight:
-                anyOf:
-                - {const: balanced, type: string}
-                - additionalProperties: {exclusiveMinimum: 0, type: number}
-                  type: object
-                - {type: 'null'}
-                default: null
-                description: how much a sample of each class counts; balanced gives all classes the same total
-                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
-              prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                maximum: 1000000, minimum: 1, type: integer}
-              epochs: {default: 40, description: 'on-line: the number of shuffled passes; 0 keeps the start', maximum: 1000000,
-                minimum: 0, type: integer}
-              learning_rate: {default: 0.02, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
-                maximum: 1, type: number}
-              schedule:
-                default: falling
-                description: 'on-line: what the rate does; a constant one follows a stream that changes'
-                enum: [falling, constant]
-                type: string
-              patience:
-                anyOf:
-                - {maximum: 1000000, minimum: 1, type: integer}
-                - {type: 'null'}
-                default: 20
-                description: 'on-line: stop once this many passes did no better than as many before them'
-            type: object
-          - additionalProperties: false
-            description: Generalised LVQ (Sato & Yamada).
-            properties:
-              preset: {const: glvq}
-              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
-              tune:
-                anyOf:
-                - {type: boolean}
-                - additionalProperties:
-                    items: {}
-                    minItems: 1
-                    type: array
-                  type: object
-                default: false
-                description: true tries the preset's own grid, but for the settings that are given
-                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
-              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
-              reduce:
-                anyOf:
-                - {maximum: 1000000, minimum: 1, type: integer}
-                - {type: 'null'}
-                default: null
-                description: train on so many principal components, fitted on the training rows
-              scale:
-                anyOf:
-                - {type: boolean}
-                - {type: 'null'}
-                default: null
-                description: standardise each feature by the training rows; null does so for a table's columns alone
-              class_weight:
-                anyOf:
-                - {const: balanced, type: string}
-                - additionalProperties: {exclusiveMinimum: 0, type: number}
-                  type: object
-                - {type: 'null'}
-                default: null
-                description: how much a sample of each class counts; balanced gives all classes the same total
-                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
-              prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                maximum: 1000000, minimum: 1, type: integer}
-              epochs: {default: 15, description: 'on-line: the number of shuffled passes; 0 keeps the start', maximum: 1000000,
-                minimum: 0, type: integer}
-              learning_rate: {default: 0.05, description: 'on-line: the first pass''s step, as a share of x - w', exclusiveMinimum: 0,
-                maximum: 1, type: number}
-              schedule:
-                default: falling
-                description: 'on-line: what the rate does; a constant one follows a stream that changes'
-                enum: [falling, constant]
-                type: string
-              patience:
-                anyOf:
-                - {maximum: 1000000, minimum: 1, type: integer}
-                - {type: 'null'}
-                default: 20
-                description: 'on-line: stop once this many passes did no better than as many before them'
-              solver:
-                default: online
-                description: sample by sample, or L-BFGS
-                enum: [online, batch]
-                type: string
-              max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
-              tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0, type: number}
-              steepness: {default: 15.0, description: 'the higher, the more learning keeps to the border', exclusiveMinimum: 0,
-                type: number}
-            type: object
-          - additionalProperties: false
-            description: Generalised relevance LVQ (Hammer & Villmann).
-            properties:
-              preset: {const: grlvq}
-              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
-              tune:
-                anyOf:
-                - {type: boolean}
-                - additionalProperties:
-                    items: {}
-                    minItems: 1
-                    type: array
-                  type: object
-                default: false
-                description: true tries the preset's own grid, but for the settings that are given
-                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
-              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
-              reduce:
-                anyOf:
-                - {maximum: 1000000, minimum: 1, type: integer}
-                - {type: 'null'}
-                default: null
-                description: train on so many principal components, fitted on the training rows
-              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
-              class_weight:
-                anyOf:
-                - {const: balanced, type: string}
-                - additionalProperties: {exclusiveMinimum: 0, type: number}
-                  type: object
-                - {type: 'null'}
-                default: null
-                description: how much a sample of each class counts; balanced gives all classes the same total
-                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
-              prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                maximum: 1000000, minimum: 1, type: integer}
-              epochs:
-                anyOf:
-                - {maximum: 1000000, minimum: 0, type: integer}
-                - {type: 'null'}
-                default: null
-                description: 'on-line, with a metric: the passes; null is 20'
-              learning_rate:
-                anyOf:
-                - {exclusiveMinimum: 0, maximum: 1, type: number}
-                - {type: 'null'}
-                default: null
-                description: 'on-line, with a metric: the first step; null is 0.02'
-              schedule:
-                default: falling
-                description: 'on-line: what the rate does; a constant one follows a stream that changes'
-                enum: [falling, constant]
-                type: string
-              patience:
-                anyOf:
-                - {maximum: 1000000, minimum: 1, type: integer}
-                - {type: 'null'}
-                default: 20
-                description: 'on-line: stop once this many passes did no better than as many before them'
-              solver:
-                default: auto
-                description: 'with a metric: auto is batch, unless an on-line setting is given'
-                enum: [auto, online, batch]
-                type: string
-              max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
-              tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0, type: number}
-              steepness: {default: 15.0, description: 'the higher, the more learning keeps to the border', exclusiveMinimum: 0,
-                type: number}
-              metric_learning_rate:
-                anyOf:
-                - {exclusiveMinimum: 0, maximum: 1, type: number}
-                - {type: 'null'}
-                default: null
-                description: 'on-line: the metric''s first step; null is 0.2'
-              penalty: {default: 1.5, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
-                type: number}
-            type: object
-          - additionalProperties: false
-            description: Generalised matrix LVQ (Schneider, Biehl & Hammer).
-            properties:
-              preset: {const: gmlvq}
-              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
-              tune:
-                anyOf:
-                - {type: boolean}
-                - additionalProperties:
-                    items: {}
-                    minItems: 1
-                    type: array
-                  type: object
-                default: false
-                description: true tries the preset's own grid, but for the settings that are given
-                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
-              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
-              reduce:
-                anyOf:
-                - {maximum: 1000000, minimum: 1, type: integer}
-                - {type: 'null'}
-                default: null
-                description: train on so many principal components, fitted on the training rows
-              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
-              class_weight:
-                anyOf:
-                - {const: balanced, type: string}
-                - additionalProperties: {exclusiveMinimum: 0, type: number}
-                  type: object
-                - {type: 'null'}
-                default: null
-                description: how much a sample of each class counts; balanced gives all classes the same total
-                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
-              prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                maximum: 1000000, minimum: 1, type: integer}
-              epochs:
-                anyOf:
-                - {maximum: 1000000, minimum: 0, type: integer}
-                - {type: 'null'}
-                default: null
-                description: 'on-line, with a metric: the passes; null is 20'
-              learning_rate:
-                anyOf:
-                - {exclusiveMinimum: 0, maximum: 1, type: number}
-                - {type: 'null'}
-                default: null
-                description: 'on-line, with a metric: the first step; null is 0.02'
-              schedule:
-                default: falling
-                description: 'on-line: what the rate does; a constant one follows a stream that changes'
-                enum: [falling, constant]
-                type: string
-              patience:
-                anyOf:
-                - {maximum: 1000000, minimum: 1, type: integer}
-                - {type: 'null'}
-                default: 20
-                description: 'on-line: stop once this many passes did no better than as many before them'
-              solver:
-                default: auto
-                description: 'with a metric: auto is batch, unless an on-line setting is given'
-                enum: [auto, online, batch]
-                type: string
-              max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
-              tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0, type: number}
-              steepness: {default: 15.0, description: 'the higher, the more learning keeps to the border', exclusiveMinimum: 0,
-                type: number}
-              metric_learning_rate:
-                anyOf:
-                - {exclusiveMinimum: 0, maximum: 1, type: number}
-                - {type: 'null'}
-                default: null
-                description: 'on-line: the metric''s first step; null is 0.2'
-              penalty: {default: 1.5, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
-                type: number}
-              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', maximum: 1000000,
-                minimum: 1, type: integer}
-            type: object
-          - additionalProperties: false
-            description: Localised GMLVQ (Schneider, Biehl & Hammer).
-            properties:
-              preset: {const: lgmlvq}
-              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
-              tune:
-                anyOf:
-                - {type: boolean}
-                - additionalProperties:
-                    items: {}
-                    minItems: 1
-                    type: array
-                  type: object
-                default: false
-                description: true tries the preset's own grid, but for the settings that are given
-                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
-              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
-              reduce:
-                anyOf:
-                - {maximum: 1000000, minimum: 1, type: integer}
-                - {type: 'null'}
-                default: null
-                description: train on so many principal components, fitted on the training rows
-              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
-              class_weight:
-                anyOf:
-                - {const: balanced, type: string}
-                - additionalProperties: {exclusiveMinimum: 0, type: number}
-                  type: object
-                - {type: 'null'}
-                default: null
-                description: how much a sample of each class counts; balanced gives all classes the same total
-                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
-              prototypes_per_class: {default: 1, description: 'they start at the class''s mean, or by k-means within it',
-                maximum: 1000000, minimum: 1, type: integer}
-              epochs:
-                anyOf:
-                - {maximum: 1000000, minimum: 0, type: integer}
-                - {type: 'null'}
-                default: null
-                description: 'on-line, with a metric: the passes; null is 20'
-              learning_rate:
-                anyOf:
-                - {exclusiveMinimum: 0, maximum: 1, type: number}
-                - {type: 'null'}
-                default: null
-                description: 'on-line, with a metric: the first step; null is 0.02'
-              schedule:
-                default: falling
-                description: 'on-line: what the rate does; a constant one follows a stream that changes'
-                enum: [falling, constant]
-                type: string
-              patience:
-                anyOf:
-                - {maximum: 1000000, minimum: 1, type: integer}
-                - {type: 'null'}
-                default: 20
-                description: 'on-line: stop once this many passes did no better than as many before them'
-              solver:
-                default: auto
-                description: 'with a metric: auto is batch, unless an on-line setting is given'
-                enum: [auto, online, batch]
-                type: string
-              max_iter: {default: 1000, description: 'batch: it warns if so many iterations do not suffice', minimum: 1, type: integer}
-              tol: {default: 0.001, description: 'batch: stop once an iteration gains less than this share', minimum: 0, type: number}
-              steepness: {default: 5.0, description: 'the higher, the more learning keeps to the border', exclusiveMinimum: 0,
-                type: number}
-              metric_learning_rate:
-                anyOf:
-                - {exclusiveMinimum: 0, maximum: 1, type: number}
-                - {type: 'null'}
-                default: null
-                description: 'on-line: the metric''s first step; null is 0.2'
-              penalty: {default: 5.0, description: 'batch: the higher, the nearer the metric stays to its start', minimum: 0,
-                type: number}
-              rank: {default: 16, description: 'a matrix''s rows, at most one per feature; time grows with them', maximum: 1000000,
-                minimum: 1, type: integer}
-              matrix_per:
-                default: class
-                description: who has a matrix
-                enum: [class, prototype]
-                type: string
-            type: object
-          - additionalProperties: false
-            properties:
-              preset: {const: svm}
-              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
-              tune:
-                anyOf:
-                - {type: boolean}
-                - additionalProperties:
-                    items: {}
-                    minItems: 1
-                    type: array
-                  type: object
-                default: false
-                description: true tries the preset's own grid, but for the settings that are given
-                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
-              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
-              reduce:
-                anyOf:
-                - {maximum: 1000000, minimum: 1, type: integer}
-                - {type: 'null'}
-                default: null
-                description: train on so many principal components, fitted on the training rows
-              scale:
-                anyOf:
-                - {type: boolean}
-                - {type: 'null'}
-                default: null
-                description: standardise each feature by the training rows; null does so for a table's columns alone
-              class_weight:
-                anyOf:
-                - {const: balanced, type: string}
-                - additionalProperties: {exclusiveMinimum: 0, type: number}
-                  type: object
-                - {type: 'null'}
-                default: null
-                description: how much a sample of each class counts; balanced gives all classes the same total
-                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
-              C: {default: 10.0, description: 'the penalty on errors, for features of total variance 1', exclusiveMinimum: 0,
-                type: number}
-            type: object
-          - additionalProperties: false
-            properties:
-              preset: {const: sklearn}
-              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
-              tune:
-                anyOf:
-                - {type: boolean}
-                - additionalProperties:
-                    items: {}
-                    minItems: 1
-                    type: array
-                  type: object
-                default: false
-                description: true tries the preset's own grid, but for the settings that are given
-                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
-              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
-              reduce:
-                anyOf:
-                - {maximum: 1000000, minimum: 1, type: integer}
-                - {type: 'null'}
-                default: null
-                description: train on so many principal components, fitted on the training rows
-              sklearn: {description: its class, minLength: 1, type: string, x-allowed: 'an import path, such as sklearn.svm.SVC'}
-              params:
-                additionalProperties: true
-                default: {}
-                description: 'its arguments; one may be an estimator, as {sklearn: ..., params: ...}'
-                type: object
-              scale: {default: false, description: standardise each feature by the training rows, type: boolean}
-            required: [sklearn]
-            type: object
-        minItems: 1
-        type: array
-        x-allowed: 'a list of presets, or of {preset: ..., name: ..., setting: value}'
+                scale: {default: false, description: standardise each feature by the training rows, type: boolean}
+              required: [sklearn]
+              type: object
+          minItems: 1
+          type: array
+          x-allowed: 'a list of presets, or of {preset: ..., name: ..., setting: value}'
+        - {type: 'null'}
+        default: null
+        description: 'each is run on each feature set; null is auto_lvq and a tuned logistic_regression for a table''s own
+          columns, and else rslvq and svm with `scale: true`'
+        x-allowed: 'null, or a list of presets, or of {preset: ..., name: ..., setting: value}'
       folds: {default: 10, description: the number of folds; at most that of the subjects, minimum: 2, type: integer}
+      metric:
+        anyOf:
+        - enum: [accuracy, balanced_accuracy, macro_f1, roc_auc]
+          type: string
+        - {type: 'null'}
+        default: null
+        description: for headlines, differences and tuning; null is accuracy, balanced if the classes' sizes differ
+      permutations: {default: 0, description: 'for a p-value, all is run on so many shuffles of the labels', maximum: 9999,
+        minimum: 0, type: integer}
+      learning_curve: {default: false, description: 'also train on fewer subjects, to see whether more would help', type: boolean}
+      importances: {default: true, description: 'shuffle each column of a table, to see how far the score falls', type: boolean}
       max_rejected: {default: 0.1, description: the run stops if a larger share of images is unusable, maximum: 1, minimum: 0,
         type: number}
       robustness:
@@ -1296,7 +1391,8 @@ $defs:
         description: each is run on each feature set
         items:
           anyOf:
-          - enum: [rslvq, mrslvq, lmrslvq, lvq1, lvq21, lfm, glvq, grlvq, gmlvq, lgmlvq, svm, sklearn]
+          - enum: [rslvq, mrslvq, lmrslvq, lvq1, lvq21, lfm, glvq, grlvq, gmlvq, lgmlvq, auto_lvq, svm, logistic_regression,
+              sklearn]
           - additionalProperties: false
             description: Robust soft LVQ (Seo & Obermayer).
             properties:
@@ -1992,6 +2088,42 @@ $defs:
                 type: string
             type: object
           - additionalProperties: false
+            description: LVQ that chooses its own metric, prototypes per class and penalty, by inner validation.
+            properties:
+              preset: {const: auto_lvq}
+              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+              tune:
+                anyOf:
+                - {type: boolean}
+                - additionalProperties:
+                    items: {}
+                    minItems: 1
+                    type: array
+                  type: object
+                default: false
+                description: true tries the preset's own grid, but for the settings that are given
+                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+              reduce:
+                anyOf:
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: train on so many principal components, fitted on the training rows
+              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
+              class_weight:
+                anyOf:
+                - {const: balanced, type: string}
+                - additionalProperties: {exclusiveMinimum: 0, type: number}
+                  type: object
+                - {type: 'null'}
+                default: null
+                description: how much a sample of each class counts; balanced gives all classes the same total
+                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+              max_prototypes: {default: 27, description: the most prototypes per class that it tries, maximum: 1000000, minimum: 1,
+                type: integer}
+            type: object
+          - additionalProperties: false
             properties:
               preset: {const: svm}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
@@ -2033,6 +2165,37 @@ $defs:
             type: object
           - additionalProperties: false
             properties:
+              preset: {const: logistic_regression}
+              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+              tune:
+                anyOf:
+                - {type: boolean}
+                - additionalProperties:
+                    items: {}
+                    minItems: 1
+                    type: array
+                  type: object
+                default: false
+                description: true tries the preset's own grid, but for the settings that are given
+                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+              reduce:
+                anyOf:
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: train on so many principal components, fitted on the training rows
+              C: {default: 1.0, description: 'the lower, the smaller its coefficients are kept', exclusiveMinimum: 0, type: number}
+              scale: {default: true, description: standardise each feature by the training rows, type: boolean}
+              class_weight:
+                anyOf:
+                - {const: balanced, type: string}
+                - {type: 'null'}
+                default: null
+                description: balanced gives all classes the same total
+            type: object
+          - additionalProperties: false
+            properties:
               preset: {const: sklearn}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
               tune:
@@ -2066,6 +2229,17 @@ $defs:
         type: array
         x-allowed: 'a list of presets, or of {preset: ..., name: ..., setting: value}'
       folds: {default: 10, description: the number of folds; at most that of the subjects, minimum: 2, type: integer}
+      metric:
+        anyOf:
+        - enum: [accuracy, balanced_accuracy, macro_f1, roc_auc]
+          type: string
+        - {type: 'null'}
+        default: null
+        description: for headlines, differences and tuning; null is accuracy, balanced if the classes' sizes differ
+      permutations: {default: 0, description: 'for a p-value, all is run on so many shuffles of the labels', maximum: 9999,
+        minimum: 0, type: integer}
+      learning_curve: {default: false, description: 'also train on fewer subjects, to see whether more would help', type: boolean}
+      importances: {default: true, description: 'shuffle each column of a table, to see how far the score falls', type: boolean}
       max_rejected: {default: 0.1, description: the run stops if a larger share of images is unusable, maximum: 1, minimum: 0,
         type: number}
       robustness:
@@ -2150,6 +2324,19 @@ $defs:
           items: {minLength: 1, type: string}
           type: array
           uniqueItems: true
+        positive:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: boolean}
+          - {type: integer}
+          - {type: 'null'}
+          description: 'the class to find: that of the ROC curve, the sensitivity and the threshold'
+          x-allowed: null, or a label
+        specificity:
+          anyOf:
+          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+          - {type: 'null'}
+          description: each model gets a threshold that reaches it on held-out training rows
       required: [path]
       type: object
     - additionalProperties: false
@@ -2204,6 +2391,19 @@ $defs:
           items: {minLength: 1, type: string}
           type: array
           uniqueItems: true
+        positive:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: boolean}
+          - {type: integer}
+          - {type: 'null'}
+          description: 'the class to find: that of the ROC curve, the sensitivity and the threshold'
+          x-allowed: null, or a label
+        specificity:
+          anyOf:
+          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+          - {type: 'null'}
+          description: each model gets a threshold that reaches it on held-out training rows
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -2281,6 +2481,19 @@ $defs:
           items: {minLength: 1, type: string}
           type: array
           uniqueItems: true
+        positive:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: boolean}
+          - {type: integer}
+          - {type: 'null'}
+          description: 'the class to find: that of the ROC curve, the sensitivity and the threshold'
+          x-allowed: null, or a label
+        specificity:
+          anyOf:
+          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+          - {type: 'null'}
+          description: each model gets a threshold that reaches it on held-out training rows
       required: [layout, path]
       type: object
   LabelledDataset:
@@ -2343,6 +2556,19 @@ $defs:
           items: {minLength: 1, type: string}
           type: array
           uniqueItems: true
+        positive:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: boolean}
+          - {type: integer}
+          - {type: 'null'}
+          description: 'the class to find: that of the ROC curve, the sensitivity and the threshold'
+          x-allowed: null, or a label
+        specificity:
+          anyOf:
+          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+          - {type: 'null'}
+          description: each model gets a threshold that reaches it on held-out training rows
       required: [path]
       type: object
     - additionalProperties: false
@@ -2397,6 +2623,19 @@ $defs:
           items: {minLength: 1, type: string}
           type: array
           uniqueItems: true
+        positive:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: boolean}
+          - {type: integer}
+          - {type: 'null'}
+          description: 'the class to find: that of the ROC curve, the sensitivity and the threshold'
+          x-allowed: null, or a label
+        specificity:
+          anyOf:
+          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+          - {type: 'null'}
+          description: each model gets a threshold that reaches it on held-out training rows
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -2474,6 +2713,19 @@ $defs:
           items: {minLength: 1, type: string}
           type: array
           uniqueItems: true
+        positive:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: boolean}
+          - {type: integer}
+          - {type: 'null'}
+          description: 'the class to find: that of the ROC curve, the sensitivity and the threshold'
+          x-allowed: null, or a label
+        specificity:
+          anyOf:
+          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+          - {type: 'null'}
+          description: each model gets a threshold that reaches it on held-out training rows
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -2524,6 +2776,19 @@ $defs:
           items: {minLength: 1, type: string}
           type: array
           uniqueItems: true
+        positive:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: boolean}
+          - {type: integer}
+          - {type: 'null'}
+          description: 'the class to find: that of the ROC curve, the sensitivity and the threshold'
+          x-allowed: null, or a label
+        specificity:
+          anyOf:
+          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+          - {type: 'null'}
+          description: each model gets a threshold that reaches it on held-out training rows
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -2571,6 +2836,19 @@ $defs:
           items: {minLength: 1, type: string}
           type: array
           uniqueItems: true
+        positive:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: boolean}
+          - {type: integer}
+          - {type: 'null'}
+          description: 'the class to find: that of the ROC curve, the sensitivity and the threshold'
+          x-allowed: null, or a label
+        specificity:
+          anyOf:
+          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+          - {type: 'null'}
+          description: each model gets a threshold that reaches it on held-out training rows
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -2618,6 +2896,19 @@ $defs:
           items: {minLength: 1, type: string}
           type: array
           uniqueItems: true
+        positive:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: boolean}
+          - {type: integer}
+          - {type: 'null'}
+          description: 'the class to find: that of the ROC curve, the sensitivity and the threshold'
+          x-allowed: null, or a label
+        specificity:
+          anyOf:
+          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+          - {type: 'null'}
+          description: each model gets a threshold that reaches it on held-out training rows
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -2672,6 +2963,19 @@ $defs:
           items: {minLength: 1, type: string}
           type: array
           uniqueItems: true
+        positive:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: boolean}
+          - {type: integer}
+          - {type: 'null'}
+          description: 'the class to find: that of the ROC curve, the sensitivity and the threshold'
+          x-allowed: null, or a label
+        specificity:
+          anyOf:
+          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+          - {type: 'null'}
+          description: each model gets a threshold that reaches it on held-out training rows
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -2726,6 +3030,19 @@ $defs:
           items: {minLength: 1, type: string}
           type: array
           uniqueItems: true
+        positive:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: boolean}
+          - {type: integer}
+          - {type: 'null'}
+          description: 'the class to find: that of the ROC curve, the sensitivity and the threshold'
+          x-allowed: null, or a label
+        specificity:
+          anyOf:
+          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+          - {type: 'null'}
+          description: each model gets a threshold that reaches it on held-out training rows
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -2781,6 +3098,19 @@ $defs:
           items: {minLength: 1, type: string}
           type: array
           uniqueItems: true
+        positive:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: boolean}
+          - {type: integer}
+          - {type: 'null'}
+          description: 'the class to find: that of the ROC curve, the sensitivity and the threshold'
+          x-allowed: null, or a label
+        specificity:
+          anyOf:
+          - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+          - {type: 'null'}
+          description: each model gets a threshold that reaches it on held-out training rows
       required: [layout]
       type: object
   LifelongStudy:

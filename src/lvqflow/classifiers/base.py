@@ -61,7 +61,7 @@ class Classifier(NamedComponent):
     open_names = NamedComponent.open_names | {"tuning_grid"}
     tuning_grid: ClassVar[Grid] = {}
     confidence: ClassVar[str] = "score"  # what its confidences are, in the report's words
-    storable: ClassVar[bool] = False  # it can encode and decode its models
+    storable: ClassVar[bool] = False  # its models go to files
     swept: ClassVar[bool] = False  # it is the subject of the study's sweeps and verdicts
     rival_in_verdicts: ClassVar[bool] = False  # the paper claims that RSLVQ competes with it
     needs_trial: ClassVar[bool] = False  # only a fit shows whether its settings go together
@@ -127,6 +127,14 @@ class Classifier(NamedComponent):
         """The values to try. It is empty if the classifier is not tuned."""
         return self.tune if isinstance(self.tune, dict) else {}
 
+    def chooses_settings(self) -> bool:
+        """By inner folds."""
+        return bool(self.grid)
+
+    def choices_made(self, chosen: "Classifier") -> dict[str, str]:
+        """What its tuning has settled in that classifier."""
+        return {setting: str(chosen.value_of(setting)) for setting in self.grid}
+
     def candidates(self) -> list[Self]:
         """One for each combination in its grid, or else itself."""
         made = [self.with_values(dict(zip(self.grid, values, strict=True))) for values in product(*self.grid.values())]
@@ -144,7 +152,7 @@ class Classifier(NamedComponent):
     def problems(self) -> Iterator[Problem]:
         for setting in filter(self.is_given, self.grid):
             yield Problem("it is also in `tune`, which would replace it. Give it in one place.", (setting,))
-        if self.is_given("inner_folds") and not self.grid:
+        if self.is_given("inner_folds") and not self.chooses_settings():
             yield Problem("only tuning has inner folds. Set `tune`, or leave them out.", ("inner_folds",))
 
     def value_of(self, setting: str) -> object:
@@ -251,15 +259,41 @@ ClassWeight = Annotated[
 ]
 
 
-class BuiltInClassifier(Classifier):
-    """What lvqflow's own classifiers share: scaling, class weights, training on the Gram matrix, and model files."""
+class WeighingClassifier(Classifier):
+    """What lvqflow's own classifiers share: scaling, class weights, probabilities, and a model that is stored."""
 
-    needs_vectors_if_tuned: ClassVar[frozenset[str]] = frozenset({"scale", "class_weight", "solver", "reduce"})
     confidence = "probability"
     storable = True
 
     scale: Scale = None
     class_weight: ClassWeight = None
+
+    def for_features(self, in_own_units: bool) -> Self:
+        if self.scale is not None or "scale" in self.grid:
+            return self
+        return self.changed(scale=in_own_units)
+
+    def standardises(self) -> bool:
+        return bool(self.scale)
+
+    def weights(self, labels: np.ndarray) -> np.ndarray:
+        classes, y, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        if self.class_weight is None:
+            return np.ones(len(labels))
+        if isinstance(self.class_weight, Mapping):
+            return np.array([self.class_weight.get(str(label), 1) for label in classes], float)[y]
+        return len(labels) / (len(classes) * sizes[y])
+
+    def weighted_labels(self) -> set[str]:
+        """Those that `class_weight` names, in the tuning grid too."""
+        choices = [self.class_weight, *self.grid.get("class_weight", [])]
+        return {label for choice in choices if isinstance(choice, Mapping) for label in choice}
+
+
+class BuiltInClassifier(WeighingClassifier):
+    """One of them that is a single method. It can train on the Gram matrix, and encodes its own models."""
+
+    needs_vectors_if_tuned: ClassVar[frozenset[str]] = frozenset({"scale", "class_weight", "solver", "reduce"})
 
     @abstractmethod
     def fit_weighted(self, X: Blocks, y: np.ndarray, weights: np.ndarray, seed: int) -> Model:
@@ -285,28 +319,7 @@ class BuiltInClassifier(Classifier):
     def fit_labelled(self, X: Table, labels: np.ndarray, seed: int) -> Model:
         return self.fit_weighted(Blocks.of(X), np.unique(labels, return_inverse=True)[1], self.weights(labels), seed)
 
-    def for_features(self, in_own_units: bool) -> Self:
-        if self.scale is not None or "scale" in self.grid:
-            return self
-        return self.changed(scale=in_own_units)
-
-    def standardises(self) -> bool:
-        return bool(self.scale)
-
     def uses_gram(self) -> bool:
         """The shared matrix is of all features, unscaled, and each split centres it without weights."""
         plain = not self.scale and not self.reduce and self.class_weight is None
         return plain and self.needs_vectors_if_tuned.isdisjoint(self.grid)
-
-    def weights(self, labels: np.ndarray) -> np.ndarray:
-        classes, y, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-        if self.class_weight is None:
-            return np.ones(len(labels))
-        if isinstance(self.class_weight, Mapping):
-            return np.array([self.class_weight.get(str(label), 1) for label in classes], float)[y]
-        return len(labels) / (len(classes) * sizes[y])
-
-    def weighted_labels(self) -> set[str]:
-        """Those that `class_weight` names, in the tuning grid too."""
-        choices = [self.class_weight, *self.grid.get("class_weight", [])]
-        return {label for choice in choices if isinstance(choice, Mapping) for label in choice}

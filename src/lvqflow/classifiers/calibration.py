@@ -1,5 +1,6 @@
 """How far a model's answers can be trusted, as its answers on held-out samples have shown."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -19,7 +20,7 @@ _BLOCK_ROWS = 256
 class HeldOut:
     """A model's answers on samples that it was not trained on."""
 
-    deficits: np.ndarray  # (samples, the model's classes): how far each class is behind the answer
+    deficits: np.ndarray  # (samples, the model's classes): how far each class is behind the likeliest
     hits: np.ndarray
     novelty: np.ndarray
 
@@ -31,14 +32,37 @@ class Calibration:
 
     def probability(self, model: Model, X: np.ndarray, winners: np.ndarray) -> np.ndarray:
         """That each answer is right."""
-        return _probability(_deficits(model, X, winners), self.inverse_temperature)
+        deficits = _deficits(model, X)
+        own = np.exp(-self.inverse_temperature * deficits[np.arange(len(X)), winners])  # 1, but for a threshold
+        return own * _probability(deficits, self.inverse_temperature)
 
     def is_unfamiliar(self, model: Model, X: np.ndarray) -> np.ndarray:
         return novelty(model, X) > self.novelty_limit
 
 
-def held_out(model: Model, X: Table, winners: np.ndarray, hits: np.ndarray) -> HeldOut:
-    return HeldOut(_deficits(model, X, winners), hits, novelty(model, X))
+@dataclass(frozen=True)
+class Threshold:
+    """The positive class is the answer wherever its probability, or its classifier's own score, is above `value`."""
+
+    positive: int
+    value: float
+    specificity: float  # for which it was chosen
+
+    @classmethod
+    def of(cls, positive: int, negatives: np.ndarray, specificity: float) -> "Threshold":
+        """From the held-out scores of negative rows. A new one falls into each of the n + 1 gaps between them alike."""
+        rank = math.ceil(round(specificity * (len(negatives) + 1), 9))
+        return cls(positive, float(np.sort(negatives)[np.clip(rank, 1, len(negatives)) - 1]), specificity)
+
+    def winners(self, confidences: np.ndarray) -> np.ndarray:
+        """Below it, the likeliest other class wins."""
+        others = np.delete(confidences, self.positive, axis=1).argmax(axis=1)
+        return np.where(confidences[:, self.positive] > self.value, self.positive, others + (others >= self.positive))
+
+
+def held_out(model: Model, X: Table, classes: np.ndarray, labels: np.ndarray) -> HeldOut:
+    deficits = _deficits(model, X)
+    return HeldOut(deficits, classes[deficits.argmin(axis=1)] == labels, novelty(model, X))
 
 
 def calibrated(parts: Sequence[HeldOut], own_novelty: np.ndarray) -> Calibration:
@@ -67,9 +91,9 @@ def _inverse_temperature(parts: Sequence[HeldOut]) -> float:
     return inverse_temperature_at_root(excess, _LOG_RANGE, tolerance=1e-6)
 
 
-def _deficits(model: Model, X: Table, winners: np.ndarray) -> np.ndarray:
+def _deficits(model: Model, X: Table) -> np.ndarray:
     scores = by_blocks(model.scores, X)
-    return np.maximum(scores[np.arange(len(X)), winners, None] - scores, 0)
+    return scores.max(axis=1, keepdims=True) - scores
 
 
 def _probability(deficits: np.ndarray, inverse_temperature: float) -> np.ndarray:

@@ -6,7 +6,7 @@ import numpy as np
 
 from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.classifiers.base import BuiltInClassifier, Classifier, Stored
-from lvqflow.classifiers.calibration import Calibration
+from lvqflow.classifiers.calibration import Calibration, Threshold
 from lvqflow.classifiers.trained import ReducedModel, TrainedClassifier
 from lvqflow.core.errors import InputError
 from lvqflow.core.model import Model
@@ -45,6 +45,12 @@ def _encode(trained: TrainedClassifier) -> Content:
     if trained.calibration:
         inverse_temperature, limit = trained.calibration.inverse_temperature, trained.calibration.novelty_limit
         metadata["calibration"] = {"sharpness": inverse_temperature, "most_remoteness": limit}
+    if threshold := trained.threshold:
+        metadata["threshold"] = {
+            "positive": threshold.positive,
+            "value": threshold.value,
+            "specificity": threshold.specificity,
+        }
     if trained.mean_face is not None:
         arrays["mean_face"], metadata["has_mean_face"] = trained.mean_face, True  # so that a lost one shows as damage
     return Content(arrays, metadata)
@@ -101,6 +107,8 @@ def _decode_3(file: hdf5.Reader) -> TrainedClassifier:
     trained, metadata = _decode(file), file.metadata()
     if stored := metadata.get("calibration"):
         trained = replace(trained, calibration=Calibration(stored["sharpness"], stored["most_remoteness"]))
+    if stored := metadata.get("threshold"):
+        trained = replace(trained, threshold=Threshold(stored["positive"], stored["value"], stored["specificity"]))
     if metadata.get("has_mean_face"):
         trained = replace(trained, mean_face=file.array("mean_face"))
     if not metadata["scalars"].get("reduced"):

@@ -8,9 +8,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from lvqflow.classifiers.base import BuiltInClassifier, Classifier
-from lvqflow.classifiers.calibration import Calibration, HeldOut, held_out
+from lvqflow.classifiers.calibration import Calibration, HeldOut, Threshold, held_out
 from lvqflow.core.blocks import Blocks, Table, by_blocks
 from lvqflow.core.errors import InputError
+from lvqflow.core.measures import Marked
 from lvqflow.core.model import Model, StorableModel, to_nearest
 from lvqflow.core.preprocessing import Preprocessing
 from lvqflow.lvq.gram import centred_on
@@ -36,12 +37,15 @@ class TrainedClassifier:
     feature_names: list[str] | None = None
     calibration: Calibration | None = None
     mean_face: np.ndarray | None = None  # of a set of crops; it shows how to crop a photograph like them
+    threshold: Threshold | None = None
 
     @classmethod
     def of(cls, classifier: Classifier, labels: np.ndarray, model: Model, seed: int) -> Self:
         return cls(type(classifier), dict(classifier.parameters()), np.unique(labels), model, seed)
 
     def predict(self, X: Table) -> np.ndarray:
+        if self.threshold:
+            return self.answer(X).predicted
         return self.classes[by_blocks(lambda block: self._winners(self.model.scores(block), len(block)), X)]
 
     def answer(self, X: Table, classes: np.ndarray | None = None) -> Answers:
@@ -53,13 +57,18 @@ class TrainedClassifier:
     def _answer(self, X: np.ndarray, classes: np.ndarray) -> Answers:
         scores, confidences = self.model.scores_and_confidences(X)
         winners = self._winners(scores, len(X))
+        if self.threshold:
+            winners = self.threshold.winners(confidences)
         all_scores = np.full((len(X), len(classes)), np.nan)
         all_scores[:, np.searchsorted(classes, self.classes)] = confidences
         return Answers(self.classes[winners], confidences[np.arange(len(X)), winners].astype(float), all_scores)
 
-    def held_out(self, X: Table, predicted: np.ndarray, labels: np.ndarray) -> HeldOut:
-        """`predicted` holds its answers on X."""
-        return held_out(self.model, X, np.searchsorted(self.classes, predicted), predicted == labels)
+    def marked(self, X: Table, labels: np.ndarray, classes: np.ndarray) -> Marked:
+        answers = self.answer(X, classes)
+        return Marked.of(classes, labels, answers.predicted, answers.scores)
+
+    def held_out(self, X: Table, labels: np.ndarray) -> HeldOut:
+        return held_out(self.model, X, self.classes, labels)
 
     def _winners(self, scores: np.ndarray, samples: int) -> np.ndarray:
         expected = (samples, len(self.classes))

@@ -175,13 +175,14 @@ def check_dataset(study: ComparisonStudy, name: str, seed: int, machine: Machine
     if not dataset.layout.synthetic:
         findings.summary += split_notes(dataset.protocol, findings.preview.rows)
     training_rows = len(dataset.protocol.final_rows(findings.preview.rows))
-    findings.summary += filter(None, (classifier.size_warning(training_rows) for classifier in study.classifiers))
+    findings.summary += filter(None, (each.size_warning(training_rows) for each in study.classifiers_for(dataset)))
     return findings
 
 
 def _trials(study: ComparisonStudy, name: str, rows: Rows, X: Table | None, seed: int) -> list[str]:
     """X holds a table's features."""
-    dataset, tried = study.datasets[name], [each for each in study.classifiers if each.needs_trial]
+    dataset = study.datasets[name]
+    tried = [each for each in study.classifiers_for(dataset) if each.needs_trial]
     if not tried:
         return []
     features: Features
@@ -233,7 +234,9 @@ def _check_numbers(
             preview = replace(preview, rows=table.rows)
             X, intake = table.X, intake_of_numbers(table, notes + on_leaks)
             notes = (
-                listed("Features", table.feature_names or []) + intake.notes + scale_notes(intake, study.classifiers)
+                listed("Features", table.feature_names or [])
+                + intake.notes
+                + scale_notes(intake, study.classifiers_for(study.datasets[name]))
             )
     first, *by_class = _counts(preview.rows, "rows")
     features = len(preview.columns) if X is None else X.shape[1]

@@ -1,16 +1,18 @@
 """The config's sections `expression` and `classification`: classifiers compared on labelled data."""
 
+import re
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from lvqflow.classifiers import AnyClassifier
+from lvqflow.classifiers import CLASSIFIERS, AnyClassifier
 from lvqflow.classifiers.base import Classifier
-from lvqflow.config.entries import ByName, Dataset, Entries
-from lvqflow.core.bounds import Count, Distinct, Fraction, Text, in_words
+from lvqflow.config.entries import ENTRIES_IN_WORDS, ByName, Dataset, Entries
+from lvqflow.core.bounds import Count, Distinct, Fraction, Text, in_words, one_of
 from lvqflow.core.errors import Problem, suggest
+from lvqflow.core.measures import MEASURES
 from lvqflow.core.preprocessing import Cropping, Registration, Resizing, Size
 from lvqflow.core.settings import Settings
 from lvqflow.data.layouts import GENERAL_LAYOUTS, LAYOUTS, AnyLayout
@@ -25,7 +27,14 @@ from lvqflow.vision.features.join import with_named_parts
 FeatureSets = Annotated[Entries[AnyExtractor], BeforeValidator(with_named_parts)]
 _FEATURES = ["colour", "hog", {"name": "colour_hog", "join": ["colour", "hog"]}]
 _CLASSIFIERS = [{"preset": "rslvq", "scale": True}, {"preset": "svm", "scale": True}]
+_FOR_TABLES = [{"preset": "auto_lvq"}, {"preset": "logistic_regression", "tune": True}]
+_TRUTH_WORDS = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
+_MOST_PERMUTATIONS = 9999
 _LOWER_RESOLUTIONS = Robustness(resolution=Robustness.usual().resolution)
+
+
+def _plain(label: str) -> str:
+    return re.sub(r"\.0+$", "", label.strip().casefold())
 
 
 class LabelledDataset(Dataset):
@@ -39,8 +48,27 @@ class LabelledDataset(Dataset):
     test_on: Annotated[
         Distinct[Text], Field(description="other data sets of the study, to test on after training on all of this one")
     ] = []
+    positive: Annotated[
+        Text | bool | int | None,
+        in_words("null, or a label"),
+        Field(description="the class to find: that of the ROC curve, the sensitivity and the threshold"),
+    ] = None
+    specificity: Annotated[
+        Annotated[float, Field(gt=0, lt=1)] | None,
+        Field(description="each model gets a threshold that reaches it on held-out training rows"),
+    ] = None
+
+    def positive_among(self, labels: Collection[str]) -> str | None:
+        """The label that `positive` names. YAML reads some as numbers, and yes, no, on and off as truth values."""
+        if self.positive is None or str(self.positive) in labels:
+            return None if self.positive is None else str(self.positive)
+        meant = _TRUTH_WORDS[self.positive] if isinstance(self.positive, bool) else (_plain(str(self.positive)),)
+        alike = [label for label in labels if _plain(label) in meant]
+        return alike[0] if len(alike) == 1 else None
 
     def problems(self) -> Iterator[Problem]:
+        if self.specificity is not None and self.positive is None:
+            yield Problem("it needs to know which class to find. Name that in `positive`.", ("specificity",))
         if self.repeats is None:
             return
         if "repeats" not in type(self.protocol).model_fields:
@@ -56,8 +84,24 @@ class LabelledDataset(Dataset):
 class ComparisonStudy(Settings):
     datasets: ByName[LabelledDataset]
     features: FeatureSets
-    classifiers: Entries[AnyClassifier]
+    classifiers: Entries[AnyClassifier] | None
     folds: Number = Folds().folds
+    metric: Annotated[
+        Annotated[str, one_of(MEASURES)] | None,
+        Field(
+            description="for headlines, differences and tuning; null is accuracy, balanced if the classes' sizes differ"
+        ),
+    ] = None
+    permutations: Annotated[
+        int,
+        Field(ge=0, le=_MOST_PERMUTATIONS, description="for a p-value, all is run on so many shuffles of the labels"),
+    ] = 0
+    learning_curve: Annotated[
+        bool, Field(description="also train on fewer subjects, to see whether more would help")
+    ] = False
+    importances: Annotated[
+        bool, Field(description="shuffle each column of a table, to see how far the score falls")
+    ] = True
     max_rejected: Annotated[Fraction, Field(description="the run stops if a larger share of images is unusable")] = 0.1
     robustness: Robustness = Robustness()
 
@@ -79,7 +123,14 @@ class ComparisonStudy(Settings):
 
     def classifiers_for(self, dataset: LabelledDataset) -> list[Classifier]:
         in_own_units = isinstance(dataset.layout, NumberTable) and not dataset.layout.features
-        return [classifier.for_features(in_own_units) for classifier in self.classifiers]
+        usual = _FOR_TABLES if in_own_units else _CLASSIFIERS
+        return [
+            classifier.for_features(in_own_units) for classifier in self.classifiers or map(CLASSIFIERS.read, usual)
+        ]
+
+    def all_classifiers(self) -> list[Classifier]:
+        """Those of any data set, each once."""
+        return list({each.name: each for own in self.datasets.values() for each in self.classifiers_for(own)}.values())
 
     def disturbances(self, dataset: LabelledDataset) -> list[Disturbance]:
         return self.robustness.disturbances() if isinstance(dataset.layout, ImageLayout) else []
@@ -185,8 +236,10 @@ class GeneralDataset(LabelledDataset):
 class ClassificationStudy(ComparisonStudy):
     datasets: ByName[GeneralDataset] = Field(description="the images or tables")  # type: ignore[assignment]
     features: FeatureSets = Field(default=_FEATURES, validate_default=True, description="the images' feature sets")
-    classifiers: Entries[AnyClassifier] = Field(
-        default=_CLASSIFIERS, validate_default=True, description="each is run on each feature set"
+    classifiers: Annotated[Entries[AnyClassifier] | None, in_words(f"null, or {ENTRIES_IN_WORDS}")] = Field(
+        default=None,
+        description="each is run on each feature set; null is auto_lvq and a tuned logistic_regression for a table's "
+        "own columns, and else rslvq and svm with `scale: true`",
     )
     robustness: Annotated[Robustness, switched(_LOWER_RESOLUTIONS, Robustness())] = Robustness()
     size: Size = Field(

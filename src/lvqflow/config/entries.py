@@ -24,6 +24,7 @@ from lvqflow.core.registry import Registry
 from lvqflow.core.settings import Settings
 
 Item = TypeVar("Item")
+ENTRIES_IN_WORDS = "a list of presets, or of {preset: ..., name: ..., setting: value}"
 
 
 def _names(given: object) -> Iterable[object]:
@@ -56,7 +57,7 @@ Entries = Annotated[
     list[Item],
     Field(min_length=1),
     WrapValidator(_with_folders_of_their_own),
-    in_words("a list of presets, or of {preset: ..., name: ..., setting: value}"),
+    in_words(ENTRIES_IN_WORDS),
 ]
 ByName = Annotated[
     dict[str, Item],

@@ -167,6 +167,38 @@ class Split:
         return cls(train=np.flatnonzero(np.logical_not(tested)), test=np.flatnonzero(tested))
 
 
+def subject_folds(subjects: np.ndarray, labels: np.ndarray, folds: int, seed: int | list[int]) -> np.ndarray:
+    """Each sample's fold. There must be at least as many subjects as folds.
+
+    Subjects, the weightiest first, go to the fold that holds the least of their classes so far.
+    """
+    subject_of = np.unique(subjects, return_inverse=True)[1]
+    label_of = np.unique(labels, return_inverse=True)[1]
+    counts = np.zeros((subject_of.max() + 1, label_of.max() + 1))
+    np.add.at(counts, (subject_of, label_of), 1)
+    shares = counts / counts.sum(axis=0)
+
+    shuffled = np.random.default_rng(seed).permutation(len(shares))
+    # The weight is rounded to a power of two, which leaves the seed a say among subjects of about one size.
+    weights = np.ceil(np.log2(counts.sum(axis=1)[shuffled]))
+    held, sizes = np.zeros((folds, shares.shape[1])), np.zeros(folds)
+    fold_of = np.empty(len(shares), np.int64)
+    for subject in shuffled[np.argsort(-weights, kind="stable")]:
+        overlaps = (held * shares[subject]).sum(axis=1).round(12)
+        fold = np.lexsort((sizes, overlaps))[0]  # a tie goes to the smaller fold
+        fold_of[subject] = fold
+        held[fold] += shares[subject]
+        sizes[fold] += counts[subject].sum()
+    return fold_of[subject_of]
+
+
+def held_out_by_subject(subjects: np.ndarray, labels: np.ndarray, most: int, seed: int) -> list[np.ndarray]:
+    """For each of at most so many folds, which samples it holds out."""
+    count = min(most, len(np.unique(subjects)))
+    fold_of = subject_folds(subjects, labels, count, seed)
+    return [fold_of == fold for fold in range(count)]
+
+
 def label_values(classes: np.ndarray) -> np.ndarray:
     """Whole numbers or booleans, if all of these distinct labels are."""
     texts = [re.sub(r"\.0+$", "", str(label)).lower() for label in classes]

@@ -26,6 +26,9 @@ class Estimate:
     low: float
     high: float
 
+    def with_ends(self) -> tuple[float, float, float]:
+        return self.value, self.low, self.high
+
     def within(self, least: float = -math.inf, most: float = math.inf) -> Outcome:
         """It holds if the whole interval is inside, and fails if the whole interval is outside."""
         if least <= self.low and self.high <= most:

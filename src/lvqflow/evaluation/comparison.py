@@ -2,18 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import combinations
+from dataclasses import dataclass, field, replace
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
 
 from lvqflow.core.errors import InputError
+from lvqflow.core.measures import ACCURACY, BALANCED_ACCURACY, MACRO_F1, ROC_AUC, measure_for
 from lvqflow.core.samples import Rows
 from lvqflow.core.verdict import Estimate
 from lvqflow.evaluation.metrics import balanced_with_interval, deviation, mean_with_interval, range_with_interval
 from lvqflow.evaluation.predictions import Predictions, SplitResult, pooled
 from lvqflow.evaluation.protocols import DRAW_FROM_THE_SEED
+from lvqflow.evaluation.resampling import Resamples
 from lvqflow.evaluation.scores import (
     CalibrationBin,
     ClassScore,
@@ -26,6 +28,9 @@ from lvqflow.evaluation.scores import (
     macro_roc_auc,
 )
 from lvqflow.evaluation.tuning import SweepPoint
+
+THRESHOLD = "threshold"
+_WithEnds = tuple[float, float, float]
 
 
 # The fields of the next three are the columns of summary.tsv, differences.tsv, and sweeps.tsv or robustness.tsv.
@@ -48,11 +53,14 @@ class Summary:
     accuracy_without_copies: float
     balanced_low: float
     balanced_high: float
+    metric: str  # the headline's
+    score: float
+    score_low: float
+    score_high: float
 
-    def estimate(self, balanced: bool) -> Estimate:
-        if balanced:
-            return Estimate(self.balanced_accuracy, self.balanced_low, self.balanced_high)
-        return Estimate(self.accuracy_mean, self.low, self.high)
+    def headline(self) -> Estimate:
+        """Accuracy is given as the mean over the splits, as in the papers."""
+        return Estimate(self.accuracy_mean if self.metric == ACCURACY else self.score, self.score_low, self.score_high)
 
 
 @dataclass(frozen=True)
@@ -66,11 +74,19 @@ class Difference:
     balanced_difference: float
     balanced_low: float
     balanced_high: float
+    metric: str = ACCURACY  # of `difference`
 
-    def estimate(self, balanced: bool) -> Estimate:
-        if balanced:
-            return Estimate(self.balanced_difference, self.balanced_low, self.balanced_high)
-        return Estimate(self.difference, self.low, self.high)
+
+@dataclass(frozen=True)
+class Choice:
+    """A row of choices.tsv: what one split's training rows settled."""
+
+    features: str
+    classifier: str
+    fold: int
+    setting: str
+    value: str
+    metric: str  # by which it was tuned; empty for a threshold
 
 
 @dataclass(frozen=True)
@@ -98,8 +114,11 @@ class SweepRange:
 @dataclass(frozen=True)
 class Comparison:
     splits: int
+    metric: str
     summary: list[Summary] = field(default_factory=list)
     differences: list[Difference] = field(default_factory=list)
+    leads: list[Difference] = field(default_factory=list)  # the same by the headline's metric
+    choices: list[Choice] = field(default_factory=list)
     classes: list[ClassScore] = field(default_factory=list)
     calibration: list[CalibrationBin] = field(default_factory=list)
     breakdown: list[GroupScore] = field(default_factory=list)
@@ -117,7 +136,11 @@ class SweepCurve(NamedTuple):
 
 
 def compare(
-    results: Iterable[SplitResult], tables: Mapping[str, Rows], classifiers: Sequence[str], seed: int
+    results: Iterable[SplitResult],
+    tables: Mapping[str, Rows],
+    classifiers: Sequence[str],
+    seed: int,
+    metric: str | None = None,
 ) -> Comparison:
     """`results` may come in any order. The output follows that of `tables`, by feature set, and of `classifiers`."""
     by_key = defaultdict(list)
@@ -126,17 +149,22 @@ def compare(
             by_key[result.predictions.features, result.predictions.classifier].append(result)
     splits = sorted({result.split for own in by_key.values() for result in own})
 
-    comparison = Comparison(len(splits))
+    for features, classifier in product(tables, classifiers):
+        if not splits or [result.split for result in by_key[features, classifier]] != splits:
+            raise ValueError(f"{classifier} on {features} does not have one result for each split.")
+    features, rows = next(iter(tables.items()))
+    tested = np.unique(np.concatenate([result.predictions.row for result in by_key[features, classifiers[0]]]))
+
+    comparison = Comparison(len(splits), metric or measure_for(rows.label[tested]))
     for features, rows in tables.items():
-        rivals = []
-        for classifier in classifiers:
-            own = by_key[features, classifier]
-            if not own or [result.split for result in own] != splits:
-                raise ValueError(f"{classifier} on {features} does not have one result for each split.")
-            rivals.append(pooled([result.predictions for result in own]))
-            _add_scores(comparison, rivals[-1], own, rows, seed)
+        rivals = [pooled([result.predictions for result in by_key[features, each]]) for each in classifiers]
+        differences = [difference(a, b, rows, seed) for a, b in combinations(rivals, 2)]
+        headlines = _Headlines(comparison.metric, rivals, rows, seed)
+        for predictions in rivals:
+            _add_scores(comparison, predictions, by_key[features, predictions.classifier], rows, seed, headlines)
         comparison.predictions.extend(rivals)
-        comparison.differences.extend(difference(a, b, rows, seed) for a, b in combinations(rivals, 2))
+        comparison.differences.extend(differences)
+        comparison.leads.extend(map(headlines.lead, differences))
     first, *others = comparison.predictions
     for other in others:
         if not _same_tests(first, other):
@@ -144,6 +172,32 @@ def compare(
                 f"The protocol split {first.features} and {other.features} differently. {DRAW_FROM_THE_SEED}"
             )
     return comparison
+
+
+class _Headlines:
+    """The scores of rivals by one metric. The two accuracies have their intervals already."""
+
+    def __init__(self, metric: str, rivals: Sequence[Predictions], rows: Rows, seed: int) -> None:
+        self._metric = metric
+        if metric in (MACRO_F1, ROC_AUC):
+            self._resamples = Resamples(rows.subject[rivals[0].row], seed)
+            answers = {each.classifier: each.marked(rows) for each in rivals}
+            self._scores = {name: own.score(metric) for name, own in answers.items()}
+            self._drawn = {name: self._resamples.scores(own, metric) for name, own in answers.items()}
+
+    def score(self, classifier: str, plain: _WithEnds, balanced: _WithEnds) -> _WithEnds:
+        known = {ACCURACY: plain, BALANCED_ACCURACY: balanced}.get(self._metric)
+        return known or self._resamples.estimate(self._scores[classifier], self._drawn[classifier]).with_ends()
+
+    def lead(self, pair: Difference) -> Difference:
+        if self._metric == ACCURACY:
+            return pair
+        value, low, high = pair.balanced_difference, pair.balanced_low, pair.balanced_high
+        if self._metric != BALANCED_ACCURACY:
+            a, b = pair.classifier, pair.other
+            lead = self._resamples.estimate(self._scores[a] - self._scores[b], self._drawn[a] - self._drawn[b])
+            value, low, high = lead.with_ends()
+        return replace(pair, difference=value, low=low, high=high, metric=self._metric)
 
 
 def _same_tests(a: Predictions, b: Predictions) -> bool:
@@ -174,13 +228,19 @@ def _balanced(values: np.ndarray, tested: Rows, seed: int) -> tuple[float, float
 
 
 def _add_scores(
-    comparison: Comparison, predictions: Predictions, results: Sequence[SplitResult], rows: Rows, seed: int
+    comparison: Comparison,
+    predictions: Predictions,
+    results: Sequence[SplitResult],
+    rows: Rows,
+    seed: int,
+    headlines: _Headlines,
 ) -> None:
     right, by_class = hits(predictions, rows), class_scores(predictions, rows)
     bins = calibration_bins(predictions, right)
     accuracies = [float(np.mean(hits(result.predictions, rows))) for result in results]
     accuracy, low, high = mean_with_interval(right, rows.subject[predictions.row], seed)
     balanced, balanced_low, balanced_high = _balanced(right, rows.take(predictions.row), seed)
+    score = headlines.score(predictions.classifier, (accuracy, low, high), (balanced, balanced_low, balanced_high))
     summary = Summary(
         predictions.features,
         predictions.classifier,
@@ -199,8 +259,13 @@ def _add_scores(
         accuracy_without_copies=accuracy_without_copies(predictions, rows),
         balanced_low=balanced_low,
         balanced_high=balanced_high,
+        metric=comparison.metric,
+        score=score[0],
+        score_low=score[1],
+        score_high=score[2],
     )
     comparison.summary.append(summary)
+    comparison.choices.extend(choice for result in results for choice in _choices_of(result))
     comparison.classes.extend(by_class)
     comparison.calibration.extend(bins)
     comparison.breakdown.extend(breakdown(predictions, rows, seed))
@@ -214,6 +279,13 @@ def _choices(results: Sequence[SplitResult]) -> str:
     for setting in results[0].tuned:
         choices.append(f"{setting}: " + " ".join(result.tuned[setting] for result in results))
     return "; ".join(choices)
+
+
+def _choices_of(result: SplitResult) -> Iterator[Choice]:
+    key = result.predictions.features, result.predictions.classifier, result.split
+    yield from (Choice(*key, setting, value, result.tuned_by) for setting, value in result.tuned.items())
+    if result.threshold is not None:
+        yield Choice(*key, THRESHOLD, f"{result.threshold:.10g}", "")
 
 
 def _over_splits(of: Predictions, points_by_split: Sequence[list[SweepPoint]]) -> list[SweepSummary]:
@@ -263,10 +335,10 @@ def largest_class_share(comparison: Comparison, rows: Rows) -> float:
     return float(np.unique(labels, return_counts=True)[1].max() / len(labels))
 
 
-def lead_of(comparison: Comparison, features: str, classifier: str, other: str, balanced: bool = False) -> Estimate:
+def lead_of(differences: Sequence[Difference], features: str, classifier: str, other: str) -> Estimate:
     """Their paired difference, whichever of the two the config names first."""
-    rows = {(row.classifier, row.other): row for row in comparison.differences if row.features == features}
+    rows = {(row.classifier, row.other): row for row in differences if row.features == features}
     if row := rows.get((classifier, other)):
-        return row.estimate(balanced)
-    lead = rows[other, classifier].estimate(balanced)
-    return Estimate(-lead.value, -lead.high, -lead.low)
+        return Estimate(row.difference, row.low, row.high)
+    row = rows[other, classifier]
+    return Estimate(-row.difference, -row.high, -row.low)

@@ -65,7 +65,7 @@ class _ExpressionJudge:
         if unlike := _unlike_settings(rslvq, svm):
             unfair = f"But they do not meet on equal terms. Give both the same {' and '.join(unlike)}."
         for features in dict.fromkeys(score.features for score in self._comparison.summary):
-            lead = lead_of(self._comparison, features, rslvq.name, svm.name)
+            lead = lead_of(self._comparison.differences, features, rslvq.name, svm.name)
             evidence = f"{rslvq.name} minus {svm.name} is {lead.in_words(' points', form='+z.1f')}."
             scores = [self._scores[features, each.name] for each in (rslvq, svm)]
             finding = self._finding(f"on {features}", lead, (-_BEHIND_THE_SVM, np.inf), evidence, scores)

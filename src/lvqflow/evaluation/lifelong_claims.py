@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from lvqflow.core.measures import mean_of_scored
 from lvqflow.core.objects import COLOUR, GROUPS, SHAPE, ViewRows
 from lvqflow.core.verdict import Claim, Finding, Outcome, Verdict
 from lvqflow.evaluation.stream import StreamResult
@@ -22,7 +23,6 @@ from lvqflow.evaluation.stream_scores import (
 from lvqflow.lifelong.base import Learner
 from lvqflow.lifelong.clvq import CLVQ, CLVQStar
 from lvqflow.lifelong.linear import SLP
-from lvqflow.lifelong.state import mean_of_scored
 
 Kind = type[Learner]
 Step = tuple[Kind, Kind, float, float]  # the better and the worse learner, and the least and the largest lead

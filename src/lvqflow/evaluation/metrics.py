@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from lvqflow.lifelong.state import mean_of_scored
+from lvqflow.core.measures import mean_of_scored
 
 LEAST_SUBJECTS = 5  # from fewer, a resampled interval cannot be trusted
-_RESAMPLES, _AT_ONCE = 2000, 50
+RESAMPLES, _AT_ONCE = 2000, 50
 _MOST_GROUPS_DRAWN_SINGLY = 5000
 
 
@@ -40,9 +40,9 @@ def resampled_means(totals: np.ndarray, sizes: np.ndarray, rng: np.random.Genera
     """
     if len(sizes) > _MOST_GROUPS_DRAWN_SINGLY:  # many are alike, so it is enough to draw how often each kind comes up
         kinds, counts = np.unique(np.column_stack([totals, sizes]), axis=0, return_counts=True)
-        sums = rng.multinomial(len(sizes), counts / len(sizes), _RESAMPLES) @ kinds
-        return (sums[:, :-1] / sums[:, -1:]).reshape(_RESAMPLES, *totals.shape[1:])
-    draws = (rng.integers(len(sizes), size=(_AT_ONCE, len(sizes))) for _ in range(_RESAMPLES // _AT_ONCE))
+        sums = rng.multinomial(len(sizes), counts / len(sizes), RESAMPLES) @ kinds
+        return (sums[:, :-1] / sums[:, -1:]).reshape(RESAMPLES, *totals.shape[1:])
+    draws = (rng.integers(len(sizes), size=(_AT_ONCE, len(sizes))) for _ in range(RESAMPLES // _AT_ONCE))
     return np.concatenate([(totals[draw].sum(axis=1).T / sizes[draw].sum(axis=1)).T for draw in draws])
 
 
@@ -75,7 +75,7 @@ def balanced_with_interval(
     # Subjects with equal sums are of one kind, and it is enough to draw how often each kind comes up.
     _, firsts, frequencies = np.unique(rng.random(sums.shape[0]) @ sums, return_index=True, return_counts=True)
     kinds = sums[:, firsts]
-    draws = (rng.multinomial(count, frequencies / count, _AT_ONCE) for _ in range(_RESAMPLES // _AT_ONCE))
+    draws = (rng.multinomial(count, frequencies / count, _AT_ONCE) for _ in range(RESAMPLES // _AT_ONCE))
     drawn = np.concatenate([(kinds @ draw.T).T for draw in draws])
     totals, sizes = np.hsplit(drawn, 2)
     return float(means.mean()), *interval(np.where(sizes > 0, totals / np.maximum(sizes, 1), means).mean(axis=1))

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from lvqflow.classifiers import AnyClassifier
 from lvqflow.classifiers.calibration import HeldOut
+from lvqflow.core.measures import Marked
 from lvqflow.core.samples import Rows
 from lvqflow.evaluation.tuning import SweepPoint
 
@@ -27,6 +29,9 @@ class Predictions:
     @property
     def key(self) -> tuple[str, str, str]:
         return self.dataset, self.features, self.classifier
+
+    def marked(self, rows: Rows) -> Marked:
+        return Marked.of(np.unique(rows.label), rows.label[self.row], self.predicted, self.scores)
 
 
 def pooled(parts: Sequence[Predictions]) -> Predictions:
@@ -58,7 +63,9 @@ class SplitResult:
     sweeps: list[SweepPoint]
     robustness: list[SweepPoint]
     held_out: HeldOut | None = None  # if the final model is calibrated on it
-    candidate: int = 0  # the one that tuning chose
+    chosen: AnyClassifier | None = None  # by tuning, if the split's model is kept
+    tuned_by: str = ""  # the measure
+    threshold: float | None = None
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from lvqflow.core.component import Component, Cost
 from lvqflow.core.errors import InputError, refuse
 from lvqflow.core.fingerprint import bytes_digest
 from lvqflow.core.registry import Registry
-from lvqflow.core.samples import TEST, TRAIN, Rows, Split
+from lvqflow.core.samples import TEST, TRAIN, Rows, Split, subject_folds
 
 MAX_CLASSES = 100
 MAX_SPLITS = 1000
@@ -163,31 +163,6 @@ class Folds(Protocol):
             remedy = "Lower the study's `folds` or the protocol's own, or add subjects."
             yield f"has {subjects} subjects, too few for {self.folds} folds. {remedy}"
         yield from super().problems_with(rows)
-
-
-def subject_folds(subjects: np.ndarray, labels: np.ndarray, folds: int, seed: int | list[int]) -> np.ndarray:
-    """Each sample's fold. There must be at least as many subjects as folds.
-
-    Subjects, the weightiest first, go to the fold that holds the least of their classes so far.
-    """
-    subject_of = np.unique(subjects, return_inverse=True)[1]
-    label_of = np.unique(labels, return_inverse=True)[1]
-    counts = np.zeros((subject_of.max() + 1, label_of.max() + 1))
-    np.add.at(counts, (subject_of, label_of), 1)
-    shares = counts / counts.sum(axis=0)
-
-    shuffled = np.random.default_rng(seed).permutation(len(shares))
-    # The weight is rounded to a power of two, which leaves the seed a say among subjects of about one size.
-    weights = np.ceil(np.log2(counts.sum(axis=1)[shuffled]))
-    held, sizes = np.zeros((folds, shares.shape[1])), np.zeros(folds)
-    fold_of = np.empty(len(shares), np.int64)
-    for subject in shuffled[np.argsort(-weights, kind="stable")]:
-        overlaps = (held * shares[subject]).sum(axis=1).round(12)
-        fold = np.lexsort((sizes, overlaps))[0]  # a tie goes to the smaller fold
-        fold_of[subject] = fold
-        held[fold] += shares[subject]
-        sizes[fold] += counts[subject].sum()
-    return fold_of[subject_of]
 
 
 class Loso(Protocol):

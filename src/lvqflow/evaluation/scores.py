@@ -9,10 +9,10 @@ from sklearn.metrics import precision_recall_fscore_support
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import unique_labels
 
+from lvqflow.core.measures import mean_of_scored, roc_auc
 from lvqflow.core.samples import Rows
 from lvqflow.evaluation.metrics import balanced_accuracy, mean_with_interval
 from lvqflow.evaluation.predictions import Predictions
-from lvqflow.lifelong.state import mean_of_scored
 
 _BINS = 10
 _ROUNDING = 1e-4
@@ -42,7 +42,7 @@ def class_scores(predictions: Predictions, rows: Rows) -> list[ClassScore]:
     )
     scores = []
     for c, label in enumerate(classes.tolist()):
-        values = float(precision[c]), float(recall[c]), float(f1[c]), _roc_auc(true == c, predictions.scores[:, c])
+        values = float(precision[c]), float(recall[c]), float(f1[c]), roc_auc(true == c, predictions.scores[:, c])
         scores.append(ClassScore(predictions.features, predictions.classifier, label, int(tested[c]), *values))
     return scores
 
@@ -53,15 +53,6 @@ def macro_f1(scores: list[ClassScore]) -> float:
 
 def macro_roc_auc(scores: list[ClassScore]) -> float:
     return float(mean_of_scored(np.array([score.roc_auc for score in scores])))
-
-
-def _roc_auc(members: np.ndarray, scores: np.ndarray) -> float:
-    """One class against the rest. A model that never saw the class ranks it last."""
-    if members.all() or not members.any():
-        return np.nan
-    ranks = np.unique(np.where(np.isnan(scores), -np.inf, scores), return_inverse=True)[1]
-    own, others = (np.bincount(ranks[side], minlength=ranks.max() + 1) for side in (members, ~members))
-    return float(own @ (others.cumsum() - others / 2) / own.sum() / others.sum())  # a tie counts half
 
 
 @dataclass(frozen=True)

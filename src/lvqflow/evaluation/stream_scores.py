@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
+from lvqflow.core.measures import mean_of_scored
 from lvqflow.core.objects import GROUPS, ViewRows
 from lvqflow.core.verdict import Estimate
 from lvqflow.evaluation.metrics import deviation, forgetting, interval
 from lvqflow.evaluation.stream import Curves, StreamResult, plain_accuracies
-from lvqflow.lifelong.state import mean_of_scored
 
 CHANCE = 0.5
 CLEARLY_ABOVE_CHANCE = 0.55  # what an interval of a balanced accuracy has to lie above

@@ -1,51 +1,86 @@
-"""Fitting a classifier under several settings: to choose them by inner folds, or for the paper's sweeps."""
+"""Fitting a classifier again and again: to choose its settings and threshold by inner folds, or for the sweeps."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
+from lvqflow.classifiers.auto import AutoLVQ
 from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.calibration import OWN_FOLDS, Threshold
 from lvqflow.classifiers.lvq import PrototypeCount
 from lvqflow.classifiers.rslvq import Softness
-from lvqflow.classifiers.trained import TrainingData
+from lvqflow.classifiers.trained import TrainedClassifier, TrainingData
 from lvqflow.core.blocks import Table
 from lvqflow.core.bounds import Distinct
 from lvqflow.core.errors import InputError
-from lvqflow.core.samples import TRAIN, Rows
+from lvqflow.core.measures import ROC_AUC, Marked, measure_for
+from lvqflow.core.samples import TRAIN, Rows, held_out_by_subject
 from lvqflow.core.settings import Settings
-from lvqflow.evaluation.protocols import subject_folds
 
 _SOFTNESS = [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0]
+_ENOUGH_NEGATIVES = 5000
 
 
-def tuned(classifier: Classifier, data: TrainingData, rows: Rows, seed: int) -> Classifier:
-    """The candidate of its grid with the most hits, or the classifier itself if it has no grid."""
-    if not classifier.grid:
+class Aim(Settings):
+    """What a study wants of a model. A job is given only what its result depends on."""
+
+    metric: str | None = None  # for tuning; None suits the training rows' balance
+    positive: str | None = None
+    specificity: float | None = None
+
+
+def trained_for(aim: Aim, classifier: Classifier, data: TrainingData, rows: Rows, seed: int) -> TrainedClassifier:
+    """The whole pipeline on these training rows: tuning, the fit, and the threshold."""
+    chosen = tuned(classifier, data, rows, seed, aim.metric)
+    return replace(data.fit(chosen, rows.label, seed), threshold=threshold_for(aim, chosen, data, rows, seed))
+
+
+def tuned(classifier: Classifier, data: TrainingData, rows: Rows, seed: int, metric: str | None = None) -> Classifier:
+    """The candidate with the best pooled answers on inner folds, or the classifier itself if it has no choice."""
+    if not classifier.chooses_settings():
         return classifier
-    candidates = classifier.candidates()
-    hits = np.zeros(len(candidates))
-    for held_out in inner_folds(rows, classifier.inner_folds, seed):
-        labels = rows.label[~held_out]
-        if len(set(labels)) < 2:
-            raise InputError(f"{classifier.name}: there are too few subjects per class to tune. Set `tune: false`.")
+    measure, folds = metric or measure_for(rows.label), inner_folds(rows, classifier.inner_folds, seed)
+    if isinstance(classifier, AutoLVQ):
+        return classifier.searched(data, rows.label, folds, measure, seed).chosen
+    if any(len(set(rows.label[~held_out])) < 2 for held_out in folds):
+        raise InputError(f"{classifier.name}: there are too few subjects per class to tune. Set `tune: false`.")
+    candidates, classes = classifier.candidates(), np.unique(rows.label)
+    answers: list[list[Marked]] = [[] for _ in candidates]
+    for held_out in folds:
         training, queries = data.divided(np.flatnonzero(~held_out), np.flatnonzero(held_out))
-        for number, candidate in enumerate(candidates):
-            predicted = training.fit(candidate, labels, seed).predict(queries)
-            hits[number] += np.sum(predicted == rows.label[held_out])
+        for own, candidate in zip(answers, candidates, strict=True):
+            marked = training.fit(candidate, rows.label[~held_out], seed).marked(queries, rows.label[held_out], classes)
+            own.append(marked if measure == ROC_AUC else marked.without_scores())
         del training  # a large table would be held once more
-    return candidates[int(np.argmax(hits))]
+    return candidates[int(np.argmax([Marked.joined(own).score(measure) for own in answers]))]
 
 
-def inner_folds(rows: Rows, most: int, seed: int) -> Iterator[np.ndarray]:
+def threshold_for(aim: Aim, classifier: Classifier, data: TrainingData, rows: Rows, seed: int) -> Threshold | None:
+    """From inner folds, since a model scores its own training rows too well."""
+    if aim.specificity is None:
+        return None
+    classes, negatives = np.unique(rows.label), list[float]()
+    positive = int(np.searchsorted(classes, str(aim.positive)))
+    for held_out in inner_folds(rows, OWN_FOLDS, seed):
+        labels, asked = rows.label[~held_out], np.flatnonzero(held_out & (rows.label != aim.positive))
+        if aim.positive in labels and len(set(labels)) > 1 and len(asked) and len(negatives) < _ENOUGH_NEGATIVES:
+            training, queries = data.divided(np.flatnonzero(~held_out), asked)
+            negatives += training.fit(classifier, labels, seed).answer(queries, classes).scores[:, positive].tolist()
+            del training
+    if not negatives:
+        raise InputError(
+            f"A split's training rows have too few subjects with and without the label {aim.positive!r} to choose a "
+            "threshold. Add subjects, or leave out `specificity`."
+        )
+    return Threshold.of(positive, np.array(negatives), aim.specificity)
+
+
+def inner_folds(rows: Rows, most: int, seed: int) -> list[np.ndarray]:
     """For each fold, which of these training rows it holds out."""
     rows = rows.with_copies_joined()
-    count = min(most, len(set(rows.subject)))
-    fold_of = subject_folds(_subjects(rows), rows.label, count, seed)
-    for fold in range(count):
-        yield fold_of == fold
+    return held_out_by_subject(_subjects(rows), rows.label, most, seed)
 
 
 def _subjects(rows: Rows) -> np.ndarray:

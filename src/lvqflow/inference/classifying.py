@@ -72,6 +72,8 @@ class ImageClassifier:
         X = features[None].astype(np.float32)
         [logs], [scores] = model.scores_and_confidences(X)
         winner, rival, *_ = np.argsort(-logs, kind="stable")
+        if self._trained.threshold and (chosen := self._trained.threshold.winners(scores[None])[0]) != winner:
+            winner, rival = chosen, winner
         probability = calibration.probability(model, X, np.array([winner])).item() if calibration else scores[winner]
         abstained = options.abstain_below is not None and bool(probability < options.abstain_below)
         row: Row = {"predicted": None if abstained else classes[winner].item()}

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from lvqflow.classifiers.files import CLASSIFIER, CLASSIFIER_TYPE
+from lvqflow.classifiers.learned_metric import MatrixLVQ
 from lvqflow.classifiers.trained import TrainedClassifier
 from lvqflow.core.preprocessing import Whites
 from lvqflow.lifelong.categoriser import Categoriser, Lesson, object_counts
@@ -16,6 +17,7 @@ _FORMATS: dict[str, Format[TrainedClassifier] | Format[Categoriser]] = {
     CLASSIFIER_TYPE: CLASSIFIER,
     CATEGORISER_TYPE: CATEGORISER,
 }
+_SHOWN_SETTINGS = ("prototypes_per_class", "penalty")  # those that AutoLVQ chooses
 
 
 def load_model(path: StrPath) -> TrainedClassifier | Categoriser:
@@ -36,10 +38,17 @@ def lesson_in_words(lesson: Lesson) -> str:
 
 def _of_classifier(model: TrainedClassifier) -> Iterator[str]:
     yield f"Classifier: {model.kind.preset}"
+    if issubclass(model.kind, MatrixLVQ):
+        yield f"Settings: {_listed({name: model.settings.get(name) for name in _SHOWN_SETTINGS})}"
     if model.preprocessing:
         yield f"Features: {model.preprocessing.extractor} ({_listed(model.preprocessing.extractor_settings)})"
         yield from _white(model.preprocessing.whites)
     yield f"Classes: {', '.join(map(str, model.classes))}"
+    if threshold := model.threshold:
+        yield (
+            f"Threshold: {model.classes[threshold.positive]} if its uncalibrated probability is above "
+            f"{threshold.value:.4g}, for a specificity of {threshold.specificity:g}"
+        )
     if model.preprocessing:
         yield f"Gives `probability` and `unfamiliar`: {'yes' if model.calibration else 'no'}"
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
 from lvqflow.classifiers.estimators import estimator_class, lvq_estimator
+from lvqflow.classifiers.estimators.auto import AutoEstimator
 from lvqflow.classifiers.estimators.base import ClassifierEstimator
 from lvqflow.classifiers.files import CLASSIFIER
 from lvqflow.classifiers.lvq import LVQ
@@ -54,6 +55,8 @@ def save(model: ClassifierEstimator | LifelongEstimator, path: StrPath) -> None:
         raise TypeError(f"save takes one of lvqflow's estimators, not a {type(model).__name__}.")
     if not hasattr(model, "_model"):
         raise ValueError(f"This {type(model).__name__} is not fitted yet, so there is nothing to save.")
+    if isinstance(model, AutoEstimator):
+        model = model.best_estimator_
     names = model.feature_names_in_.tolist() if hasattr(model, "feature_names_in_") else None
     if isinstance(model, LifelongEstimator):
         with replacing_model(path) as file:
@@ -101,7 +104,7 @@ def _as_trained(estimator: ClassifierEstimator, feature_names: list[str] | None)
         parameters["initial_prototypes"] = np.asarray(parameters["initial_prototypes"])
     own = TrainedClassifier(estimator._declaration, {}, estimator.classes_, estimator._model, estimator._seed)
     if estimator._loaded and estimator._loaded.model is estimator._model:  # else it was fitted afresh since
-        own = replace(estimator._loaded, classes=own.classes)
+        own = replace(estimator._loaded, classes=own.classes, threshold=estimator._threshold())
     return replace(own, settings=own.settings | parameters, feature_names=feature_names)
 
 
@@ -113,7 +116,8 @@ def _with_label_values(stored: TrainedClassifier) -> TrainedClassifier:
     settings, value_of = dict(stored.settings), dict(zip(stored.classes.tolist(), values.tolist(), strict=True))
     if isinstance(weights := settings.get("class_weight"), dict):
         settings["class_weight"] = {value_of.get(label, label): weight for label, weight in weights.items()}
-    return replace(stored, classes=classes, model=model.renumbered(numbers), settings=settings)
+    threshold = stored.threshold and replace(stored.threshold, positive=int(numbers[stored.threshold.positive]))
+    return replace(stored, classes=classes, model=model.renumbered(numbers), settings=settings, threshold=threshold)
 
 
 def _classifier(stored: TrainedClassifier) -> ClassifierEstimator:
@@ -126,9 +130,10 @@ def _classifier(stored: TrainedClassifier) -> ClassifierEstimator:
 
 
 def _pipeline(stored: TrainedClassifier, model: ReducedModel) -> BaseEstimator:
-
     settings = stored.settings | {"scale": False}
-    on_components = TrainedClassifier(stored.kind, settings, stored.classes, model.inner, stored.seed)
+    on_components = TrainedClassifier(
+        stored.kind, settings, stored.classes, model.inner, stored.seed, threshold=stored.threshold
+    )
     standardises = bool(stored.settings["scale"])
     return _fitted_pipeline(model.projection, standardises, stored.feature_names, _classifier(on_components))
 

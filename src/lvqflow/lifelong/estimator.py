@@ -12,10 +12,11 @@ from sklearn.utils.validation import validate_data
 
 from lvqflow.classifiers.estimators.base import DeclaredEstimator, Parameter, RandomState, seed_from
 from lvqflow.core.component import Component
+from lvqflow.core.measures import mean_of_scored
 from lvqflow.lifelong.base import StreamSettings
 from lvqflow.lifelong.categoriser import Categoriser
 from lvqflow.lifelong.clvq import CLVQ, CLVQState
-from lvqflow.lifelong.state import Stream, category_accuracies, mean_of_scored
+from lvqflow.lifelong.state import Stream, category_accuracies
 
 _SETTINGS = ("epsilon", "learning_rate", "rate_halved_after")
 _ZERO_IS_UNKNOWN = "0 means unknown, not no. For targets of 1 and 0, give 2 * T - 1."

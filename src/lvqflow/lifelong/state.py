@@ -155,12 +155,6 @@ def relative_margin(to_no: np.ndarray, to_yes: np.ndarray) -> np.ndarray:
     return (to_no - to_yes) / np.maximum(to_no + to_yes, 1e-300)
 
 
-def mean_of_scored(values: np.ndarray, axis: int = -1) -> np.ndarray:
-    """The mean without NaNs, or NaN if nothing is left."""
-    with np.errstate(invalid="ignore"):
-        return np.nansum(values, axis) / np.isfinite(values).sum(axis)
-
-
 def category_accuracies(T: np.ndarray, yes: np.ndarray) -> np.ndarray:
     """Balanced accuracy per column. Unknown targets are left out. NaN without both positive and negative views."""
     with np.errstate(invalid="ignore"):

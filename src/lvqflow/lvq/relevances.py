@@ -6,6 +6,21 @@ from lvqflow.lvq.metrics import LearnedMetric, LocalMatrices
 from lvqflow.lvq.projection import with_fixed_signs
 
 _ALL = slice(None)
+_WEAK_VARIANCE = 0.05  # along an axis of standardised features
+_IDLE_SHARE = 0.001
+
+
+def without_idle_directions(maps: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    """Maps of shape (maps, rank, features), less their part along which the data does not vary (Strickert et al. 2013).
+
+    That part changes no distance, so training leaves it to chance. `axes` are the standardised data's, as `MainAxes`
+    gives them. Weak ones go too, as long as they hardly count in any map's distances. Those of a spectrum may decide.
+    """
+    variances = (axes**2).sum(axis=1)
+    from_each_on = np.cumsum(((maps @ axes.T) ** 2).sum(axis=1)[:, ::-1], axis=1)[:, ::-1]
+    is_kept = (variances > _WEAK_VARIANCE) | (from_each_on > _IDLE_SHARE * from_each_on[:, :1]).any(axis=0)
+    directions = axes[is_kept] / np.sqrt(variances[is_kept])[:, None]
+    return maps @ directions.T @ directions
 
 
 class Relevances:

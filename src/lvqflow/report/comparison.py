@@ -1,6 +1,7 @@
 """The report's section on one data set of the studies `expression` and `classification`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,10 @@ from lvqflow.report.comparison_plots import (
 )
 from lvqflow.report.comparison_results import DatasetResults
 from lvqflow.report.content import Plot, ReportTable, Section, Sentence, main_verdict, percent, tally
+from lvqflow.report.evidence.diagnosis import curves_part, suspects_part
+from lvqflow.report.evidence.learned import learned_parts
+from lvqflow.report.evidence.part import Part
+from lvqflow.report.evidence.reruns import choices_part, learning_curve_part, permutation_part
 from lvqflow.report.page import render
 from lvqflow.report.pictures import embedded
 from lvqflow.report.references import FIRST_PAPER
@@ -52,12 +57,16 @@ def dataset_section(results: DatasetResults, verdicts: Sequence[Verdict], terms:
     plots = {
         "sweeps": list(sweep_plots(comparison.sweeps, results.file_name)),
         "robustness": list(sweep_plots(comparison.robustness, results.file_name)),
-        "calibration": list(calibration_plots(comparison.calibration, results.classes, results.file_name)),
+        "calibration": list(
+            calibration_plots(comparison.calibration, results.classes, results.evidence.positive, results.file_name)
+        ),
         "confusions": [each.confusions for each in errors],
         "prototypes": list(_prototypes(results)),
     }
     spread = rows.take(_spread(np.argsort(rows.label, kind="stable"), _SHEET_CROPS))
     doubts = results.intake.doubts[:_DOUBTS_SHOWN]
+    parts = list(_evidence(results))
+    suspects = suspects_part(results, results.evidence.diagnostics) if results.evidence.diagnostics else None
     html = render(
         results.study,
         results=results,
@@ -68,26 +77,47 @@ def dataset_section(results: DatasetResults, verdicts: Sequence[Verdict], terms:
         breakdowns=list(comparison_tables.breakdown_tables(results)),
         sizes=comparison_tables.size_table(results),
         plots=plots,
+        headline=comparison_tables.headline_title(results).lower(),
+        parts=parts,
+        suspects=suspects,
         errors=errors,
         trained_on=len(results.dataset.protocol.final_rows(rows)),
         sheet=_photos(results, spread.path.tolist(), spread.label.tolist()),
         doubts=_photos(results, [doubt.path for doubt in doubts], [doubt.remark for doubt in doubts]),
     )
-    methods = list(comparison_text.methods(results))
+    parts += filter(None, [suspects])
+    methods = [*comparison_text.methods(results), *(sentence for part in parts for sentence in part.methods)]
+    tables = [replace(table, caption=f"{results.title}. {table.caption}") for part in parts for table in part.tables]
     if verdicts:
         methods.append(Sentence("The study is modelled on that of de Vries and Biehl", (FIRST_PAPER,)))
     return Section(
         results.file_name(),
         results.title,
         html,
-        findings=[*comparison_text.findings(results), *main_verdict(verdicts)],
-        tables=[accuracies, scores],
+        findings=[
+            *comparison_text.findings(results),
+            *(text for part in parts for text in part.findings),
+            *main_verdict(verdicts),
+        ],
+        tables=[accuracies, scores, *tables],
         methods=methods,
-        plots=[plot for group in plots.values() for plot in group],
+        plots=[plot for group in (*plots.values(), *(part.plots for part in parts)) for plot in group],
         terms=terms,
         paper=FIRST_PAPER if verdicts else "",
         tally=tally(verdicts),
     )
+
+
+def _evidence(results: DatasetResults) -> Iterator[Part]:
+    evidence = results.evidence
+    yield from filter(None, [evidence.diagnostics and curves_part(results, evidence.diagnostics)])
+    if evidence.permutations:
+        yield permutation_part(results, evidence.permutations)
+    if evidence.learning_curves:
+        yield learning_curve_part(results, evidence.learning_curves)
+    yield from filter(None, [choices_part(results)])
+    if evidence.learned:
+        yield from learned_parts(results, evidence.learned)
 
 
 def _errors(results: DatasetResults) -> Iterator[_Errors]:

@@ -111,8 +111,11 @@ def sweep_plots(sweeps: Sequence[SweepSummary], file_name: FileName) -> Iterator
         yield plots.line_plot(axes, file_name(setting), f"Accuracy against {title.partition(',')[0]}")
 
 
-def calibration_plots(bins: Sequence[CalibrationBin], classes: Sequence[str], file_name: FileName) -> Iterator[Plot]:
-    """One for each feature set. Two classes make one curve, of the second's probability."""
+def calibration_plots(
+    bins: Sequence[CalibrationBin], classes: Sequence[str], positive: str | None, file_name: FileName
+) -> Iterator[Plot]:
+    """One for each feature set. Two classes make one curve, of the positive or else the second's probability."""
+    classes = sorted(classes, key=lambda label: label == positive)
     points: dict[str, dict[str, list[tuple[float, float, int]]]] = defaultdict(lambda: defaultdict(list))
     is_risk = len(classes) == 2
     for each in bins:

@@ -1,25 +1,37 @@
 """All that the report says about one data set of the studies `expression` and `classification`."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, is_dataclass, replace
 from functools import cached_property
-from typing import TypeVar
+from typing import Protocol, TypeVar, cast
 
 import numpy as np
 
 from lvqflow.classifiers.base import Classifier
 from lvqflow.classifiers.trained import TrainedClassifier
 from lvqflow.config.comparison import LabelledDataset
+from lvqflow.core.measures import ACCURACY, MEASURES, ROC_AUC, is_unbalanced
 from lvqflow.core.preprocessing import Cropping
 from lvqflow.core.samples import Intake, Rows
-from lvqflow.evaluation.comparison import Comparison, tested_rows
+from lvqflow.evaluation.comparison import Comparison, Summary, largest_class_share, tested_rows
+from lvqflow.evaluation.evidence.diagnosis import Diagnostics
+from lvqflow.evaluation.evidence.learned import LearnedFromTable
+from lvqflow.evaluation.evidence.learning_curve import LearningCurves
+from lvqflow.evaluation.evidence.permutation import PermutationTests
 from lvqflow.report.content import file_stem, title_of
 from lvqflow.vision.features.base import Extractor
 
 Record = TypeVar("Record")
 Photographs = Callable[[Sequence[str]], np.ndarray]  # from paths to crops
 STUDY_TITLES = {"expression": "Facial expressions", "classification": "Classification"}
-_UNBALANCED = 1.5  # the largest class, as a multiple of the smallest
+
+
+class _OfEntry(Protocol):
+    @property
+    def features(self) -> str: ...
+
+    @property
+    def classifier(self) -> str: ...
 
 
 class Names:
@@ -30,18 +42,34 @@ class Names:
         self._classifiers = {each.name: each.as_printed().name for each in classifiers}
 
     def in_record(self, record: Record) -> Record:
-        """Of any dataclass that names them."""
+        """Of any dataclass that names them, and of those within it."""
+        if isinstance(record, list):
+            return cast(Record, list(map(self.in_record, record)))
+        if not is_dataclass(record) or isinstance(record, type):
+            return record
         known = {"features": self._features, "classifier": self._classifiers, "other": self._classifiers}
-        values = {key: known[key].get(name, name) for key, name in vars(record).items() if key in known}
-        return replace(record, **values)  # type: ignore[type-var]
-
-    def in_comparison(self, comparison: Comparison) -> Comparison:
-        lists = {key: records for key, records in vars(comparison).items() if isinstance(records, list)}
-        return Comparison(comparison.splits, **{key: list(map(self.in_record, own)) for key, own in lists.items()})
+        values = {
+            key: known[key].get(value, value) if key in known else self.in_record(value)
+            for key, value in vars(record).items()
+        }
+        return cast(Record, replace(record, **values))
 
     def in_the_config(self, printed: str) -> str:
         names = {shown: name for name, shown in (*self._features.items(), *self._classifiers.items())}
         return names.get(printed, printed)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Each part is None unless the study has it."""
+
+    positive: str | None = None
+    diagnostics: Diagnostics | None = None
+    learned: LearnedFromTable | None = None
+    permutations: PermutationTests | None = None
+    learning_curves: LearningCurves | None = None
+    # The final models that have made a choice of their own, by feature set and classifier.
+    stored: Mapping[tuple[str, str], TrainedClassifier] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -62,6 +90,7 @@ class DatasetResults:
     shown: Classifier  # the one whose prototypes are shown
     models: Mapping[str, TrainedClassifier]  # its final models by feature set, if they are stored
     photographs: Photographs | None
+    evidence: Evidence = field(default_factory=Evidence)
 
     @property
     def title(self) -> str:
@@ -83,14 +112,32 @@ class DatasetResults:
     def tested_class_sizes(self) -> np.ndarray:
         return np.unique(tested_rows(self.comparison, self.rows).label, return_counts=True)[1]
 
-    @property
+    @cached_property
     def is_unbalanced(self) -> bool:
-        """Then plain accuracy could hide a class that is never found."""
-        return bool(self.tested_class_sizes.max() > _UNBALANCED * self.tested_class_sizes.min())
+        return is_unbalanced(tested_rows(self.comparison, self.rows).label)
 
     @property
     def measure(self) -> str:
-        return "balanced accuracy" if self.is_unbalanced else "accuracy"
+        return MEASURES[self.comparison.metric]
+
+    @cached_property
+    def ranked(self) -> list[Summary]:
+        return sorted(self.comparison.summary, key=lambda row: -row.headline().value)
+
+    @cached_property
+    def chance(self) -> float:
+        """The score of the best answers that ignore the features."""
+        if self.comparison.metric == ACCURACY:
+            return largest_class_share(self.comparison, self.rows)
+        return 0.5 if self.comparison.metric == ROC_AUC else 1 / len(self.tested_class_sizes)
+
+    def beats_chance(self, features: str, classifier: str) -> bool:
+        [score] = (row.headline() for row in self.ranked if (row.features, row.classifier) == (features, classifier))
+        return score.value > self.chance and not score.low <= self.chance
+
+    def entry(self, record: _OfEntry) -> str:
+        """A table has only one feature set."""
+        return f"{record.classifier} on {record.features}" if self.extractors else record.classifier
 
     @property
     def copies(self) -> int:

@@ -5,18 +5,21 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from lvqflow.core.measures import ACCURACY, BALANCED_ACCURACY, MACRO_F1, ROC_AUC, mean_of_scored
 from lvqflow.evaluation.scores import ClassScore
-from lvqflow.lifelong.state import mean_of_scored
 from lvqflow.report.comparison_results import DatasetResults
-from lvqflow.report.content import WEAK, ReportTable, percent, span, with_deviation
+from lvqflow.report.content import WEAK, ReportTable, p_value, percent, span, with_deviation
 
 _MOST_CLASSES, _MOST_GROUPS, _MOST_DIFFERENCES = 12, 12, 30
 _WEAK_BELOW_THE_MEAN = 0.1
+_TITLES = {BALANCED_ACCURACY: "Balanced", MACRO_F1: "Macro F1", ROC_AUC: "ROC AUC"}
 
 
 def accuracy_table(results: DatasetResults) -> ReportTable:
     """Plain accuracy stands alone only where it cannot mislead."""
     comparison, cells, remarks = results.comparison, {}, []
+    metric, permutations = comparison.metric, results.evidence.permutations
+    tests = {(test.features, test.classifier): test for test in permutations.tests} if permutations else {}
     for row in comparison.summary:
         cell = with_deviation(row.accuracy_mean, row.accuracy_sd)
         if comparison.splits == 1:
@@ -25,12 +28,15 @@ def accuracy_table(results: DatasetResults) -> ReportTable:
             cell += WEAK
             remarks.append(f"{row.classifier} on {row.features} in {row.diverged_folds} of {comparison.splits}")
         measures = {"Accuracy": cell}
-        if results.is_unbalanced:
-            balanced = f"{percent(row.balanced_accuracy)} ({span(row.balanced_low, row.balanced_high)})"
-            measures = {"Balanced": balanced} | measures
+        if metric != ACCURACY:
+            measures = {_TITLES[metric]: f"{percent(row.score)} ({span(row.score_low, row.score_high)})"} | measures
+        elif results.is_unbalanced:
+            measures["Balanced"] = percent(row.balanced_accuracy)
         if results.copies:
-            title = "Accuracy without copies" if results.is_unbalanced else "Without copies"
+            title = "Accuracy without copies" if len(measures) > 1 else "Without copies"
             measures[title] = percent(row.accuracy_without_copies)
+        if tests:
+            measures["p"] = p_value(tests[row.features, row.classifier].p)
         cells[row.features, row.classifier] = measures
     features = list(dict.fromkeys(row.features for row in comparison.summary))
     names = {each.name: f"{each.name} (tuned)" if each.grid else each.name for each in results.classifiers}
@@ -43,18 +49,29 @@ def accuracy_table(results: DatasetResults) -> ReportTable:
     note = f"Mean ± standard deviation over {results.splits_in_words}."
     if comparison.splits == 1:
         note = f"With its 95% interval, on {results.splits_in_words}."
-    if results.is_unbalanced:
-        note = (
-            "The classes differ in size, so the balanced accuracy comes first, with its 95% interval: the mean of "
-            f"their recalls. Plain accuracy: {note[0].lower()}{note[1:]}"
-        )
+    if metric != ACCURACY:
+        first = f"The {results.measure} is that of all test answers, with its 95% interval."
+        if results.is_unbalanced and metric == BALANCED_ACCURACY:
+            first = (
+                "The classes differ in size, so the balanced accuracy comes first, with its 95% interval: the mean of "
+                "their recalls."
+            )
+        note = f"{first} Plain accuracy: {note[0].lower()}{note[1:]}"
     note += f" {results.size_in_words}"
     note += f", of which {results.tested:,} were tested." if results.tested < len(results.rows) else "."
     note += _on_copies(results)
+    if results.dataset.specificity:
+        note += f" The answers use thresholds for a specificity of {100 * results.dataset.specificity:g}%."
+    if permutations:
+        note += f" p is from {permutations.tests[0].permutations:,} permutations of the labels."
     if remarks:
         note += f" {WEAK} Training diverged: {'; '.join(remarks)} splits."
-    caption = f"{results.title}. Accuracy (%)"
+    caption = f"{results.title}. {headline_title(results)} (%)"
     return ReportTable(caption, header, rows, note, texts, results.file_name("accuracy"), results.dataset.note)
+
+
+def headline_title(results: DatasetResults) -> str:
+    return "Accuracy" if results.comparison.metric in (ACCURACY, BALANCED_ACCURACY) else "Main scores"
 
 
 def _on_copies(results: DatasetResults) -> str:
@@ -83,7 +100,7 @@ def score_table(results: DatasetResults) -> ReportTable:
 
 
 def difference_table(results: DatasetResults) -> ReportTable | None:
-    differences = results.comparison.differences
+    differences = results.comparison.leads
     note = f"On the same {results.unit}. An interval that holds 0 shows no clear difference."
     if len(differences) > _MOST_DIFFERENCES:
         first = results.classifiers[0].name
@@ -92,8 +109,7 @@ def difference_table(results: DatasetResults) -> ReportTable | None:
     rows = []
     for row in differences:
         pair = f"{row.classifier} \N{MINUS SIGN} {row.other}"
-        lead = row.estimate(results.is_unbalanced)
-        rows.append([row.features, pair, percent(lead.value, "+"), span(lead.low, lead.high, "+")])
+        rows.append([row.features, pair, percent(row.difference, "+"), span(row.low, row.high, "+")])
     header = ["Features", "Classifiers", "Difference", "Interval"]
     return ReportTable(f"In points of {results.measure}", header, rows, note, 2) if rows else None
 

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from lvqflow.classifiers.base import Classifier
+from lvqflow.core.measures import ACCURACY, MEASURES
 from lvqflow.core.preprocessing import Registration
-from lvqflow.evaluation.comparison import Summary, SweepSummary, largest_class_share, lead_of
+from lvqflow.evaluation.comparison import Summary, SweepSummary, lead_of
 from lvqflow.report.comparison_results import DatasetResults
 from lvqflow.report.content import Sentence, described, highest, listed_settings, percent
 
@@ -17,18 +18,16 @@ _DISTURBANCES = {
 
 
 def findings(results: DatasetResults) -> Iterator[str]:
-    comparison, balanced, measure = results.comparison, results.is_unbalanced, results.measure
-    ranked = sorted(comparison.summary, key=lambda row: -row.estimate(balanced).value)
-    best, score = ranked[0], ranked[0].estimate(balanced)
-    chance = 1 / len(results.tested_class_sizes) if balanced else largest_class_share(comparison, results.rows)
+    ranked, measure, chance = results.ranked, results.measure, results.chance
+    best, score = ranked[0], ranked[0].headline()
     if round(score.value, 3) <= round(chance, 3):
         yield (
             f"On {results.size_in_words}, no classifier beat chance, which is {percent(chance)}% in {measure}. "
             f"None had more than {percent(score.value)}%."
         )
         return
-    leaders = [row for row in ranked if percent(row.estimate(balanced).value) == percent(score.value)]
-    names = [f"{row.classifier} on {row.features}" if results.extractors else row.classifier for row in leaders]
+    leaders = [row for row in ranked if percent(row.headline().value) == percent(score.value)]
+    names = list(map(results.entry, leaders))
     found = f"{highest(names, measure, len(ranked))} {percent(score.value)}%"
     yield f"On {results.size_in_words}, {found}, where chance is {percent(chance)}%."
     may_be_chance = score.low <= chance
@@ -38,7 +37,7 @@ def findings(results: DatasetResults) -> Iterator[str]:
         yield from _other_scores(results, best, "Its" if len(leaders) == 1 else f"For {names[0]}, the")
     second = next((row for row in ranked[1:] if row.features == best.features), None)
     if second and len(leaders) == 1 and not may_be_chance:
-        lead = lead_of(comparison, best.features, best.classifier, second.classifier, balanced)
+        lead = lead_of(results.comparison.leads, best.features, best.classifier, second.classifier)
         clarity = "clear" if lead.low > 0 else "not clear"
         size = lead.in_words(" points", form="+z.1f")
         yield f"Its lead over {second.classifier} is {clarity}: {size} over all answers."
@@ -50,7 +49,7 @@ def _other_scores(results: DatasetResults, best: Summary, whose: str) -> Iterato
             f"{whose} accuracy is {percent(best.accuracy)}% with the {results.copies:,} tested {results.unit} that are "
             f"copies of training {results.unit}, and {percent(best.accuracy_without_copies)}% without them."
         )
-    elif results.is_unbalanced:
+    elif results.comparison.metric != ACCURACY:
         yield f"{whose} plain accuracy is {percent(best.accuracy_mean)}%."
     own = [
         row for row in results.comparison.classes if (row.features, row.classifier) == (best.features, best.classifier)
@@ -68,8 +67,10 @@ def methods(results: DatasetResults) -> Iterator[Sentence]:
     for extractor in results.extractors:
         yield described(f"The feature set {extractor.name}", extractor)
     for classifier in results.classifiers:
-        yield from _classifier(classifier)
+        yield from _classifier(classifier, _tuned_by(results, classifier))
     yield Sentence(f"Every classifier was scored on {results.splits_in_words}")
+    if results.comparison.metric != ACCURACY:
+        yield Sentence(f"The main score is the {results.measure} of the pooled test answers")
     if results.comparison.splits > 1:
         yield Sentence("Accuracies are given as the mean and standard deviation over those splits")
     for setting, values in _values_by_setting(results.comparison.sweeps).items():
@@ -129,13 +130,22 @@ def _data(results: DatasetResults) -> Iterator[Sentence]:
             yield Sentence("The eyes' positions came with the data")
 
 
-def _classifier(classifier: Classifier) -> Iterator[Sentence]:
+def _tuned_by(results: DatasetResults, classifier: Classifier) -> str:
+    """By default a split goes by the balance of its own training rows."""
+    measures = {each.metric for each in results.comparison.choices if each.classifier == classifier.name} - {""}
+    words = " or ".join(MEASURES[measure] for measure in sorted(measures))
+    return f"{words}, as the balance of their classes required" if len(measures) > 1 else words
+
+
+def _classifier(classifier: Classifier, tuned_by: str) -> Iterator[Sentence]:
     yield described(classifier.name, classifier)
     if classifier.reduce and "reduce" not in classifier.grid:
         rows = "standardised training rows" if classifier.standardises() else "training rows"
         yield Sentence(f"It was trained on at most {classifier.reduce} principal components of the {rows}")
-    if classifier.grid:
-        grid = listed_settings(classifier.grid)
-        yield Sentence(f"It was tuned on {classifier.inner_folds} inner folds of the training rows, over {grid}")
+    if classifier.chooses_settings():
+        grid = f", over {listed_settings(classifier.grid)}" if classifier.grid else ""
+        yield Sentence(
+            f"It was tuned on {classifier.inner_folds} inner folds of the training rows, by {tuned_by}{grid}"
+        )
     if classifier.remark():
         yield Sentence(classifier.remark().removesuffix("."))

@@ -99,6 +99,12 @@ def span(low: float, high: float, sign: str = "") -> str:
     return "n/a" if math.isnan(low) else f"{percent(low, sign)} to {percent(high, sign)}"
 
 
+def p_value(p: float) -> str:
+    """Rounded up, so that it never looks smaller than it is."""
+    decimals = max(2, 1 - math.floor(math.log10(p)))
+    return f"{math.ceil(round(p * 10**decimals, 6)) / 10**decimals:g}"
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
 

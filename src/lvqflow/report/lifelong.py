@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lvqflow.config.resolve import ObjectDataset
+from lvqflow.core.measures import mean_of_scored
 from lvqflow.core.objects import GROUPS
 from lvqflow.core.verdict import Verdict
 from lvqflow.evaluation.stream import Curves, StreamResult
@@ -20,7 +21,6 @@ from lvqflow.evaluation.stream_scores import (
     group_accuracy,
 )
 from lvqflow.lifelong.base import Learner
-from lvqflow.lifelong.state import mean_of_scored
 from lvqflow.report import plots
 from lvqflow.report.content import (
     SPARSE,

@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
 
@@ -93,20 +94,30 @@ def log_axis(axes: Axes, ticks: Sequence[float]) -> None:
 
 
 def line_plot(axes: Axes, name: str, caption: str) -> Plot:
-    """With a legend below. The margins are fixed, since a layout engine would triple the time."""
+    """With a legend below."""
+    lines = [line for line in axes.lines if not str(line.get_label()).startswith(("_child", "_nolegend_"))]
+    return finished(with_margins(axes, lines), name, caption)
+
+
+def with_margins(axes: Axes, legend_lines: Sequence[Line2D]) -> Figure:
+    """They are fixed, since a layout engine would triple the time."""
     figure = axes.get_figure()
     assert isinstance(figure, Figure)
-    lines = [line for line in axes.lines if not str(line.get_label()).startswith(("_child", "_nolegend_"))]
-    labels = [shortened(str(line.get_label()), WIDTH - _LEGEND_SAMPLE) for line in lines]
-    columns = max(1, int(WIDTH / (_LEGEND_SAMPLE + max(map(text_width, labels), default=0))))
-    legend = 0.06 + _LEGEND_ROW * math.ceil(len(labels) / columns)
+    legend = add_legend(figure, legend_lines)
     height = legend + _BELOW + _AXES_HEIGHT + _ABOVE
     figure.set_size_inches(WIDTH, height)
     figure.subplots_adjust(_LEFT / WIDTH, (legend + _BELOW) / height, 1 - _RIGHT / WIDTH, 1 - _ABOVE / height)
+    return figure
+
+
+def add_legend(figure: Figure, lines: Sequence[Line2D]) -> float:
+    """At the bottom. Returns its height."""
+    labels = [shortened(str(line.get_label()), WIDTH - _LEGEND_SAMPLE) for line in lines]
+    columns = max(1, int(WIDTH / (_LEGEND_SAMPLE + max(map(text_width, labels), default=0))))
     if lines:
         spacing = {"handlelength": 3, "handletextpad": 0.5, "columnspacing": 1, "borderaxespad": 0.1}
         figure.legend(lines, labels, loc="lower center", ncols=columns, frameon=False, **spacing)
-    return finished(figure, name, caption)
+    return 0.06 + _LEGEND_ROW * math.ceil(len(labels) / columns)
 
 
 def finished(figure: Figure, name: str, caption: str) -> Plot:

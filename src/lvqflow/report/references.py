@@ -115,6 +115,14 @@ WORKS = {
         "24",
         "971-987",
     ),
+    "ojala2010": Work(
+        "Ojala, M. and Garriga, G. C.",
+        2010,
+        "Permutation tests for studying classifier performance",
+        _JMLR,
+        "11",
+        "1833-1863",
+    ),
     "oquab2024": Work(
         "Oquab, M. and Darcet, T. and Moutakanni, T. and others",
         2024,
@@ -155,6 +163,14 @@ WORKS = {
     ),
     "seo2003": Work(
         "Seo, S. and Obermayer, K.", 2003, "Soft learning vector quantization", "Neural Computation", "15", "1589-1604"
+    ),
+    "strickert2013": Work(
+        "Strickert, M. and Hammer, B. and Villmann, T. and Biehl, M.",
+        2013,
+        "Regularization and improved interpretation of linear data mappings and adaptive distance measures",
+        "IEEE Symposium on Computational Intelligence and Data Mining",
+        pages="10-17",
+        kind="inproceedings",
     ),
     "swain1991": Work(
         "Swain, M. J. and Ballard, D. H.",

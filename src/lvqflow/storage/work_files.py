@@ -32,7 +32,11 @@ def write(path: StrPath, value: object) -> None:
 def read(path: StrPath, kind: type[Value]) -> Value:
     """The value is checked against its type."""
     with opened(path, kind) as file:
-        [value] = _adapter(kind).validate_python([_with_arrays(file.metadata(), file)])
+        return get(file, kind)
+
+
+def get(file: hdf5.Reader, kind: type[Value]) -> Value:
+    [value] = _adapter(kind).validate_python([_with_arrays(file.metadata(), file)])
     return value
 
 
@@ -64,6 +68,11 @@ def put(file: hdf5.Writer, value: object) -> None:
     file.describe(_without_arrays(tree, arrays))
     for number, array in enumerate(arrays):
         file.put(str(number), array)
+
+
+def put_apart(file: hdf5.Writer, name: str, value: object) -> None:
+    """A second value, for `get` on that part of the file."""
+    put(file.part(name, _VERSION), value)
 
 
 def _adapter(kind: Any) -> TypeAdapter[list[Any]]:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from numbers import Integral
 from types import SimpleNamespace
 from typing import ClassVar, NamedTuple, get_type_hints
@@ -14,6 +15,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.validation import check_is_fitted
 
 from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.calibration import Threshold
 from lvqflow.classifiers.estimators.inputs import samples_of
 from lvqflow.classifiers.lvq import LVQ
 from lvqflow.classifiers.trained import TrainedClassifier
@@ -92,16 +94,36 @@ class ClassifierEstimator(ClassifierMixin, DeclaredEstimator):
         labels[self._by_blocks(self._confidence, samples) < threshold] = rejected
         return labels
 
+    @property
+    def threshold_(self) -> tuple[object, float] | None:
+        """(label, probability) or None: above it `predict` gives that label. A study's `specificity` sets it."""
+        check_is_fitted(self, "classes_")
+        threshold = self._threshold()
+        return (self.classes_.tolist()[threshold.positive], threshold.value) if threshold else None
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
 
     def _winners(self, samples: np.ndarray) -> np.ndarray:
-        return self._model.scores(samples).argmax(axis=1)
+        return self._decided(self._model.scores(samples))
+
+    def _decided(self, scores: np.ndarray) -> np.ndarray:
+        threshold = self._threshold()
+        return threshold.winners(np.exp(scores)) if threshold else scores.argmax(axis=1)
+
+    def _threshold(self) -> Threshold | None:
+        """That of its file, until it is fitted afresh. A stream may have brought new classes since."""
+        loaded = self._loaded
+        if not loaded or not loaded.threshold or loaded.model is not self._model:
+            return None
+        positive = np.searchsorted(self.classes_, loaded.classes[loaded.threshold.positive])
+        return replace(loaded.threshold, positive=int(positive))
 
     def _confidence(self, samples: np.ndarray) -> np.ndarray:
-        return np.exp(self._model.scores(samples).max(axis=1))
+        scores = self._model.scores(samples)
+        return np.exp(scores[np.arange(len(scores)), self._decided(scores)])
 
     def _by_blocks(self, answer: Callable[[np.ndarray], np.ndarray], samples: Blocks) -> np.ndarray:
         """Without holding all samples, or every class's score for all of them."""

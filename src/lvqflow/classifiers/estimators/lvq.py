@@ -39,11 +39,15 @@ from lvqflow.lvq.start import Training, begin
 _CHECKED_WITH_THE_LABELS = ("prototypes_per_class", "class_weight")
 _BY_LABEL = "; or a list in the order of `classes_`, or a dict by label"
 _SCALE = "standardise each feature by the training rows; None does so if a few would decide every distance"
-_ONLY_IN_PYTHON = [
-    Parameter("class_weight", ClassWeight, None, 'a dict, or "balanced"', "it multiplies the samples' weights"),
-    Parameter("initial_prototypes", ArrayLike | None, None, "array of shape (prototypes, features)", "class by class"),
-    Parameter("random_state", RandomState, None, "int or RandomState", "for the start, and the order of the samples"),
-]
+CLASS_WEIGHT = Parameter(
+    "class_weight", ClassWeight, None, 'a dict, or "balanced"', "it multiplies the samples' weights"
+)
+RANDOM_STATE = Parameter(
+    "random_state", RandomState, None, "int or RandomState", "for the start, and the order of the samples"
+)
+_START = Parameter(
+    "initial_prototypes", ArrayLike | None, None, "array of shape (prototypes, features)", "class by class"
+)
 _LEAST_TO_JUDGE_SCALES, _ENOUGH_TO_JUDGE_SCALES = 10, 500  # samples
 
 
@@ -65,7 +69,7 @@ class LVQEstimator(ClassifierEstimator):
         if own["scale"].default is None:
             own["scale"] = own["scale"]._replace(meaning=_SCALE)
         del own["class_weight"]
-        return [counts, *own.values(), *_ONLY_IN_PYTHON]
+        return [counts, *own.values(), CLASS_WEIGHT, _START, RANDOM_STATE]
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Start afresh. On-line, a sample's weight multiplies its step. In batch, it counts that many times."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from lvqflow.classifiers.base import BuiltInClassifier, Classifier
+from lvqflow.classifiers.base import Classifier, WeighingClassifier
 from lvqflow.classifiers.lvq import LVQ
 from lvqflow.config.comparison import ComparisonStudy
 from lvqflow.core.blocks import by_blocks
@@ -32,6 +32,10 @@ def study_problems(study: ComparisonStudy, previews: Mapping[str, Preview]) -> l
     problems = list(_weight_problems(study, set().union(*labels.values())))
     for name, dataset in study.datasets.items():
         problems += _prototype_problems(study, name, len(previews[name].rows))
+        if dataset.positive is not None and dataset.positive_among(labels[name]) is None:
+            problems.append(
+                f"{name}: `positive` is {dataset.positive!r}, but its labels are {_some(labels[name])}. Name one."
+            )
         for other in dataset.test_on:
             if len(labels[name] & labels[other]) < 2:
                 problems.append(
@@ -47,7 +51,7 @@ def study_problems(study: ComparisonStudy, previews: Mapping[str, Preview]) -> l
 
 
 def _prototype_problems(study: ComparisonStudy, name: str, rows: int) -> Iterator[str]:
-    for classifier in study.classifiers:
+    for classifier in study.all_classifiers():
         if isinstance(classifier, LVQ):
             tried = [each.prototypes_per_class for each in classifier.candidates()]
             most = max(tried + study.sweeps_of(classifier).prototypes_per_class)
@@ -60,8 +64,8 @@ def _prototype_problems(study: ComparisonStudy, name: str, rows: int) -> Iterato
 
 def _weight_problems(study: ComparisonStudy, labels: set[str]) -> Iterator[str]:
     """A weighted class may be absent from some data sets, but not from all."""
-    for classifier in study.classifiers:
-        if isinstance(classifier, BuiltInClassifier):
+    for classifier in study.all_classifiers():
+        if isinstance(classifier, WeighingClassifier):
             for label in sorted(classifier.weighted_labels() - labels):
                 advice = suggest(label, sorted(labels))
                 yield f"{classifier.name}: class_weight names {label!r}, which no data set has. {advice}"
@@ -87,7 +91,7 @@ def intake_of_numbers(table: FeatureTable, notes: list[str]) -> Intake:
 
 def scale_notes(intake: Intake, classifiers: Sequence[Classifier]) -> list[str]:
     """Only its user knows what a foreign classifier needs."""
-    foreign = [each for each in classifiers if not isinstance(each, BuiltInClassifier)]
+    foreign = [each for each in classifiers if not isinstance(each, WeighingClassifier)]
     unscaled = [each.name for each in foreign if not each.standardises() and "scale" not in each.grid]
     if not intake.unlike_scales or not unscaled:
         return []

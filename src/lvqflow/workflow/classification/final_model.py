@@ -12,7 +12,7 @@ from lvqflow.classifiers.trained import Products, TrainingData, Vectors
 from lvqflow.core.blocks import SMALL_VALUES
 from lvqflow.core.samples import Rows
 from lvqflow.evaluation.predictions import SplitResult
-from lvqflow.evaluation.tuning import inner_folds, tuned
+from lvqflow.evaluation.tuning import Aim, inner_folds, threshold_for, tuned
 from lvqflow.storage import work_files
 from lvqflow.storage.feature_table import open_features, read_origin
 from lvqflow.workflow.classification.crops import Crops, read_pixels
@@ -33,6 +33,7 @@ def fit_final(
     classifier: AnyClassifier,
     seed: int,
     workers: Workers,
+    aim: Aim,
     gram: str = "",
     projection: str = "",
     tested: str = "",
@@ -51,12 +52,13 @@ def fit_final(
     vectors = Vectors(X, read_reductions(projection, roster.final, crew))
     data = _products(gram, roster.final) or vectors
     if tested:
-        classifier = classifier.candidates()[work_files.read(tested, SplitResult).candidate]
+        classifier = work_files.read(tested, SplitResult).chosen or classifier
         with work_files.opened(tested, SplitResult) as file:
             trained = CLASSIFIER.get(file, KEPT_MODEL)
     else:
-        classifier = tuned(classifier, data, rows, seed)
-        trained = fit(classifier, vectors, rows, seed)
+        classifier = tuned(classifier, data, rows, seed, aim.metric)
+        threshold = threshold_for(aim, classifier, data, rows, seed)
+        trained = replace(fit(classifier, vectors, rows, seed), threshold=threshold)
     trained = replace(trained, preprocessing=preprocessing, feature_names=names)
     if results:
         answers = [each for file in results if (each := work_files.read(file, SplitResult).held_out)]
@@ -87,7 +89,7 @@ def _on_own_folds(classifier: Classifier, data: TrainingData, rows: Rows, seed: 
             training = data.with_rows_left_out(np.flatnonzero(~held_out))
         trained = training.fit(classifier, rows.label[~held_out], seed)
         del training  # a Gram matrix would be held once more
-        answers.append(trained.held_out(queries, trained.predict(queries), rows.label[held_out]))
+        answers.append(trained.held_out(queries, rows.label[held_out]))
         if sum(len(each.hits) for each in answers) >= ENOUGH_ANSWERS:
             break
     return answers

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from itertools import product
 
+from lvqflow.classifiers.auto import AutoLVQ
 from lvqflow.classifiers.base import Classifier
 from lvqflow.classifiers.calibration import ENOUGH_ANSWERS, OWN_FOLDS
 from lvqflow.classifiers.costs import cost_of_blocks, cost_of_projecting
@@ -18,7 +19,7 @@ from lvqflow.workflow.classification.plan import DatasetPlan, shared_reducing
 from lvqflow.workflow.resources import Machine
 from lvqflow.workflow.workers import BLOCK_IMAGES_PER_CORE
 
-_DETECTOR_MEGABYTES = 50
+_DETECTOR_MEGABYTES, _RESAMPLING_MEGABYTES = 50, 80
 _BYTES_PER_ROW, _COLUMNS_IN_LEAK_CHECKS = 400, 560
 _USUAL_COMPONENTS = (400, 100, 50, 20)
 _IN_BLOCKS = "An LVQ classifier, such as rslvq, works in blocks instead."
@@ -70,7 +71,35 @@ class JobCosts:
 
     def split(self, features: str, classifier: Classifier) -> Cost:
         """A sweep's fit may have several prototypes, so it counts twice."""
-        return self._training(features, classifier, 2 * len(self._plan.study.sweeps_of(classifier).variants()))
+        cost = self._training(features, classifier, 2 * len(self._plan.study.sweeps_of(classifier).variants()))
+        if self._plan.has_images:
+            return cost
+        return replace(cost, megabytes=max(cost.megabytes, self._reading_models(features)), minutes=cost.minutes * 1.5)
+
+    def pipelines(self, features: str, classifier: Classifier, count: int) -> Cost:
+        """Of so many fits in turn, each with its own projection, tuning and threshold."""
+        cost = self._training(features, classifier, may_be_projected=False)
+        return replace(cost, megabytes=cost.megabytes + self._plan.rows / 200, minutes=count * cost.minutes)
+
+    def diagnosis(self, copies: int = 1) -> Cost:
+        """With so many copies of all answers."""
+        plan, cost = self._plan, self.aggregation(copies * self._plan.answers)
+        curves = len(plan.features) * len(plan.classifiers) * len(plan.labels)
+        return Cost(
+            cost.megabytes + _RESAMPLING_MEGABYTES, cost.minutes + copies * curves * (1 + plan.answers / 1e5) / 200
+        )
+
+    def gathering_learned(self) -> Cost:
+        plan, cost = self._plan, self.aggregation(self._plan.answers)
+        size = plan.size(FEATURE_SET)
+        by_split = plan.splits * (32 * size.features + 2e4 * len(plan.labels)) / 1e6
+        minutes = cost.minutes + len(plan.classifiers) * (size.values / 2e8 + plan.splits * size.features / 1e6)
+        return Cost(cost.megabytes + self._reading_models(FEATURE_SET) + by_split, minutes)
+
+    def _reading_models(self, features: str) -> float:
+        """Megabytes: blocks of the table, and in float64 a relevance matrix's axes, several times over."""
+        size = self._plan.size(features)
+        return cost_of_blocks(size).megabytes + 12_000 * size.features / 1e6
 
     def transfer(self, features: str, classifier: Classifier, test: DatasetPlan) -> Cost:
         """It first seeks copies among the rows of both sets."""
@@ -124,7 +153,7 @@ class JobCosts:
             if not self._shortage(features, classifier.model_copy(update={"reduce": components})):
                 remedies.append(f"With `reduce: {components}` it fits. ")
                 break
-        if not isinstance(classifier, LVQ) and not self._shortage(features, RSLVQ()):
+        if not isinstance(classifier, LVQ | AutoLVQ) and not self._shortage(features, RSLVQ()):
             remedies.append(f"{_IN_BLOCKS} ")
         return f"{job} takes {self._too_much(needed, ''.join(remedies))}"
 
@@ -147,6 +176,7 @@ class JobCosts:
         self, features: str, classifier: Classifier, more_fits: int = 0, may_be_projected: bool = True
     ) -> Cost:
         plan = self._plan
+        more_fits += OWN_FOLDS if plan.dataset.specificity else 0
         cost = classifier.cost(plan.size(features), more_fits, may_be_projected and bool(shared_reducing(classifier)))
         megabytes = max(cost.megabytes, self._gram_megabytes() if plan.shares_gram(features, classifier) else 0)
         return replace(cost, megabytes=megabytes + plan.rows * (_BYTES_PER_ROW + 8 * len(plan.labels)) / 1e6)

@@ -17,12 +17,14 @@ from lvqflow.data.layouts.base import ImageLayout, LabelledLayout, Preview
 from lvqflow.data.layouts.manifest import Manifest
 from lvqflow.data.layouts.table import NumberTable
 from lvqflow.evaluation.protocols import Folds, Holdout, Loso
+from lvqflow.evaluation.tuning import Aim
 from lvqflow.lvq.gram import gram_is_smaller
 from lvqflow.vision.landmark_model import detector_version
 from lvqflow.workflow.classification.checks import split_count, study_problems
 from lvqflow.workflow.plan import Wildcards, any_of, shown_without_traceback
 
 _MOST_ROWS_FOR_LVQ_ON_GRAM = 5000  # past that, the matrix takes much memory and saves little time
+_PERMUTATIONS_PER_JOB = 10
 
 
 class DatasetPlan:
@@ -37,7 +39,7 @@ class DatasetPlan:
         self.features = {folder_name(features): features for features in study.feature_names(self.dataset)}
         self.extractors = {extractor.folder: extractor for extractor in study.features if self.has_images}
         self.classifiers = {classifier.folder: classifier for classifier in study.classifiers_for(self.dataset)}
-        self.stored = [classifier.folder for classifier in study.classifiers if classifier.storable]
+        self.stored = [classifier.folder for classifier in self.classifiers.values() if classifier.storable]
         self.disturbances = {disturbance.folder: disturbance for disturbance in study.disturbances(self.dataset)}
         self.test_on = {folder_name(other): other for other in self.dataset.test_on}
         self._lengths: dict[str, int] = {}
@@ -109,8 +111,28 @@ class DatasetPlan:
         return classifier.uses_gram() and is_worth_it and gram_is_smaller(self.rows, self.length(features))
 
     def split_shares_gram(self, features: str, classifier: Classifier) -> bool:
-        has_more_fits = classifier.grid or self.study.sweeps_of(classifier).variants()
-        return self.shares_gram(features, classifier) and bool(has_more_fits or not self.keeps_tested(classifier))
+        has_more_fits = classifier.grid or self.dataset.specificity or self.study.sweeps_of(classifier).variants()
+        needs_vectors = self.keeps_tested(classifier) or not self.has_images
+        return self.shares_gram(features, classifier) and bool(has_more_fits or not needs_vectors)
+
+    @property
+    def positive(self) -> str | None:
+        return None if self.dataset.positive is None else self.dataset.positive_among(self.labels)
+
+    def aim(self, classifier: Classifier) -> Aim:
+        metric, specificity = self.study.metric if classifier.chooses_settings() else None, self.dataset.specificity
+        return Aim(metric=metric, positive=self.positive if specificity else None, specificity=specificity)
+
+    @property
+    def shows_diagnostics(self) -> bool:
+        """The report on images of many classes has no one curve to show, and shows its errors as pictures."""
+        return not self.has_images or len(self.labels) == 2 or self.dataset.positive is not None
+
+    @cached_property
+    def permutation_batches(self) -> list[list[int]]:
+        """Their numbers, job by job. Asking for more keeps the full batches."""
+        numbers = list(range(self.study.permutations))
+        return [numbers[first : first + _PERMUTATIONS_PER_JOB] for first in numbers[::_PERMUTATIONS_PER_JOB]]
 
     def keeps_tested(self, classifier: Classifier) -> bool:
         """Whether the model to keep is that of its only split."""
@@ -132,7 +154,7 @@ class DatasetPlan:
     def calibrates_on_splits(self, classifier: Classifier) -> bool:
         """A given split's test rows are no part of a model. Tuning may give each split scores on another scale."""
         is_calibrated = self.has_images and classifier.storable
-        return is_calibrated and not self.protocol.follows_given_split and not classifier.grid
+        return is_calibrated and not self.protocol.follows_given_split and not classifier.chooses_settings()
 
     @property
     def has_face_crops(self) -> bool:
@@ -168,6 +190,9 @@ class Plan:
 
     def classifier(self, wildcards: Wildcards) -> Classifier:
         return self(wildcards).classifiers[wildcards.classifier]
+
+    def aim(self, wildcards: Wildcards) -> Aim:
+        return self(wildcards).aim(self.classifier(wildcards))
 
     def test_sets(self, wildcards: Wildcards) -> dict[str, DatasetPlan]:
         """Those that the data set's `test_on` names."""

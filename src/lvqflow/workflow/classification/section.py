@@ -8,20 +8,29 @@ from pathlib import Path
 import numpy as np
 
 from lvqflow.classifiers import AnyClassifier
+from lvqflow.classifiers.auto import AutoLVQ
+from lvqflow.classifiers.base import Classifier
 from lvqflow.classifiers.files import CLASSIFIER
+from lvqflow.classifiers.trained import TrainedClassifier
 from lvqflow.config.comparison import LabelledDataset
 from lvqflow.core.preprocessing import Cropping
 from lvqflow.core.samples import Intake
+from lvqflow.data.layouts.table import FEATURE_SET
 from lvqflow.evaluation.comparison import Comparison
+from lvqflow.evaluation.evidence.diagnosis import Diagnostics
+from lvqflow.evaluation.evidence.learned import LearnedFromTable
+from lvqflow.evaluation.evidence.learning_curve import LearningCurves
+from lvqflow.evaluation.evidence.permutation import PermutationTests
 from lvqflow.evaluation.expression_claims import verdicts
 from lvqflow.evaluation.transfer import Transfers
 from lvqflow.report.comparison import dataset_section
-from lvqflow.report.comparison_results import DatasetResults, Names, Photographs
+from lvqflow.report.comparison_results import DatasetResults, Evidence, Names, Photographs, Record
 from lvqflow.report.content import terms_of
 from lvqflow.report.transfer import transfer_section
 from lvqflow.storage import work_files
 from lvqflow.storage.feature_table import read_rows
 from lvqflow.vision.features import AnyExtractor
+from lvqflow.vision.features.base import Extractor
 from lvqflow.workflow.classification.checks import scale_notes, split_notes
 from lvqflow.workflow.classification.crops import Crops, read_pixels
 
@@ -43,6 +52,11 @@ def write_section(
     unused: list[str],
     models: list[str] | None = None,
     photographs: str | None = None,
+    positive: str | None = None,
+    diagnostics: str = "",
+    learned: str = "",
+    permutations: str = "",
+    learning_curves: str = "",
 ) -> None:
     """A table has no extractors and no cropping. `photographs` is the file of crops, if the report may show them.
 
@@ -65,15 +79,38 @@ def write_section(
         detected=detected,
         rows=rows,
         intake=replace(taken_in, notes=taken_in.notes + warnings + split_notes(dataset.protocol, rows)),
-        comparison=names.in_comparison(work_files.read(scores, Comparison)),
+        comparison=names.in_record(work_files.read(scores, Comparison)),
         shown=shown.as_printed(),
         models={
             each.as_printed().name: CLASSIFIER.read(files[each.folder]) for each in extractors if each.folder in files
         },
         photographs=_photographs(photographs) if photographs else None,
+        evidence=Evidence(
+            positive,
+            _named(names, diagnostics, Diagnostics),
+            _named(names, learned, LearnedFromTable),
+            _named(names, permutations, PermutationTests),
+            _named(names, learning_curves, LearningCurves),
+            _with_own_choices(models or [], extractors, classifiers, has_thresholds=bool(dataset.specificity)),
+        ),
     )
     judged = verdicts(results.comparison, results.classifiers, rows) if study == "expression" else []
     work_files.write(section, dataset_section(results, judged, terms_of([*extractors, *classifiers])))
+
+
+def _named(names: Names, path: str, kind: type[Record]) -> Record | None:
+    return names.in_record(work_files.read(path, kind)) if path else None
+
+
+def _with_own_choices(
+    models: Sequence[str], extractors: Sequence[Extractor], classifiers: Sequence[Classifier], has_thresholds: bool
+) -> dict[tuple[str, str], TrainedClassifier]:
+    features = {each.folder: each.as_printed().name for each in extractors} or {FEATURE_SET: FEATURE_SET}
+    wanted = {
+        each.folder: each.as_printed().name for each in classifiers if has_thresholds or isinstance(each, AutoLVQ)
+    }
+    files = (file for file in map(Path, models) if file.stem in wanted)
+    return {(features[file.parent.name], wanted[file.stem]): CLASSIFIER.read(file) for file in files}
 
 
 def write_transfer_section(

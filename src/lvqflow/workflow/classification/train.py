@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -14,13 +15,15 @@ from lvqflow.classifiers.trained import Answers, Products, TrainedClassifier, Tr
 from lvqflow.core.blocks import Table, by_blocks
 from lvqflow.core.crew import Crew
 from lvqflow.core.errors import InputError
+from lvqflow.core.measures import measure_for
 from lvqflow.core.samples import Rows, Split
 from lvqflow.evaluation.predictions import Predictions, SplitResult
 from lvqflow.evaluation.robustness import UNDISTURBED, Disturbance
-from lvqflow.evaluation.tuning import SweepPoint, Sweeps, sweep, tuned
+from lvqflow.evaluation.tuning import Aim, SweepPoint, Sweeps, sweep, threshold_for, tuned
 from lvqflow.lvq.gram import centred_products
 from lvqflow.storage import work_files
 from lvqflow.storage.feature_table import open_features, read_shape
+from lvqflow.workflow.classification.learned import LEARNING, split_learning
 from lvqflow.workflow.classification.project import read_reductions
 from lvqflow.workflow.classification.split import Roster, read_gram, read_split
 from lvqflow.workflow.workers import Workers
@@ -43,14 +46,17 @@ def classify_split(
     seed: int,
     calibrates: bool,
     workers: Workers,
+    aim: Aim,
     keeps_model: bool = False,
+    reads_model: bool = False,
+    shuffles_columns: bool = False,
     gram: str = "",
     projection: str = "",
     disturbed: list[str] | None = None,
 ) -> None:
     """`dataset` and `features` are the names that the predictions carry. `disturbed` has a table per disturbance.
 
-    A model to keep has to read new samples, so it is fitted on the vectors. Tuning and sweeps still use the `gram`.
+    A model to keep or to read is fitted on the vectors. Tuning, the threshold and sweeps still use the `gram`.
     """
     roster, split = work_files.read_shared(splits, Roster), read_split(splits, number)
     key = dataset, features, classifier.name
@@ -62,15 +68,15 @@ def classify_split(
     require_two_classes(training)
     crew = crew_for(classifier, table, workers)
     data, queries = read_divided(table, gram, projection, split, crew)
-    chosen = tuned(classifier, data, training, seed)
+    chosen = tuned(classifier, data, training, seed, aim.metric)
+    threshold = threshold_for(aim, chosen, data, training, seed)
     points = sweep(chosen, sweeps, (data, training.label), (queries, test.label), seed)
-    if keeps_model and isinstance(data, Products):
+    if (keeps_model or reads_model) and isinstance(data, Products):
         data, queries = read_divided(table, "", projection, split, crew)
 
-    trained = fit(chosen, data, training, seed)
+    trained = replace(fit(chosen, data, training, seed), threshold=threshold)
     answers = trained.answer(queries, np.unique(roster.rows.label))
     predictions = as_predictions(key, number, split.test, answers, test.copied_from(training))
-    choices = {setting: str(chosen.value_of(setting)) for setting in classifier.grid}
 
     robustness = []
     for kind in dict.fromkeys(disturbance.kind for disturbance in disturbances):
@@ -81,13 +87,26 @@ def classify_split(
         for disturbance in disturbances:
             hits = by_blocks(predict, open_features(files[disturbance.folder]).take(positions)) == test.label
             robustness.append(SweepPoint(disturbance.kind, disturbance.level, hits))
-    held_out = trained.held_out(queries, answers.predicted, test.label) if calibrates else None
-    candidate = classifier.candidates().index(chosen) if classifier.grid else 0
-    made = SplitResult(number, predictions, trained.model.diverged, choices, points, robustness, held_out, candidate)
+    made = SplitResult(
+        number,
+        predictions,
+        trained.model.diverged,
+        classifier.choices_made(chosen),
+        points,
+        robustness,
+        held_out=trained.held_out(queries, test.label) if calibrates else None,
+        chosen=chosen if keeps_model else None,
+        tuned_by=aim.metric or measure_for(training.label),
+        threshold=threshold.value if threshold else None,
+    )
+    del data, queries  # a table would be held twice
     with work_files.create(result, SplitResult) as file:
         work_files.put(file, made)
         if keeps_model:
             CLASSIFIER.put(file, KEPT_MODEL, trained)
+        if reads_model:
+            learning = split_learning(trained, open_features(table), roster.rows, split, shuffles_columns, seed)
+            work_files.put_apart(file, LEARNING, learning)
 
 
 def _on_vectors(

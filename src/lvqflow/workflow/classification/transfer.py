@@ -15,7 +15,7 @@ from lvqflow.data.leaks.copies import row_families
 from lvqflow.data.leaks.pictures import picture_families
 from lvqflow.data.table import column_key
 from lvqflow.evaluation.predictions import TransferResult
-from lvqflow.evaluation.tuning import tuned
+from lvqflow.evaluation.tuning import Aim, threshold_for, tuned
 from lvqflow.lvq.scaling import present_mean
 from lvqflow.storage import work_files
 from lvqflow.storage.feature_table import open_features, read_origin, read_rows
@@ -34,6 +34,7 @@ def classify_other(
     classifier: AnyClassifier,
     seed: int,
     workers: Workers,
+    aim: Aim,
     projection: str = "",
     crops: list[str] | None = None,
 ) -> None:
@@ -68,7 +69,9 @@ def classify_other(
             X, X_test = _centred(X), _centred(X_test)
             reductions = {key: _about_the_origin(reduction) for key, reduction in reductions.items()}
         data = Vectors(X, reductions)
-        answers = fit(tuned(classifier, data, training, seed), data, training, seed).answer(X_test)
+        chosen = tuned(classifier, data, training, seed, aim.metric)
+        threshold = threshold_for(aim, chosen, data, training, seed) if aim.positive in classes.tolist() else None
+        answers = replace(fit(chosen, data, training, seed), threshold=threshold).answer(X_test)
         by_adaptation[adaptation] = as_predictions(key, 0, np.arange(len(testing)), answers, is_copy)
     both_have_subjects = training.has_subjects and testing.has_subjects
     shared_subjects = len(np.intersect1d(training.subject, testing.subject)) if both_have_subjects else 0

@@ -1,0 +1,224 @@
+"""AutoLVQ: a short search, on inner folds, for the LVQ variant that suits a table."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from lvqflow.classifiers.base import Classifier, Grid, WeighingClassifier
+from lvqflow.classifiers.calibration import ENOUGH_ANSWERS
+from lvqflow.classifiers.costs import TableSize
+from lvqflow.classifiers.glvq import GMLVQ, LGMLVQ
+from lvqflow.classifiers.learned_metric import LocalMatrixLVQ, MatrixLVQ
+from lvqflow.classifiers.rslvq import LMRSLVQ, MRSLVQ
+from lvqflow.classifiers.trained import TrainingData, Vectors
+from lvqflow.core.blocks import Table
+from lvqflow.core.bounds import Count
+from lvqflow.core.component import Cost, Description
+from lvqflow.core.errors import Problem, invalid
+from lvqflow.core.measures import ACCURACY, Marked, measure_for
+from lvqflow.core.model import Model
+from lvqflow.core.samples import held_out_by_subject
+
+_LIGHT, _USUAL, _HEAVY = 1.0, 5.0, 25.0  # penalties
+_STEEPNESS = 5.0
+_GROWTH, _ROWS_PER_PROTOTYPE = 3, 3
+_MOST_ROWS = 20_000  # on either side of an inner fold
+_STANDARD_ERRORS, _LEAST_GAIN = 0.5, 0.002  # by so much a model has to beat a simpler one
+_USUAL_TRIALS = 6  # each as slow as the largest model
+_NO_TUNING = "auto_lvq chooses its settings by itself. Leave out `tune`, or name a variant such as gmlvq."
+
+
+class Setup(NamedTuple):
+    variant: type[MatrixLVQ]
+    prototypes_per_class: int
+    penalty: float
+
+    def complexity(self) -> tuple[int, bool]:
+        """A matrix for each class counts as much as the next step in the prototypes."""
+        is_local = issubclass(self.variant, LocalMatrixLVQ)
+        return self.prototypes_per_class * (_GROWTH if is_local else 1), is_local
+
+
+class Trial(NamedTuple):
+    """A setup's answers on the inner folds."""
+
+    score: float
+    brier_score: float
+    merits: np.ndarray  # each row's part in the rating, near enough for a standard error
+
+    @classmethod
+    def of(cls, answers: Marked, measure: str) -> "Trial":
+        true, predicted, probabilities = answers
+        sizes = np.bincount(true)
+        weights = np.ones(len(true)) if measure == ACCURACY else len(true) / np.count_nonzero(sizes) / sizes[true]
+        errors = (1 - np.nan_to_num(probabilities[np.arange(len(true)), true])) ** 2
+        score = float(np.nan_to_num(answers.score(measure)))
+        return cls(score, float(np.mean(weights * errors)), weights * ((true == predicted) - errors))
+
+    def rating(self) -> float:
+        """On a few hundred rows, a count of right answers alone is too coarse to choose by."""
+        return self.score - self.brier_score
+
+    def is_as_good_as(self, best: "Trial") -> bool:
+        standard_error = np.std(best.merits - self.merits) / math.sqrt(len(self.merits))
+        return bool(best.rating() - self.rating() <= _LEAST_GAIN + _STANDARD_ERRORS * standard_error)
+
+
+class Search(NamedTuple):
+    chosen: MatrixLVQ
+    trials: dict[Setup, Trial]  # in their order
+
+
+# The simplest comes first. The likelihood of RSLVQ suits classes that overlap, and GLVQ's margin several prototypes.
+_FIRST = [Setup(MRSLVQ, 1, _HEAVY), Setup(GMLVQ, 1, _USUAL), Setup(LMRSLVQ, 1, _HEAVY), Setup(LGMLVQ, 1, _USUAL)]
+
+
+def explored(trial_of: Callable[[Setup], Trial], most_prototypes: int) -> dict[Setup, Trial]:
+    """More prototypes for as long as they help, and then another penalty."""
+    trials = {setup: trial_of(setup) for setup in _FIRST}
+
+    def improves(setup: Setup, former: Setup) -> bool:
+        trials[setup] = trial_of(setup)
+        return trials[setup].rating() > trials[former].rating()
+
+    growing = [setup for setup in _FIRST if setup.penalty == _USUAL]
+    for setup in growing:
+        while (count := min(_GROWTH * setup.prototypes_per_class, most_prototypes)) > setup.prototypes_per_class:
+            setup, former = setup._replace(prototypes_per_class=count), setup
+            if not improves(setup, former):
+                break
+    best = max((setup for setup in trials if setup.penalty == _USUAL), key=lambda setup: trials[setup].rating())
+    if not improves(best._replace(penalty=_HEAVY), best):
+        improves(best._replace(penalty=_LIGHT), best)
+    return trials
+
+
+def simplest_among_equals(trials: Mapping[Setup, Trial]) -> Setup:
+    best = max(trials.values(), key=Trial.rating)
+    equals = (setup for setup, trial in trials.items() if trial.is_as_good_as(best))
+    return min(equals, key=lambda setup: (setup.complexity(), -trials[setup].rating()))
+
+
+class AutoLVQ(WeighingClassifier):
+    """LVQ that chooses its own metric, prototypes per class and penalty, by inner validation.
+
+    It prefers the simplest model among those that are about as good. The result is one ordinary LVQ model.
+
+    Examples
+    --------
+    >>> from lvqflow import AutoLVQ
+    >>> from sklearn.datasets import make_circles
+    >>> X, y = make_circles(200, noise=0.1, factor=0.4, random_state=0)
+    >>> model = AutoLVQ(random_state=0).fit(X, y)
+    >>> model.score(X, y) > 0.95, model.best_params_["prototypes_per_class"] <= 9
+    (True, True)
+    """
+
+    preset = "auto_lvq"
+    described_as = Description(
+        "AutoLVQ",
+        "LVQ with a learned matrix, whose variant, prototypes per class and penalty are chosen by inner validation",
+        ("schneider2009a", "schneider2009b"),
+    )
+    prominence = 1
+
+    scale: Annotated[bool, Field(description="standardise each feature by the training rows")] = True
+    max_prototypes: Annotated[Count, Field(description="the most prototypes per class that it tries")] = 27
+
+    def searched(
+        self, data: TrainingData, labels: np.ndarray, folds: Iterable[np.ndarray], measure: str, seed: int
+    ) -> Search:
+        """`folds` says which rows each holds out. With too few rows for any, the simplest model is chosen."""
+        classes, sizes = np.unique(labels, return_counts=True)
+        divisions = [(*data.divided(train, test), train, test) for train, test in _enough_of(folds, labels)]
+        if not divisions:
+            return Search(self._classifier(_FIRST[0]), {})
+
+        def trial_of(setup: Setup) -> Trial:
+            classifier, parts = self._classifier(setup), []
+            for training, queries, train, test in divisions:
+                parts.append(training.fit(classifier, labels[train], seed).marked(queries, labels[test], classes))
+            return Trial.of(Marked.joined(parts), measure)
+
+        affordable = _GROWTH ** int(math.log(max(1, np.median(sizes) / _ROWS_PER_PROTOTYPE), _GROWTH) + 1e-9)
+        trials = explored(trial_of, min(self.max_prototypes, affordable))
+        return Search(self._classifier(simplest_among_equals(trials)), trials)
+
+    def fit(self, X: np.ndarray, y: np.ndarray, seed: int) -> Model:
+        return self.fit_labelled(X, y, seed)
+
+    def fit_labelled(self, X: Table, labels: np.ndarray, seed: int) -> Model:
+        """For rows without subjects. A study calls `searched` with its own folds."""
+        folds = held_out_by_subject(np.arange(len(labels)), labels, self.inner_folds, seed)
+        return self.searched(Vectors(X), labels, folds, measure_for(labels), seed).chosen.fit_labelled(X, labels, seed)
+
+    def _classifier(self, setup: Setup) -> MatrixLVQ:
+        settings = {"prototypes_per_class": setup.prototypes_per_class, "penalty": setup.penalty}
+        if "steepness" in setup.variant.model_fields:
+            settings["steepness"] = _STEEPNESS
+        own = {"name": self.name, "scale": self.scale, "class_weight": self.class_weight, "reduce": self.reduce}
+        return setup.variant.model_validate(own | settings)
+
+    def chooses_settings(self) -> bool:
+        return True
+
+    def choices_made(self, chosen: Classifier) -> dict[str, str]:
+        assert isinstance(chosen, MatrixLVQ)
+        count = str(chosen.prototypes_per_class)
+        return {"variant": chosen.preset, "prototypes_per_class": count, "penalty": f"{chosen.penalty:g}"}
+
+    def sums_over_blocks(self) -> bool:
+        return True
+
+    def fit_cost(self, table: TableSize) -> Cost:
+        """Of the search, and of the largest model that it may choose."""
+        count = min(self.max_prototypes, max(1, table.rows // (2 * _ROWS_PER_PROTOTYPE)))
+        largest = self._classifier(Setup(LGMLVQ, count, _USUAL)).fit_cost(table)
+        one = self._classifier(_FIRST[-1]).fit_cost(table).minutes * math.sqrt(count)  # prototypes share the matrices
+        searching = _USUAL_TRIALS * self.inner_folds * min(1, _MOST_ROWS / table.rows)
+        return replace(largest, minutes=(1 + searching) * one)
+
+    def remark(self) -> str:
+        return (
+            "It tried MRSLVQ, LMRSLVQ, GMLVQ and LGMLVQ, the last two with growing numbers of prototypes and with a "
+            f"steepness of {_STEEPNESS:g}. Each was rated by that score less its Brier score, and the simplest within "
+            "half a standard error of the best was trained on all training rows. The published costs were minimised "
+            "in batch, plus lvqflow's own penalties on the prototypes and the metric."
+        )
+
+    def problems(self) -> Iterator[Problem]:
+        yield from super().problems()
+        if self.grid:
+            yield Problem(_NO_TUNING, ("tune",))
+
+    @classmethod
+    def _own_grid(cls, entry: Mapping[str, object]) -> Grid:
+        raise invalid(Problem(_NO_TUNING, ("tune",)))
+
+
+def _enough_of(folds: Iterable[np.ndarray], labels: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """The training and the held-out rows of usable folds, until they give enough answers."""
+    answers = 0
+    for held_out in folds:
+        train, test = (_thinned(np.flatnonzero(side), labels) for side in (~held_out, held_out))
+        if answers < ENOUGH_ANSWERS and len(test) and len(np.unique(labels[train])) > 1:
+            answers += len(test)
+            yield train, test
+
+
+def _thinned(rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Each class alike, and none to nothing."""
+    step = max(1, math.ceil(len(rows) / _MOST_ROWS))
+    return np.sort(np.concatenate([rows[:0], *(rows[labels[rows] == c][::step] for c in np.unique(labels[rows]))]))
+
+
+def choice_in_words(choice: Mapping[str, object]) -> str:
+    """From `choices_made`, or a model's settings with its `variant`."""
+    variant = {setup.variant.preset: setup.variant for setup in _FIRST}[str(choice["variant"])]
+    count, penalty = int(str(choice["prototypes_per_class"])), float(str(choice["penalty"]))
+    matrix = "a matrix for each class" if issubclass(variant, LocalMatrixLVQ) else "one matrix"
+    return f"{variant.__name__} with {matrix}, {count} prototype{'s' * (count > 1)} per class and penalty {penalty:g}"

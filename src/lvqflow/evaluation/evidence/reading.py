@@ -1,0 +1,101 @@
+"""What one split's model has learned from a table: its prototypes, its relevances, and its discriminant plane."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from lvqflow.classifiers.trained import ReducedModel, TrainedClassifier
+from lvqflow.core.blocks import Blocks, by_blocks
+from lvqflow.lvq.metrics import LearnedMetric, LocalMatrices
+from lvqflow.lvq.projection import MOST_SAMPLES_FOR_AXES, MainAxes, with_fixed_signs
+from lvqflow.lvq.prototypes import PrototypeModel
+from lvqflow.lvq.relevances import without_idle_directions
+from lvqflow.lvq.scaling import deviations, present_moments, varies
+
+MOST_AXES = 128  # of a relevance matrix; the weaker ones still count in its diagonal
+
+
+@dataclass(frozen=True)
+class LearnedDistance:
+    """For standardised features. The relevances sum to 1, and so do each class's."""
+
+    relevances: np.ndarray
+    by_class: np.ndarray | None  # (the table's classes, features), if the metric is local; NaN for one never seen
+    axes: np.ndarray  # the matrix's eigenvectors as rows, each times the root of its eigenvalue
+    test_rows: np.ndarray  # on the first two axes, as are the next two
+    prototypes: np.ndarray
+    landmarks: np.ndarray  # rows that all splits place, so that their planes can be laid on one another
+
+
+@dataclass(frozen=True)
+class Reading:
+    prototypes: np.ndarray  # in the table's units
+    prototype_classes: np.ndarray  # among the table's classes
+    distance: LearnedDistance | None
+
+
+def read_model(
+    trained: TrainedClassifier, classes: np.ndarray, train: Blocks, test: Blocks, landmarks: np.ndarray
+) -> Reading | None:
+    """None for a model without prototypes."""
+    outer = trained.model
+    model, projection = (outer.inner, outer.projection) if isinstance(outer, ReducedModel) else (outer, None)
+    if not isinstance(model, PrototypeModel):
+        return None
+    prototypes = outer.anchors() if isinstance(outer, ReducedModel) else model.prototypes
+    owners, metric = np.searchsorted(classes, trained.classes)[model.prototype_classes], model.metric
+    if not isinstance(metric, LearnedMetric):
+        return Reading(prototypes, owners, None)
+
+    mean, variances = present_moments(train)
+    standardised = partial(_standardised, mean, deviations(mean, variances))
+    omega, spread = metric.unscaled_omega(), np.sqrt(variances) * varies(mean, variances)
+    if projection:
+        to_components = projection.axes / projection.scales
+        omega = omega[:, None] * to_components if omega.ndim == 1 else omega @ to_components
+    by_class = None
+    if omega.ndim == 1:
+        relevances, axes = _of_weights(omega * spread)
+    else:
+        maps = (omega * spread).reshape(-1, *omega.shape[-2:])
+        if min(train.shape) <= MOST_SAMPLES_FOR_AXES:  # else the axes would be those of a sample
+            main_axes = MainAxes(train.mapped(standardised), np.ones(len(train)), np.random.default_rng(0))
+            maps = without_idle_directions(maps, main_axes.axes)
+        relevances, axes = _of_map(maps.reshape(-1, maps.shape[-1]))
+        if isinstance(metric, LocalMatrices):
+            by_class = _by_class((maps**2).sum(axis=1)[metric.owners], owners, len(classes))
+    plane = np.pad(axes[:2], ((0, 2 - len(axes[:2])), (0, 0)))
+    placed = (by_blocks(lambda block: standardised(block) @ plane.T, X) for X in (test, prototypes, landmarks))
+    return Reading(prototypes, owners, LearnedDistance(relevances, by_class, axes.astype(np.float32), *placed))
+
+
+def leading_axes(factor: np.ndarray) -> np.ndarray:
+    """Orthogonal rows by falling length, with the same factor^T factor but for what lies past the most axes."""
+    _, lengths, directions = np.linalg.svd(factor, full_matrices=False)
+    return lengths[:MOST_AXES, None] * with_fixed_signs(directions[:MOST_AXES])
+
+
+def _of_map(omega: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    omega = omega / (np.linalg.norm(omega) or 1)
+    return (omega**2).sum(axis=0), leading_axes(omega)
+
+
+def _of_weights(omega: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A diagonal matrix cannot hide weight in features that cancel, so it needs no correction."""
+    omega = np.abs(omega) / (np.linalg.norm(omega) or 1)
+    leading = np.argsort(-omega, kind="stable")[:MOST_AXES]
+    return omega**2, omega * (leading[:, None] == np.arange(len(omega)))
+
+
+def _by_class(by_prototype: np.ndarray, owners: np.ndarray, classes: int) -> np.ndarray:
+    sums = (np.arange(classes)[:, None] == owners) @ by_prototype
+    with np.errstate(invalid="ignore"):
+        return sums / sums.sum(axis=1, keepdims=True)
+
+
+def _standardised(mean: np.ndarray, scales: np.ndarray, X: np.ndarray) -> np.ndarray:
+    """A missing value counts as the mean."""
+    Z = (X - mean) / scales
+    Z[np.isnan(Z)] = 0
+    return Z

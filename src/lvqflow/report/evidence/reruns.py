@@ -1,0 +1,152 @@
+"""What running the pipeline again has shown: its choices of settings, permuted labels, and fewer subjects."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from lvqflow.classifiers.auto import AutoLVQ, choice_in_words
+from lvqflow.core.verdict import Estimate
+from lvqflow.evaluation.evidence.learning_curve import LearningCurves, LearningPoint
+from lvqflow.evaluation.evidence.permutation import PermutationTests
+from lvqflow.report import plots
+from lvqflow.report.comparison_results import DatasetResults
+from lvqflow.report.content import ReportTable, Sentence, p_value, percent, span
+from lvqflow.report.evidence.part import Part, with_span
+
+_MOST_CHOICES, _BINS = 6, 20
+_SMALL_GAIN = 0.02
+
+
+def choices_part(results: DatasetResults) -> Part | None:
+    """For the classifiers that choose their own variant."""
+    searching, made = [each.name for each in results.classifiers if isinstance(each, AutoLVQ)], defaultdict(dict)  # type: ignore[var-annotated]
+    for choice in results.comparison.choices:
+        if choice.metric and choice.classifier in searching:
+            made[choice.features, choice.classifier, choice.fold][choice.setting] = choice.value
+    if not made:
+        return None
+    part, rows = Part("The chosen models"), []
+    part.paragraphs.append(
+        "Each split chose anew, on its own training rows. Where they differ, those models are about as good."
+    )
+    for row in results.comparison.summary:
+        key = row.features, row.classifier
+        counts = Counter(choice_in_words(settings) for own, settings in made.items() if own[:2] == key)
+        rows += [
+            [results.entry(row), text, f"{count} of {counts.total()}"]
+            for text, count in counts.most_common(_MOST_CHOICES)
+        ]
+        if counts and (stored := results.evidence.stored.get(key)):
+            final = choice_in_words({"variant": stored.kind.preset} | stored.settings)
+            part.paragraphs.append(f"The stored model of {results.entry(row)} is {final}.")
+            usual, count = counts.most_common(1)[0]
+            part.methods.append(
+                Sentence(f"{results.entry(row)} most often chose {usual}, in {count} of {counts.total()} splits")
+            )
+    header, note = ["Classifier", "Choice", "Splits"], "choices.tsv has each split's."
+    part.tables.append(ReportTable("The chosen models", header, rows, note, 2, results.file_name("choices")))
+    return part
+
+
+def permutation_part(results: DatasetResults, found: PermutationTests) -> Part:
+    count, rows = found.tests[0].permutations, []
+    how = "shuffled among the rows" if not results.extractors else "shuffled among the images"
+    if results.rows.has_subjects:
+        how = "traded among the subjects that have one label, and shuffled within any other subject"
+    method = (
+        f"For a permutation test, the labels were {how}. Splitting, tuning, training and scoring were run again on "
+        "each "
+        f"of {count:,} such permutations"
+    )
+    part = Part("Permutation test", methods=[Sentence(method, ("ojala2010",))])
+    part.paragraphs.append(
+        f"{method}. p is the share of all runs, the true one among them, that scored at least as well as the true one. "
+        f"So it cannot be below {p_value(1 / (count + 1))}. It is for each classifier by itself: do not pick the "
+        "lowest of many."
+    )
+    by_features = defaultdict(list)
+    for test, null in zip(found.tests, found.null_scores, strict=True):
+        rows.append([results.entry(test), *map(percent, (test.score, test.null_mean, test.null_high)), p_value(test.p)])
+        by_features[test.features].append((test, null))
+        if (test.features, test.classifier) == (results.ranked[0].features, results.ranked[0].classifier):
+            part.findings.append(
+                f"Against {count:,} permutations of the labels, {results.entry(test)} has p = {p_value(test.p)}."
+            )
+    header = ["Classifier", "True labels", "Permuted, mean", "Permuted, 95% up to", "p"]
+    caption = f"Permutation test: {results.measure} (%)"
+    part.tables.append(
+        ReportTable(caption, header, rows, f"{count:,} permutations.", name=results.file_name("permutation"))
+    )
+    for features, own in by_features.items():
+        axes = plots.new_axes(f"{results.measure} (%)", "permutations")
+        edges = np.histogram_bin_edges(100 * np.concatenate([null[np.isfinite(null)] for _, null in own]), _BINS)
+        for number, (test, null) in enumerate(own):
+            style = plots.style(number)
+            axes.stairs(np.histogram(100 * null, edges)[0], edges, fill=True, color=style["color"], alpha=0.3)
+            axes.axvline(100 * test.score, color=style["color"], dashes=style["dashes"], label=test.classifier)
+        caption = "Scores on permuted labels, and as a line on the true ones" + f", on {features}" * bool(
+            results.extractors
+        )
+        part.plots.append(plots.line_plot(axes, results.file_name("permutation", features), caption))
+    return part
+
+
+def learning_curve_part(results: DatasetResults, found: LearningCurves) -> Part:
+    unit = "subjects" if results.rows.has_subjects else results.unit
+    method = (
+        "For a learning curve, each split's tuning and training were repeated on growing shares of its training "
+        f"{unit}, "
+        "and scored on the same test rows"
+    )
+    part, curves, rows = Part("Learning curve", [f"{method}."], methods=[Sentence(method)]), defaultdict(list), []
+    for point in found.points:
+        curves[point.features, point.classifier].append(point)
+        gain = f"{percent(point.gain, '+')} ({span(point.gain_low, point.gain_high, '+')})" if point.share < 1 else ""
+        rows.append(
+            [results.entry(point), f"{point.subjects:,.0f}", with_span(point.score, point.low, point.high), gain]
+        )
+    best = results.ranked[0]
+    part.findings.append(_outlook(curves[best.features, best.classifier], results, unit))
+    part.paragraphs += part.findings
+    header, note = (
+        ["Classifier", f"Training {unit}", "Score", "Gain from all"],
+        "With 95% intervals, which are paired for the gains.",
+    )
+    caption = f"Learning curve: {results.measure} (%)"
+    part.tables.append(ReportTable(caption, header, rows, note, name=results.file_name("learning_curve")))
+    for features in dict.fromkeys(point.features for point in found.points):
+        axes = plots.new_axes(f"training {unit}", f"{results.measure} (%)")
+        for number, own in enumerate(own for key, own in curves.items() if key[0] == features):
+            (sizes, *scores), style = (
+                np.transpose([(each.subjects, each.score, each.low, each.high) for each in own]),
+                plots.style(number),
+            )
+            axes.plot(sizes, 100 * scores[0], label=own[0].classifier, **style)
+            axes.fill_between(sizes, 100 * scores[1], 100 * scores[2], color=style["color"], alpha=0.12, lw=0)
+        axes.set_xlim(left=0)
+        caption = "Learning curves, with 95% bands" + f", on {features}" * bool(results.extractors)
+        part.plots.append(plots.line_plot(axes, results.file_name("learning_curve", features), caption))
+    return part
+
+
+def _outlook(curve: Sequence[LearningPoint], results: DatasetResults, unit: str) -> str:
+    """The last doubling is the best guide to the next, which usually brings less."""
+    half = next((point for point in curve if point.share == 0.5), None)
+    if not half:
+        return (
+            f"There are too few {unit} to train on half of them, so a learning curve cannot tell whether more would "
+            "help."
+        )
+    gain, outlook = (
+        Estimate(half.gain, half.gain_low, half.gain_high),
+        f"That leaves open whether more {unit} would help.",
+    )
+    if gain.low > 0:
+        outlook = f"So more {unit} would probably help."
+    elif gain.high < _SMALL_GAIN:
+        outlook = f"So more {unit} would probably help little."
+    return (
+        f"From half of the training {unit} to all, the {results.measure} of {results.entry(half)} changed by "
+        f"{gain.in_words(' points', form='+z.1f')}. {outlook}"
+    )
