@@ -9,6 +9,7 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # else each process of a run wo
 from benchmarks import (
     beyond_memory,
     deep,
+    evidence,
     extraction,
     faces,
     fer,
@@ -36,6 +37,9 @@ BENCHMARKS = {
     "peers-tuned": peers.tuned,
     "tables": tables.main,
     "ranking": tables.ranking,
+    "auto": evidence.auto,
+    "markers": evidence.markers,
+    "null": evidence.null,
     "leaks": leaks.main,
     "large-fit": tables.large_fit,
     "stream": stream.main,

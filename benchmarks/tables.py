@@ -22,6 +22,7 @@ from tests.support.tables import EIGHT, accuracy, read_table
 
 WITH_METRIC = ("LMRSLVQ", "LGMLVQ", "MRSLVQ", "GMLVQ", "GRLVQ")
 TWO_CLASSES = ("pima_missing", "ionosphere", "tecator", "cancer")
+SVM_GRID = {"svc__C": [1, 10, 100, 1000, 10_000], "svc__gamma": [0.001, 0.01, 0.03, 0.1, 0.3]}
 EUCLIDEAN = ("RSLVQ", "GLVQ", "LVQ21", "LVQ1", "LFM")
 
 
@@ -36,9 +37,7 @@ def contestants():
     return models | {
         "logistic regression": make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000)),
         "RBF SVM": svm,
-        "RBF SVM, tuned": tuned(
-            svm, {"svc__C": [1, 10, 100, 1000, 10_000], "svc__gamma": [0.001, 0.01, 0.03, 0.1, 0.3]}
-        ),
+        "RBF SVM, tuned": tuned(svm, SVM_GRID),
         "gradient boosting": boosting,
         "gradient boosting, tuned": tuned(
             boosting, {"learning_rate": [0.1, 0.3], "max_leaf_nodes": [6, 31], "max_features": [0.3, 1.0]}

@@ -95,7 +95,12 @@ use rule job as aggregate_transfer with:
     resources:
         **needs(lambda w: costs(w).aggregation(2 * sum(each.rows for each in plan.test_sets(w).values()))),
     params:
-        call=call("classification.aggregate:aggregate_transfers", train=lambda w: plan(w).name, seed=SEED),
+        call=call(
+            "classification.aggregate:aggregate_transfers",
+            train=lambda w: plan(w).name,
+            metric=lambda w: plan(w).study.metric,
+            seed=SEED,
+        ),
 
 
 use rule job as report_expression with:

@@ -6,9 +6,16 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
+from lvqflow.classifiers import CLASSIFIERS
+from lvqflow.classifiers.trained import Vectors
 from lvqflow.config.resolve import resolve
+from lvqflow.core.blocks import Blocks
 from lvqflow.core.errors import refuse
+from lvqflow.core.samples import Rows
 from lvqflow.data.layouts.table import NumberTable
+from lvqflow.evaluation.protocols import Folds
+from lvqflow.evaluation.tuning import Aim, trained_for
+from lvqflow.workflow.classification.learned import split_learning
 
 
 def number_frame(rows=72, features=6, seed=0, subjects=12):
@@ -58,7 +65,7 @@ def blobs(classes, samples=90, features=12):
     return 50 + 7 * (rng.normal(size=(samples, features)) + 0.6 * rng.normal(size=(classes, features))[y]), y
 
 
-def cohort(seed, shift=1.2, subjects=60, visits=3, columns=25):
+def cohort(seed, shift=1.5, subjects=60, visits=3, columns=25):
     """Synthetic patients with several rows each, in mixed units. The ill are `shift` deviations off in two markers.
 
     Returns the table, and the markers' names. Most of a column's variance lies between the subjects.
@@ -71,3 +78,20 @@ def cohort(seed, shift=1.2, subjects=60, visits=3, columns=25):
     X = (X + rng.uniform(3, 9, columns)) * 10.0 ** rng.integers(-3, 4, columns)
     text = {"subject": [f"p{each:02}" for each in subject], "label": np.where(is_ill, "ill", "well")}
     return pd.DataFrame(text | {f"x{c}": X[:, c] for c in range(columns)}), {f"x{c}" for c in markers}
+
+
+def rows_of(table):
+    subjects, labels = (table[column].to_numpy(str) for column in ("subject", "label"))
+    return Rows(np.arange(len(table)).astype(str), subjects, labels)
+
+
+def learned_by_split(table, entry, folds=5, shuffles=False):
+    """What each split's job keeps of its model."""
+    rows, X = rows_of(table), Blocks.of(features_of(table))
+    for split in Folds(folds=folds).checked_splits(rows, 0):
+        trained = trained_for(Aim(), CLASSIFIERS.read(entry), Vectors(X.take(split.train)), rows.take(split.train), 0)
+        yield split_learning(trained, X, rows, split, shuffles, 0)
+
+
+def mean_relevances(table, entry, folds=5):
+    return np.mean([each.reading.distance.relevances for each in learned_by_split(table, entry, folds)], axis=0)

@@ -1,5 +1,6 @@
 """The scores by which classifiers are headlined, compared and tuned. A config calls the choice `metric`."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,13 @@ def is_unbalanced(labels: np.ndarray) -> bool:
 
 def measure_for(labels: np.ndarray) -> str:
     return BALANCED_ACCURACY if is_unbalanced(labels) else ACCURACY
+
+
+def chance_of(measure: str, class_sizes: Sequence[int]) -> float:
+    """The score of the best answers that ignore the features."""
+    if measure == ACCURACY:
+        return max(class_sizes) / sum(class_sizes)
+    return 0.5 if measure == ROC_AUC else 1 / len(class_sizes)
 
 
 class Marked(NamedTuple):

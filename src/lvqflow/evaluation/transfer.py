@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lvqflow.core.measures import BALANCED_ACCURACY, ROC_AUC, Marked
 from lvqflow.evaluation.comparison import accuracy_without_copies, hits
 from lvqflow.evaluation.metrics import balanced_accuracy, mean_with_interval
 from lvqflow.evaluation.predictions import TransferResult
@@ -27,6 +28,10 @@ class TransferScore:
     copies: int
     accuracy_without_copies: float
     balanced_without_copies: float
+    roc_auc: float
+    metric: str  # the headline's
+    score: float
+    score_without_copies: float
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class Overlap:
 
     test: str
     classes: list[str]
+    class_sizes: list[int]  # in the test set
     training_rows: int
     test_rows: int
     copies: int
@@ -48,18 +54,23 @@ class Transfers:
     train: str
     scores: list[TransferScore]
     overlaps: list[Overlap]
+    metric: str
 
 
-def transfers_from(train: str, results: list[TransferResult], seed: int) -> Transfers:
-    scores = [score for result in results for score in _scores(result, seed)]
+def transfers_from(train: str, results: list[TransferResult], seed: int, metric: str | None = None) -> Transfers:
+    """The default is the balanced accuracy, since the classes' shares differ between sets."""
+    metric = metric or BALANCED_ACCURACY
+    scores = [score for result in results for score in _scores(result, seed, metric)]
     overlaps = {result.test: _overlap(result) for result in results}  # the same for all classifiers
-    return Transfers(train, scores, list(overlaps.values()))
+    return Transfers(train, scores, list(overlaps.values()), metric)
 
 
-def _scores(result: TransferResult, seed: int) -> Iterator[TransferScore]:
+def _scores(result: TransferResult, seed: int, metric: str) -> Iterator[TransferScore]:
     for adaptation, predictions in result.by_adaptation.items():
         tested, original = result.rows.take(predictions.row), ~predictions.is_copy
         accuracy, low, high = mean_with_interval(hits(predictions, result.rows), tested.subject, seed)
+        answers = predictions.marked(result.rows)
+        originals = Marked(*(each[original] for each in answers))
         yield TransferScore(
             predictions.features,
             predictions.classifier,
@@ -73,10 +84,14 @@ def _scores(result: TransferResult, seed: int) -> Iterator[TransferScore]:
             copies=int(predictions.is_copy.sum()),
             accuracy_without_copies=accuracy_without_copies(predictions, result.rows),
             balanced_without_copies=balanced_accuracy(tested.label[original], predictions.predicted[original]),
+            roc_auc=answers.score(ROC_AUC),
+            metric=metric,
+            score=answers.score(metric),
+            score_without_copies=originals.score(metric) if original.any() else np.nan,
         )
 
 
 def _overlap(result: TransferResult) -> Overlap:
     copies = int(next(iter(result.by_adaptation.values())).is_copy.sum())
-    classes = np.unique(result.rows.label).tolist()
-    return Overlap(result.test, classes, result.training_rows, len(result.rows), copies, result.shared_subjects)
+    classes, sizes = (each.tolist() for each in np.unique(result.rows.label, return_counts=True))
+    return Overlap(result.test, classes, sizes, result.training_rows, len(result.rows), copies, result.shared_subjects)

@@ -10,10 +10,10 @@ import numpy as np
 from lvqflow.classifiers.base import Classifier
 from lvqflow.classifiers.trained import TrainedClassifier
 from lvqflow.config.comparison import LabelledDataset
-from lvqflow.core.measures import ACCURACY, MEASURES, ROC_AUC, is_unbalanced
+from lvqflow.core.measures import MEASURES, chance_of, is_unbalanced
 from lvqflow.core.preprocessing import Cropping
 from lvqflow.core.samples import Intake, Rows
-from lvqflow.evaluation.comparison import Comparison, Summary, largest_class_share, tested_rows
+from lvqflow.evaluation.comparison import Comparison, Summary, tested_rows
 from lvqflow.evaluation.evidence.diagnosis import Diagnostics
 from lvqflow.evaluation.evidence.learned import LearnedFromTable
 from lvqflow.evaluation.evidence.learning_curve import LearningCurves
@@ -126,10 +126,8 @@ class DatasetResults:
 
     @cached_property
     def chance(self) -> float:
-        """The score of the best answers that ignore the features."""
-        if self.comparison.metric == ACCURACY:
-            return largest_class_share(self.comparison, self.rows)
-        return 0.5 if self.comparison.metric == ROC_AUC else 1 / len(self.tested_class_sizes)
+        answered = self.rows.label[self.comparison.predictions[0].row]
+        return chance_of(self.comparison.metric, np.unique(answered, return_counts=True)[1].tolist())
 
     def beats_chance(self, features: str, classifier: str) -> bool:
         [score] = (row.headline() for row in self.ranked if (row.features, row.classifier) == (features, classifier))

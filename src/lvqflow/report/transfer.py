@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
+from lvqflow.core.measures import MEASURES, chance_of
 from lvqflow.evaluation.transfer import Transfers
 from lvqflow.report.comparison_results import STUDY_TITLES, Names
 from lvqflow.report.content import ReportTable, Section, Sentence, file_stem, highest, percent
@@ -21,9 +22,9 @@ def transfer_section(study: str, transfers: Sequence[Transfers], names: Names, s
     for each in transfers:
         for score in sorted(map(names.in_record, each.scores), key=lambda score: score.test):
             own = scores[each.train, score.test, score.features, score.classifier]
-            own[score.adaptation] = score.balanced_accuracy
+            own[score.adaptation] = score.score
             if score.copies and score.adaptation == "none":
-                own[_WITHOUT_COPIES] = score.balanced_without_copies
+                own[_WITHOUT_COPIES] = score.score_without_copies
     rendered = [name for name in synthetic if any(name in key[:2] for key in scores)]
     note = f"{_CENTRING}."
     if rendered:
@@ -38,11 +39,18 @@ def transfer_section(study: str, transfers: Sequence[Transfers], names: Names, s
             [*row, percent(own.get(_WITHOUT_COPIES, own["none"]))]
             for row, own in zip(rows, scores.values(), strict=True)
         ]
+    measure = MEASURES[transfers[0].metric]
     table = ReportTable(
-        f"{title}. Balanced accuracy (%)", header, rows, note, text_columns=4, name=name, caveat=" ".join(leaks)
+        f"{title}. {measure[0].upper()}{measure[1:]} (%)",
+        header,
+        rows,
+        note,
+        text_columns=4,
+        name=name,
+        caveat=" ".join(leaks),
     )
     method = "Each classifier was trained on all of one data set and tested on another, on the classes that both have"
-    html = render("transfer", table=table, overlaps=_overlap_table(transfers), leaks=leaks)
+    html = render("transfer", table=table, measure=measure, overlaps=_overlap_table(transfers), leaks=leaks)
     return Section(
         name,
         title,
@@ -54,16 +62,17 @@ def transfer_section(study: str, transfers: Sequence[Transfers], names: Names, s
 
 
 def _findings(scores: _Scores, transfers: Sequence[Transfers], synthetic: Collection[str]) -> Iterator[str]:
-    classes = {(each.train, overlap.test): overlap.classes for each in transfers for overlap in each.overlaps}
+    classes = {(each.train, overlap.test): overlap.class_sizes for each in transfers for overlap in each.overlaps}
+    metric, measure = transfers[0].metric, MEASURES[transfers[0].metric]
     for pair in dict.fromkeys(key[:2] for key in scores):
         entries = {f"{key[3]} on {key[2]}": own for key, own in scores.items() if key[:2] == pair}
-        best, chance = max(entries.values(), key=lambda own: own["none"]), 1 / len(classes[pair])
+        best, chance = max(entries.values(), key=lambda own: own["none"]), chance_of(metric, classes[pair])
         train, test = (f"{name} (synthetic)" if name in synthetic else name for name in pair)
         centred = percent(max(own["centre"] for own in entries.values()))
-        found = f"no classifier beat chance, which is {percent(chance)}% in balanced accuracy"
+        found = f"no classifier beat chance, which is {percent(chance)}% in {measure}"
         if round(best["none"], 3) > round(chance, 3):
             leaders = [name for name, own in entries.items() if percent(own["none"]) == percent(best["none"])]
-            found = f"{highest(leaders, 'balanced accuracy', len(entries))} {percent(best['none'])}%"
+            found = f"{highest(leaders, measure, len(entries))} {percent(best['none'])}%"
             if _WITHOUT_COPIES in best and len(leaders) == 1:
                 found += f", or {percent(best[_WITHOUT_COPIES])}% without copies"
         yield f"From {train} to {test}, {found}. After centring, the highest was {centred}%."

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from statistics import median_low
 
 import numpy as np
 
@@ -32,7 +33,7 @@ class Plane:
 
     rows: np.ndarray
     positions: np.ndarray
-    prototypes: np.ndarray  # of those models
+    prototypes: np.ndarray  # of the first of those models that has their median number
     prototype_classes: np.ndarray
 
 
@@ -54,6 +55,7 @@ class Profiles:
 
     prototypes: np.ndarray  # those of all splits
     prototype_classes: np.ndarray
+    centres: dict[int, np.ndarray]  # by class, the mean of its prototypes: (3, features), as the relevances
     quantiles: np.ndarray  # (classes, QUANTILES, features), of the table's rows
     mean: np.ndarray
     deviations: np.ndarray
@@ -93,8 +95,26 @@ def pooled_readings(
         if reading.distance:
             distances.add(test, reading.distance, reading.prototype_classes)
     quantiles = _class_quantiles(X, y, detailed)
-    profiles = Profiles(np.vstack(prototypes), np.concatenate(owners), quantiles, mean[detailed], scales[detailed])
+    profiles = Profiles(
+        np.vstack(prototypes),
+        np.concatenate(owners),
+        _centres(prototypes, owners),
+        quantiles,
+        mean[detailed],
+        scales[detailed],
+    )
     return detailed, profiles, distances.mean(weights) if distances.count else None
+
+
+def _centres(prototypes: list[np.ndarray], owners: list[np.ndarray]) -> dict[int, np.ndarray]:
+    """Each split counts alike, however many prototypes it has."""
+    found = {}
+    for c in np.unique(np.concatenate(owners)).tolist():
+        means = np.array(
+            [W[own == c].mean(axis=0, dtype=float) for W, own in zip(prototypes, owners, strict=True) if c in own]
+        )
+        found[c] = np.vstack([means.mean(axis=0), spread_of(means)])
+    return found
 
 
 def _weights(reading: Reading, scales: np.ndarray) -> np.ndarray:
@@ -153,6 +173,8 @@ class _DistanceSums:
         by_class = mean_of_scored(np.array(np.broadcast_arrays(*self._by_class)), axis=0) if self._local else None
         eigenvalues = (leading_axes(np.vstack(self._axes)) ** 2).sum(axis=1) / self.count
         rows = np.flatnonzero(~np.isnan(self._positions[:, 0]))
+        counts = list(map(len, self._owners))
+        typical = counts.index(median_low(counts))
         return MeanDistance(
             np.vstack([mean, spread_of(relevances)]),
             first,
@@ -161,7 +183,7 @@ class _DistanceSums:
             by_class,
             self._local,
             eigenvalues,
-            Plane(rows, self._positions[rows], np.vstack(self._prototypes), np.concatenate(self._owners)),
+            Plane(rows, self._positions[rows], self._prototypes[typical], self._owners[typical]),
         )
 
 

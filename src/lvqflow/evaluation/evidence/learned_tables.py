@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from lvqflow.core.samples import Rows
-from lvqflow.evaluation.evidence.importance import spread_of
 from lvqflow.evaluation.evidence.learned import Learned, LearnedFromTable, MeanDistance
 
 
@@ -97,9 +96,8 @@ def prototype_values(found: LearnedFromTable) -> Iterator[PrototypeValue]:
     for learned in found.by_classifier:
         if not (profiles := learned.profiles):
             continue
-        for c in np.unique(profiles.prototype_classes):
-            own = profiles.prototypes[profiles.prototype_classes == c].astype(float)
-            values = np.vstack([own.mean(axis=0), spread_of(own), profiles.quantiles[c, 1:-1]]).T.tolist()
+        for c, centre in profiles.centres.items():
+            values = np.vstack([centre, profiles.quantiles[c, 1:-1]]).T.tolist()
             for column, numbers in zip(learned.detailed, values, strict=True):
                 yield PrototypeValue(
                     learned.features, learned.classifier, found.classes[c], found.names[column], *numbers

@@ -10,6 +10,8 @@ from lvqflow.classifiers.trained import TrainingData
 from lvqflow.core.errors import InputError
 from lvqflow.core.measures import Marked
 from lvqflow.core.samples import Rows, Split, subject_folds
+from lvqflow.core.verdict import Estimate
+from lvqflow.evaluation.comparison import Summary
 from lvqflow.evaluation.predictions import Predictions
 from lvqflow.evaluation.resampling import Resamples
 from lvqflow.evaluation.tuning import Aim, trained_for
@@ -59,6 +61,11 @@ class LearningCurves:
     points: list[LearningPoint]
 
 
+def subjects_in(rows: Rows) -> int:
+    """Without subjects, each row counts."""
+    return len(np.unique(rows.subject)) if rows.has_subjects else len(rows)
+
+
 def smaller_fits(
     classifier: Classifier, data: TrainingData, rows: Rows, split: Split, aim: Aim, seed: int
 ) -> Iterator[SmallerFit]:
@@ -75,14 +82,14 @@ def smaller_fits(
             answers = trained_for(aim, classifier, own, kept, seed).answer(queries, classes)
         except InputError:  # too few rows for its tuning, threshold or settings; other faults stop the split's own job
             continue
-        yield SmallerFit(share, len(np.unique(kept.subject)), answers.predicted, answers.scores)
+        yield SmallerFit(share, subjects_in(kept), answers.predicted, answers.scores)
 
 
 def learning_curve(
-    whole: Predictions, splits: Sequence[SmallerFits], rows: Rows, measure: str, resamples: Resamples
+    whole: Predictions, splits: Sequence[SmallerFits], rows: Rows, summary: Summary, resamples: Resamples
 ) -> Iterator[LearningPoint]:
     """`splits` are those that have test rows, in order. A share counts only if all of them could be trained on it."""
-    classes, labels = np.unique(rows.label), rows.label[whole.row]
+    classes, labels, measure = np.unique(rows.label), rows.label[whole.row], summary.metric
     points = []
     for share in SHARES:
         fits = [fit for split in splits for fit in split.fits if fit.share == share]
@@ -94,6 +101,8 @@ def learning_curve(
     for share, subjects, answers in [*points, (1.0, [split.subjects for split in splits], full)]:
         drawn = resamples.scores(answers, measure)
         own = resamples.estimate(answers.score(measure), drawn)
-        gain = resamples.estimate(full_score - own.value, full_drawn - drawn)
+        if answers is full:  # one score has one interval
+            own = Estimate(summary.score, summary.score_low, summary.score_high)
+        gain = resamples.estimate(full_score - answers.score(measure), full_drawn - drawn)
         size = share, float(np.mean(subjects))
         yield LearningPoint(whole.features, whole.classifier, *size, *own.with_ends(), *gain.with_ends(), measure)

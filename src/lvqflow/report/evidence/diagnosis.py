@@ -170,6 +170,8 @@ def suspects_part(results: DatasetResults, found: Diagnostics) -> Part:
     ]
     note = "suspects.tsv has all, with each classifier's confidence."
     part.tables.append(
-        ReportTable("Labels worth checking", header, rows, note, len(header) - 1, results.file_name("suspects"))
+        ReportTable(
+            "Confidently wrong in every test", header, rows, note, len(header) - 1, results.file_name("suspects")
+        )
     )
     return part

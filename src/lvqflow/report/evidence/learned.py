@@ -55,7 +55,7 @@ _METHODS = [
 def _finding(learned: Learned, distance: MeanDistance, names: list[str]) -> str:
     first = learned.detailed[: min(_MOST_NAMED, len(names))]
     return (
-        f"{learned.classifier} gave the most relevance to "
+        f"{learned.classifier} gave the most relevance to the features "
         f"{joined([f'{names[column]} ({percent(distance.relevances[0, column])}%)' for column in first])}."
     )
 
@@ -70,7 +70,7 @@ def _add_relevances(
     part.paragraphs.append(
         "A feature's relevance is its share in the learned distance, whatever its unit. A bar is the mean over the "
         f"splits' models, and its line holds 95% of them. With {len(found.names):,} features, an even share would be "
-        f"{100 / len(found.names):.2g}%. Features that say the same thing share their relevance, so a low one does not "
+        f"{100 / len(found.names):.3g}%. Features that say the same thing share their relevance, so a low one does not "
         "prove a feature useless."
     )
     some = f", for the first {len(shown)} of {len(found.names):,} features" if len(shown) < len(found.names) else ""
@@ -108,12 +108,12 @@ def _add_matrix_and_plane(
     add(
         "plane",
         draw.plane_plot(distance.plane, y, found.classes),
-        "The discriminant plane: test rows, and prototypes as stars",
+        "The discriminant plane: test rows, and one split's prototypes as stars",
     )
     part.paragraphs.append(
         "In the discriminant plane, each row stands where a model that was not trained on it puts it. The splits' "
         f"planes were turned onto one another. The mean matrix's first two eigenvalues make up "
-        f"{percent(float(distance.eigenvalues[:2].sum()))}% of it, so the models also see what the plane hides."
+        f"{percent(float(distance.eigenvalues[:2].sum()))}% of it; the rest lies outside such a plane."
     )
 
 
@@ -140,11 +140,11 @@ def _add_prototypes(
 
 
 def _prototype_table(name: str, who: str, profiles: Profiles, names: list[str], classes: list[str]) -> ReportTable:
-    trained, rows = np.unique(profiles.prototype_classes), []
+    trained, rows = list(profiles.centres), []
     for place, feature in enumerate(names[:_MOST_ROWS]):
         decimals, cells = int(np.clip(2 - np.floor(np.log10(profiles.deviations[place])), 0, 12)), []
         for c in trained:
-            prototype = profiles.prototypes[profiles.prototype_classes == c, place].mean()
+            prototype = profiles.centres[c][0, place]
             low, high = (f"{value:z.{decimals}f}" for value in profiles.quantiles[c, [1, 3], place])
             cells.append(f"{prototype:z.{decimals}f} ({low} to {high})".replace("(nan to nan)", "(n/a)"))
         rows.append([feature, *cells])

@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from lvqflow.evaluation.evidence.importance import spread_of
 from lvqflow.evaluation.evidence.learned import Plane, Profiles
 from lvqflow.report import plots
 
@@ -71,6 +70,7 @@ def eigenvalue_bars(eigenvalues: np.ndarray) -> Axes:
     axes.bar(range(1, len(shown) + 1), 100 * shown, color=_PALE)
     axes.set_xticks(range(1, len(shown) + 1))
     axes.grid(False, axis="x")
+    axes.set_axisbelow(True)
     return axes
 
 
@@ -106,7 +106,7 @@ def profile_lines(profiles: Profiles, columns: np.ndarray, names: Sequence[str],
     """In standard deviations. Some dozens of features run in the table's order, as a spectrum needs."""
     is_spectrum = 2 * MOST_BARS < len(names) == len(columns)
     places = np.argsort(columns) if is_spectrum else np.arange(min(len(columns), MOST_BARS))
-    title, along = "standard deviations from the mean", np.arange(len(places))
+    title, along = "SDs from the mean", np.arange(len(places))
     handles = [Line2D([], [], label=label, **plots.style(c)) for c, label in enumerate(classes[:MOST_CLASSES])]
     if is_spectrum:
         axes = plots.new_axes("feature, in the table's order", title)
@@ -115,10 +115,9 @@ def profile_lines(profiles: Profiles, columns: np.ndarray, names: Sequence[str],
     else:
         axes = _with_rows([names[column] for column in columns[places]], right=0.3, handles=handles)
         axes.set_xlabel(title)
-    for c in np.intersect1d(profiles.prototype_classes, range(MOST_CLASSES)):
-        style, own = plots.style(c), profiles.prototypes[profiles.prototype_classes == c]
-        values = np.vstack([own.mean(axis=0), spread_of(own), profiles.quantiles[c, [1, 3]]])
-        mean, _, _, low, high = ((values - profiles.mean) / profiles.deviations)[:, places]
+    for c in np.intersect1d(list(profiles.centres), range(MOST_CLASSES)):
+        style, values = plots.style(c), np.vstack([profiles.centres[c][0], profiles.quantiles[c, [1, 3]]])
+        mean, low, high = ((values - profiles.mean) / profiles.deviations)[:, places]
         shade = axes.fill_between if is_spectrum else axes.fill_betweenx
         shade(along, low, high, color=style["color"], alpha=0.3 / len(handles), lw=0)
         axes.plot(*((along, mean) if is_spectrum else (mean, along)), markevery=10 if is_spectrum else 1, **style)

@@ -28,7 +28,7 @@ def choices_part(results: DatasetResults) -> Part | None:
         return None
     part, rows = Part("The chosen models"), []
     part.paragraphs.append(
-        "Each split chose anew, on its own training rows. Where they differ, those models are about as good."
+        "Each split chose anew, on its own training rows. Choices vary where several models score about alike."
     )
     for row in results.comparison.summary:
         key = row.features, row.classifier
@@ -44,8 +44,8 @@ def choices_part(results: DatasetResults) -> Part | None:
             part.methods.append(
                 Sentence(f"{results.entry(row)} most often chose {usual}, in {count} of {counts.total()} splits")
             )
-    header, note = ["Classifier", "Choice", "Splits"], "choices.tsv has each split's."
-    part.tables.append(ReportTable("The chosen models", header, rows, note, 2, results.file_name("choices")))
+    header, note = ["Classifier", "Choice", "Splits"], "choices.tsv has the choice of each split."
+    part.tables.append(ReportTable("Choices over the splits", header, rows, note, 2, results.file_name("choices")))
     return part
 
 

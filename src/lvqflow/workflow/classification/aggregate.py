@@ -59,10 +59,12 @@ def aggregate_splits(
     work_files.write(scores, comparison)
 
 
-def aggregate_transfers(results: list[str], summary: str, predictions: str, scores: str, train: str, seed: int) -> None:
+def aggregate_transfers(
+    results: list[str], summary: str, predictions: str, scores: str, train: str, metric: str | None, seed: int
+) -> None:
     """`train` is the name of the training set."""
     made = [work_files.read(file, TransferResult) for file in results]
-    transfers = transfers_from(train, made, seed)
+    transfers = transfers_from(train, made, seed, metric)
     write_records(summary, TransferScore, transfers.scores)
     labels = np.concatenate([overlap.classes for overlap in transfers.overlaps])
     columns = ["features", "classifier", "test", "adaptation", *_ANSWER_COLUMNS, *_score_columns(labels)]

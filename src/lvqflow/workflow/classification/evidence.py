@@ -20,6 +20,7 @@ from lvqflow.evaluation.evidence.learning_curve import (
     SmallerFits,
     learning_curve,
     smaller_fits,
+    subjects_in,
 )
 from lvqflow.evaluation.evidence.permutation import (
     NullScores,
@@ -125,21 +126,22 @@ def train_on_fewer(
     gram: str = "",
 ) -> None:
     rows, split = work_files.read_shared(splits, Roster).rows, read_split(splits, number)
-    made = SmallerFits(features, classifier.name, number, len(np.unique(rows.subject[split.train])), [])
+    made = SmallerFits(features, classifier.name, number, 0, [])
     if len(split.test):
         data = _all_rows(table, gram, crew_for(classifier, table, workers))
-        made = replace(made, fits=list(smaller_fits(classifier, data, rows, split, aim, seed)))
+        fits = list(smaller_fits(classifier, data, rows, split, aim, seed))
+        made = replace(made, subjects=subjects_in(rows.take(split.train)), fits=fits)
     work_files.write(result, made)
 
 
 def gather_learning_curves(table: str, results: list[str], scores: str, summary: str, curves: str, seed: int) -> None:
     rows, comparison, by_key = read_rows(table), work_files.read(scores, Comparison), defaultdict(list)
     for split in sorted((work_files.read(file, SmallerFits) for file in results), key=lambda each: each.split):
-        if split.subjects:
+        if split.subjects:  # else it tests nothing
             by_key[split.features, split.classifier].append(split)
     resamples, points = Resamples(rows.subject[comparison.predictions[0].row], seed), list[LearningPoint]()
-    for own in comparison.predictions:
-        points += learning_curve(own, by_key[own.features, own.classifier], rows, comparison.metric, resamples)
+    for own, row in zip(comparison.predictions, comparison.summary, strict=True):
+        points += learning_curve(own, by_key[own.features, own.classifier], rows, row, resamples)
     write_records(summary, LearningPoint, points)
     work_files.write(curves, LearningCurves(points))
 
