@@ -14,6 +14,7 @@ from lvqflow.core.model import Scorer
 from lvqflow.core.preprocessing import Preprocessing, Registration
 from lvqflow.core.samples import FeatureTable, Rows
 from lvqflow.evaluation.protocols import PROTOCOLS
+from lvqflow.evaluation.tuning import Aim
 from lvqflow.storage.feature_table import FEATURE_TABLE
 from lvqflow.workflow.classification.final_model import fit_final
 from lvqflow.workflow.classification.split import make_splits
@@ -31,7 +32,7 @@ def final_model(X, labels, entry, training_rows):
     preprocessing = Preprocessing(Registration(), False, "lbp", {})
     FEATURE_TABLE.write("table.h5", FeatureTable(X, Rows(names, names, labels, split=split), preprocessing))
     make_splits("table.h5", "splits.h5", PROTOCOLS.read("holdout"), 1, 0)
-    fit_final("table.h5", "splits.h5", "model.h5", CLASSIFIERS.read(entry), 0, own_threads())
+    fit_final("table.h5", "splits.h5", "model.h5", CLASSIFIERS.read(entry), 0, own_threads(), Aim())
     return CLASSIFIER.read("model.h5")
 
 
@@ -82,7 +83,7 @@ def test_the_gram_matrix_gives_the_same_scale_as_the_vectors(name):
     for data in (Vectors(X), Products(X.astype(float) @ X.T)):
         training, queries = data.divided(rows[:30], rows[30:])
         trained = training.fit(CLASSIFIERS.read(name), labels[:30], 0)
-        found.append(trained.held_out(queries, trained.predict(queries), labels[30:]))
+        found.append(trained.held_out(queries, labels[30:]))
     np.testing.assert_allclose(found[0].deficits, found[1].deficits, rtol=1e-2, atol=1e-2)
     np.testing.assert_allclose(found[0].novelty, found[1].novelty, rtol=1e-3)
 

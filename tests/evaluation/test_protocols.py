@@ -20,7 +20,7 @@ from lvqflow.evaluation import tuning
 from lvqflow.evaluation.comparison import compare
 from lvqflow.evaluation.predictions import SplitResult, TransferResult
 from lvqflow.evaluation.protocols import PROTOCOLS, subject_folds
-from lvqflow.evaluation.tuning import Sweeps
+from lvqflow.evaluation.tuning import Aim, Sweeps
 from lvqflow.storage import work_files
 from lvqflow.storage.feature_table import FEATURE_TABLE
 from lvqflow.workflow.classification.final_model import fit_final
@@ -33,6 +33,7 @@ from tests.support.numbers import blobs, features_of, number_frame
 FRAME = number_frame(features=80)
 ROWS = Rows(*(FRAME[column].to_numpy(str) for column in ("id", "subject", "label", "split")))
 TABLE = FeatureTable(features_of(FRAME), ROWS, None)
+AIM = Aim(positive="a", specificity=0.8)
 ENTRIES = {
     "on the Gram matrix": {"preset": "rslvq", "tune": {"softness": [0.01, 0.5]}},
     "scaled and reduced": {"preset": "lmrslvq", "reduce": 5},
@@ -67,7 +68,7 @@ def classified(table, protocol, classifier, number, planned=None):
     make_gram("table.h5", "gram.h5")
     gram, sweeps = "gram.h5" if classifier.uses_gram() else "", Sweeps.none()
     files, names = ("table.h5", "splits.h5", "result.h5"), ("set", "f")
-    classify_split(*files, *names, classifier, number, sweeps, [], 0, False, own_threads(), gram=gram)
+    classify_split(*files, *names, classifier, number, sweeps, [], 0, False, own_threads(), AIM, gram=gram)
     return work_files.read("result.h5", SplitResult)
 
 
@@ -79,7 +80,7 @@ def test_loso_goes_on_when_a_whole_subject_was_rejected():
 
 @pytest.fixture
 def fits(monkeypatch):
-    """Every fitted model, tuning's too, whole and as bytes."""
+    """Every fitted model, also those for tuning and the threshold, whole and as bytes."""
     found = []
     for kind in (Vectors, Products):
 
@@ -126,7 +127,7 @@ def test_holdouts_stored_model_never_sees_a_test_row(entry, fits):
         make_gram("table.h5", "gram.h5")
         gram = "gram.h5" if classifier.uses_gram() else ""
         make_splits("table.h5", "splits.h5", PROTOCOLS.read("holdout"), 1, 0)
-        fit_final("table.h5", "splits.h5", "model.h5", classifier, 0, own_threads(), gram)
+        fit_final("table.h5", "splits.h5", "model.h5", classifier, 0, own_threads(), AIM, gram)
 
     classifier = CLASSIFIERS.read(entry)
     assert fits(final, changed(TABLE, ROWS.split == "test", labels_too=True)) == fits(final, TABLE)
@@ -146,7 +147,7 @@ def test_without_subjects_removing_test_rows_changes_no_inner_fold(fits):
 def transferred(train, test, classifier):
     FEATURE_TABLE.write("train.h5", train)
     FEATURE_TABLE.write("test.h5", test)
-    classify_other("train.h5", "test.h5", "result.h5", "other", "f", classifier, 0, own_threads())
+    classify_other("train.h5", "test.h5", "result.h5", "other", "f", classifier, 0, own_threads(), Aim())
     return work_files.read("result.h5", TransferResult)
 
 

@@ -53,7 +53,9 @@ def expression_tables(results):
         FEATURE_TABLE.write(f"{name}.h5", table)
     names = {"feature_names": ["one", "two"], "classifier_names": list(RIGHT)}
     outputs = ("summary", "predictions", "differences", "classes", "calibration", "breakdown", "sweeps", "robustness")
-    return aggregated(aggregate_splits, results, outputs, tables=["two.h5", "one.h5"], **names)
+    return aggregated(
+        aggregate_splits, results, (*outputs, "choices"), tables=["two.h5", "one.h5"], metric=None, **names
+    )
 
 
 def numbers(row, *columns):

@@ -89,7 +89,10 @@ def test_released_files_open_and_answer_as_they_did(file):
 
 def test_there_is_a_fixture_of_this_format():
     for its_format, registry in (
-        (CLASSIFIER, [kind for kind in CLASSIFIERS if kind.storable]),
+        (
+            CLASSIFIER,
+            [kind for kind in CLASSIFIERS if kind.storable and kind.preset != "auto_lvq"],
+        ),  # it stores its choice
         (CATEGORISER, LEARNERS),
     ):
         stored = {file.stem for file in FIXTURES.glob(f"format-{its_format.version}/**/models/*.h5")}

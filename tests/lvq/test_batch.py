@@ -11,6 +11,7 @@ from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.core.blocks import Blocks
 from lvqflow.lvq import prototypes, start
 from lvqflow.lvq.batch import ClassMoments, objective_of
+from lvqflow.lvq.distances import Block, Grouped, Mapped
 
 SEEDS = st.integers(0, 10**6)
 ENTRIES = [
@@ -83,6 +84,15 @@ def test_gradient_equals_finite_differences(entry, missing, seed):
     nudges = 1e-6 * np.eye(len(point))
     expected = [(objective(point + nudge)[0] - objective(point - nudge)[0]) / 2e-6 for nudge in nudges]
     np.testing.assert_allclose(objective(point)[1], expected, atol=1e-6)
+
+
+@given(SEEDS, st.integers(2, 4))
+def test_prototypes_that_share_a_map_get_the_distances_and_gradients_of_the_general_case(seed, each):
+    rng = np.random.default_rng(seed)
+    X, W, omega, slopes = (rng.normal(size=shape) for shape in [(9, 5), (3 * each, 5), (3, 2, 5), (9, 3 * each)])
+    grouped, general = Grouped(X, W, omega), Mapped(Block(X, None), W, omega, np.arange(3).repeat(each))
+    for found, expected in zip(*([own.values, *own.gradients(slopes)] for own in (grouped, general)), strict=True):
+        np.testing.assert_allclose(found, expected, atol=1e-9)
 
 
 @given(SEEDS)

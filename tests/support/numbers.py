@@ -13,9 +13,9 @@ from lvqflow.core.blocks import Blocks
 from lvqflow.core.errors import refuse
 from lvqflow.core.samples import Rows
 from lvqflow.data.layouts.table import NumberTable
+from lvqflow.evaluation.evidence.reading import split_learning
 from lvqflow.evaluation.protocols import Folds
 from lvqflow.evaluation.tuning import Aim, trained_for
-from lvqflow.workflow.classification.learned import split_learning
 
 
 def number_frame(rows=72, features=6, seed=0, subjects=12):

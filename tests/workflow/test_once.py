@@ -13,7 +13,7 @@ from lvqflow.classifiers.files import CLASSIFIER
 from lvqflow.core.samples import FeatureTable, Rows
 from lvqflow.evaluation.predictions import SplitResult, TransferResult
 from lvqflow.evaluation.protocols import PROTOCOLS
-from lvqflow.evaluation.tuning import Sweeps
+from lvqflow.evaluation.tuning import Aim, Sweeps
 from lvqflow.storage import work_files
 from lvqflow.storage.feature_table import FEATURE_TABLE
 from lvqflow.workflow.classification.final_model import fit_final
@@ -38,7 +38,7 @@ def prepared(protocol, number):
 
 def classified(classifier, number, **files):
     arguments = "set", "f", classifier, number, Sweeps.none(), [], 0, False, own_threads()
-    classify_split("table.h5", "splits.h5", "result.h5", *arguments, **files)
+    classify_split("table.h5", "splits.h5", "result.h5", *arguments, Aim(), **files)
     return work_files.read("result.h5", SplitResult).predictions.scores
 
 
@@ -52,7 +52,7 @@ def test_a_shared_projection_is_the_one_that_the_job_would_make(monkeypatch):
 
 def test_a_test_on_another_set_shares_the_final_models_projection(monkeypatch):
     def scores(**files):
-        classify_other("table.h5", "other.h5", "result.h5", "other", "f", REDUCED, 0, own_threads(), **files)
+        classify_other("table.h5", "other.h5", "result.h5", "other", "f", REDUCED, 0, own_threads(), Aim(), **files)
         return [each.scores for each in work_files.read("result.h5", TransferResult).by_adaptation.values()]
 
     prepared("folds", None)
@@ -68,7 +68,7 @@ def test_a_holdouts_model_is_fitted_once(entry, monkeypatch):
     classifier = CLASSIFIERS.read(entry).for_features(True)
     scores = classified(classifier, 0, keeps_model=True)
     monkeypatch.setattr(training.Vectors, "fit", None)
-    fit_final("table.h5", "splits.h5", "model.h5", classifier, 0, own_threads(), tested="result.h5")
+    fit_final("table.h5", "splits.h5", "model.h5", classifier, 0, own_threads(), Aim(), tested="result.h5")
     np.testing.assert_array_equal(CLASSIFIER.read("model.h5").answer(X[::4]).scores, scores)
 
 

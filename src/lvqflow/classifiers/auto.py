@@ -32,7 +32,7 @@ _USUAL_TRIALS = 6  # each as slow as the largest model
 _NO_TUNING = "auto_lvq chooses its settings by itself. Leave out `tune`, or name a variant such as gmlvq."
 
 
-class Setup(NamedTuple):
+class Candidate(NamedTuple):
     variant: type[MatrixLVQ]
     prototypes_per_class: int
     penalty: float
@@ -43,15 +43,15 @@ class Setup(NamedTuple):
         return self.prototypes_per_class * (_GROWTH if is_local else 1), is_local
 
 
-class Trial(NamedTuple):
-    """A setup's answers on the inner folds."""
+class InnerResult(NamedTuple):
+    """A candidate's answers on the inner folds."""
 
     score: float
     brier_score: float
     merits: np.ndarray  # each row's part in the rating, near enough for a standard error
 
     @classmethod
-    def of(cls, answers: Marked, measure: str) -> "Trial":
+    def of(cls, answers: Marked, measure: str) -> "InnerResult":
         true, predicted, probabilities = answers
         sizes = np.bincount(true)
         weights = np.ones(len(true)) if measure == ACCURACY else len(true) / np.count_nonzero(sizes) / sizes[true]
@@ -63,44 +63,54 @@ class Trial(NamedTuple):
         """On a few hundred rows, a count of right answers alone is too coarse to choose by."""
         return self.score - self.brier_score
 
-    def is_as_good_as(self, best: "Trial") -> bool:
+    def is_as_good_as(self, best: "InnerResult") -> bool:
         standard_error = np.std(best.merits - self.merits) / math.sqrt(len(self.merits))
         return bool(best.rating() - self.rating() <= _LEAST_GAIN + _STANDARD_ERRORS * standard_error)
 
 
 class Search(NamedTuple):
     chosen: MatrixLVQ
-    trials: dict[Setup, Trial]  # in their order
+    trials: dict[Candidate, InnerResult]  # in their order
 
 
 # The simplest comes first. The likelihood of RSLVQ suits classes that overlap, and GLVQ's margin several prototypes.
-_FIRST = [Setup(MRSLVQ, 1, _HEAVY), Setup(GMLVQ, 1, _USUAL), Setup(LMRSLVQ, 1, _HEAVY), Setup(LGMLVQ, 1, _USUAL)]
+_FIRST = [
+    Candidate(MRSLVQ, 1, _HEAVY),
+    Candidate(GMLVQ, 1, _USUAL),
+    Candidate(LMRSLVQ, 1, _HEAVY),
+    Candidate(LGMLVQ, 1, _USUAL),
+]
 
 
-def explored(trial_of: Callable[[Setup], Trial], most_prototypes: int) -> dict[Setup, Trial]:
+def explored(trial_of: Callable[[Candidate], InnerResult], most_prototypes: int) -> dict[Candidate, InnerResult]:
     """More prototypes for as long as they help, and then another penalty."""
-    trials = {setup: trial_of(setup) for setup in _FIRST}
+    trials = {candidate: trial_of(candidate) for candidate in _FIRST}
 
-    def improves(setup: Setup, former: Setup) -> bool:
-        trials[setup] = trial_of(setup)
-        return trials[setup].rating() > trials[former].rating()
+    def improves(candidate: Candidate, former: Candidate) -> bool:
+        trials[candidate] = trial_of(candidate)
+        return trials[candidate].rating() > trials[former].rating()
 
-    growing = [setup for setup in _FIRST if setup.penalty == _USUAL]
-    for setup in growing:
-        while (count := min(_GROWTH * setup.prototypes_per_class, most_prototypes)) > setup.prototypes_per_class:
-            setup, former = setup._replace(prototypes_per_class=count), setup
-            if not improves(setup, former):
+    growing = [candidate for candidate in _FIRST if candidate.penalty == _USUAL]
+    for candidate in growing:
+        while (
+            count := min(_GROWTH * candidate.prototypes_per_class, most_prototypes)
+        ) > candidate.prototypes_per_class:
+            candidate, former = candidate._replace(prototypes_per_class=count), candidate
+            if not improves(candidate, former):
                 break
-    best = max((setup for setup in trials if setup.penalty == _USUAL), key=lambda setup: trials[setup].rating())
+    best = max(
+        (candidate for candidate in trials if candidate.penalty == _USUAL),
+        key=lambda candidate: trials[candidate].rating(),
+    )
     if not improves(best._replace(penalty=_HEAVY), best):
         improves(best._replace(penalty=_LIGHT), best)
     return trials
 
 
-def simplest_among_equals(trials: Mapping[Setup, Trial]) -> Setup:
-    best = max(trials.values(), key=Trial.rating)
-    equals = (setup for setup, trial in trials.items() if trial.is_as_good_as(best))
-    return min(equals, key=lambda setup: (setup.complexity(), -trials[setup].rating()))
+def simplest_among_equals(trials: Mapping[Candidate, InnerResult]) -> Candidate:
+    best = max(trials.values(), key=InnerResult.rating)
+    equals = (candidate for candidate, trial in trials.items() if trial.is_as_good_as(best))
+    return min(equals, key=lambda candidate: (candidate.complexity(), -trials[candidate].rating()))
 
 
 class AutoLVQ(WeighingClassifier):
@@ -138,11 +148,11 @@ class AutoLVQ(WeighingClassifier):
         if not divisions:
             return Search(self._classifier(_FIRST[0]), {})
 
-        def trial_of(setup: Setup) -> Trial:
-            classifier, parts = self._classifier(setup), []
+        def trial_of(candidate: Candidate) -> InnerResult:
+            classifier, parts = self._classifier(candidate), []
             for training, queries, train, test in divisions:
                 parts.append(training.fit(classifier, labels[train], seed).marked(queries, labels[test], classes))
-            return Trial.of(Marked.joined(parts), measure)
+            return InnerResult.of(Marked.joined(parts), measure)
 
         affordable = _GROWTH ** int(math.log(max(1, np.median(sizes) / _ROWS_PER_PROTOTYPE), _GROWTH) + 1e-9)
         trials = explored(trial_of, min(self.max_prototypes, affordable))
@@ -156,12 +166,12 @@ class AutoLVQ(WeighingClassifier):
         folds = held_out_by_subject(np.arange(len(labels)), labels, self.inner_folds, seed)
         return self.searched(Vectors(X), labels, folds, measure_for(labels), seed).chosen.fit_labelled(X, labels, seed)
 
-    def _classifier(self, setup: Setup) -> MatrixLVQ:
-        settings = {"prototypes_per_class": setup.prototypes_per_class, "penalty": setup.penalty}
-        if "steepness" in setup.variant.model_fields:
+    def _classifier(self, candidate: Candidate) -> MatrixLVQ:
+        settings = {"prototypes_per_class": candidate.prototypes_per_class, "penalty": candidate.penalty}
+        if "steepness" in candidate.variant.model_fields:
             settings["steepness"] = _STEEPNESS
         own = {"name": self.name, "scale": self.scale, "class_weight": self.class_weight, "reduce": self.reduce}
-        return setup.variant.model_validate(own | settings)
+        return candidate.variant.model_validate(own | settings)
 
     def chooses_settings(self) -> bool:
         return True
@@ -177,7 +187,7 @@ class AutoLVQ(WeighingClassifier):
     def fit_cost(self, table: TableSize) -> Cost:
         """Of the search, and of the largest model that it may choose."""
         count = min(self.max_prototypes, max(1, table.rows // (2 * _ROWS_PER_PROTOTYPE)))
-        largest = self._classifier(Setup(LGMLVQ, count, _USUAL)).fit_cost(table)
+        largest = self._classifier(Candidate(LGMLVQ, count, _USUAL)).fit_cost(table)
         one = self._classifier(_FIRST[-1]).fit_cost(table).minutes * math.sqrt(count)  # prototypes share the matrices
         searching = _USUAL_TRIALS * self.inner_folds * min(1, _MOST_ROWS / table.rows)
         return replace(largest, minutes=(1 + searching) * one)
@@ -218,7 +228,7 @@ def _thinned(rows: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 def choice_in_words(choice: Mapping[str, object]) -> str:
     """From `choices_made`, or a model's settings with its `variant`."""
-    variant = {setup.variant.preset: setup.variant for setup in _FIRST}[str(choice["variant"])]
+    variant = {candidate.variant.preset: candidate.variant for candidate in _FIRST}[str(choice["variant"])]
     count, penalty = int(str(choice["prototypes_per_class"])), float(str(choice["penalty"]))
     matrix = "a matrix for each class" if issubclass(variant, LocalMatrixLVQ) else "one matrix"
     return f"{variant.__name__} with {matrix}, {count} prototype{'s' * (count > 1)} per class and penalty {penalty:g}"

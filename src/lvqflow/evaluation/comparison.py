@@ -78,7 +78,7 @@ class Difference:
 
 
 @dataclass(frozen=True)
-class Choice:
+class SplitChoice:
     """A row of choices.tsv: what one split's training rows settled."""
 
     features: str
@@ -118,7 +118,7 @@ class Comparison:
     summary: list[Summary] = field(default_factory=list)
     differences: list[Difference] = field(default_factory=list)
     leads: list[Difference] = field(default_factory=list)  # the same by the headline's metric
-    choices: list[Choice] = field(default_factory=list)
+    choices: list[SplitChoice] = field(default_factory=list)
     classes: list[ClassScore] = field(default_factory=list)
     calibration: list[CalibrationBin] = field(default_factory=list)
     breakdown: list[GroupScore] = field(default_factory=list)
@@ -281,11 +281,11 @@ def _choices(results: Sequence[SplitResult]) -> str:
     return "; ".join(choices)
 
 
-def _choices_of(result: SplitResult) -> Iterator[Choice]:
+def _choices_of(result: SplitResult) -> Iterator[SplitChoice]:
     key = result.predictions.features, result.predictions.classifier, result.split
-    yield from (Choice(*key, setting, value, result.tuned_by) for setting, value in result.tuned.items())
+    yield from (SplitChoice(*key, setting, value, result.tuned_by) for setting, value in result.tuned.items())
     if result.threshold is not None:
-        yield Choice(*key, THRESHOLD, f"{result.threshold:.10g}", "")
+        yield SplitChoice(*key, THRESHOLD, f"{result.threshold:.10g}", "")
 
 
 def _over_splits(of: Predictions, points_by_split: Sequence[list[SweepPoint]]) -> list[SweepSummary]:

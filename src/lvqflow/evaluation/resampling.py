@@ -61,10 +61,8 @@ class Resamples:
         """`subjects` has an entry for each answer. Very many are first pooled into random groups."""
         rng, subject_of = np.random.default_rng(seed), np.unique(subjects, return_inverse=True)[1]
         groups = min(subject_of.max() + 1, _MOST_GROUPS)
-        self._group_of, self.suffice = (
-            rng.permutation(subject_of.max() + 1)[subject_of] % groups,
-            groups >= LEAST_SUBJECTS,
-        )
+        self._group_of = rng.permutation(subject_of.max() + 1)[subject_of] % groups
+        self.suffice = groups >= LEAST_SUBJECTS
         drawn = rng.integers(groups, size=(RESAMPLES, groups)) + groups * np.arange(RESAMPLES)[:, None]
         self._times_drawn = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(np.float32)
 

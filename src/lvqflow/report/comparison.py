@@ -23,7 +23,7 @@ from lvqflow.report.comparison_results import DatasetResults
 from lvqflow.report.content import Plot, ReportTable, Section, Sentence, main_verdict, percent, tally
 from lvqflow.report.evidence.diagnosis import curves_part, suspects_part
 from lvqflow.report.evidence.learned import learned_parts
-from lvqflow.report.evidence.part import Part
+from lvqflow.report.evidence.part import Subsection
 from lvqflow.report.evidence.reruns import choices_part, learning_curve_part, permutation_part
 from lvqflow.report.page import render
 from lvqflow.report.pictures import embedded
@@ -108,7 +108,7 @@ def dataset_section(results: DatasetResults, verdicts: Sequence[Verdict], terms:
     )
 
 
-def _evidence(results: DatasetResults) -> Iterator[Part]:
+def _evidence(results: DatasetResults) -> Iterator[Subsection]:
     evidence = results.evidence
     yield from filter(None, [evidence.diagnostics and curves_part(results, evidence.diagnostics)])
     if evidence.permutations:

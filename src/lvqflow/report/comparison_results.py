@@ -60,7 +60,7 @@ class Names:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class DatasetEvidence:
     """Each part is None unless the study has it."""
 
     positive: str | None = None
@@ -90,7 +90,7 @@ class DatasetResults:
     shown: Classifier  # the one whose prototypes are shown
     models: Mapping[str, TrainedClassifier]  # its final models by feature set, if they are stored
     photographs: Photographs | None
-    evidence: Evidence = field(default_factory=Evidence)
+    evidence: DatasetEvidence = field(default_factory=DatasetEvidence)
 
     @property
     def title(self) -> str:

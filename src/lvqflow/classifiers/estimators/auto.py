@@ -5,7 +5,6 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_consistent_length, column_or_1d
-from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from lvqflow.classifiers.auto import AutoLVQ, Search, choice_in_words
@@ -56,11 +55,12 @@ class AutoEstimator(MatrixEstimator):
         assert isinstance(best, MatrixEstimator)
         return self._standing_for(best.fit(X, labels))
 
-    @available_if(lambda self: hasattr(self, "_best"))
     def partial_fit(
         self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None, sample_weight: ArrayLike | None = None
     ) -> Self:
-        """After `fit`, go on teaching the chosen model."""
+        """Go on teaching the chosen model. Without one, these rows first choose it."""
+        if not hasattr(self, "_best"):
+            self.fit(X, y)
         return self._standing_for(self._best.partial_fit(X, y, classes, sample_weight))
 
     def transform(self, X: ArrayLike) -> np.ndarray:
@@ -94,8 +94,9 @@ class AutoEstimator(MatrixEstimator):
         """list of dicts: those keys for each model that was tried, with its inner `score` and `brier_score`."""
         check_is_fitted(self, "classes_")
         return [
-            setup._asdict() | {"variant": setup.variant.preset, "score": trial.score, "brier_score": trial.brier_score}
-            for setup, trial in self._search.trials.items()
+            candidate._asdict()
+            | {"variant": candidate.variant.preset, "score": trial.score, "brier_score": trial.brier_score}
+            for candidate, trial in self._search.trials.items()
         ]
 
     @property

@@ -44,11 +44,8 @@ def class_curves(predictions: Predictions, rows: Rows, label: str, resamples: Re
         return None
     scores = predictions.scores[:, np.searchsorted(np.unique(rows.label), label)]
     levels = coarse_levels(members, scores)
-    exact, coarse, drawn = (
-        Ranking.of(members, exact_levels(scores)),
-        Ranking.of(members, levels),
-        resamples.rankings(members, levels),
-    )
+    exact, coarse = Ranking.of(members, exact_levels(scores)), Ranking.of(members, levels)
+    drawn = resamples.rankings(members, levels)
     has_both = (drawn.members[:, -1] > 0) & (drawn.others[:, -1] > 0)
     drawn, areas, curves = Ranking(drawn.members[has_both], drawn.others[has_both]), [], []
     for area in (Ranking.roc_auc, Ranking.average_precision):

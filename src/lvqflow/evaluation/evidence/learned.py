@@ -8,23 +8,14 @@ import numpy as np
 
 from lvqflow.core.blocks import Blocks
 from lvqflow.core.measures import mean_of_scored
-from lvqflow.evaluation.evidence.importance import Drops, Importance, spread_of
-from lvqflow.evaluation.evidence.reading import MOST_AXES, LearnedDistance, Reading, leading_axes
+from lvqflow.evaluation.evidence.importance import Importance, spread_of
+from lvqflow.evaluation.evidence.reading import MOST_AXES, LearnedDistance, ModelReading, leading_axes
 from lvqflow.lvq.scaling import deviations, present_moments
 
 MOST_DETAILED = 200  # features that get more than their relevance
 QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 _MOST_FIRST = 5
 _MOST_VALUES_FOR_QUANTILES = 1 << 22
-
-
-@dataclass(frozen=True)
-class SplitLearning:
-    """Of one split's model."""
-
-    test: np.ndarray  # its rows' numbers
-    reading: Reading | None
-    drops: Drops | None
 
 
 @dataclass(frozen=True)
@@ -80,7 +71,7 @@ class LearnedFromTable:
 
 
 def pooled_readings(
-    splits: Callable[[], Iterator[tuple[np.ndarray, Reading]]], X: Blocks, y: np.ndarray
+    splits: Callable[[], Iterator[tuple[np.ndarray, ModelReading]]], X: Blocks, y: np.ndarray
 ) -> tuple[np.ndarray, Profiles, MeanDistance | None]:
     """`splits` gives each one's test rows and reading. It is called twice, since they may not all fit in memory."""
     mean, variances = present_moments(X)
@@ -117,7 +108,7 @@ def _centres(prototypes: list[np.ndarray], owners: list[np.ndarray]) -> dict[int
     return found
 
 
-def _weights(reading: Reading, scales: np.ndarray) -> np.ndarray:
+def _weights(reading: ModelReading, scales: np.ndarray) -> np.ndarray:
     """Without relevances, the features lead in which the prototypes differ most."""
     return reading.distance.relevances if reading.distance else reading.prototypes.std(axis=0) / scales
 

@@ -7,6 +7,8 @@ import numpy as np
 
 from lvqflow.classifiers.trained import ReducedModel, TrainedClassifier
 from lvqflow.core.blocks import Blocks, by_blocks
+from lvqflow.core.samples import Rows, Split
+from lvqflow.evaluation.evidence.importance import Drops, score_drops
 from lvqflow.lvq.metrics import LearnedMetric, LocalMatrices
 from lvqflow.lvq.projection import MOST_SAMPLES_FOR_AXES, MainAxes, with_fixed_signs
 from lvqflow.lvq.prototypes import PrototypeModel
@@ -14,6 +16,8 @@ from lvqflow.lvq.relevances import without_idle_directions
 from lvqflow.lvq.scaling import deviations, present_moments, varies
 
 MOST_AXES = 128  # of a relevance matrix; the weaker ones still count in its diagonal
+LEARNING = "learning"  # the name of a `SplitLearning` within its split's result
+_LANDMARKS = 100
 
 
 @dataclass(frozen=True)
@@ -29,15 +33,35 @@ class LearnedDistance:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ModelReading:
     prototypes: np.ndarray  # in the table's units
     prototype_classes: np.ndarray  # among the table's classes
     distance: LearnedDistance | None
 
 
+@dataclass(frozen=True)
+class SplitLearning:
+    """Of one split's model."""
+
+    test: np.ndarray  # its rows' numbers
+    reading: ModelReading | None
+    drops: Drops | None
+
+
+def split_learning(
+    trained: TrainedClassifier, X: Blocks, rows: Rows, split: Split, shuffles: bool, seed: int
+) -> SplitLearning:
+    """X and `rows` are those of the whole table."""
+    classes, train, test = np.unique(rows.label), X.take(split.train), X.take(split.test)
+    landmarks = X[np.unique(np.linspace(0, len(X) - 1, _LANDMARKS).astype(int))]
+    sides = (train, rows.take(split.train)), (test, rows.take(split.test))
+    drops = score_drops(trained, classes, *sides, seed) if shuffles else None
+    return SplitLearning(split.test, read_model(trained, classes, train, test, landmarks), drops)
+
+
 def read_model(
     trained: TrainedClassifier, classes: np.ndarray, train: Blocks, test: Blocks, landmarks: np.ndarray
-) -> Reading | None:
+) -> ModelReading | None:
     """None for a model without prototypes."""
     outer = trained.model
     model, projection = (outer.inner, outer.projection) if isinstance(outer, ReducedModel) else (outer, None)
@@ -46,7 +70,7 @@ def read_model(
     prototypes = outer.anchors() if isinstance(outer, ReducedModel) else model.prototypes
     owners, metric = np.searchsorted(classes, trained.classes)[model.prototype_classes], model.metric
     if not isinstance(metric, LearnedMetric):
-        return Reading(prototypes, owners, None)
+        return ModelReading(prototypes, owners, None)
 
     mean, variances = present_moments(train)
     standardised = partial(_standardised, mean, deviations(mean, variances))
@@ -67,7 +91,7 @@ def read_model(
             by_class = _by_class((maps**2).sum(axis=1)[metric.owners], owners, len(classes))
     plane = np.pad(axes[:2], ((0, 2 - len(axes[:2])), (0, 0)))
     placed = (by_blocks(lambda block: standardised(block) @ plane.T, X) for X in (test, prototypes, landmarks))
-    return Reading(prototypes, owners, LearnedDistance(relevances, by_class, axes.astype(np.float32), *placed))
+    return ModelReading(prototypes, owners, LearnedDistance(relevances, by_class, axes.astype(np.float32), *placed))
 
 
 def leading_axes(factor: np.ndarray) -> np.ndarray:

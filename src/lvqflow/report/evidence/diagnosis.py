@@ -11,13 +11,13 @@ from lvqflow.evaluation.evidence.diagnosis import CONFIDENT, Diagnostics, Rate, 
 from lvqflow.report import plots
 from lvqflow.report.comparison_results import DatasetResults
 from lvqflow.report.content import Plot, ReportTable, Sentence, counted, percent
-from lvqflow.report.evidence.part import Part, with_span
+from lvqflow.report.evidence.part import Subsection, with_span
 
 _MOST_CURVES, _MOST_CLASSIFIERS, _MOST_SUSPECTS = 7, 3, 12
 _Rates = Mapping[tuple[str, str, str], Mapping[str, Rate]]  # by feature set, classifier and class; then by measure
 
 
-def curves_part(results: DatasetResults, found: Diagnostics) -> Part | None:
+def curves_part(results: DatasetResults, found: Diagnostics) -> Subsection | None:
     rates: dict[tuple[str, str, str], dict[str, Rate]] = defaultdict(dict)
     for rate in found.rates:
         rates[rate.features, rate.classifier, rate.label][rate.measure] = rate
@@ -27,12 +27,11 @@ def curves_part(results: DatasetResults, found: Diagnostics) -> Part | None:
             groups[(each.area.features,) if label else (each.area.features, each.area.classifier)].append(each)
     if not groups:
         return None
-    part = Part(f"Finding {label}" if label else "ROC and precision-recall curves")
+    part = Subsection(f"Finding {label}" if label else "ROC and precision-recall curves")
     part.paragraphs.append(
         f"The curves pool the test answers of all splits, for {f'the class {label}' if label else 'each class'} "
-        "against "
-        "the rest. A band is the 95% interval at each point. A mark shows where the classifier's own answers lie, and "
-        "the dotted line is chance."
+        "against the rest. A band is the 95% interval at each point. A mark shows where the classifier's own answers "
+        "lie, and the dotted line is chance."
     )
     part.methods.append(
         Sentence("ROC and precision-recall curves pool the test answers, and have pointwise bands from those resamples")
@@ -85,7 +84,9 @@ def _plots(
     yield plots.line_plot(precision, results.file_name("precision_recall", *key), f"Precision and recall {about}")
 
 
-def _add_rates(part: Part, results: DatasetResults, curves: Sequence[ClassCurves], rates: _Rates, label: str) -> None:
+def _add_rates(
+    part: Subsection, results: DatasetResults, curves: Sequence[ClassCurves], rates: _Rates, label: str
+) -> None:
     rows, target, best = [], results.dataset.specificity, results.ranked[0]
     for area in (each.area for each in curves):
         own = rates[area.features, area.classifier, label]
@@ -107,8 +108,7 @@ def _add_rates(part: Part, results: DatasetResults, curves: Sequence[ClassCurves
         part.methods.append(
             Sentence(
                 f"Each model answered {label} above a threshold, which was set for a specificity of {100 * target:g}% "
-                "on "
-                "the held-out answers of five inner folds of its training rows"
+                "on the held-out answers of five inner folds of its training rows"
             )
         )
     note += f" With 95% intervals. PPV and NPV hold where {percent(curves[0].area.prevalence)}% are {label}, as here."
@@ -129,25 +129,22 @@ def _on_thresholds(results: DatasetResults, label: str) -> list[str]:
             by_entry[choice.features, choice.classifier].append(float(choice.value))
     ranges = []
     for row in results.comparison.summary:
-        values, stored = (
-            by_entry[row.features, row.classifier],
-            results.evidence.stored.get((row.features, row.classifier)),
-        )
+        key = row.features, row.classifier
+        values, stored = by_entry[key], results.evidence.stored.get(key)
         kept = f", and {stored.threshold.value:.3g} in its stored model" if stored and stored.threshold else ""
         between = f"from {min(values):.3g} to {max(values):.3g}" if len(values) > 1 else f"{values[0]:.3g}"
         ranges.append(f"{between} for {results.entry(row)}{kept}")
     return [
         f"A model answers {label} where that class's score is above its threshold, and all scores of this section "
-        "follow "
-        f"from those answers. The thresholds were {'; '.join(ranges)}."
+        f"follow from those answers. The thresholds were {'; '.join(ranges)}."
     ]
 
 
-def suspects_part(results: DatasetResults, found: Diagnostics) -> Part:
+def suspects_part(results: DatasetResults, found: Diagnostics) -> Subsection:
     by_row: dict[tuple[str, str, str], list[Suspect]] = defaultdict(list)
     for each in found.suspects:
         by_row[each.path, each.subject, each.label].append(each)
-    part, entries = Part("Labels worth checking"), len(results.comparison.summary)
+    part, entries = Subsection("Labels worth checking"), len(results.comparison.summary)
     rule = f"wrong each time that it was tested, with a probability of at least {100 * CONFIDENT:g}%"
     if not by_row:
         part.paragraphs.append(f"No {results.unit[:-1]} was {rule}.")

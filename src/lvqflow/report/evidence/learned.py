@@ -11,16 +11,17 @@ from lvqflow.report import plots
 from lvqflow.report.comparison_results import DatasetResults
 from lvqflow.report.content import ReportTable, Sentence, percent
 from lvqflow.report.evidence import learned_plots as draw
-from lvqflow.report.evidence.part import Part, joined, with_span
+from lvqflow.report.evidence.part import Subsection, joined
 
 _MOST_IN_DETAIL, _MOST_NAMED, _MOST_ROWS, _MOST_CLASS_COLUMNS = 3, 3, 10, 3
+_LEAST_PERCENT = 1e-4
 
 
-def learned_parts(results: DatasetResults, found: LearnedFromTable) -> Iterator[Part]:
+def learned_parts(results: DatasetResults, found: LearnedFromTable) -> Iterator[Subsection]:
     """Of many classifiers, only the first few get every figure."""
     readable = sorted((each for each in found.by_classifier if each.profiles), key=lambda each: not each.distance)
     for number, learned in enumerate(readable):
-        part = Part(f"What {learned.classifier} learned")
+        part = Subsection(f"What {learned.classifier} learned")
         if not results.beats_chance(learned.features, learned.classifier):
             part.paragraphs.append("It is not clearly above chance, so what follows may well be noise.")
         elif learned.distance and not number:
@@ -53,15 +54,19 @@ _METHODS = [
 
 
 def _finding(learned: Learned, distance: MeanDistance, names: list[str]) -> str:
-    first = learned.detailed[: min(_MOST_NAMED, len(names))]
-    return (
-        f"{learned.classifier} gave the most relevance to the features "
-        f"{joined([f'{names[column]} ({percent(distance.relevances[0, column])}%)' for column in first])}."
-    )
+    form = _form_for(distance)
+    first = [f"{names[each]} ({100 * distance.relevances[0, each]:{form}}%)" for each in learned.detailed[:_MOST_NAMED]]
+    return f"{learned.classifier} gave the most relevance to the features {joined(first)}."
+
+
+def _form_for(distance: MeanDistance) -> str:
+    """Of percentages. Among thousands of features, even the highest is far below 1."""
+    highest = max(100 * distance.relevances[0].max(), _LEAST_PERCENT)
+    return f".{max(1, 2 - int(np.floor(np.log10(highest))))}f"
 
 
 def _add_relevances(
-    part: Part, results: DatasetResults, learned: Learned, distance: MeanDistance, found: LearnedFromTable
+    part: Subsection, results: DatasetResults, learned: Learned, distance: MeanDistance, found: LearnedFromTable
 ) -> None:
     shown, who = learned.detailed[: draw.MOST_BARS], learned.classifier
     names, values = [found.names[column] for column in shown], distance.relevances[:, shown]
@@ -79,14 +84,17 @@ def _add_relevances(
     if some:
         axes = draw.along_the_columns(found.names, distance.relevances)
         part.plots.append(plots.line_plot(axes, results.file_name("all_relevances", who), "Those of all features"))
-    rows = [[name, with_span(*own), count] for name, own, count in zip(names, values.T.tolist(), counts, strict=True)]
+    form, rows = _form_for(distance), []
+    for name, (mean, low, high), count in zip(names, 100 * values.T, counts, strict=True):
+        spread = f" ({low:{form}} to {high:{form}})" if learned.splits > 1 else ""
+        rows.append([name, f"{mean:{form}}{spread}", count])
     note = "The mean over the splits, and the range that holds 95% of them. relevances.tsv has all features."
     header, caption = ["Feature", "Relevance", f"Splits {among}"], f"Relevances of {who} (%)"
     part.tables.append(ReportTable(caption, header, rows[:_MOST_ROWS], note, name=results.file_name("relevances", who)))
 
 
 def _add_matrix_and_plane(
-    part: Part, results: DatasetResults, learned: Learned, distance: MeanDistance, found: LearnedFromTable
+    part: Subsection, results: DatasetResults, learned: Learned, distance: MeanDistance, found: LearnedFromTable
 ) -> None:
     who, count = learned.classifier, min(len(learned.detailed), draw.MOST_IN_A_MATRIX)
     names = [found.names[column] for column in learned.detailed[:count]]
@@ -118,7 +126,7 @@ def _add_matrix_and_plane(
 
 
 def _add_prototypes(
-    part: Part, results: DatasetResults, learned: Learned, profiles: Profiles, found: LearnedFromTable
+    part: Subsection, results: DatasetResults, learned: Learned, profiles: Profiles, found: LearnedFromTable
 ) -> None:
     who, names = learned.classifier, [found.names[column] for column in learned.detailed]
     some = _of_classes(found.classes[: draw.MOST_CLASSES], found)
@@ -159,7 +167,7 @@ def _of_classes(shown: list[str], found: LearnedFromTable) -> str:
     return f", for the first {len(shown)} of {len(found.classes)} classes" if len(shown) < len(found.classes) else ""
 
 
-def _importances(results: DatasetResults, found: LearnedFromTable) -> Part:
+def _importances(results: DatasetResults, found: LearnedFromTable) -> Subsection:
     measure = MEASURES[found.by_classifier[0].importances[0].metric]
     which = "Each feature"
     if len(found.names) > MOST_FOR_ALL:
@@ -168,7 +176,7 @@ def _importances(results: DatasetResults, found: LearnedFromTable) -> Part:
         f"{which} was shuffled in turn among the test rows, and its importance is the mean fall in {measure} over the "
         "splits"
     )
-    part = Part("Permutation importance", methods=[Sentence(method)])
+    part = Subsection("Permutation importance", methods=[Sentence(method)])
     part.paragraphs.append(
         f"{method}. This can be asked of any classifier. A line holds 95% of the splits. Features that can stand in "
         "for one another may all seem unimportant, and those that only work together may all seem vital."

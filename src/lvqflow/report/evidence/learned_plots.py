@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -27,11 +28,11 @@ def bars(names: Sequence[str], values: np.ndarray, title: str, beside: tuple[str
     axes.axvline(0, color="black", lw=0.6)
     axes.set_xlabel(title)
     if beside:
-        where = {"transform": axes.get_yaxis_transform(), "ha": "right", "size": 7}
+        write = partial(axes.text, transform=axes.get_yaxis_transform(), ha="right", size=7)
         edge = 1 + 0.58 / (axes.get_position().width * plots.WIDTH)
-        axes.text(edge, -0.6, beside[0], va="bottom", **where)  # type: ignore[arg-type]
+        write(edge, -0.6, beside[0], va="bottom")
         for row, text in enumerate(beside[1]):
-            axes.text(edge, row, text, va="center", **where)  # type: ignore[arg-type]
+            write(edge, row, text, va="center")
     return _figure(axes)
 
 
@@ -39,10 +40,8 @@ def along_the_columns(names: Sequence[str], relevances: np.ndarray) -> Axes:
     """Of very many, each stretch of columns shows its most relevant one."""
     stretches = np.array_split(np.arange(len(names)), min(len(names), _MOST_ALONG))
     shown = np.array([stretch[relevances[0, stretch].argmax()] for stretch in stretches])
-    axes, (mean, low, high) = (
-        plots.new_axes("feature, in the table's order", "relevance (%)"),
-        100 * relevances[:, shown],
-    )
+    axes = plots.new_axes("feature, in the table's order", "relevance (%)")
+    mean, low, high = 100 * relevances[:, shown]
     axes.fill_between(shown, low, high, color=_PALE, lw=0, step="mid")
     axes.step(shown, mean, where="mid", color=_INK, lw=0.9)
     axes.set_ylim(bottom=0)
@@ -61,7 +60,8 @@ def heat_map(values: np.ndarray, rows: Sequence[str], columns: Sequence[str], is
     axes.grid(False)
     figure, place = _figure(axes), axes.get_position()
     bar = figure.colorbar(mesh, figure.add_axes((place.x1 + 0.02, place.y0, 0.025, place.height)), ticks=MaxNLocator(4))
-    bar.solids.set_rasterized(False)  # type: ignore[union-attr]
+    assert bar.solids
+    bar.solids.set_rasterized(False)
     return figure
 
 

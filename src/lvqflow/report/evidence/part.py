@@ -8,7 +8,7 @@ from lvqflow.report.content import Plot, ReportTable, Sentence, percent, span
 
 
 @dataclass
-class Part:
+class Subsection:
     title: str
     paragraphs: list[str] = field(default_factory=list)
     tables: list[ReportTable] = field(default_factory=list)

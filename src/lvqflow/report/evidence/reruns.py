@@ -12,21 +12,22 @@ from lvqflow.evaluation.evidence.permutation import PermutationTests
 from lvqflow.report import plots
 from lvqflow.report.comparison_results import DatasetResults
 from lvqflow.report.content import ReportTable, Sentence, p_value, percent, span
-from lvqflow.report.evidence.part import Part, with_span
+from lvqflow.report.evidence.part import Subsection, with_span
 
 _MOST_CHOICES, _BINS = 6, 20
 _SMALL_GAIN = 0.02
 
 
-def choices_part(results: DatasetResults) -> Part | None:
+def choices_part(results: DatasetResults) -> Subsection | None:
     """For the classifiers that choose their own variant."""
-    searching, made = [each.name for each in results.classifiers if isinstance(each, AutoLVQ)], defaultdict(dict)  # type: ignore[var-annotated]
+    searching = [each.name for each in results.classifiers if isinstance(each, AutoLVQ)]
+    made: dict[tuple[str, str, int], dict[str, str]] = defaultdict(dict)
     for choice in results.comparison.choices:
         if choice.metric and choice.classifier in searching:
             made[choice.features, choice.classifier, choice.fold][choice.setting] = choice.value
     if not made:
         return None
-    part, rows = Part("The chosen models"), []
+    part, rows = Subsection("The chosen models"), []
     part.paragraphs.append(
         "Each split chose anew, on its own training rows. Choices vary where several models score about alike."
     )
@@ -49,17 +50,16 @@ def choices_part(results: DatasetResults) -> Part | None:
     return part
 
 
-def permutation_part(results: DatasetResults, found: PermutationTests) -> Part:
+def permutation_part(results: DatasetResults, found: PermutationTests) -> Subsection:
     count, rows = found.tests[0].permutations, []
     how = "shuffled among the rows" if not results.extractors else "shuffled among the images"
     if results.rows.has_subjects:
         how = "traded among the subjects that have one label, and shuffled within any other subject"
     method = (
         f"For a permutation test, the labels were {how}. Splitting, tuning, training and scoring were run again on "
-        "each "
-        f"of {count:,} such permutations"
+        f"each of {count:,} such permutations"
     )
-    part = Part("Permutation test", methods=[Sentence(method, ("ojala2010",))])
+    part = Subsection("Permutation test", methods=[Sentence(method, ("ojala2010",))])
     part.paragraphs.append(
         f"{method}. p is the share of all runs, the true one among them, that scored at least as well as the true one. "
         f"So it cannot be below {p_value(1 / (count + 1))}. It is for each classifier by itself: do not pick the "
@@ -85,21 +85,18 @@ def permutation_part(results: DatasetResults, found: PermutationTests) -> Part:
             style = plots.style(number)
             axes.stairs(np.histogram(100 * null, edges)[0], edges, fill=True, color=style["color"], alpha=0.3)
             axes.axvline(100 * test.score, color=style["color"], dashes=style["dashes"], label=test.classifier)
-        caption = "Scores on permuted labels, and as a line on the true ones" + f", on {features}" * bool(
-            results.extractors
-        )
+        caption = f"Scores on permuted labels, and as a line on the true ones{_on(features, results)}"
         part.plots.append(plots.line_plot(axes, results.file_name("permutation", features), caption))
     return part
 
 
-def learning_curve_part(results: DatasetResults, found: LearningCurves) -> Part:
+def learning_curve_part(results: DatasetResults, found: LearningCurves) -> Subsection:
     unit = "subjects" if results.rows.has_subjects else results.unit
     method = (
         "For a learning curve, each split's tuning and training were repeated on growing shares of its training "
-        f"{unit}, "
-        "and scored on the same test rows"
+        f"{unit}, and scored on the same test rows"
     )
-    part, curves, rows = Part("Learning curve", [f"{method}."], methods=[Sentence(method)]), defaultdict(list), []
+    part, curves, rows = Subsection("Learning curve", [f"{method}."], methods=[Sentence(method)]), defaultdict(list), []
     for point in found.points:
         curves[point.features, point.classifier].append(point)
         gain = f"{percent(point.gain, '+')} ({span(point.gain_low, point.gain_high, '+')})" if point.share < 1 else ""
@@ -109,39 +106,34 @@ def learning_curve_part(results: DatasetResults, found: LearningCurves) -> Part:
     best = results.ranked[0]
     part.findings.append(_outlook(curves[best.features, best.classifier], results, unit))
     part.paragraphs += part.findings
-    header, note = (
-        ["Classifier", f"Training {unit}", "Score", "Gain from all"],
-        "With 95% intervals, which are paired for the gains.",
-    )
+    header = ["Classifier", f"Training {unit}", "Score", "Gain from all"]
+    note = "With 95% intervals, which are paired for the gains."
     caption = f"Learning curve: {results.measure} (%)"
     part.tables.append(ReportTable(caption, header, rows, note, name=results.file_name("learning_curve")))
     for features in dict.fromkeys(point.features for point in found.points):
         axes = plots.new_axes(f"training {unit}", f"{results.measure} (%)")
         for number, own in enumerate(own for key, own in curves.items() if key[0] == features):
-            (sizes, *scores), style = (
-                np.transpose([(each.subjects, each.score, each.low, each.high) for each in own]),
-                plots.style(number),
-            )
+            sizes, *scores = np.transpose([(each.subjects, each.score, each.low, each.high) for each in own])
+            style = plots.style(number)
             axes.plot(sizes, 100 * scores[0], label=own[0].classifier, **style)
             axes.fill_between(sizes, 100 * scores[1], 100 * scores[2], color=style["color"], alpha=0.12, lw=0)
         axes.set_xlim(left=0)
-        caption = "Learning curves, with 95% bands" + f", on {features}" * bool(results.extractors)
+        caption = f"Learning curves, with 95% bands{_on(features, results)}"
         part.plots.append(plots.line_plot(axes, results.file_name("learning_curve", features), caption))
     return part
+
+
+def _on(features: str, results: DatasetResults) -> str:
+    return f", on {features}" if results.extractors else ""
 
 
 def _outlook(curve: Sequence[LearningPoint], results: DatasetResults, unit: str) -> str:
     """The last doubling is the best guide to the next, which usually brings less."""
     half = next((point for point in curve if point.share == 0.5), None)
     if not half:
-        return (
-            f"There are too few {unit} to train on half of them, so a learning curve cannot tell whether more would "
-            "help."
-        )
-    gain, outlook = (
-        Estimate(half.gain, half.gain_low, half.gain_high),
-        f"That leaves open whether more {unit} would help.",
-    )
+        return f"There are too few {unit} to train on half of them, so it stays open whether more would help."
+    gain = Estimate(half.gain, half.gain_low, half.gain_high)
+    outlook = f"That leaves open whether more {unit} would help."
     if gain.low > 0:
         outlook = f"So more {unit} would probably help."
     elif gain.high < _SMALL_GAIN:

@@ -9,7 +9,7 @@ import numpy as np
 
 from lvqflow.core.component import folder_name
 from lvqflow.core.samples import Rows
-from lvqflow.evaluation.comparison import Choice, Difference, Summary, SweepSummary, compare
+from lvqflow.evaluation.comparison import Difference, SplitChoice, Summary, SweepSummary, compare
 from lvqflow.evaluation.predictions import Predictions, SplitResult, TransferResult
 from lvqflow.evaluation.scores import CalibrationBin, ClassScore, GroupScore
 from lvqflow.evaluation.transfer import TransferScore, transfers_from
@@ -47,7 +47,7 @@ def aggregate_splits(
     comparison = compare((work_files.read(file, SplitResult) for file in results), rows, classifier_names, seed, metric)
     write_records(summary, Summary, comparison.summary)
     write_records(differences, Difference, comparison.leads if metric else comparison.differences)
-    write_records(choices, Choice, comparison.choices)
+    write_records(choices, SplitChoice, comparison.choices)
     write_records(classes, ClassScore, comparison.classes)
     write_records(calibration, CalibrationBin, comparison.calibration)
     write_records(breakdown, GroupScore, comparison.breakdown)

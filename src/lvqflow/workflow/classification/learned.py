@@ -1,36 +1,19 @@
-"""What the models of a table have learned: read in each split's job, and gathered into tables."""
+"""Gathering into tables what the splits' models of a table have learned."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
 
-from lvqflow.classifiers.trained import TrainedClassifier
-from lvqflow.core.blocks import Blocks
-from lvqflow.core.samples import Rows, Split
 from lvqflow.evaluation.comparison import Comparison
 from lvqflow.evaluation.evidence import learned_tables
-from lvqflow.evaluation.evidence.importance import Importance, importances, score_drops
-from lvqflow.evaluation.evidence.learned import Learned, LearnedFromTable, SplitLearning, pooled_readings
-from lvqflow.evaluation.evidence.reading import Reading, read_model
+from lvqflow.evaluation.evidence.importance import Importance, importances
+from lvqflow.evaluation.evidence.learned import Learned, LearnedFromTable, pooled_readings
+from lvqflow.evaluation.evidence.reading import LEARNING, ModelReading, SplitLearning
 from lvqflow.evaluation.predictions import SplitResult
 from lvqflow.storage import work_files
 from lvqflow.storage.feature_table import open_features, read_origin, read_rows
 from lvqflow.storage.tsv import write_records
-
-LEARNING = "learning"  # its name within a split's result
-_LANDMARKS = 100
-
-
-def split_learning(
-    trained: TrainedClassifier, X: Blocks, rows: Rows, split: Split, shuffles: bool, seed: int
-) -> SplitLearning:
-    """X and `rows` are those of the whole table."""
-    classes, train, test = np.unique(rows.label), X.take(split.train), X.take(split.test)
-    landmarks = X[np.unique(np.linspace(0, len(X) - 1, _LANDMARKS).astype(int))]
-    sides = (train, rows.take(split.train)), (test, rows.take(split.test))
-    drops = score_drops(trained, classes, *sides, seed) if shuffles else None
-    return SplitLearning(split.test, read_model(trained, classes, train, test, landmarks), drops)
 
 
 def gather_learned(
@@ -81,5 +64,5 @@ def _read(file: str) -> SplitLearning:
         return work_files.get(opened.part(LEARNING), SplitLearning)
 
 
-def _readings(files: Sequence[str]) -> Iterator[tuple[np.ndarray, Reading]]:
+def _readings(files: Sequence[str]) -> Iterator[tuple[np.ndarray, ModelReading]]:
     return ((each.test, each.reading) for each in map(_read, files) if each.reading)

@@ -24,7 +24,7 @@ from lvqflow.evaluation.evidence.permutation import PermutationTests
 from lvqflow.evaluation.expression_claims import verdicts
 from lvqflow.evaluation.transfer import Transfers
 from lvqflow.report.comparison import dataset_section
-from lvqflow.report.comparison_results import DatasetResults, Evidence, Names, Photographs, Record
+from lvqflow.report.comparison_results import DatasetEvidence, DatasetResults, Names, Photographs, Record
 from lvqflow.report.content import terms_of
 from lvqflow.report.transfer import transfer_section
 from lvqflow.storage import work_files
@@ -85,7 +85,7 @@ def write_section(
             each.as_printed().name: CLASSIFIER.read(files[each.folder]) for each in extractors if each.folder in files
         },
         photographs=_photographs(photographs) if photographs else None,
-        evidence=Evidence(
+        evidence=DatasetEvidence(
             positive,
             _named(names, diagnostics, Diagnostics),
             _named(names, learned, LearnedFromTable),

@@ -17,13 +17,13 @@ from lvqflow.core.crew import Crew
 from lvqflow.core.errors import InputError
 from lvqflow.core.measures import measure_for
 from lvqflow.core.samples import Rows, Split
+from lvqflow.evaluation.evidence.reading import LEARNING, split_learning
 from lvqflow.evaluation.predictions import Predictions, SplitResult
 from lvqflow.evaluation.robustness import UNDISTURBED, Disturbance
 from lvqflow.evaluation.tuning import Aim, SweepPoint, Sweeps, sweep, threshold_for, tuned
 from lvqflow.lvq.gram import centred_products
 from lvqflow.storage import work_files
 from lvqflow.storage.feature_table import open_features, read_shape
-from lvqflow.workflow.classification.learned import LEARNING, split_learning
 from lvqflow.workflow.classification.project import read_reductions
 from lvqflow.workflow.classification.split import Roster, read_gram, read_split
 from lvqflow.workflow.workers import Workers
