@@ -23,7 +23,7 @@ def test_python_examples_run(page, capsys):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_configs_are_valid_and_links_lead_somewhere(page):
     write_plugins()
-    Path("medians.py").write_text(code_blocks("docs/tutorials/table.md", "python")[1])
+    Path("medians.py").write_text(code_blocks("docs/tutorials/classifier.md", "python")[1])
     for block in code_blocks(page, "yaml"):
         resolve(yaml.safe_load(block))
     for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):

@@ -25,6 +25,8 @@ groups:
   - project=projections
   - classify=training
   - transfer=training
+  - permute=training
+  - train_on_fewer=training
   - render_objects=objects
   - index_objects=objects
   - select_parts=objects
@@ -35,6 +37,10 @@ groups:
   - final_model=results
   - read_breakdown=results
   - aggregate_expression=results
+  - diagnose=results
+  - gather_learned=results
+  - gather_permutations=results
+  - gather_learning_curves=results
   - aggregate_transfer=results
   - aggregate_lifelong=results
   - aggregate_theory=results

@@ -47,6 +47,16 @@ def test_help_has_an_example(command):
     assert f"lvqflow {command} " in call(command, "--help").output.partition("Example")[2]
 
 
+def test_the_example_table_comes_with_its_data_unless_there_is_a_file(monkeypatch):
+    call("init", "clinic", "--example", "table")
+    monkeypatch.chdir("clinic")
+    assert "malignant: 212 rows" in call("check").output
+    Path("config.yaml").unlink()
+    Path("tumours.csv").write_text("mine")
+    call("init", ".", "--example", "table")
+    assert Path("tumours.csv").read_text() == "mine"
+
+
 def test_init_writes_a_config_that_checks_and_never_overwrites(monkeypatch):
     call("init", "new study", "--example", "coil100")
     assert Path("new study/config/examples/coil100_labels.csv").is_file()

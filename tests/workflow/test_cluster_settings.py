@@ -13,6 +13,7 @@ from lvqflow.config.resolve import resolve
 from lvqflow.core.errors import InputError
 from lvqflow.workflow.snakemake import load_config
 from tests.support.data import ROOT
+from tests.support.numbers import number_frame
 from tests.support.project import Project
 
 
@@ -55,3 +56,17 @@ def test_a_rule_with_a_gpu_shares_no_allocation(wish):
     assert [rules for rules in groups if "face_features" in rules] == 3 * [["face_features"]]
     assert any({"index_faces", "register"} <= set(rules) for rules in groups)
     assert 6 * ["classify"] in groups
+
+
+@pytest.mark.parametrize("left_out", ["nothing", "diagnose|gather_"])
+def test_a_tables_evidence_shares_the_allocations_also_if_a_profile_does_not_name_it(left_out):
+    study = {"datasets": {"own": {"layout": "table", "path": "own.csv"}}, "permutations": 9, "learning_curve": True}
+    project = Project("project", {"classification": study | {"folds": 2}})
+    number_frame().to_csv(project.folder / "own.csv", index=False)
+    profile = re.sub(rf"  - ({left_out}).*\n", "", (ROOT / "profiles/slurm/config.yaml").read_text())
+    (project.folder / "profile").mkdir()
+    (project.folder / "profile/config.yaml").write_text(profile)
+    project.run("--dry-run", "--profile", "profile", "--cores", "32")
+    groups = [set(re.findall(r"^    rule (\w+):", text, re.M)) for text in project.output.split("Group job ")[1:]]
+    assert len(groups) == 3 and {"permute", "train_on_fewer", "classify"} in groups
+    assert any({"diagnose", "gather_learned", "gather_permutations", "report"} <= rules for rules in groups)

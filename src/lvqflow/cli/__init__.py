@@ -19,6 +19,7 @@ _EXAMPLES = (
     "rafdb",
     "folders",
     "classification",
+    "table",
     "coil100",
 )
 _mask_option = click.option(
@@ -74,6 +75,7 @@ def init(directory: Path, example: str) -> None:
     Examples:
       lvqflow init my-study
       lvqflow init ck --example ckplus
+      lvqflow init clinic --example table
     """
     from lvqflow.cli.start import write_starter
 

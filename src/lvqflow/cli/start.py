@@ -14,6 +14,7 @@ from lvqflow.core.errors import InputError
 from lvqflow.storage.atomic import write_text
 
 _EXAMPLES = "config/examples"
+_PRACTICE_TABLE = "tumours.csv"
 
 
 def write_starter(directory: Path, example: str) -> Path:
@@ -24,8 +25,18 @@ def write_starter(directory: Path, example: str) -> Path:
     for companion in ["profiles/slurm/config.yaml", *re.findall(rf"{_EXAMPLES}/\w+\.csv", text)]:
         if not (directory / companion).exists():
             write_text(directory / companion, (WORKFLOW_ROOT / companion).read_text(encoding="utf-8"))
+    if _PRACTICE_TABLE in text and not (directory / _PRACTICE_TABLE).exists():
+        write_text(directory / _PRACTICE_TABLE, _practice_table())
     write_text(config, text)
     return config
+
+
+def _practice_table() -> str:
+    from sklearn.datasets import load_breast_cancer
+
+    tumours = load_breast_cancer(as_frame=True)
+    tumours.data.insert(0, "label", tumours.target_names[tumours.target])
+    return str(tumours.data.to_csv(index=False, lineterminator="\n"))
 
 
 def run_snakemake(options: Sequence[str]) -> None:

@@ -14,7 +14,7 @@ from lvqflow.report.comparison_results import DatasetResults
 from lvqflow.report.content import ReportTable, Sentence, p_value, percent, span
 from lvqflow.report.evidence.part import Subsection, with_span
 
-_MOST_CHOICES, _BINS = 6, 20
+_MOST_CHOICES, _BINS = 6, 30
 _SMALL_GAIN = 0.02
 
 
@@ -80,7 +80,8 @@ def permutation_part(results: DatasetResults, found: PermutationTests) -> Subsec
     )
     for features, own in by_features.items():
         axes = plots.new_axes(f"{results.measure} (%)", "permutations")
-        edges = np.histogram_bin_edges(100 * np.concatenate([null[np.isfinite(null)] for _, null in own]), _BINS)
+        scores = np.concatenate([[test.score, *null] for test, null in own])
+        edges = np.histogram_bin_edges(100 * scores[np.isfinite(scores)], _BINS)
         for number, (test, null) in enumerate(own):
             style = plots.style(number)
             axes.stairs(np.histogram(100 * null, edges)[0], edges, fill=True, color=style["color"], alpha=0.3)

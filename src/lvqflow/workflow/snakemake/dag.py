@@ -139,6 +139,7 @@ class ReceiptDAG(DAG):
             self.workflow.group_settings.group_components = {"allocation": len(due)}
         elif self.workflow.is_main_process and self.workflow.resource_settings.overwrite_resources:
             regroup(self, [job for level in self.toposorted() for job in level if is_ours(job) and self.needrun(job)])
+        join_surrounding_groups(self, filter(is_ours, due))
         super().update_groups()
 
     async def postprocess(self, *arguments: bool, check_initial: bool = False, **options: bool) -> None:
@@ -278,6 +279,14 @@ def _stopping_at_file_errors() -> Iterator[None]:
 def _members(jobs: Iterable[Job]) -> Iterator[Job]:
     for job in jobs:
         yield from job.jobs if job.is_group() else [job]
+
+
+def join_surrounding_groups(dag: DAG, jobs: Iterable[Job]) -> None:
+    """A group cannot wait for a job that waits for it. So a job between two members joins, whatever a profile names."""
+    for job in jobs:
+        if job.group is None:
+            before = {each.group for each in dag.job_dependencies(job) if dag.needrun(each)}
+            job.group = next((each.group for each in dag.depending[job] if each.group and each.group in before), None)
 
 
 def regroup(dag: DAG, jobs: Iterable[Job]) -> None:
