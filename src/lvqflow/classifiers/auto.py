@@ -25,10 +25,11 @@ from lvqflow.core.samples import held_out_by_subject
 
 _LIGHT, _USUAL, _HEAVY = 1.0, 5.0, 25.0  # penalties
 _STEEPNESS = 5.0
-_GROWTH, _ROWS_PER_PROTOTYPE = 3, 3
+_QUADRIC_RANK = 32  # one prototype per class has only its matrix to shape the border with
+_GROWTH, _ROWS_PER_PROTOTYPE = 3, 2
 _MOST_ROWS = 20_000  # on either side of an inner fold
 _STANDARD_ERRORS, _LEAST_GAIN = 0.5, 0.002  # by so much a model has to beat a simpler one
-_USUAL_TRIALS = 6  # each as slow as the largest model
+_USUAL_TRIALS = 8  # each as slow as the largest model
 _NO_TUNING = "auto_lvq chooses its settings by itself. Leave out `tune`, or name a variant such as gmlvq."
 
 
@@ -83,7 +84,7 @@ _FIRST = [
 
 
 def explored(trial_of: Callable[[Candidate], InnerResult], most_prototypes: int) -> dict[Candidate, InnerResult]:
-    """More prototypes for as long as they help, and then another penalty."""
+    """More prototypes for as long as they help, and then other penalties for the best of each family."""
     trials = {candidate: trial_of(candidate) for candidate in _FIRST}
 
     def improves(candidate: Candidate, former: Candidate) -> bool:
@@ -104,6 +105,8 @@ def explored(trial_of: Callable[[Candidate], InnerResult], most_prototypes: int)
     )
     if not improves(best._replace(penalty=_HEAVY), best):
         improves(best._replace(penalty=_LIGHT), best)
+    best = max((each for each in _FIRST if each not in growing), key=lambda each: trials[each].rating())
+    improves(best._replace(penalty=_USUAL), best)
     return trials
 
 
@@ -170,6 +173,8 @@ class AutoLVQ(WeighingClassifier):
         settings = {"prototypes_per_class": candidate.prototypes_per_class, "penalty": candidate.penalty}
         if "steepness" in candidate.variant.model_fields:
             settings["steepness"] = _STEEPNESS
+        if candidate.variant is LMRSLVQ:
+            settings["rank"] = _QUADRIC_RANK
         own = {"name": self.name, "scale": self.scale, "class_weight": self.class_weight, "reduce": self.reduce}
         return candidate.variant.model_validate(own | settings)
 
@@ -187,17 +192,18 @@ class AutoLVQ(WeighingClassifier):
     def fit_cost(self, table: TableSize) -> Cost:
         """Of the search, and of the largest model that it may choose."""
         count = min(self.max_prototypes, max(1, table.rows // (2 * _ROWS_PER_PROTOTYPE)))
-        largest = self._classifier(Candidate(LGMLVQ, count, _USUAL)).fit_cost(table)
+        costs = (self._classifier(each).fit_cost(table) for each in (*_FIRST, Candidate(LGMLVQ, count, _USUAL)))
+        largest = max(costs, key=lambda cost: cost.megabytes)
         one = self._classifier(_FIRST[-1]).fit_cost(table).minutes * math.sqrt(count)  # prototypes share the matrices
         searching = _USUAL_TRIALS * self.inner_folds * min(1, _MOST_ROWS / table.rows)
         return replace(largest, minutes=(1 + searching) * one)
 
     def remark(self) -> str:
         return (
-            "It tried MRSLVQ, LMRSLVQ, GMLVQ and LGMLVQ, the last two with growing numbers of prototypes and with a "
-            f"steepness of {_STEEPNESS:g}. Each was rated by that score less its Brier score, and the simplest within "
-            "half a standard error of the best was trained on all training rows. The published costs were minimised "
-            "in batch, plus lvqflow's own penalties on the prototypes and the metric."
+            f"It tried MRSLVQ, LMRSLVQ of rank {_QUADRIC_RANK}, and GMLVQ and LGMLVQ with a steepness of "
+            f"{_STEEPNESS:g} and growing numbers of prototypes. Each was rated by that score less its Brier score, and "
+            "the simplest within half a standard error of the best was trained on all training rows. The published "
+            "costs were minimised in batch, plus lvqflow's own penalties on the prototypes and the metric."
         )
 
     def problems(self) -> Iterator[Problem]:
