@@ -24,8 +24,8 @@ from tests.support.numbers import cohort, features_of, mean_relevances, rows_of
 from tests.support.tables import EIGHT, accuracy, read_table
 
 KEEL = WORK / "keel"
-SEEN = """sonar vehicle vowel heart bupa phoneme australian movement_libras banana saheart spambase texture penbased magic
-    wisconsin contraceptive mammographic ring bands led7digit"""
+SEEN = """sonar vehicle vowel heart bupa phoneme australian movement_libras banana saheart spambase texture penbased
+    magic wisconsin contraceptive mammographic ring bands led7digit"""
 UNSEEN = "breast chess german hayes-roth housevotes marketing monk-2 mushroom splice tae tic-tac-toe titanic twonorm"
 PERMUTATIONS = 20  # the fewest that can give p < 0.05
 

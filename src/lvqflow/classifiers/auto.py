@@ -74,13 +74,10 @@ class Search(NamedTuple):
     trials: dict[Candidate, InnerResult]  # in their order
 
 
-# The simplest comes first. The likelihood of RSLVQ suits classes that overlap, and GLVQ's margin several prototypes.
-_FIRST = [
-    Candidate(MRSLVQ, 1, _HEAVY),
-    Candidate(GMLVQ, 1, _USUAL),
-    Candidate(LMRSLVQ, 1, _HEAVY),
-    Candidate(LGMLVQ, 1, _USUAL),
-]
+# The likelihood of RSLVQ suits classes that overlap, and GLVQ's margin suits several prototypes.
+_BY_LIKELIHOOD = [Candidate(MRSLVQ, 1, _HEAVY), Candidate(LMRSLVQ, 1, _HEAVY)]
+_BY_MARGIN = [Candidate(GMLVQ, 1, _USUAL), Candidate(LGMLVQ, 1, _USUAL)]
+_FIRST = [*_BY_LIKELIHOOD, *_BY_MARGIN]  # the simplest is in front
 
 
 def explored(trial_of: Callable[[Candidate], InnerResult], most_prototypes: int) -> dict[Candidate, InnerResult]:
@@ -91,21 +88,18 @@ def explored(trial_of: Callable[[Candidate], InnerResult], most_prototypes: int)
         trials[candidate] = trial_of(candidate)
         return trials[candidate].rating() > trials[former].rating()
 
-    growing = [candidate for candidate in _FIRST if candidate.penalty == _USUAL]
-    for candidate in growing:
-        while (
-            count := min(_GROWTH * candidate.prototypes_per_class, most_prototypes)
-        ) > candidate.prototypes_per_class:
-            candidate, former = candidate._replace(prototypes_per_class=count), candidate
-            if not improves(candidate, former):
+    def best_among(candidates: Iterable[Candidate]) -> Candidate:
+        return max(candidates, key=lambda each: trials[each].rating())
+
+    for grown in _BY_MARGIN:
+        while (count := min(_GROWTH * grown.prototypes_per_class, most_prototypes)) > grown.prototypes_per_class:
+            grown, former = grown._replace(prototypes_per_class=count), grown
+            if not improves(grown, former):
                 break
-    best = max(
-        (candidate for candidate in trials if candidate.penalty == _USUAL),
-        key=lambda candidate: trials[candidate].rating(),
-    )
+    best = best_among([each for each in trials if each not in _BY_LIKELIHOOD])
     if not improves(best._replace(penalty=_HEAVY), best):
         improves(best._replace(penalty=_LIGHT), best)
-    best = max((each for each in _FIRST if each not in growing), key=lambda each: trials[each].rating())
+    best = best_among(_BY_LIKELIHOOD)
     improves(best._replace(penalty=_USUAL), best)
     return trials
 
