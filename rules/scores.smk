@@ -89,6 +89,7 @@ use rule job as aggregate_transfer with:
     output:
         summary=DATA + "transfer.tsv",
         predictions=DATA + "transfer_predictions.tsv",
+        diagnosis=DATA + "transfer_diagnosis.tsv",
         scores=TRANSFER_SCORES,
     pathvars:
         job="{data}/aggregate_transfer",
@@ -98,6 +99,7 @@ use rule job as aggregate_transfer with:
         call=call(
             "classification.aggregate:aggregate_transfers",
             train=lambda w: plan(w).name,
+            positive=lambda w: plan(w).positive,
             metric=lambda w: plan(w).study.metric,
             seed=SEED,
         ),

@@ -54,6 +54,15 @@ def test_the_simplest_wins_among_equals(further_errors, expected):
     assert simplest_among_equals(trials).variant is expected
 
 
+def test_for_the_balanced_accuracy_it_finds_a_rare_class():
+    rng, y = np.random.default_rng(0), (np.arange(3300) % 10 == 0).astype(int)
+    X = rng.normal(size=(3300, 3)) + 0.6 * y[:, None]
+    models = [AutoLVQ(scoring=each, random_state=0).fit(X[:300], y[:300]) for each in ("accuracy", "balanced_accuracy")]
+    plain, balanced = (model.predict(X[300:])[y[300:] == 1].mean() for model in models)
+    assert plain < 0.3 and balanced > 0.55
+    assert models[1].best_estimator_.class_weight == "balanced"
+
+
 def test_inner_folds_keep_subjects_together():
     """Without signal, only a model that meets a subject again can score."""
     table = cohort(0, shift=0, subjects=30, visits=8, columns=8)[0]

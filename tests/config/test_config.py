@@ -38,7 +38,7 @@ def test_entry_overrides_its_preset():
     assert (soft.name, soft.softness, soft.epochs) == ("soft", 0.001, CLASSIFIERS.read("rslvq").epochs)
 
 
-@pytest.mark.parametrize("kind", [kind for kind in CLASSIFIERS if kind.preset not in ("auto_lvq", "sklearn")])
+@pytest.mark.parametrize("kind", [kind for kind in CLASSIFIERS if kind.storable and kind.preset != "auto_lvq"])
 def test_every_classifier_gets_the_same_tuning_budget(kind):
     assert math.prod(map(len, kind(tune=True).grid.values())) == 6
 

@@ -121,6 +121,23 @@ def test_a_suspect_is_confidently_wrong_in_every_repeat():
     assert found == [("5", "ill", 0.95, 2), ("0", "well", 0.85, 2)]
 
 
+def test_a_rare_class_is_not_suspect_for_being_rare():
+    probability = np.r_[0.001, np.full(9, 0.15), np.full(90, 0.1)]
+    assert [each.path for each in suspects(*answers_for(np.arange(100) < 10, probability, np.arange(100)))] == ["0"]
+
+
+def test_two_patients_give_a_wide_sensitivity_and_no_band():
+    is_ill, subjects = np.arange(40) < 2, np.arange(40)
+    answers = answers_for(is_ill, np.where(is_ill, 0.9, 0.1), subjects)
+    found = next(rates(*answers, "ill"))
+    assert (found.low, found.high) == pytest.approx(binomtest(2, 2).proportion_ci(method="wilson"))
+    assert np.isnan(class_curves(*answers, "ill", Resamples(subjects, 0)).area.low)
+
+
+def test_a_threshold_promises_no_more_than_its_rows_can():
+    assert [Threshold.of(0, np.arange(rows), 0.99).specificity for rows in (39, 99)] == [0.975, 0.99]
+
+
 @pytest.mark.parametrize(("count", "specificity"), [(19, 0.9), (50, 0.95), (200, 0.8)])
 def test_new_negatives_reach_the_specificity_on_average(count, specificity):
     """For uniform scores, a threshold is its own specificity."""

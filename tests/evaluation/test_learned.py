@@ -109,6 +109,13 @@ def test_in_the_plane_the_test_rows_of_all_splits_lie_by_their_prototypes():
     assert np.mean(np.array(["a", "b", "c"])[plane.prototype_classes[nearest]] == table["label"]) > 0.85
 
 
+def test_a_class_on_both_sides_of_another_shows_its_prototypes_and_not_their_mean():
+    table = cohort(0, shift=0, visits=1, columns=2)[0]
+    table["x0"] = np.random.default_rng(0).normal(10, 0.5, 60) + (table["label"] == "ill") * np.tile([-4, 4], 30)
+    _, order, profiles, _ = pooled(table, {"preset": "gmlvq", "prototypes_per_class": 2})
+    assert order[0] == 0 and sorted(profiles.shown(0)[:, 0]) == pytest.approx([6, 14], abs=1)
+
+
 def test_a_euclidean_model_has_prototypes_alone_and_a_foreign_one_nothing():
     X, labels = features_of(table := number_frame()), rows_of(table).label
     assert reading_of("rslvq", X, labels).distance is None

@@ -128,3 +128,17 @@ def test_every_method_is_described_and_every_work_is_in_the_manual():
     citation = yaml.safe_load((ROOT / "CITATION.cff").read_text())
     assert f'version = "{citation["version"]}"' in (ROOT / "pyproject.toml").read_text()
     assert {each["title"] for each in citation["references"]} <= {work.title for work in WORKS.values()}
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [f"serum_concentration_{what}_baseline_visit" for what in ("sodium", "ferritin", "albumin")],
+        [f"a long name of a column, {number} of them, and more" for number in (1, 11, 111)],
+        ["W" * 50, "W" * 51, "W" * 25 + "M" + "W" * 25],
+    ],
+)
+def test_shortened_names_stay_apart_and_fit(names):
+    labels = plots.shortened_apart([*names, "short"], 0.95)
+    assert len(set(labels)) == 4 and labels[-1] == "short"
+    assert max(map(plots.text_width, labels)) <= 0.95

@@ -133,6 +133,20 @@ def test_the_page_stays_small_and_fits_with_20000_features():
     assert_fits_everywhere(page)
 
 
+@pytest.mark.slow
+def test_another_cohort_gets_its_sensitivity_and_too_high_a_specificity_is_named():
+    datasets = {
+        "clinic": CLINIC | {"specificity": 0.99, "test_on": ["b"]},
+        "b": {"layout": "table", "path": "../b.csv"},
+    }
+    TABLE[64:].to_csv("b.csv", index=False)
+    project = project_on("project", TABLE[:64], {"datasets": datasets, "classifiers": ["gmlvq"], "folds": 2})
+    answers = result(project, "transfer_predictions").query("adaptation == 'none' and label == 'ill'")
+    found = result(project, "transfer_diagnosis").query("adaptation == 'none' and measure == 'sensitivity'")
+    assert found["value"].item() == pytest.approx((answers["predicted"] == "ill").mean())
+    assert "A split had 18" in " ".join(project.output.split()) and "94.7%" in project.text("results/report.html")
+
+
 def test_a_positive_class_that_the_table_lacks_is_refused(project):
     other = project.copy("other", only_data=True)
     other.config["classification"]["datasets"]["clinic"]["positive"] = "sick"

@@ -19,12 +19,13 @@ from lvqflow.core.blocks import Table
 from lvqflow.core.bounds import Count
 from lvqflow.core.component import Cost, Description
 from lvqflow.core.errors import Problem, invalid
-from lvqflow.core.measures import ACCURACY, Marked, measure_for
+from lvqflow.core.measures import ACCURACY, BALANCED_ACCURACY, Marked, is_unbalanced, measure_for
 from lvqflow.core.model import Model
 from lvqflow.core.samples import held_out_by_subject
 
 _LIGHT, _USUAL, _HEAVY = 1.0, 5.0, 25.0  # penalties
 _STEEPNESS = 5.0
+_BALANCED = "balanced"  # without such weights, a rare class is seldom the answer
 _QUADRIC_RANK = 32  # one prototype per class has only its matrix to shape the border with
 _GROWTH, _ROWS_PER_PROTOTYPE = 3, 2
 _MOST_ROWS = 20_000  # on either side of an inner fold
@@ -140,6 +141,8 @@ class AutoLVQ(WeighingClassifier):
         self, data: TrainingData, labels: np.ndarray, folds: Iterable[np.ndarray], measure: str, seed: int
     ) -> Search:
         """`folds` says which rows each holds out. With too few rows for any, the simplest model is chosen."""
+        if measure == BALANCED_ACCURACY and self.class_weight is None and is_unbalanced(labels):
+            return self.changed(class_weight=_BALANCED).searched(data, labels, folds, measure, seed)
         classes, sizes = np.unique(labels, return_counts=True)
         divisions = [(*data.divided(train, test), train, test) for train, test in _enough_of(folds, labels)]
         if not divisions:
@@ -178,7 +181,8 @@ class AutoLVQ(WeighingClassifier):
     def choices_made(self, chosen: Classifier) -> dict[str, str]:
         assert isinstance(chosen, MatrixLVQ)
         count = str(chosen.prototypes_per_class)
-        return {"variant": chosen.preset, "prototypes_per_class": count, "penalty": f"{chosen.penalty:g}"}
+        made = {"variant": chosen.preset, "prototypes_per_class": count, "penalty": f"{chosen.penalty:g}"}
+        return made | ({"class_weight": _BALANCED} if chosen.class_weight == _BALANCED else {})
 
     def sums_over_blocks(self) -> bool:
         return True
@@ -231,4 +235,5 @@ def choice_in_words(choice: Mapping[str, object]) -> str:
     variant = {candidate.variant.preset: candidate.variant for candidate in _FIRST}[str(choice["variant"])]
     count, penalty = int(str(choice["prototypes_per_class"])), float(str(choice["penalty"]))
     matrix = "a matrix for each class" if issubclass(variant, LocalMatrixLVQ) else "one matrix"
-    return f"{variant.__name__} with {matrix}, {count} prototype{'s' * (count > 1)} per class and penalty {penalty:g}"
+    words = f"{variant.__name__} with {matrix}, {count} prototype{'s' * (count > 1)} per class and penalty {penalty:g}"
+    return f"{words}, on balanced class weights" if choice.get("class_weight") == _BALANCED else words

@@ -46,13 +46,14 @@ class Threshold:
 
     positive: int
     value: float
-    specificity: float  # for which it was chosen
+    specificity: float  # for which it was chosen, or the most that its few scores can promise
 
     @classmethod
     def of(cls, positive: int, negatives: np.ndarray, specificity: float) -> "Threshold":
         """From the held-out scores of negative rows. A new one falls into each of the n + 1 gaps between them alike."""
         rank = math.ceil(round(specificity * (len(negatives) + 1), 9))
-        return cls(positive, float(np.sort(negatives)[np.clip(rank, 1, len(negatives)) - 1]), specificity)
+        value = float(np.sort(negatives)[np.clip(rank, 1, len(negatives)) - 1])
+        return cls(positive, value, min(specificity, len(negatives) / (len(negatives) + 1)))
 
     def winners(self, confidences: np.ndarray) -> np.ndarray:
         """Below it, the likeliest other class wins."""

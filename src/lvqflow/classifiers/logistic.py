@@ -19,7 +19,7 @@ class Logistic(Classifier):
     described_as = Description(
         "Logistic regression", "scikit-learn's linear model of the log odds, with a ridge penalty", ("pedregosa2011",)
     )
-    tuning_grid = {"C": [1, 0.1, 10, 0.01, 100, 0.001]}  # a tie goes to the first
+    tuning_grid = {"C": [1, 0.1, 10, 0.01, 100, 0.001], "class_weight": [None, "balanced"]}  # ties: the first
 
     C: Annotated[Positive, Field(description="the lower, the smaller its coefficients are kept")] = 1.0
     scale: Annotated[bool, Field(description="standardise each feature by the training rows")] = True

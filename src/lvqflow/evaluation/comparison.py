@@ -119,6 +119,7 @@ class Comparison:
     differences: list[Difference] = field(default_factory=list)
     leads: list[Difference] = field(default_factory=list)  # the same by the headline's metric
     choices: list[SplitChoice] = field(default_factory=list)
+    specificities: list[float] = field(default_factory=list)  # that the splits' thresholds can promise
     classes: list[ClassScore] = field(default_factory=list)
     calibration: list[CalibrationBin] = field(default_factory=list)
     breakdown: list[GroupScore] = field(default_factory=list)
@@ -265,6 +266,7 @@ def _add_scores(
         score_high=score[2],
     )
     comparison.summary.append(summary)
+    comparison.specificities.extend(result.threshold.specificity for result in results if result.threshold)
     comparison.choices.extend(choice for result in results for choice in _choices_of(result))
     comparison.classes.extend(by_class)
     comparison.calibration.extend(bins)
@@ -285,7 +287,7 @@ def _choices_of(result: SplitResult) -> Iterator[SplitChoice]:
     key = result.predictions.features, result.predictions.classifier, result.split
     yield from (SplitChoice(*key, setting, value, result.tuned_by) for setting, value in result.tuned.items())
     if result.threshold is not None:
-        yield SplitChoice(*key, THRESHOLD, f"{result.threshold:.10g}", "")
+        yield SplitChoice(*key, THRESHOLD, f"{result.threshold.value:.10g}", "")
 
 
 def _over_splits(of: Predictions, points_by_split: Sequence[list[SweepPoint]]) -> list[SweepSummary]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lvqflow.classifiers import AnyClassifier
-from lvqflow.classifiers.calibration import HeldOut
+from lvqflow.classifiers.calibration import HeldOut, Threshold
 from lvqflow.core.measures import Marked
 from lvqflow.core.samples import Rows
 from lvqflow.evaluation.tuning import SweepPoint
@@ -65,7 +65,7 @@ class SplitResult:
     held_out: HeldOut | None = None  # if the final model is calibrated on it
     chosen: AnyClassifier | None = None  # by tuning, if the split's model is kept
     tuned_by: str = ""  # the measure
-    threshold: float | None = None
+    threshold: Threshold | None = None
 
 
 @dataclass(frozen=True)

@@ -62,9 +62,13 @@ class Resamples:
         rng, subject_of = np.random.default_rng(seed), np.unique(subjects, return_inverse=True)[1]
         groups = min(subject_of.max() + 1, _MOST_GROUPS)
         self._group_of = rng.permutation(subject_of.max() + 1)[subject_of] % groups
-        self.suffice = groups >= LEAST_SUBJECTS
+        self._suffice = groups >= LEAST_SUBJECTS
         drawn = rng.integers(groups, size=(RESAMPLES, groups)) + groups * np.arange(RESAMPLES)[:, None]
         self._times_drawn = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(np.float32)
+
+    def suffice_for(self, members: np.ndarray) -> bool:
+        """A class's curve varies only as far as its own subjects, and the others', are drawn anew."""
+        return all(len(np.unique(self._group_of[side])) >= LEAST_SUBJECTS for side in (members, ~members))
 
     def counts(self, cells: np.ndarray, count: int, counted: np.ndarray | None = None) -> np.ndarray:
         """Shape (resamples, count): how many answers lie in each cell, among those that are `counted`."""
@@ -86,7 +90,7 @@ class Resamples:
     def estimate(self, value: float, resampled: np.ndarray) -> Estimate:
         """A resample without a score, as one that lacks a rare class, is passed over."""
         defined = resampled[~np.isnan(resampled)]
-        return Estimate(value, *(interval(defined) if self.suffice and len(defined) else (np.nan, np.nan)))
+        return Estimate(value, *(interval(defined) if self._suffice and len(defined) else (np.nan, np.nan)))
 
     def _aucs(self, members: np.ndarray, scores: np.ndarray) -> np.ndarray:
         if members.all() or not members.any():

@@ -1,12 +1,13 @@
 """The scores of classifiers that were trained on one data set and tested on another."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
 from lvqflow.core.measures import BALANCED_ACCURACY, ROC_AUC, Marked
 from lvqflow.evaluation.comparison import accuracy_without_copies, hits
+from lvqflow.evaluation.evidence.diagnosis import Rate, rates
 from lvqflow.evaluation.metrics import balanced_accuracy, mean_with_interval
 from lvqflow.evaluation.predictions import TransferResult
 from lvqflow.evaluation.scores import class_scores, macro_f1
@@ -35,6 +36,14 @@ class TransferScore:
 
 
 @dataclass(frozen=True)
+class TransferRate(Rate):
+    """A row of transfer_diagnosis.tsv."""
+
+    test: str
+    adaptation: str
+
+
+@dataclass(frozen=True)
 class Overlap:
     """What a training set and a test set have in common."""
 
@@ -55,14 +64,24 @@ class Transfers:
     scores: list[TransferScore]
     overlaps: list[Overlap]
     metric: str
+    rates: list[TransferRate]
 
 
-def transfers_from(train: str, results: list[TransferResult], seed: int, metric: str | None = None) -> Transfers:
+def transfers_from(
+    train: str, results: list[TransferResult], seed: int, metric: str | None = None, positive: str | None = None
+) -> Transfers:
     """The default is the balanced accuracy, since the classes' shares differ between sets."""
     metric = metric or BALANCED_ACCURACY
     scores = [score for result in results for score in _scores(result, seed, metric)]
     overlaps = {result.test: _overlap(result) for result in results}  # the same for all classifiers
-    return Transfers(train, scores, list(overlaps.values()), metric)
+    found = [
+        TransferRate(**asdict(rate), test=result.test, adaptation=adaptation)
+        for result in results
+        if positive and positive in result.rows.label
+        for adaptation, predictions in result.by_adaptation.items()
+        for rate in rates(predictions, result.rows, positive)
+    ]
+    return Transfers(train, scores, list(overlaps.values()), metric, found)
 
 
 def _scores(result: TransferResult, seed: int, metric: str) -> Iterator[TransferScore]:

@@ -46,8 +46,8 @@ def _of_classifier(model: TrainedClassifier) -> Iterator[str]:
     yield f"Classes: {', '.join(map(str, model.classes))}"
     if threshold := model.threshold:
         yield (
-            f"Threshold: {model.classes[threshold.positive]} if its uncalibrated probability is above "
-            f"{threshold.value:.4g}, for a specificity of {threshold.specificity:g}"
+            f"Threshold: {model.classes[threshold.positive]} if its score, before any calibration, is above "
+            f"{threshold.value:.6g}, for a specificity of {threshold.specificity:.4g}"
         )
     if model.preprocessing:
         yield f"Gives `probability` and `unfamiliar`: {'yes' if model.calibration else 'no'}"

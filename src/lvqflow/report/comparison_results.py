@@ -1,5 +1,6 @@
 """All that the report says about one data set of the studies `expression` and `classification`."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, is_dataclass, replace
 from functools import cached_property
@@ -132,6 +133,18 @@ class DatasetResults:
     def beats_chance(self, features: str, classifier: str) -> bool:
         [score] = (row.headline() for row in self.ranked if (row.features, row.classifier) == (features, classifier))
         return score.value > self.chance and not score.low <= self.chance
+
+    @property
+    def threshold_shortfall(self) -> str:
+        """Empty unless there are too few negative rows for the specificity that was asked for."""
+        target, least = self.dataset.specificity, min(self.comparison.specificities, default=1)
+        if not target or least >= target:
+            return ""
+        return (
+            f"That needs {math.ceil(round(target / (1 - target), 6)):,} training {self.unit} of other classes than "
+            f"{self.evidence.positive}. A split had {round(least / (1 - least)):,}, so its threshold can promise only "
+            f"{100 * least:.1f}%."
+        )
 
     def entry(self, record: _OfEntry) -> str:
         """A table has only one feature set."""

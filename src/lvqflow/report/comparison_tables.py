@@ -62,6 +62,7 @@ def accuracy_table(results: DatasetResults) -> ReportTable:
     note += _on_copies(results)
     if results.dataset.specificity:
         note += f" The answers use thresholds for a specificity of {100 * results.dataset.specificity:g}%."
+        note = f"{note} {results.threshold_shortfall}".strip()
     if permutations:
         note += f" p is from {permutations.tests[0].permutations:,} permutations of the labels."
     if remarks:

@@ -101,7 +101,12 @@ def methods_latex(paragraphs: Sequence[tuple[str, Sequence[Sentence]]]) -> str:
 
 
 def _row(cells: Sequence[str]) -> str:
-    return " & ".join(map(escaped, cells)) + r" \\"
+    return " & ".join(map(_cell, cells)) + r" \\"
+
+
+def _cell(text: str) -> str:
+    """A column's name may be one long word."""
+    return escaped(text).replace(r"\_", r"\_\allowbreak{}") if _text_width(text) > _WIDEST_CELL else escaped(text)
 
 
 def headline_text(sections: Sequence[Section]) -> str:

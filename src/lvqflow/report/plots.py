@@ -2,6 +2,8 @@
 
 import io
 import math
+import os
+import re
 from collections.abc import Sequence
 from typing import TypedDict
 
@@ -74,6 +76,27 @@ def shortened(text: str, widest: float) -> str:
     while kept and text_width(fitting) > widest:
         fitting, kept = f"{text[:kept]}…{text[-kept:]}", kept - 1
     return fitting
+
+
+def shortened_apart(texts: Sequence[str], widest: float) -> list[str]:
+    """Names that would come out alike lose the words that they share instead, or else are numbered."""
+    labels = [shortened(text, widest) for text in texts]
+    for label in [label for label in dict.fromkeys(labels) if labels.count(label) > 1]:
+        places = [place for place, own in enumerate(labels) if own == label]
+        alike = [texts[place] for place in places]
+        start, end = (_shared_start([text[::step] for text in alike]) for step in (1, -1))
+        cut = [f"{'…' * (start > 0)}{text[start : len(text) - end]}{'…' * (end > 0)}" for text in alike]
+        if len({shortened(text, widest) for text in cut}) < len(places):
+            cut = [f"{place + 1}. {texts[place]}" for place in places]
+        for place, text in zip(places, cut, strict=True):
+            labels[place] = shortened(text, widest)
+    return labels
+
+
+def _shared_start(texts: list[str]) -> int:
+    """Its length, without a word that goes on differently, or with only a little of a long one."""
+    shared = os.path.commonprefix(texts)
+    return len(re.sub(r"[^\W_]{0,4}$", "", shared))
 
 
 def new_axes(xlabel: str, ylabel: str) -> Axes:

@@ -7,6 +7,7 @@ from lvqflow.core.measures import MEASURES, chance_of
 from lvqflow.evaluation.transfer import Transfers
 from lvqflow.report.comparison_results import STUDY_TITLES, Names
 from lvqflow.report.content import ReportTable, Section, Sentence, file_stem, highest, percent
+from lvqflow.report.evidence.part import with_span
 from lvqflow.report.page import render
 
 _CENTRING = (
@@ -50,15 +51,32 @@ def transfer_section(study: str, transfers: Sequence[Transfers], names: Names, s
         caveat=" ".join(leaks),
     )
     method = "Each classifier was trained on all of one data set and tested on another, on the classes that both have"
-    html = render("transfer", table=table, measure=measure, overlaps=_overlap_table(transfers), leaks=leaks)
+    rates = list(filter(None, (_rates_table(study, each, names) for each in transfers)))
+    html = render(
+        "transfer", table=table, rates=rates, measure=measure, overlaps=_overlap_table(transfers), leaks=leaks
+    )
     return Section(
         name,
         title,
         html,
         [*_findings(scores, transfers, rendered), *leaks],
-        [table],
+        [table, *rates],
         [Sentence(method), Sentence(_CENTRING)],
     )
+
+
+def _rates_table(study: str, transfers: Transfers, names: Names) -> ReportTable | None:
+    cells = defaultdict(list)
+    for rate in map(names.in_record, transfers.rates):
+        if rate.adaptation == "none":
+            cells[rate.test, rate.features, rate.classifier].append(with_span(rate.value, rate.low, rate.high))
+    if not cells:
+        return None
+    caption = f"Finding the class {transfers.rates[0].label}, after training on {transfers.train} (%)"
+    header = ["Tested on", "Features", "Classifier", "Sensitivity", "Specificity", "PPV", "NPV"]
+    note = "On the features as they are, with 95% intervals. Any threshold was chosen on the training set alone."
+    rows = [[*key, *own] for key, own in cells.items()]
+    return ReportTable(caption, header, rows, note, 3, file_stem("transfer", study, transfers.train, "diagnosis"))
 
 
 def _findings(scores: _Scores, transfers: Sequence[Transfers], synthetic: Collection[str]) -> Iterator[str]:

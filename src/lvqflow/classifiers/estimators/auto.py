@@ -51,7 +51,7 @@ class AutoEstimator(MatrixEstimator):
         chosen = self._search.chosen
         best = lvq_estimator(type(chosen))()
         best.set_params(**{name: value for name, value in chosen.parameters().items() if name in best.get_params()})
-        best.set_params(class_weight=self.class_weight, random_state=seed)
+        best.set_params(class_weight=self.class_weight or chosen.class_weight, random_state=seed)
         assert isinstance(best, MatrixEstimator)
         return self._standing_for(best.fit(X, labels))
 
@@ -87,7 +87,7 @@ class AutoEstimator(MatrixEstimator):
     @property
     def choice_(self) -> str:
         """str: the same in words."""
-        return choice_in_words(self.best_params_)
+        return choice_in_words(self.best_params_ | {"class_weight": self._search.chosen.class_weight})
 
     @property
     def trials_(self) -> list[dict[str, object]]:

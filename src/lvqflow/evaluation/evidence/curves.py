@@ -48,11 +48,13 @@ def class_curves(predictions: Predictions, rows: Rows, label: str, resamples: Re
     drawn = resamples.rankings(members, levels)
     has_both = (drawn.members[:, -1] > 0) & (drawn.others[:, -1] > 0)
     drawn, areas, curves = Ranking(drawn.members[has_both], drawn.others[has_both]), [], []
+    suffice = resamples.suffice_for(members)
     for area in (Ranking.roc_auc, Ranking.average_precision):
-        areas.append(resamples.estimate(float(area(exact)), np.clip(area(drawn) + area(exact) - area(coarse), 0, 1)))
+        resampled = np.clip(area(drawn) + area(exact) - area(coarse), 0, 1) if suffice else np.empty(0)
+        areas.append(resamples.estimate(float(area(exact)), resampled))
     for curve in (_sensitivities, _precisions):
         [values], band = curve(Ranking(exact.members[None], exact.others[None])), np.full((2, len(GRID)), np.nan)
-        if resamples.suffice:
+        if suffice:
             band = np.quantile(curve(drawn), (0.025, 0.975), axis=0)
         curves.append(np.array([values, np.minimum(band[0], values), np.maximum(band[1], values)]))
     (roc, precision), key = areas, (predictions.features, predictions.classifier, label)

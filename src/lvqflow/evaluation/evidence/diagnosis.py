@@ -50,10 +50,9 @@ def share_with_interval(hits: np.ndarray, subjects: np.ndarray) -> tuple[float, 
         return np.nan, np.nan, np.nan
     _, subject_of, sizes = np.unique(subjects, return_inverse=True, return_counts=True)
     share = float(hits.mean())
-    if len(sizes) < LEAST_SUBJECTS:
-        return share, np.nan, np.nan
     variance = np.sum((np.bincount(subject_of, hits) - share * sizes) ** 2) / len(hits) ** 2
-    worth = min(share * (1 - share) / variance, len(hits)) if variance > 1e-20 else len(sizes)
+    is_estimable = variance > 1e-20 and len(sizes) >= LEAST_SUBJECTS
+    worth = min(share * (1 - share) / variance, len(hits)) if is_estimable else len(sizes)
     middle = (share + _Z**2 / (2 * worth)) / (1 + _Z**2 / worth)
     reach = _Z * np.sqrt(share * (1 - share) / worth + _Z**2 / (4 * worth**2)) / (1 + _Z**2 / worth)
     return share, float(np.clip(middle - reach, 0, share)), float(np.clip(middle + reach, share, 1))
@@ -87,7 +86,7 @@ def suspects(predictions: Predictions, rows: Rows) -> Iterator[Suspect]:
     """
     right, confidence = predictions.predicted == rows.label[predictions.row], predictions.confidence
     if gives_probabilities(predictions):
-        is_confident = confidence >= CONFIDENT
+        is_confident = np.minimum(confidence, _among_equal_classes(predictions, rows)) >= CONFIDENT
     else:
         is_confident = confidence > (np.quantile(confidence[right], 0.25) if right.any() else np.inf)
     always = np.flatnonzero(~np.isin(predictions.row, predictions.row[right | ~is_confident]))
@@ -106,3 +105,11 @@ def suspects(predictions: Predictions, rows: Rows) -> Iterator[Suspect]:
             float(confidence[answer]),
             int(counts[place]),
         )
+
+
+def _among_equal_classes(predictions: Predictions, rows: Rows) -> np.ndarray:
+    """The answers' probabilities if the classifier favoured no class. Else most rows of a rare one would be suspect."""
+    scores, answered = np.nan_to_num(predictions.scores), np.searchsorted(np.unique(rows.label), predictions.predicted)
+    shares = scores.mean(axis=0)
+    evened = np.divide(scores, shares, out=np.zeros(scores.shape), where=shares > 0)
+    return evened[np.arange(len(scores)), answered] / evened.sum(axis=1)

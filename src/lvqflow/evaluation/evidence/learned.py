@@ -50,6 +50,15 @@ class Profiles:
     quantiles: np.ndarray  # (classes, QUANTILES, features), of the table's rows
     mean: np.ndarray
     deviations: np.ndarray
+    typical: np.ndarray  # which prototypes are those of the first split that has the splits' median number
+
+    def has_several_per_class(self) -> bool:
+        return bool(np.bincount(self.prototype_classes[self.typical]).max() > 1)
+
+    def shown(self, c: int) -> np.ndarray:
+        """As rows. The mean of a class's several prototypes might lie in another class."""
+        own = self.prototypes[self.typical & (self.prototype_classes == c)]
+        return own if len(own) > 1 else self.centres[c][:1]
 
 
 @dataclass(frozen=True)
@@ -93,8 +102,14 @@ def pooled_readings(
         quantiles,
         mean[detailed],
         scales[detailed],
+        np.repeat(np.arange(len(owners)) == _typical(owners), list(map(len, owners))),
     )
     return detailed, profiles, distances.mean(weights) if distances.count else None
+
+
+def _typical(owners: list[np.ndarray]) -> int:
+    counts = list(map(len, owners))
+    return counts.index(median_low(counts))
 
 
 def _centres(prototypes: list[np.ndarray], owners: list[np.ndarray]) -> dict[int, np.ndarray]:
@@ -164,8 +179,7 @@ class _DistanceSums:
         by_class = mean_of_scored(np.array(np.broadcast_arrays(*self._by_class)), axis=0) if self._local else None
         eigenvalues = (leading_axes(np.vstack(self._axes)) ** 2).sum(axis=1) / self.count
         rows = np.flatnonzero(~np.isnan(self._positions[:, 0]))
-        counts = list(map(len, self._owners))
-        typical = counts.index(median_low(counts))
+        typical = _typical(self._owners)
         return MeanDistance(
             np.vstack([mean, spread_of(relevances)]),
             first,

@@ -55,6 +55,8 @@ class PrototypeValue(_OfClassifier):
     first_quartile: float
     median: float
     third_quartile: float
+    lowest: float
+    highest: float
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,8 @@ def prototype_values(found: LearnedFromTable) -> Iterator[PrototypeValue]:
         if not (profiles := learned.profiles):
             continue
         for c, centre in profiles.centres.items():
-            values = np.vstack([centre, profiles.quantiles[c, 1:-1]]).T.tolist()
+            own = profiles.shown(c)
+            values = np.vstack([centre, profiles.quantiles[c, 1:-1], own.min(axis=0), own.max(axis=0)]).T.tolist()
             for column, numbers in zip(learned.detailed, values, strict=True):
                 yield PrototypeValue(
                     learned.features, learned.classifier, found.classes[c], found.names[column], *numbers

@@ -8,12 +8,17 @@ import numpy as np
 from lvqflow.evaluation.comparison import THRESHOLD
 from lvqflow.evaluation.evidence.curves import GRID, ClassCurves
 from lvqflow.evaluation.evidence.diagnosis import CONFIDENT, Diagnostics, Rate, Suspect
+from lvqflow.evaluation.metrics import LEAST_SUBJECTS
 from lvqflow.report import plots
 from lvqflow.report.comparison_results import DatasetResults
 from lvqflow.report.content import Plot, ReportTable, Sentence, counted, percent
 from lvqflow.report.evidence.part import Subsection, with_span
 
 _MOST_CURVES, _MOST_CLASSIFIERS, _MOST_SUSPECTS = 7, 3, 12
+_POOLING_BIAS = (
+    "Each split tests a single class, so its model has seen less of that class than the other models have. Pooled "
+    "curves are then too low, and for a weak classifier far below chance. With `protocol: folds` they are fair."
+)
 _Rates = Mapping[tuple[str, str, str], Mapping[str, Rate]]  # by feature set, classifier and class; then by measure
 
 
@@ -27,12 +32,14 @@ def curves_part(results: DatasetResults, found: Diagnostics) -> Subsection | Non
             groups[(each.area.features,) if label else (each.area.features, each.area.classifier)].append(each)
     if not groups:
         return None
-    part = Subsection(f"Finding {label}" if label else "ROC and precision-recall curves")
+    part = Subsection(f"Finding {_named(label)}" if label else "ROC and precision-recall curves")
     part.paragraphs.append(
         f"The curves pool the test answers of all splits, for {f'the class {label}' if label else 'each class'} "
         "against the rest. A band is the 95% interval at each point. A mark shows where the classifier's own answers "
         "lie, and the dotted line is chance."
     )
+    if _tests_single_classes(results):
+        part.paragraphs.append(_POOLING_BIAS)
     part.methods.append(
         Sentence("ROC and precision-recall curves pool the test answers, and have pointwise bands from those resamples")
     )
@@ -43,12 +50,23 @@ def curves_part(results: DatasetResults, found: Diagnostics) -> Subsection | Non
     return part
 
 
+def _named(label: str) -> str:
+    """Labels such as 1 or yes do not read as names."""
+    return label if len(label) > len("false") else f"the class {label}"
+
+
 def _sought(results: DatasetResults) -> str | None:
     """The positive class. Of two, that is by default the rarer."""
     if results.evidence.positive or len(results.classes) > 2:
         return results.evidence.positive
     first, second = (np.count_nonzero(results.rows.label == label) for label in results.classes)
     return results.classes[int(second <= first)]
+
+
+def _tests_single_classes(results: DatasetResults) -> bool:
+    answers = results.comparison.predictions[0]
+    pairs = set(zip(answers.split.tolist(), results.rows.label[answers.row].tolist(), strict=True))
+    return len(pairs) == results.comparison.splits
 
 
 def _plots(
@@ -98,12 +116,13 @@ def _add_rates(
                 for each in ("sensitivity", "specificity")
             )
             part.findings.append(
-                f"{results.entry(area)} found {label} with a sensitivity of {sensitivity}, at a specificity of "
+                f"{results.entry(area)} found {_named(label)} with a sensitivity of {sensitivity}, at a specificity of "
                 f"{specificity}."
             )
     note = "At each classifier's own decision."
     if target:
         note = f"At thresholds for a specificity of {100 * target:g}%, chosen on training rows alone."
+        note = f"{note} {results.threshold_shortfall}".strip()
         part.paragraphs += _on_thresholds(results, label)
         part.methods.append(
             Sentence(
@@ -112,7 +131,9 @@ def _add_rates(
             )
         )
     note += f" With 95% intervals. PPV and NPV hold where {percent(curves[0].area.prevalence)}% are {label}, as here."
-    header, caption = ["Classifier", "AUC", "Sensitivity", "Specificity", "PPV", "NPV"], f"Finding {label} (%)"
+    if any(np.isnan(each.area.low) for each in curves):
+        note += f" The AUC has no interval, since a side has fewer than {LEAST_SUBJECTS} subjects."
+    header, caption = ["Classifier", "AUC", "Sensitivity", "Specificity", "PPV", "NPV"], f"Finding {_named(label)} (%)"
     part.tables.append(ReportTable(caption, header, rows, note, name=results.file_name("diagnosis")))
     part.methods.append(
         Sentence(
@@ -131,21 +152,28 @@ def _on_thresholds(results: DatasetResults, label: str) -> list[str]:
     for row in results.comparison.summary:
         key = row.features, row.classifier
         values, stored = by_entry[key], results.evidence.stored.get(key)
-        kept = f", and {stored.threshold.value:.3g} in its stored model" if stored and stored.threshold else ""
-        between = f"from {min(values):.3g} to {max(values):.3g}" if len(values) > 1 else f"{values[0]:.3g}"
+        kept = f", and {stored.threshold.value:.4g} in its stored model" if stored and stored.threshold else ""
+        between = f"from {min(values):.4g} to {max(values):.4g}" if len(values) > 1 else f"{values[0]:.4g}"
         ranges.append(f"{between} for {results.entry(row)}{kept}")
     return [
-        f"A model answers {label} where that class's score is above its threshold, and all scores of this section "
+        f"A model answers {label} where that class's score is above its threshold, and all scores but the AUC "
         f"follow from those answers. The thresholds were {'; '.join(ranges)}."
     ]
 
 
 def suspects_part(results: DatasetResults, found: Diagnostics) -> Subsection:
     by_row: dict[tuple[str, str, str], list[Suspect]] = defaultdict(list)
+    keys = [(row.features, row.classifier) for row in results.comparison.summary]
+    judges = {key for key in keys if results.beats_chance(*key)}
     for each in found.suspects:
-        by_row[each.path, each.subject, each.label].append(each)
-    part, entries = Subsection("Labels worth checking"), len(results.comparison.summary)
+        if (each.features, each.classifier) in judges:
+            by_row[each.path, each.subject, each.label].append(each)
+    part, entries = Subsection("Labels worth checking"), len(judges)
+    if not judges:
+        part.paragraphs.append("No classifier is clearly above chance, so its errors cast no doubt on a label.")
+        return part
     rule = f"wrong each time that it was tested, with a probability of at least {100 * CONFIDENT:g}%"
+    rule += ", even if all classes were equally common"
     if not by_row:
         part.paragraphs.append(f"No {results.unit[:-1]} was {rule}.")
         return part

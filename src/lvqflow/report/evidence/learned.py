@@ -7,9 +7,10 @@ import numpy as np
 from lvqflow.core.measures import MEASURES
 from lvqflow.evaluation.evidence.importance import CANDIDATES, MOST_FOR_ALL
 from lvqflow.evaluation.evidence.learned import Learned, LearnedFromTable, MeanDistance, Profiles
+from lvqflow.evaluation.metrics import LEAST_SUBJECTS
 from lvqflow.report import plots
 from lvqflow.report.comparison_results import DatasetResults
-from lvqflow.report.content import ReportTable, Sentence, percent
+from lvqflow.report.content import ReportTable, Sentence, counted, percent
 from lvqflow.report.evidence import learned_plots as draw
 from lvqflow.report.evidence.part import Subsection, joined
 
@@ -29,7 +30,7 @@ def learned_parts(results: DatasetResults, found: LearnedFromTable) -> Iterator[
         if learned.distance:
             _add_relevances(part, results, learned, learned.distance, found)
         if learned.profiles and number < _MOST_IN_DETAIL:
-            if learned.distance:
+            if learned.distance and len(found.names) > 1:
                 _add_matrix_and_plane(part, results, learned, learned.distance, found)
             _add_prototypes(part, results, learned, learned.profiles, found)
         if learned.distance and not number:
@@ -70,16 +71,18 @@ def _add_relevances(
 ) -> None:
     shown, who = learned.detailed[: draw.MOST_BARS], learned.classifier
     names, values = [found.names[column] for column in shown], distance.relevances[:, shown]
-    among = "the first" if distance.first == 1 else f"in the first {distance.first}"
+    among = "in first place" if distance.first == 1 else f"in the first {distance.first}"
     counts = [f"{round(share * learned.splits)} of {learned.splits}" for share in distance.among_first[shown]]
     part.paragraphs.append(
-        "A feature's relevance is its share in the learned distance, whatever its unit. A bar is the mean over the "
-        f"splits' models, and its line holds 95% of them. With {len(found.names):,} features, an even share would be "
-        f"{100 / len(found.names):.3g}%. Features that say the same thing share their relevance, so a low one does not "
-        "prove a feature useless."
+        "A feature's relevance is its share in the learned distance, whatever its unit. "
+        + "A bar is the mean over the splits' models, and its line holds 95% of them. " * (learned.splits > 1)
+        + f"With {counted(len(found.names), 'feature')}, an even share would be {100 / len(found.names):.3g}%. "
+        "Features that say the same thing share their relevance, so a low one does not prove a feature useless."
     )
     some = f", for the first {len(shown)} of {len(found.names):,} features" if len(shown) < len(found.names) else ""
-    figure = draw.bars(names, values, "relevance (%)", (f"splits\n{among}".replace("in the", "in"), counts))
+    figure = draw.bars(
+        names, values, "relevance (%)", (f"splits\n{among}".replace("in the", "in").replace(" place", ""), counts)
+    )
     part.plots.append(plots.finished(figure, results.file_name("relevances", who), f"Relevances of {who}{some}"))
     if some:
         axes = draw.along_the_columns(found.names, distance.relevances)
@@ -88,7 +91,8 @@ def _add_relevances(
     for name, (mean, low, high), count in zip(names, 100 * values.T, counts, strict=True):
         spread = f" ({low:{form}} to {high:{form}})" if learned.splits > 1 else ""
         rows.append([name, f"{mean:{form}}{spread}", count])
-    note = "The mean over the splits, and the range that holds 95% of them. relevances.tsv has all features."
+    note = "The mean over the splits, and the range that holds 95% of them. " * (learned.splits > 1)
+    note += "relevances.tsv has all features."
     header, caption = ["Feature", "Relevance", f"Splits {among}"], f"Relevances of {who} (%)"
     part.tables.append(ReportTable(caption, header, rows[:_MOST_ROWS], note, name=results.file_name("relevances", who)))
 
@@ -121,7 +125,7 @@ def _add_matrix_and_plane(
     part.paragraphs.append(
         "In the discriminant plane, each row stands where a model that was not trained on it puts it. The splits' "
         f"planes were turned onto one another. The mean matrix's first two eigenvalues make up "
-        f"{percent(float(distance.eigenvalues[:2].sum()))}% of it; the rest lies outside such a plane."
+        f"{percent(float(distance.eigenvalues[:2].sum()))}% of it."
     )
 
 
@@ -130,11 +134,12 @@ def _add_prototypes(
 ) -> None:
     who, names = learned.classifier, [found.names[column] for column in learned.detailed]
     some = _of_classes(found.classes[: draw.MOST_CLASSES], found)
+    which = "One split's prototypes" if profiles.has_several_per_class() else "Each class's mean prototype"
     part.plots += [
         plots.finished(
             draw.profile_lines(profiles, learned.detailed, found.names, found.classes),
             results.file_name("profiles", who),
-            f"Each class's mean prototype, over the middle half of its rows{some}",
+            f"{which}, over the middle half of the class's rows{some}",
         ),
         plots.finished(
             draw.in_own_units(profiles, names, found.classes),
@@ -150,16 +155,16 @@ def _add_prototypes(
 def _prototype_table(name: str, who: str, profiles: Profiles, names: list[str], classes: list[str]) -> ReportTable:
     trained, rows = list(profiles.centres), []
     for place, feature in enumerate(names[:_MOST_ROWS]):
-        decimals, cells = int(np.clip(2 - np.floor(np.log10(profiles.deviations[place])), 0, 12)), []
+        form, cells = f"z.{int(np.clip(2 - np.floor(np.log10(profiles.deviations[place])), 0, 12))}f", []
         for c in trained:
-            prototype = profiles.centres[c][0, place]
-            low, high = (f"{value:z.{decimals}f}" for value in profiles.quantiles[c, [1, 3], place])
-            cells.append(f"{prototype:z.{decimals}f} ({low} to {high})".replace("(nan to nan)", "(n/a)"))
+            own, (low, high) = profiles.shown(c)[:, place], profiles.quantiles[c, [1, 3], place]
+            prototypes = " to ".join(dict.fromkeys(f"{value:{form}}" for value in (own.min(), own.max())))
+            cells.append("n/a" if np.isnan(low) else f"{prototypes} [{low:{form}}, {high:{form}}]")
         rows.append([feature, *cells])
-    note = (
-        "The mean of a class's prototypes over the splits, in the table's units. In brackets, the middle half of its "
-        "rows."
-    )
+    which = "The mean of a class's prototypes over the splits"
+    if profiles.has_several_per_class():
+        which = "From the lowest to the highest of a class's prototypes in a typical split"
+    note = f"{which}, in the table's units. In brackets, the first and third quartile of the class's rows."
     return ReportTable(f"Prototypes of {who}", ["Feature", *(classes[c] for c in trained)], rows, note, name=name)
 
 
@@ -172,10 +177,11 @@ def _importances(results: DatasetResults, found: LearnedFromTable) -> Subsection
     which = "Each feature"
     if len(found.names) > MOST_FOR_ALL:
         which = f"Each of the {CANDIDATES} features whose classes differed most in a split's training rows"
-    method = (
-        f"{which} was shuffled in turn among the test rows, and its importance is the mean fall in {measure} over the "
-        "splits"
-    )
+    how, answers = "shuffled in turn among the test rows", results.comparison.predictions[0]
+    subjects = results.rows.subject[answers.row]
+    if any(len(set(subjects[answers.split == split])) < LEAST_SUBJECTS for split in np.unique(answers.split)):
+        how += f", or where a split tests fewer than {LEAST_SUBJECTS} subjects, drawn from its training rows"
+    method = f"{which} was {how}. Its importance is the mean fall in {measure} over the splits"
     part = Subsection("Permutation importance", methods=[Sentence(method)])
     part.paragraphs.append(
         f"{method}. This can be asked of any classifier. A line holds 95% of the splits. Features that can stand in "

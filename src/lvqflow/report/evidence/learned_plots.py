@@ -15,6 +15,7 @@ from lvqflow.report import plots
 
 MOST_BARS, MOST_IN_A_MATRIX, MOST_PANELS, MOST_CLASSES = 15, 12, 8, 7
 _MOST_POINTS, _MOST_ALONG, _MOST_EIGENVALUES, _MOST_PROTOTYPES = 1500, 500, 10, 100
+_MOST_PROFILES = 9  # of a class
 _ROW, _WIDEST_LABEL = 0.17, 1.25  # inches
 _INK, _PALE = plots.style(0)["color"], "#9ecae1"
 
@@ -50,7 +51,7 @@ def along_the_columns(names: Sequence[str], relevances: np.ndarray) -> Axes:
 
 
 def heat_map(values: np.ndarray, rows: Sequence[str], columns: Sequence[str], is_signed: bool) -> Figure:
-    labels = [plots.shortened(name, 0.95) for name in columns]
+    labels = plots.shortened_apart(columns, 0.95)
     axes = _with_rows(rows, right=0.55, below=0.2 + max(map(plots.text_width, labels)), least_height=1.2, widest=0.95)
     most = 100 * float(np.nanmax(np.abs(values))) or 1
     colours, least = ("RdBu_r", -most) if is_signed else ("Blues", 0)
@@ -83,7 +84,7 @@ def in_own_units(profiles: Profiles, names: Sequence[str], classes: Sequence[str
     legend = plots.add_legend(figure, handles)
     height = legend + rows * (panel + 0.46)
     figure.set_size_inches(plots.WIDTH, height)
-    for place, name in enumerate(names):
+    for place, name in enumerate(plots.shortened_apart(names, 0.46 * plots.WIDTH)):
         row, column = divmod(place, 2)
         bottom = legend + (rows - row - 1) * (panel + 0.46) + 0.24
         axes = figure.add_axes((0.05 + column / 2, bottom / height, 0.4, panel / height))
@@ -94,7 +95,7 @@ def in_own_units(profiles: Profiles, names: Sequence[str], classes: Sequence[str
             own = _some(profiles.prototypes[profiles.prototype_classes == c, place], _MOST_PROTOTYPES)
             axes.plot(own, np.full(len(own), c), "o", color="black", markersize=2, markeredgewidth=0, alpha=0.7)
         axes.set(yticks=[], ylim=(len(shown) - 0.4, -0.6))
-        axes.set_title(plots.shortened(name, 0.46 * plots.WIDTH), size=8, pad=2)
+        axes.set_title(name, size=8, pad=2)
         axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
         axes.xaxis.set_major_formatter("{x:.6g}")
         axes.tick_params(labelsize=7, pad=1.5)
@@ -116,11 +117,14 @@ def profile_lines(profiles: Profiles, columns: np.ndarray, names: Sequence[str],
         axes = _with_rows([names[column] for column in columns[places]], right=0.3, handles=handles)
         axes.set_xlabel(title)
     for c in np.intersect1d(list(profiles.centres), range(MOST_CLASSES)):
-        style, values = plots.style(c), np.vstack([profiles.centres[c][0], profiles.quantiles[c, [1, 3]]])
-        mean, low, high = ((values - profiles.mean) / profiles.deviations)[:, places]
+        style, own = plots.style(c), _some(profiles.shown(c), _MOST_PROFILES)
+        values = np.vstack([profiles.quantiles[c, [1, 3]], own])
+        low, high, *lines = ((values - profiles.mean) / profiles.deviations)[:, places]
         shade = axes.fill_between if is_spectrum else axes.fill_betweenx
         shade(along, low, high, color=style["color"], alpha=0.3 / len(handles), lw=0)
-        axes.plot(*((along, mean) if is_spectrum else (mean, along)), markevery=10 if is_spectrum else 1, **style)
+        for line in lines:
+            points = (along, line) if is_spectrum else (line, along)
+            axes.plot(*points, markevery=10 if is_spectrum else 1, alpha=len(lines) ** -0.4, **style)
     return _figure(axes)
 
 
@@ -156,7 +160,7 @@ def _with_rows(
     handles: Sequence[Line2D] = (),
 ) -> Axes:
     """Axes with a named row for each, the first on top. The margins are in inches."""
-    labels, figure = [plots.shortened(name, widest) for name in names], Figure()
+    labels, figure = plots.shortened_apart(names, widest), Figure()
     left, inner = 0.16 + max(map(plots.text_width, labels)), max(least_height, _ROW * len(names))
     below += plots.add_legend(figure, handles)
     height = below + inner + above
@@ -171,7 +175,7 @@ def _with_rows(
 
 def _name_some_columns(axes: Axes, names: Sequence[str]) -> None:
     ticks = np.linspace(0.06, 0.94, 4) * (len(names) - 1)
-    axes.set_xticks(ticks.round(), [plots.shortened(names[round(tick)], 0.65) for tick in ticks])
+    axes.set_xticks(ticks.round(), plots.shortened_apart([names[round(tick)] for tick in ticks], 0.65))
 
 
 def _some(values: np.ndarray, most: int) -> np.ndarray:

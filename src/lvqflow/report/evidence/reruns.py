@@ -107,7 +107,7 @@ def learning_curve_part(results: DatasetResults, found: LearningCurves) -> Subse
     best = results.ranked[0]
     part.findings.append(_outlook(curves[best.features, best.classifier], results, unit))
     part.paragraphs += part.findings
-    header = ["Classifier", f"Training {unit}", "Score", "Gain from all"]
+    header = ["Classifier", f"Training {unit}", "Score", "Gain with all of them"]
     note = "With 95% intervals, which are paired for the gains."
     caption = f"Learning curve: {results.measure} (%)"
     part.tables.append(ReportTable(caption, header, rows, note, name=results.file_name("learning_curve")))

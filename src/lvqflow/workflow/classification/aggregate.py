@@ -12,7 +12,7 @@ from lvqflow.core.samples import Rows
 from lvqflow.evaluation.comparison import Difference, SplitChoice, Summary, SweepSummary, compare
 from lvqflow.evaluation.predictions import Predictions, SplitResult, TransferResult
 from lvqflow.evaluation.scores import CalibrationBin, ClassScore, GroupScore
-from lvqflow.evaluation.transfer import TransferScore, transfers_from
+from lvqflow.evaluation.transfer import TransferRate, TransferScore, transfers_from
 from lvqflow.storage import work_files
 from lvqflow.storage.feature_table import read_rows
 from lvqflow.storage.tsv import write_records, write_tsv
@@ -60,12 +60,21 @@ def aggregate_splits(
 
 
 def aggregate_transfers(
-    results: list[str], summary: str, predictions: str, scores: str, train: str, metric: str | None, seed: int
+    results: list[str],
+    summary: str,
+    predictions: str,
+    diagnosis: str,
+    scores: str,
+    train: str,
+    metric: str | None,
+    positive: str | None,
+    seed: int,
 ) -> None:
     """`train` is the name of the training set."""
     made = [work_files.read(file, TransferResult) for file in results]
-    transfers = transfers_from(train, made, seed, metric)
+    transfers = transfers_from(train, made, seed, metric, positive)
     write_records(summary, TransferScore, transfers.scores)
+    write_records(diagnosis, TransferRate, transfers.rates)
     labels = np.concatenate([overlap.classes for overlap in transfers.overlaps])
     columns = ["features", "classifier", "test", "adaptation", *_ANSWER_COLUMNS, *_score_columns(labels)]
     write_tsv(predictions, _transfer_answers(made), columns)

@@ -97,7 +97,7 @@ def classify_split(
         held_out=trained.held_out(queries, test.label) if calibrates else None,
         chosen=chosen if keeps_model else None,
         tuned_by=aim.metric or measure_for(training.label),
-        threshold=threshold.value if threshold else None,
+        threshold=threshold,
     )
     del data, queries  # a table would be held twice
     with work_files.create(result, SplitResult) as file:
