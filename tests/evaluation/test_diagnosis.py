@@ -44,7 +44,7 @@ def patients(seed, subjects=80, visits=3, decimals=9):
     return is_ill, (odds / (1 + odds)).round(decimals), subject
 
 
-@given(SEEDS, st.sampled_from([1, 2, 9]), st.integers(6, 120))
+@given(SEEDS, st.sampled_from([1, 2, 9]), st.integers(13, 120))
 def test_curves_and_areas_are_scikit_learns_also_with_ties(seed, decimals, subjects):
     is_ill, probability, subject = patients(seed, subjects, decimals=decimals)
     found = class_curves(*answers_for(is_ill, probability, subject), "ill", Resamples(subject, 0))

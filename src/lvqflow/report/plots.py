@@ -95,7 +95,7 @@ def shortened_apart(texts: Sequence[str], widest: float) -> list[str]:
 
 def _shared_start(texts: list[str]) -> int:
     """Its length, without a word that goes on differently, or with only a little of a long one."""
-    shared = os.path.commonprefix(texts)
+    shared = os.path.commonprefix(texts)  # noqa: RUF071 - these are no paths
     return len(re.sub(r"[^\W_]{0,4}$", "", shared))
 
 
