@@ -11,7 +11,7 @@ from lvqflow import RSLVQ
 from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.classifiers.trained import Vectors, fit_classifier
 from lvqflow.evaluation.protocols import Folds
-from lvqflow.evaluation.tuning import tuned
+from lvqflow.evaluation.tuning import Aim, tuned
 from lvqflow.storage.feature_table import FEATURE_TABLE
 from tests.support.data import REAL_DATA
 from tests.support.project import Project, read_tsv
@@ -29,7 +29,7 @@ ABLATION = [
 def accuracy(table, entry, seed):
     X, rows, scores = table.X.astype(np.float32), table.rows, []
     for split in Folds().splits(rows, seed):
-        classifier = tuned(CLASSIFIERS.read(entry), Vectors(X[split.train]), rows.take(split.train), seed)
+        classifier = tuned(CLASSIFIERS.read(entry), Vectors(X[split.train]), rows.take(split.train), seed, Aim())
         model = fit_classifier(classifier, X[split.train], rows.label[split.train], seed)
         scores.append(np.mean(model.predict(X[split.test]) == rows.label[split.test]))
     return float(np.mean(scores))

@@ -13,7 +13,7 @@ from lvqflow.classifiers.glvq import GMLVQ, LGMLVQ
 from lvqflow.classifiers.trained import Vectors
 from lvqflow.config.resolve import resolve
 from lvqflow.core.errors import InputError
-from lvqflow.evaluation.tuning import tuned
+from lvqflow.evaluation.tuning import Aim, tuned
 from tests.support.numbers import cohort, features_of, rows_of
 
 
@@ -70,7 +70,7 @@ def test_inner_folds_keep_subjects_together():
     grouped, mixed = (AutoLVQ(random_state=0).fit(X, rows.label, groups) for groups in (rows.subject, None))
     best = [max(trial["score"] for trial in model.trials_) for model in (grouped, mixed)]
     assert best[0] < 0.6 < 0.7 < best[1]
-    in_a_study = tuned(CLASSIFIERS.read("auto_lvq"), Vectors(X), rows, 0, "accuracy")
+    in_a_study = tuned(CLASSIFIERS.read("auto_lvq"), Vectors(X), rows, 0, Aim(metric="accuracy"))
     assert {"variant": in_a_study.preset, **in_a_study.parameters()}.items() >= grouped.best_params_.items()
 
 

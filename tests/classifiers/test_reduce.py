@@ -13,7 +13,7 @@ from lvqflow.classifiers import trained as training_data
 from lvqflow.classifiers.files import CLASSIFIER
 from lvqflow.classifiers.trained import Vectors
 from lvqflow.core.samples import Rows
-from lvqflow.evaluation.tuning import tuned
+from lvqflow.evaluation.tuning import Aim, tuned
 from lvqflow.lvq import projection
 from tests.support.numbers import features_of, number_frame
 
@@ -49,7 +49,7 @@ def test_tuning_projects_once_for_each_inner_fold_and_size(monkeypatch):
 
     monkeypatch.setattr(training_data, "fit_projection", counting)
     classifier = CLASSIFIERS.read({"preset": "svm", "scale": True, "tune": {"reduce": [1, 5], "C": [1, 3, 10]}})
-    assert tuned(classifier, Vectors(X), Rows(LABELS, FRAME.subject.to_numpy(str), LABELS), 0).reduce == 5
+    assert tuned(classifier, Vectors(X), Rows(LABELS, FRAME.subject.to_numpy(str), LABELS), 0, Aim()).reduce == 5
     assert rows_seen == [48] * 6
 
 

@@ -19,7 +19,7 @@ from lvqflow.cli.check import check_config
 from lvqflow.core.errors import InputError
 from lvqflow.core.samples import Rows
 from lvqflow.evaluation.protocols import subject_folds
-from lvqflow.evaluation.tuning import tuned
+from lvqflow.evaluation.tuning import Aim, tuned
 from tests.support.numbers import features_of, number_frame
 
 FRAME = number_frame()
@@ -101,7 +101,9 @@ def test_tuning_picks_what_a_grid_search_picks():
     entry = {"sklearn": "sklearn.svm.SVC", "params": {"kernel": "linear"}, "tune": {"C": grid}}
     folds = PredefinedSplit(subject_folds(rows.subject, LABELS, 3, 0))
     search = GridSearchCV(SVC(kernel="linear"), {"C": grid}, cv=folds).fit(X, LABELS)
-    assert tuned(CLASSIFIERS.read(entry), Vectors(X), rows, 0).params == {"kernel": "linear"} | search.best_params_
+    assert (
+        tuned(CLASSIFIERS.read(entry), Vectors(X), rows, 0, Aim()).params == {"kernel": "linear"} | search.best_params_
+    )
     assert search.best_index_ > 0
 
 

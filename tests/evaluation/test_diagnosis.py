@@ -184,4 +184,13 @@ def test_tuning_goes_by_the_metric_which_suits_unbalanced_classes(metric, weight
     rows = Rows(names, names, np.where(np.arange(400) < 40, "ill", "well"))
     X = rng.normal(size=(400, 2)) + 0.7 * (rows.label == "ill")[:, None]
     classifier = CLASSIFIERS.read({"preset": "logistic_regression", "tune": {"class_weight": [None, "balanced"]}})
-    assert tuned(classifier, Vectors(X), rows, 0, metric).class_weight == weight
+    assert tuned(classifier, Vectors(X), rows, 0, Aim(metric=metric)).class_weight == weight
+
+
+@pytest.mark.parametrize("entry", ["auto_lvq", {"preset": "logistic_regression", "tune": True}], ids=str)
+def test_both_default_classifiers_weigh_a_rare_class_unless_a_threshold_or_the_metric_makes_that_needless(entry):
+    names = np.arange(60).astype(str)
+    rows = Rows(names, names, np.where(np.arange(60) < 12, "ill", "well"))
+    data = Vectors(np.random.default_rng(0).normal(size=(60, 2)))
+    aims = Aim(), Aim(metric="roc_auc"), Aim(positive="ill", specificity=0.9)
+    assert [tuned(CLASSIFIERS.read(entry), data, rows, 0, aim).class_weight for aim in aims] == ["balanced", None, None]

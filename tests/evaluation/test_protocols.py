@@ -200,6 +200,9 @@ def test_tuning_picks_the_better_value_on_folds_disjoint_by_subject(monkeypatch)
 
     monkeypatch.setattr(training_data, "fit_classifier", recording)
     X[:, 1] += 60 * y
-    assert tuning.tuned(SVM(tune={"C": [1e-6, 10]}), training_data.Vectors(X), Rows(subjects, subjects, y), 0).C == 10
+    assert (
+        tuning.tuned(SVM(tune={"C": [1e-6, 10]}), training_data.Vectors(X), Rows(subjects, subjects, y), 0, Aim()).C
+        == 10
+    )
     assert [counts.sum() for counts in seen] == [60] * 6
     assert all(set(counts) <= {0, 6} for counts in seen)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import Annotated, NamedTuple
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field
@@ -19,13 +19,13 @@ from lvqflow.core.blocks import Table
 from lvqflow.core.bounds import Count
 from lvqflow.core.component import Cost, Description
 from lvqflow.core.errors import Problem, invalid
-from lvqflow.core.measures import ACCURACY, BALANCED_ACCURACY, Marked, is_unbalanced, measure_for
+from lvqflow.core.measures import ACCURACY, Marked, is_unbalanced, measure_for
 from lvqflow.core.model import Model
 from lvqflow.core.samples import held_out_by_subject
 
 _LIGHT, _USUAL, _HEAVY = 1.0, 5.0, 25.0  # penalties
 _STEEPNESS = 5.0
-_BALANCED = "balanced"  # without such weights, a rare class is seldom the answer
+_BALANCED = "balanced"
 _QUADRIC_RANK = 32  # one prototype per class has only its matrix to shape the border with
 _GROWTH, _ROWS_PER_PROTOTYPE = 3, 2
 _MOST_ROWS = 20_000  # on either side of an inner fold
@@ -141,8 +141,6 @@ class AutoLVQ(WeighingClassifier):
         self, data: TrainingData, labels: np.ndarray, folds: Iterable[np.ndarray], measure: str, seed: int
     ) -> Search:
         """`folds` says which rows each holds out. With too few rows for any, the simplest model is chosen."""
-        if measure == BALANCED_ACCURACY and self.class_weight is None and is_unbalanced(labels):
-            return self.changed(class_weight=_BALANCED).searched(data, labels, folds, measure, seed)
         classes, sizes = np.unique(labels, return_counts=True)
         divisions = [(*data.divided(train, test), train, test) for train, test in _enough_of(folds, labels)]
         if not divisions:
@@ -164,7 +162,8 @@ class AutoLVQ(WeighingClassifier):
     def fit_labelled(self, X: Table, labels: np.ndarray, seed: int) -> Model:
         """For rows without subjects. A study calls `searched` with its own folds."""
         folds = held_out_by_subject(np.arange(len(labels)), labels, self.inner_folds, seed)
-        return self.searched(Vectors(X), labels, folds, measure_for(labels), seed).chosen.fit_labelled(X, labels, seed)
+        own = self.for_unbalanced_classes() if is_unbalanced(labels) else self
+        return own.searched(Vectors(X), labels, folds, measure_for(labels), seed).chosen.fit_labelled(X, labels, seed)
 
     def _classifier(self, candidate: Candidate) -> MatrixLVQ:
         settings = {"prototypes_per_class": candidate.prototypes_per_class, "penalty": candidate.penalty}
@@ -177,6 +176,9 @@ class AutoLVQ(WeighingClassifier):
 
     def chooses_settings(self) -> bool:
         return True
+
+    def for_unbalanced_classes(self) -> Self:
+        return self.changed(class_weight=self.class_weight or _BALANCED)
 
     def choices_made(self, chosen: Classifier) -> dict[str, str]:
         assert isinstance(chosen, MatrixLVQ)
@@ -235,5 +237,4 @@ def choice_in_words(choice: Mapping[str, object]) -> str:
     variant = {candidate.variant.preset: candidate.variant for candidate in _FIRST}[str(choice["variant"])]
     count, penalty = int(str(choice["prototypes_per_class"])), float(str(choice["penalty"]))
     matrix = "a matrix for each class" if issubclass(variant, LocalMatrixLVQ) else "one matrix"
-    words = f"{variant.__name__} with {matrix}, {count} prototype{'s' * (count > 1)} per class and penalty {penalty:g}"
-    return f"{words}, on balanced class weights" if choice.get("class_weight") == _BALANCED else words
+    return f"{variant.__name__} with {matrix}, {count} prototype{'s' * (count > 1)} per class and penalty {penalty:g}"

@@ -131,6 +131,10 @@ class Classifier(NamedComponent):
         """By inner folds."""
         return bool(self.grid)
 
+    def for_unbalanced_classes(self) -> Self:
+        """What is tuned in its place, if the score needs class weights."""
+        return self
+
     def choices_made(self, chosen: "Classifier") -> dict[str, str]:
         """What its tuning has settled in that classifier."""
         return {setting: str(chosen.value_of(setting)) for setting in self.grid}

@@ -1,6 +1,6 @@
 """Logistic regression, the plain rival on tables."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field
@@ -19,7 +19,7 @@ class Logistic(Classifier):
     described_as = Description(
         "Logistic regression", "scikit-learn's linear model of the log odds, with a ridge penalty", ("pedregosa2011",)
     )
-    tuning_grid = {"C": [1, 0.1, 10, 0.01, 100, 0.001], "class_weight": [None, "balanced"]}  # ties: the first
+    tuning_grid = {"C": [1, 0.1, 10, 0.01, 100, 0.001]}  # a tie goes to the first
 
     C: Annotated[Positive, Field(description="the lower, the smaller its coefficients are kept")] = 1.0
     scale: Annotated[bool, Field(description="standardise each feature by the training rows")] = True
@@ -37,6 +37,14 @@ class Logistic(Classifier):
 
         estimator = LogisticRegression(C=self.C, class_weight=self.class_weight, max_iter=_MOST_ITERATIONS)
         return fit_estimator(self.name, estimator, self.scale, whole(X), labels)
+
+    def for_unbalanced_classes(self) -> Self:
+        """As AutoLVQ, whose rival it is."""
+        return self if "class_weight" in self.grid else self.changed(class_weight="balanced")
+
+    def choices_made(self, chosen: Classifier) -> dict[str, str]:
+        weights = {"class_weight": "balanced"} if chosen.value_of("class_weight") else {}
+        return super().choices_made(chosen) | (weights if self.grid else {})
 
     def standardises(self) -> bool:
         return self.scale

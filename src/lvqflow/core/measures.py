@@ -20,6 +20,11 @@ def measure_for(labels: np.ndarray) -> str:
     return BALANCED_ACCURACY if is_unbalanced(labels) else ACCURACY
 
 
+def needs_class_weights(measure: str, labels: np.ndarray) -> bool:
+    """Without them, a rare class is seldom the answer, whatever else is tuned."""
+    return measure == BALANCED_ACCURACY and is_unbalanced(labels)
+
+
 def chance_of(measure: str, class_sizes: Sequence[int]) -> float:
     """The score of the best answers that ignore the features."""
     if measure == ACCURACY:

@@ -15,7 +15,7 @@ from lvqflow.classifiers.trained import TrainedClassifier, TrainingData
 from lvqflow.core.blocks import Table
 from lvqflow.core.bounds import Distinct
 from lvqflow.core.errors import InputError
-from lvqflow.core.measures import ROC_AUC, Marked, measure_for
+from lvqflow.core.measures import ROC_AUC, Marked, measure_for, needs_class_weights
 from lvqflow.core.samples import TRAIN, Rows, held_out_by_subject
 from lvqflow.core.settings import Settings
 
@@ -33,15 +33,17 @@ class Aim(Settings):
 
 def trained_for(aim: Aim, classifier: Classifier, data: TrainingData, rows: Rows, seed: int) -> TrainedClassifier:
     """The whole pipeline on these training rows: tuning, the fit, and the threshold."""
-    chosen = tuned(classifier, data, rows, seed, aim.metric)
+    chosen = tuned(classifier, data, rows, seed, aim)
     return replace(data.fit(chosen, rows.label, seed), threshold=threshold_for(aim, chosen, data, rows, seed))
 
 
-def tuned(classifier: Classifier, data: TrainingData, rows: Rows, seed: int, metric: str | None = None) -> Classifier:
+def tuned(classifier: Classifier, data: TrainingData, rows: Rows, seed: int, aim: Aim) -> Classifier:
     """The candidate with the best pooled answers on inner folds, or the classifier itself if it has no choice."""
     if not classifier.chooses_settings():
         return classifier
-    measure, folds = metric or measure_for(rows.label), inner_folds(rows, classifier.inner_folds, seed)
+    measure, folds = aim.metric or measure_for(rows.label), inner_folds(rows, classifier.inner_folds, seed)
+    if needs_class_weights(measure, rows.label) and aim.specificity is None:  # a threshold does their work
+        classifier = classifier.for_unbalanced_classes()
     if isinstance(classifier, AutoLVQ):
         return classifier.searched(data, rows.label, folds, measure, seed).chosen
     if any(len(set(rows.label[~held_out])) < 2 for held_out in folds):

@@ -13,7 +13,7 @@ from lvqflow.classifiers.estimators.base import Parameter, sample_weights, seed_
 from lvqflow.classifiers.estimators.lvq import CLASS_WEIGHT, RANDOM_STATE, MatrixEstimator
 from lvqflow.classifiers.trained import Vectors
 from lvqflow.core.component import Component
-from lvqflow.core.measures import ACCURACY, MEASURES
+from lvqflow.core.measures import ACCURACY, MEASURES, needs_class_weights
 from lvqflow.core.samples import held_out_by_subject
 
 _DECLARED = ("max_prototypes", "inner_folds", "scale")
@@ -45,6 +45,8 @@ class AutoEstimator(MatrixEstimator):
             weights = sample_weights(None, self.class_weight, labels, relative=False)[firsts]
             settings["class_weight"] = dict(enumerate(np.maximum(weights, _LEAST_WEIGHT).tolist()))
         auto, seed = self._declaration.model_validate(settings), seed_from(self.random_state)
+        if needs_class_weights(self.scoring, numbers):
+            auto = auto.for_unbalanced_classes()
         folds = held_out_by_subject(subjects, numbers, auto.inner_folds, seed)
         self._search = auto.searched(Vectors(samples), numbers, folds, self.scoring, seed)
 
@@ -87,7 +89,7 @@ class AutoEstimator(MatrixEstimator):
     @property
     def choice_(self) -> str:
         """str: the same in words."""
-        return choice_in_words(self.best_params_ | {"class_weight": self._search.chosen.class_weight})
+        return choice_in_words(self.best_params_)
 
     @property
     def trials_(self) -> list[dict[str, object]]:

@@ -12,22 +12,23 @@ from lvqflow.evaluation.evidence.permutation import PermutationTests
 from lvqflow.report import plots
 from lvqflow.report.comparison_results import DatasetResults
 from lvqflow.report.content import ReportTable, Sentence, p_value, percent, span
-from lvqflow.report.evidence.part import Subsection, with_span
+from lvqflow.report.evidence.part import Subsection, joined, with_span
 
 _MOST_CHOICES, _BINS = 6, 30
 _SMALL_GAIN = 0.02
 
 
 def choices_part(results: DatasetResults) -> Subsection | None:
-    """For the classifiers that choose their own variant."""
+    """For the classifiers that choose their own variant or class weights."""
     searching = [each.name for each in results.classifiers if isinstance(each, AutoLVQ)]
     made: dict[tuple[str, str, int], dict[str, str]] = defaultdict(dict)
     for choice in results.comparison.choices:
         if choice.metric and choice.classifier in searching:
             made[choice.features, choice.classifier, choice.fold][choice.setting] = choice.value
-    if not made:
-        return None
     part, rows = Subsection("The chosen models"), []
+    _add_class_weights(part, results)
+    if not made:
+        return part if part.paragraphs else None
     part.paragraphs.append(
         "Each split chose anew, on its own training rows. Choices vary where several models score about alike."
     )
@@ -48,6 +49,22 @@ def choices_part(results: DatasetResults) -> Subsection | None:
     header, note = ["Classifier", "Choice", "Splits"], "choices.tsv has the choice of each split."
     part.tables.append(ReportTable("Choices over the splits", header, rows, note, 2, results.file_name("choices")))
     return part
+
+
+def _add_class_weights(part: Subsection, results: DatasetResults) -> None:
+    choices = results.comparison.choices
+    counts = Counter(
+        results.entry(each) for each in choices if (each.setting, each.value) == ("class_weight", "balanced")
+    )
+    if counts:
+        splits = results.comparison.splits
+        who = [name if count == splits else f"{name} ({count} of {splits} splits)" for name, count in counts.items()]
+        method = f"{joined(who)} gave all classes the same total weight in training"
+        part.methods.append(Sentence(method))
+        part.paragraphs.append(
+            f"{method}. That finds a rare class, but overstates its probability. For probabilities that are risks, "
+            "set `specificity` or another `metric`."
+        )
 
 
 def permutation_part(results: DatasetResults, found: PermutationTests) -> Subsection:

@@ -56,7 +56,7 @@ def fit_final(
         with work_files.opened(tested, SplitResult) as file:
             trained = CLASSIFIER.get(file, KEPT_MODEL)
     else:
-        classifier = tuned(classifier, data, rows, seed, aim.metric)
+        classifier = tuned(classifier, data, rows, seed, aim)
         threshold = threshold_for(aim, classifier, data, rows, seed)
         trained = replace(fit(classifier, vectors, rows, seed), threshold=threshold)
     trained = replace(trained, preprocessing=preprocessing, feature_names=names)

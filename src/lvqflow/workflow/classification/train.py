@@ -68,7 +68,7 @@ def classify_split(
     require_two_classes(training)
     crew = crew_for(classifier, table, workers)
     data, queries = read_divided(table, gram, projection, split, crew)
-    chosen = tuned(classifier, data, training, seed, aim.metric)
+    chosen = tuned(classifier, data, training, seed, aim)
     threshold = threshold_for(aim, chosen, data, training, seed)
     points = sweep(chosen, sweeps, (data, training.label), (queries, test.label), seed)
     if (keeps_model or reads_model) and isinstance(data, Products):

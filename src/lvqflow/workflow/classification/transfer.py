@@ -69,7 +69,7 @@ def classify_other(
             X, X_test = _centred(X), _centred(X_test)
             reductions = {key: _about_the_origin(reduction) for key, reduction in reductions.items()}
         data = Vectors(X, reductions)
-        chosen = tuned(classifier, data, training, seed, aim.metric)
+        chosen = tuned(classifier, data, training, seed, aim)
         threshold = threshold_for(aim, chosen, data, training, seed) if aim.positive in classes.tolist() else None
         answers = replace(fit(chosen, data, training, seed), threshold=threshold).answer(X_test)
         by_adaptation[adaptation] = as_predictions(key, 0, np.arange(len(testing)), answers, is_copy)
