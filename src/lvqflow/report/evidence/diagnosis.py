@@ -17,7 +17,7 @@ from lvqflow.report.evidence.part import Subsection, with_span
 _MOST_CURVES, _MOST_CLASSIFIERS, _MOST_SUSPECTS = 7, 3, 12
 _POOLING_BIAS = (
     "Each split tests a single class, so its model has seen less of that class than the other models have. Pooled "
-    "curves are then too low, and for a weak classifier far below chance. With `protocol: folds` they are fair."
+    "curves are then too low, and for a weak classifier far below chance. Folds would avoid that."
 )
 _Rates = Mapping[tuple[str, str, str], Mapping[str, Rate]]  # by feature set, classifier and class; then by measure
 

@@ -63,7 +63,7 @@ def _add_class_weights(part: Subsection, results: DatasetResults) -> None:
         part.methods.append(Sentence(method))
         part.paragraphs.append(
             f"{method}. That finds a rare class, but overstates its probability. For probabilities that are risks, "
-            "set `specificity` or another `metric`."
+            "set a specificity or another metric."
         )
 
 
