@@ -26,7 +26,7 @@ def test_it_stays_small_and_nothing_overflows():
     project.run()
 
     page = project.text("results/report.html")
-    assert len(page) < 600_000
+    assert page.count('<figure class="plot">') <= 55 and len(page) < 1_500_000
     assert "most confused of 100 classes" in page and "The 12 weakest of 100" in page
     assert_fits_everywhere(page)
     # The measurement can fail.

@@ -82,7 +82,9 @@ def test_deleted_and_damaged_results_are_rebuilt(project, built):
     status = table.stat()
     project.edit(table, "anger", "anher")
     os.utime(table, ns=(status.st_atime_ns, status.st_mtime_ns))
-    assert project.run("expression") == {"expression/own/models/lbp/rslvq", "expression/own/aggregate"}
+    assert project.run("expression") == {
+        f"expression/own/{job}" for job in ("models/lbp/rslvq", "aggregate", "diagnose")
+    }
     assert equals(project, built)
 
 

@@ -106,11 +106,19 @@ def test_another_breakdown_or_report_trains_nothing():
     study.config["photographs"] = False
     for dataset in datasets.values():
         dataset["breakdown"] = ["site"]
-    assert {job.rpartition("/")[2] for job in study.run()} == {"breakdown", "aggregate", "report"}
+    assert {job.rpartition("/")[2] for job in study.run()} == {
+        "breakdown",
+        "aggregate",
+        "diagnose",
+        "learned",
+        "report",
+    }
     rows = read_tsv(study.folder / "results/expression/own/breakdown.tsv")
     assert [(row["value"], row["rows"]) for row in rows[:2]] == [("north", "18"), ("south", "10")]
 
     study.edit("data/manifest.tsv", "south", "north")
-    assert study.run() == {"expression/own/breakdown", "expression/own/aggregate", "expression/own/report", "report"}
+    assert study.run() == {"report"} | {
+        f"expression/own/{job}" for job in ("breakdown", "aggregate", "diagnose", "report")
+    }
     assert not study.differences_from_clean_build()
     assert lvqflow.load(study.folder / "results/expression/values/models/table/gmlvq.h5").n_features_in_ == 10

@@ -12,7 +12,7 @@ REPORTS = {"expression/own/report", "report"}
 
 
 def jobs(*names):
-    return {f"expression/own/{name}" for name in (*names, "aggregate")} | REPORTS
+    return {f"expression/own/{name}" for name in (*names, "aggregate", "diagnose")} | REPORTS
 
 
 def training(classifier="rslvq"):
