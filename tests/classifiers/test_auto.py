@@ -42,6 +42,7 @@ def test_it_grows_only_where_the_border_needs_it(shape, least, is_simplest):
     assert model.score(*points(shape, 1)) > least
     chosen = model.best_params_
     assert (chosen["variant"] in ("gmlvq", "mrslvq") and chosen["prototypes_per_class"] == 1) == is_simplest
+    assert model.choice_.lower().startswith(f"{chosen['variant']} ")
     assert any(chosen.items() <= trial.items() for trial in model.trials_)
 
 

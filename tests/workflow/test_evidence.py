@@ -91,6 +91,7 @@ def test_the_stored_model_keeps_its_threshold(project):
     X = TABLE.filter(regex=r"^x\d")
     X = X.mean() + (X - X.mean()) / 4  # near the border
     for model in map(lvqflow.load, (file, "again.h5")):
+        assert model.threshold_ == ("ill", pytest.approx(threshold, rel=1e-5))
         probability = model.predict_proba(X)[:, 0]
         assert np.array_equal(model.predict(X) == "ill", probability > threshold)
         assert not np.array_equal(probability > 0.5, probability > threshold)

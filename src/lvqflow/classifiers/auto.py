@@ -220,8 +220,10 @@ def _enough_of(folds: Iterable[np.ndarray], labels: np.ndarray) -> Iterator[tupl
     """The training and the held-out rows of usable folds, until they give enough answers."""
     answers = 0
     for held_out in folds:
+        if answers >= ENOUGH_ANSWERS:
+            return
         train, test = (_thinned(np.flatnonzero(side), labels) for side in (~held_out, held_out))
-        if answers < ENOUGH_ANSWERS and len(test) and len(np.unique(labels[train])) > 1:
+        if len(test) and len(np.unique(labels[train])) > 1:
             answers += len(test)
             yield train, test
 

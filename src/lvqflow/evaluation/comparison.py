@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lvqflow.core.errors import InputError
-from lvqflow.core.measures import ACCURACY, BALANCED_ACCURACY, MACRO_F1, ROC_AUC, measure_for
+from lvqflow.core.measures import ACCURACY, BALANCED_ACCURACY, MACRO_F1, ROC_AUC, chance_of, measure_for
 from lvqflow.core.samples import Rows
 from lvqflow.core.verdict import Estimate
 from lvqflow.evaluation.metrics import balanced_with_interval, deviation, mean_with_interval, range_with_interval
@@ -331,10 +331,10 @@ def tested_rows(comparison: Comparison, rows: Rows) -> Rows:
     return rows.take(np.unique(comparison.predictions[0].row))
 
 
-def largest_class_share(comparison: Comparison, rows: Rows) -> float:
-    """The accuracy of always answering the most frequent class, which is what chance means here."""
+def chance_on(comparison: Comparison, rows: Rows, measure: str) -> float:
+    """For the accuracy, that of always answering the most frequent class."""
     labels = rows.label[comparison.predictions[0].row]
-    return float(np.unique(labels, return_counts=True)[1].max() / len(labels))
+    return chance_of(measure, np.unique(labels, return_counts=True)[1].tolist())
 
 
 def lead_of(differences: Sequence[Difference], features: str, classifier: str, other: str) -> Estimate:

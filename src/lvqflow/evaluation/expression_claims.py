@@ -7,9 +7,10 @@ from itertools import product
 import numpy as np
 
 from lvqflow.classifiers.base import Classifier
+from lvqflow.core.measures import ACCURACY
 from lvqflow.core.samples import Rows
 from lvqflow.core.verdict import Claim, Estimate, Finding, Verdict
-from lvqflow.evaluation.comparison import Comparison, Summary, SweepSummary, largest_class_share, lead_of, tested_rows
+from lvqflow.evaluation.comparison import Comparison, Summary, SweepSummary, chance_on, lead_of, tested_rows
 from lvqflow.evaluation.metrics import LEAST_SUBJECTS
 
 _BEHIND_THE_SVM, _SMALL_EFFECT, _ABOVE_CHANCE = 0.02, 0.03, 0.05
@@ -53,7 +54,7 @@ class _ExpressionJudge:
         self._scores = {(score.features, score.classifier): score for score in comparison.summary}
         tested = tested_rows(comparison, rows)
         self._subjects, self._least_reach = len(np.unique(tested.subject)), _UNSEEN_ERRORS / len(tested)
-        self._chance = largest_class_share(comparison, rows)
+        self._chance = chance_on(comparison, rows, ACCURACY)
 
     def against_the_svm(self, classifiers: Sequence[Classifier]) -> Iterator[Finding]:
         """Of several entries, the first two that the config treats most alike are judged."""

@@ -30,6 +30,9 @@ class Aim(Settings):
     positive: str | None = None
     specificity: float | None = None
 
+    def measure(self, training: Rows) -> str:
+        return self.metric or measure_for(training.label)
+
 
 def trained_for(aim: Aim, classifier: Classifier, data: TrainingData, rows: Rows, seed: int) -> TrainedClassifier:
     """The whole pipeline on these training rows: tuning, the fit, and the threshold."""
@@ -41,7 +44,7 @@ def tuned(classifier: Classifier, data: TrainingData, rows: Rows, seed: int, aim
     """The candidate with the best pooled answers on inner folds, or the classifier itself if it has no choice."""
     if not classifier.chooses_settings():
         return classifier
-    measure, folds = aim.metric or measure_for(rows.label), inner_folds(rows, classifier.inner_folds, seed)
+    measure, folds = aim.measure(rows), inner_folds(rows, classifier.inner_folds, seed)
     if needs_class_weights(measure, rows.label) and aim.specificity is None:  # a threshold does their work
         classifier = classifier.for_unbalanced_classes()
     if isinstance(classifier, AutoLVQ):

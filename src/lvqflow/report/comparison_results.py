@@ -11,10 +11,10 @@ import numpy as np
 from lvqflow.classifiers.base import Classifier
 from lvqflow.classifiers.trained import TrainedClassifier
 from lvqflow.config.comparison import LabelledDataset
-from lvqflow.core.measures import MEASURES, chance_of, is_unbalanced
+from lvqflow.core.measures import MEASURES, is_unbalanced
 from lvqflow.core.preprocessing import Cropping
 from lvqflow.core.samples import Intake, Rows
-from lvqflow.evaluation.comparison import Comparison, Summary, tested_rows
+from lvqflow.evaluation.comparison import Comparison, Summary, chance_on, tested_rows
 from lvqflow.evaluation.evidence.diagnosis import Diagnostics
 from lvqflow.evaluation.evidence.learned import LearnedFromTable
 from lvqflow.evaluation.evidence.learning_curve import LearningCurves
@@ -110,10 +110,6 @@ class DatasetResults:
         return len(tested_rows(self.comparison, self.rows))
 
     @cached_property
-    def tested_class_sizes(self) -> np.ndarray:
-        return np.unique(tested_rows(self.comparison, self.rows).label, return_counts=True)[1]
-
-    @cached_property
     def is_unbalanced(self) -> bool:
         return is_unbalanced(tested_rows(self.comparison, self.rows).label)
 
@@ -127,8 +123,7 @@ class DatasetResults:
 
     @cached_property
     def chance(self) -> float:
-        answered = self.rows.label[self.comparison.predictions[0].row]
-        return chance_of(self.comparison.metric, np.unique(answered, return_counts=True)[1].tolist())
+        return chance_on(self.comparison, self.rows, self.comparison.metric)
 
     def beats_chance(self, features: str, classifier: str) -> bool:
         [score] = (row.headline() for row in self.ranked if (row.features, row.classifier) == (features, classifier))

@@ -109,14 +109,16 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
 
 
+def joined(names: Sequence[str]) -> str:
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
+
+
 def highest(leaders: Sequence[str], measure: str, entries: int) -> str:
     """The start of a sentence, up to the score. A tie names all, or none."""
     if len(leaders) == 1:
         article = "an" if measure.startswith("a") else "a"
         return f"{leaders[0]} had " + (f"the highest {measure}," if entries > 1 else f"{article} {measure} of")
-    who = (
-        f"{', '.join(leaders[:-1])} and {leaders[-1]}" if len(leaders) <= 3 else f"{len(leaders)} of {entries} entries"
-    )
+    who = joined(leaders) if len(leaders) <= 3 else f"{len(leaders)} of {entries} entries"
     return f"{who} shared the highest {measure},"
 
 

@@ -10,9 +10,9 @@ from lvqflow.evaluation.evidence.learned import Learned, LearnedFromTable, MeanD
 from lvqflow.evaluation.metrics import LEAST_SUBJECTS
 from lvqflow.report import plots
 from lvqflow.report.comparison_results import DatasetResults
-from lvqflow.report.content import ReportTable, Sentence, counted, percent
+from lvqflow.report.content import ReportTable, Sentence, counted, joined, percent
 from lvqflow.report.evidence import learned_plots as draw
-from lvqflow.report.evidence.part import Subsection, joined
+from lvqflow.report.evidence.part import Subsection
 
 _MOST_IN_DETAIL, _MOST_NAMED, _MOST_ROWS, _MOST_CLASS_COLUMNS = 3, 3, 10, 3
 _LEAST_PERCENT = 1e-4

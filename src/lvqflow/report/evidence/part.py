@@ -1,7 +1,6 @@
 """What each piece of evidence adds to its data set's section."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from lvqflow.report.content import Plot, ReportTable, Sentence, percent, span
@@ -19,7 +18,3 @@ class Subsection:
 
 def with_span(value: float, low: float, high: float) -> str:
     return percent(value) if math.isnan(low) else f"{percent(value)} ({span(low, high)})"
-
-
-def joined(names: Sequence[str]) -> str:
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]

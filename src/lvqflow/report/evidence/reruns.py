@@ -11,8 +11,8 @@ from lvqflow.evaluation.evidence.learning_curve import LearningCurves, LearningP
 from lvqflow.evaluation.evidence.permutation import PermutationTests
 from lvqflow.report import plots
 from lvqflow.report.comparison_results import DatasetResults
-from lvqflow.report.content import ReportTable, Sentence, p_value, percent, span
-from lvqflow.report.evidence.part import Subsection, joined, with_span
+from lvqflow.report.content import ReportTable, Sentence, joined, p_value, percent, span
+from lvqflow.report.evidence.part import Subsection, with_span
 
 _MOST_CHOICES, _BINS = 6, 30
 _SMALL_GAIN = 0.02

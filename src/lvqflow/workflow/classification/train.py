@@ -15,7 +15,6 @@ from lvqflow.classifiers.trained import Answers, Products, TrainedClassifier, Tr
 from lvqflow.core.blocks import Table, by_blocks
 from lvqflow.core.crew import Crew
 from lvqflow.core.errors import InputError
-from lvqflow.core.measures import measure_for
 from lvqflow.core.samples import Rows, Split
 from lvqflow.evaluation.evidence.reading import LEARNING, split_learning
 from lvqflow.evaluation.predictions import Predictions, SplitResult
@@ -96,7 +95,7 @@ def classify_split(
         robustness,
         held_out=trained.held_out(queries, test.label) if calibrates else None,
         chosen=chosen if keeps_model else None,
-        tuned_by=aim.metric or measure_for(training.label),
+        tuned_by=aim.measure(training),
         threshold=threshold,
     )
     del data, queries  # a table would be held twice
