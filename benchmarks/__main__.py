@@ -25,6 +25,7 @@ from benchmarks import (
     sequences,
     stream,
     study,
+    table_models,
     tables,
     teaching,
 )
@@ -63,6 +64,10 @@ BENCHMARKS = {
     "calibration": photographs.calibration,
     "unfamiliar": photographs.unfamiliar,
     "predict": predicting.main,
+    "wrong-units": table_models.wrong_units,
+    "table-calibration": table_models.calibration,
+    "onnx": table_models.onnx,
+    "predict-rows": table_models.many_rows,
     "objects": objects.main,
     "objects-ablation": objects.ablation,
     "deep-objects": teaching.on_grounds,

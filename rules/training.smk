@@ -26,8 +26,7 @@ def for_the_final_model(wildcards):
         files = projection_of(wildcards, "final")
     if classifier.grid and dataset.shares_gram(wildcards.features, classifier):
         files["gram"] = GRAM
-    if dataset.calibrates_on_splits(classifier):
-        files["results"] = expand(SPLIT_RESULT, **wildcards, fold=range(dataset.splits))
+    files["results"] = expand(SPLIT_RESULT, **wildcards, fold=range(dataset.splits))
     if dataset.has_face_crops:
         files["crops"] = CROPS
     return files
@@ -185,6 +184,7 @@ use rule job as final_model with:
         call=call(
             "classification.final_model:fit_final",
             refusal=too_large,
+            origin=lambda w: plan(w).origin,
             classifier=plan.classifier,
             aim=plan.aim,
             seed=SEED,

@@ -9,6 +9,7 @@ _MODULES = {
     "PrototypeDisplay": "inference.displays",
     "RejectionDisplay": "inference.displays",
     "RelevanceDisplay": "inference.displays",
+    "TableModel": "inference.tables.model",
     "TrainingCurveDisplay": "inference.displays",
     "accuracy_rejection_curve": "evaluation.scores",
     "lbp_histograms": "vision.features.lbp",

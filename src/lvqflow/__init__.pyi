@@ -17,6 +17,7 @@ from lvqflow.inference.image_model import ImageModel as ImageModel
 from lvqflow.inference.displays import PrototypeDisplay as PrototypeDisplay
 from lvqflow.inference.displays import RejectionDisplay as RejectionDisplay
 from lvqflow.inference.displays import RelevanceDisplay as RelevanceDisplay
+from lvqflow.inference.tables.model import TableModel as TableModel
 from lvqflow.inference.displays import TrainingCurveDisplay as TrainingCurveDisplay
 from lvqflow.evaluation.scores import accuracy_rejection_curve as accuracy_rejection_curve
 from lvqflow.vision.features.lbp import lbp_histograms as lbp_histograms

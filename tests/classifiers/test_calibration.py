@@ -37,7 +37,7 @@ def final_model(X, labels, entry, training_rows):
 
 
 def answers(deficits, hits):
-    return HeldOut(np.array(deficits, float), np.array(hits), np.zeros(len(hits)))
+    return HeldOut(np.array(deficits, float), np.array(hits), np.zeros(len(hits)), np.zeros(len(hits)))
 
 
 @pytest.mark.parametrize("factor", [1e-4, 1, 1e4])
@@ -68,6 +68,17 @@ def test_new_samples_are_as_often_right_as_it_says_and_strange_ones_are_flagged(
     assert 0 < calibration.is_unfamiliar(model, X).mean() < 0.03
     X[:, -20:] += 2.5  # in features that tell no classes apart
     assert calibration.is_unfamiliar(model, X).mean() > 0.95
+
+
+def test_class_weights_do_not_inflate_a_rare_classs_probability():
+    """Between two Gaussians the true log odds are known: 2 x - 2, and those of the classes' shares."""
+    rng = np.random.default_rng(0)
+    y = rng.random(3000) < 0.1
+    X = rng.normal(size=(3000, 2)) + np.outer(y, [2, 0])
+    final_model(X, np.where(y, "rare", "common"), {"preset": "mrslvq", "class_weight": "balanced"}, 2990)
+    model, new = lvqflow.load("model.h5"), np.column_stack([[0, 1.3, 2, 3], np.zeros(4)])
+    np.testing.assert_allclose(model.predict_proba(new)[:, 1], 1 / (1 + 9 * np.exp(2 - 2 * new[:, 0])), atol=0.06)
+    assert model.predict(new).tolist() == ["common", "rare", "rare", "rare"]
 
 
 def test_test_rows_have_no_part_in_it():

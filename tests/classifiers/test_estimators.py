@@ -25,7 +25,10 @@ X, y = load_iris(return_X_y=True)
 def expected_failures(estimator):
     failures = {}
     if not estimator._classifier().in_batch():
-        failures["check_sample_weight_equivalence_on_dense_data"] = "on-line, a step of twice the size is not two steps"
+        for data in ("dense", "sparse"):
+            failures[f"check_sample_weight_equivalence_on_{data}_data"] = (
+                "on-line, a step of twice the size is not two steps"
+            )
     if type(estimator) in (LVQ21, GLVQ, GMLVQ):
         failures["check_class_weight_classifiers"] = (
             "it wants one class to take all of pure noise, but these rules learn only from samples near the border"

@@ -59,7 +59,7 @@ def test_every_spelling_gives_the_clean_result(spelling):
         ("fear", "joy\u200b", "unseen characters"),
         ("007", "na", "subject one way"),
         ("subject", "who", "no header row has the column 'subject'.*no_subjects"),
-        ("left_eye_y", "label", "'label' stands twice"),
+        ("left_eye_y", "label", "'label' and 'label' could each be the label"),
         ("left_eye_y", "ly", "but not left_eye_y"),
         ("fear", "", "row 3: label is empty"),
         ("b.png", "c.png", "row 3: there is no file 'in/c.png'"),
@@ -69,7 +69,7 @@ def test_every_spelling_gives_the_clean_result(spelling):
         ("31,21", "31,", "row 3: right_eye_y is ''"),
         ("10.5", "10,5", "row 2: it has more cells"),
         ("30.25", '"1,250"', "ambiguous"),
-        ("joy", '"joy', "row 2: cannot be read.*quotation"),
+        ("joy", '"joy', "row 2: .*cannot be read.*quotation"),
     ],
 )
 def test_bad_manifest_names_row_and_cause(old, new, message):
@@ -95,10 +95,10 @@ def test_bad_labels_name_the_cause(old, new, message):
 
 
 def test_table_limits(monkeypatch):
-    monkeypatch.setattr(text_files, "MAX_ROWS", 10)
+    monkeypatch.setattr("lvqflow.data.table.OF_A_LIST", text_files.OF_A_LIST._replace(rows=10))
     with pytest.raises(InputError, match="limit of 10"):
         faces_of(MANIFEST * 30)
-    os.truncate("data/faces.csv", text_files.MAX_BYTES + 1)
+    os.truncate("data/faces.csv", text_files.OF_A_LIST.bytes + 1)
     with pytest.raises(InputError, match="limit of 100 MB"):
         Manifest(path="data/faces.csv").read()
 

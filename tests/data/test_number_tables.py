@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lvqflow.core.errors import InputError
+from lvqflow.data.files import Limits
 from lvqflow.data.layouts import table as number_table
 from lvqflow.data.numbers import NumberReader
 from tests.support.numbers import table_of
@@ -31,8 +32,7 @@ def test_every_spelling_gives_the_clean_result(spelling):
 
 @given(st.lists(st.floats(-1e30, 1e30), min_size=1, max_size=5), st.sampled_from(".,"))
 def test_every_double_comes_back_exactly(values, mark):
-    reader = NumberReader([str(column) for column in range(len(values))])
-    assert reader.read([repr(value).replace(".", mark) for value in values], "").tolist() == values
+    assert NumberReader().read("u", [repr(value).replace(".", mark) for value in values], str).tolist() == values
 
 
 def test_only_the_label_is_needed_and_equal_rows_stay_two_samples():
@@ -56,7 +56,7 @@ def test_digests_do_not_depend_on_the_order_of_the_columns():
 
 
 def test_missing_values_flags_and_typeset_minus():
-    table = table_of("a,b,c,label\n,NA,1,x\n?,TRUE,\N{MINUS SIGN}2.5,y\n")
+    table = table_of("a,b,c,label\n,NA,1,x\n?,TRUE,\N{MINUS SIGN}2.5,y\n", keep=["a"])
     np.testing.assert_equal(table.X, [[np.nan, np.nan, 1], [np.nan, 1, -2.5]])
 
 
@@ -70,7 +70,7 @@ def test_breakdown_ignore_and_rename():
 @pytest.mark.parametrize(
     ("old", "new", "settings", "message"),
     [
-        ("30.25", "high", {}, r"units\.csv, row 3: AU_1 is 'high'.*`ignore`"),
+        ("30.25", "high", {}, r"units\.csv, row 3: AU_1 is 'high'.*`ignore: \[AU_1\]`"),
         ("30.25", "1_2", {}, "row 3: AU_1 is '1_2'"),
         ("30.25", "30%", {}, "row 3: AU_1 is '30%'"),
         ("30.25", "inf", {}, "row 3: AU_1 is 'inf'"),
@@ -102,16 +102,16 @@ def test_bad_table_names_row_and_cause(old, new, settings, message):
         table_of(TABLE.replace(old, new), **settings)
 
 
-def test_a_column_of_text_is_reported_once():
+def test_a_column_with_faults_is_reported_once():
     with pytest.raises(InputError) as error:
-        table_of("sex,a,label\n" + "f,1,x\n" * 300)
+        table_of("dose,a,label\n" + "low,1,x\n2,1,y\n" * 300)
     assert len(str(error.value).splitlines()) == 1
 
 
 def test_limits(monkeypatch):
     with pytest.raises(InputError, match="101 different values"):
         table_of("age,a,label\n" + "".join(f"{age},1,x\n" for age in range(101)), breakdown=["age"])
-    monkeypatch.setattr(number_table, "MAX_BYTES", 10)
+    monkeypatch.setattr(number_table, "OF_FEATURES", Limits(10))
     with pytest.raises(InputError, match="larger than the limit"):
         table_of(TABLE)
 

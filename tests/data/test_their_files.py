@@ -12,10 +12,11 @@ from hypothesis import strategies as st
 
 from lvqflow.core.errors import InputError
 from lvqflow.data.files import files_under
+from lvqflow.data.header import Wanted
 from lvqflow.data.layouts.manifest import Manifest
 from lvqflow.data.layouts.objects import ObjectTables
 from lvqflow.data.layouts.table import NumberTable
-from lvqflow.data.table import Wanted, read_table
+from lvqflow.data.table import read_table
 from tests.support.commands import call
 from tests.support.data import write_noise
 

@@ -28,7 +28,8 @@ def reading_of(entry, X, labels):
 def pooled(table, entry):
     splits = [(each.test, each.reading) for each in learned_by_split(table, entry)]
     y = np.unique(table["label"], return_inverse=True)[1]
-    return [reading for _, reading in splits], *pooled_readings(lambda: iter(splits), Blocks.of(features_of(table)), y)
+    _, *pooled = pooled_readings(lambda: iter(splits), Blocks.of(features_of(table)), y)
+    return [reading for _, reading in splits], *pooled
 
 
 @pytest.mark.parametrize("entry", WITH_A_METRIC, ids=str)

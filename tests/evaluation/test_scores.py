@@ -122,3 +122,15 @@ def test_interval_has_the_width_of_the_groups_not_of_their_samples(groups):
     totals = 100 * np.random.default_rng(0).integers(0, 2, groups)
     low, high = interval(resampled_means(totals, np.full(groups, 100), np.random.default_rng(0)))
     assert high - low == pytest.approx(2 * 1.96 * 0.5 / groups**0.5, rel=0.1)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_choice_that_only_some_splits_make(order):
+    number = np.arange(4)
+    rows, results = Rows(number.astype(str), number.astype(str), np.array(list("abab"))), []
+    for split, tuned in enumerate([{"C": "1", "class_weight": "balanced"}, {"C": "1"}][::order]):
+        own = number[2 * split : 2 * split + 2]
+        predictions = Predictions("set", "f", "c", 0 * own + split, own, CLASSES[:2], np.ones(2), np.eye(2), own < 0)
+        results.append(SplitResult(split, predictions, False, tuned, [], []))
+    [summary] = compare(results, {"f": rows}, ["c"], seed=0).summary
+    assert summary.tuned == "C: 1 1; class_weight: " + " ".join(["balanced", "None"][::order])

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 from sklearn.datasets import load_iris
 from sklearn.exceptions import NotFittedError
+from sklearn.neighbors import NearestCentroid
 from sklearn.pipeline import make_pipeline
 
 from lvqflow import (
@@ -86,8 +87,8 @@ def test_profiles_and_curves_show_the_models_numbers():
 
 
 def test_wrong_estimators_are_refused_with_a_remedy():
-    with pytest.raises(TypeError, match="last step"):
-        PrototypeDisplay.from_estimator(make_pipeline(RSLVQ()).fit(X, y))
+    with pytest.raises(TypeError, match="not a NearestCentroid, or a Pipeline that ends"):
+        PrototypeDisplay.from_estimator(make_pipeline(NearestCentroid()).fit(X, y))
     with pytest.raises(TypeError, match="such as GMLVQ"):
         RelevanceDisplay.from_estimator(RSLVQ().fit(X, y))
     with pytest.raises(NotFittedError):

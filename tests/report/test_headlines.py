@@ -1,11 +1,10 @@
 """What the opening, the console and the first table say of a comparison."""
 
 import re
-from types import SimpleNamespace
 
 import numpy as np
 
-from lvqflow.core.samples import Intake, Rows
+from lvqflow.core.samples import FeatureTable, Intake, Rows
 from lvqflow.evaluation.comparison import compare
 from lvqflow.evaluation.predictions import Predictions, SplitResult
 from lvqflow.report.comparison_results import DatasetResults, Names
@@ -60,7 +59,9 @@ def test_both_scores_are_given_where_a_split_has_copies():
 def test_methods_tell_of_missing_values_and_of_our_penalties():
     X = np.arange(40.0).reshape(20, 2)
     X[:3, 0] = np.nan
-    results = results_of("ab" * 10, intake=intake_of_numbers(SimpleNamespace(X=X), []), gmlvq="ab" * 10, lvq1="ab" * 10)
+    results = results_of(
+        "ab" * 10, intake=intake_of_numbers(FeatureTable(X, None, None), []), gmlvq="ab" * 10, lvq1="ab" * 10
+    )
     sentences = [sentence.text for sentence in methods(results)]
     assert any("3 are missing" in text for text in sentences)
     [on_penalties] = [text for text in sentences if "lvqflow's own" in text]

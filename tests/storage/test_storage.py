@@ -14,7 +14,7 @@ from lvqflow.core.errors import InputError
 from lvqflow.storage import digests, hdf5, work_files
 from lvqflow.storage.atomic import replacing
 from lvqflow.storage.keeping import set_aside
-from lvqflow.storage.tsv import tsv_line
+from lvqflow.storage.tsv import table_lines
 from lvqflow.workflow.classification.split import SharedGram
 
 
@@ -99,4 +99,4 @@ def test_shared_work_file_is_read_once_until_it_changes():
 
 def test_formulas_stay_text_and_numbers_stay_numbers():
     cells = {"a": "=1+1", "b": "@x", "c": "-1", "d": -0.5, "e": "x\ty"}
-    assert tsv_line(cells.values()) == "'=1+1\t'@x\t-1\t-0.5\t\"x\ty\"\n"
+    assert table_lines([cells.values()], "\t") == "'=1+1\t'@x\t-1\t-0.5\t\"x\ty\"\n"

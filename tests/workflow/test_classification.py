@@ -104,7 +104,8 @@ def test_holdout_stores_the_model_that_it_tested_and_no_estimator(project):
     [model] = (project.folder / "results/classification").glob("a-b-*/models/table/*")
     answers, tested = result(project, "a-b-*/predictions.tsv", classifier="rslvq"), OTHER[OTHER.split == "test"]
     assert (model.name, answers.path.tolist()) == ("rslvq.h5", tested.id.tolist())
-    np.testing.assert_allclose(lvqflow.load(model).predict_proba(tested.iloc[:, 4:]), answers.filter(like="score_"))
+    before_calibration = np.exp(lvqflow.load(model).decision_function(tested.iloc[:, 4:]))
+    np.testing.assert_allclose(before_calibration, answers.filter(like="score_"))
 
 
 def test_colour_is_kept_and_the_copy_is_counted(project):

@@ -67,8 +67,10 @@ def test_a_holdouts_model_is_fitted_once(entry, monkeypatch):
     prepared("holdout", 0)
     classifier = CLASSIFIERS.read(entry).for_features(True)
     scores = classified(classifier, 0, keeps_model=True)
-    monkeypatch.setattr(training.Vectors, "fit", None)
+    sizes, fit = [], training.Vectors.fit
+    monkeypatch.setattr(training.Vectors, "fit", lambda data, *rest: sizes.append(len(data.X)) or fit(data, *rest))
     fit_final("table.h5", "splits.h5", "model.h5", classifier, 0, own_threads(), Aim(), tested="result.h5")
+    assert len(sizes) == 5 and sum(sizes) == 4 * (len(X) - len(X[::4]))  # the calibration's folds, and no other fit
     np.testing.assert_array_equal(CLASSIFIER.read("model.h5").answer(X[::4]).scores, scores)
 
 

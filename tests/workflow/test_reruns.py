@@ -84,7 +84,7 @@ def test_source_changed(project, tmp_path):
     source.edit("report/templates/classification.html", "Confusion matrices", "Confusions")
     assert project.run() == REPORTS
     source.edit("evaluation/comparison.py", '"; ".join', '", ".join')
-    assert project.run("expression") == jobs() - REPORTS
+    assert project.run("expression") == jobs("models/lbp/rslvq") - REPORTS  # a model's card has its scores
     project.run()
     source.edit("classifiers/svm.py", "self.C)", "2 * self.C)")
     assert project.run() == set()

@@ -2281,18 +2281,34 @@ $defs:
         cropped: {default: false, description: 'as `registration.cropped`, which is its default', type: boolean}
         path: {description: the table or the folder, minLength: 1, type: string}
         no_subjects: {default: false, description: 'true if no subject gave several samples, or it is unknown which', type: boolean}
+        sheet:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: number}
+          - {type: 'null'}
+          default: null
+          description: the sheet of a workbook
+          x-allowed: null, a name, or a position from 1
         columns:
-          additionalProperties: {type: string}
+          additionalProperties:
+            anyOf:
+            - {minLength: 1, type: string}
+            - {type: number}
           default: {}
-          description: the titles of columns that are called otherwise
+          description: the columns that are called otherwise
           type: object
-          x-allowed: '`name: title` for any of path, subject, label, split, left_eye_x, left_eye_y, right_eye_x, right_eye_y'
+          x-allowed: '`name: title` or `name: position` for any of path, subject, label, split, left_eye_x, left_eye_y, right_eye_x,
+            right_eye_y'
         breakdown:
           default: []
           description: columns, such as sex or age group, whose values each get a score of their own
-          items: {minLength: 1, type: string}
+          items:
+            anyOf:
+            - {minLength: 1, type: string}
+            - {type: number}
           type: array
           uniqueItems: true
+          x-allowed: a list of titles, positions from 1, or patterns such as AU*
         note: {description: shown in the report, type: string}
         protocol:
           anyOf:
@@ -2360,6 +2376,13 @@ $defs:
           - {type: 'null'}
           default: null
           description: a regular expression, whose first group finds the subject in a file's name
+        levels:
+          default: []
+          description: what the nested folders stand for, from the outermost, as in [label, subject]
+          items:
+            enum: [label, subject, split, other]
+            type: string
+          type: array
         note: {description: shown in the report, type: string}
         protocol:
           anyOf:
@@ -2425,30 +2448,107 @@ $defs:
           - {type: 'null'}
           default: null
           description: a .npy file with a row for each of the table's, in place of its own columns
+        sheet:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: number}
+          - {type: 'null'}
+          default: null
+          description: the sheet of a workbook
+          x-allowed: null, a name, or a position from 1
+        transposed: {default: false, description: 'true if each sample is a column, and each feature a row', type: boolean}
+        header:
+          anyOf:
+          - {type: boolean}
+          - {type: 'null'}
+          default: null
+          description: false if there is none; null goes by the first row
         columns:
-          additionalProperties: {type: string}
+          additionalProperties:
+            anyOf:
+            - {minLength: 1, type: string}
+            - {type: number}
           default: {}
-          description: the titles of columns that are called otherwise
+          description: the columns that are called otherwise
           type: object
-          x-allowed: '`name: title` for any of label, subject, split, id'
+          x-allowed: '`name: title` or `name: position` for any of label, subject, split, id'
+        use:
+          default: []
+          description: the only columns that are features, if any are listed
+          items:
+            anyOf:
+            - {minLength: 1, type: string}
+            - {type: number}
+          type: array
+          uniqueItems: true
+          x-allowed: a list of titles, positions from 1, or patterns such as AU*
         ignore:
           default: []
           description: columns that are no features
-          items: {minLength: 1, type: string}
+          items:
+            anyOf:
+            - {minLength: 1, type: string}
+            - {type: number}
           type: array
           uniqueItems: true
+          x-allowed: a list of titles, positions from 1, or patterns such as AU*
         keep:
           default: []
           description: columns that are features, although they look like an id or a leak
-          items: {minLength: 1, type: string}
+          items:
+            anyOf:
+            - {minLength: 1, type: string}
+            - {type: number}
           type: array
           uniqueItems: true
+          x-allowed: a list of titles, positions from 1, or patterns such as AU*
+        categories:
+          default: []
+          description: columns that hold categories, whatever they look like
+          items:
+            anyOf:
+            - {minLength: 1, type: string}
+            - {type: number}
+          type: array
+          uniqueItems: true
+          x-allowed: a list of titles, positions from 1, or patterns such as AU*
+        fill:
+          default: []
+          description: columns whose empty cells take the value of their subject's rows
+          items:
+            anyOf:
+            - {minLength: 1, type: string}
+            - {type: number}
+          type: array
+          uniqueItems: true
+          x-allowed: a list of titles, positions from 1, or patterns such as AU*
+        missing:
+          default: []
+          description: further cells that mean unknown, such as -999 or n.d.
+          items:
+            anyOf:
+            - {minLength: 1, type: string}
+            - {type: number}
+          type: array
+          uniqueItems: true
+          x-allowed: a list of texts or numbers
+        detection_limits:
+          anyOf:
+          - enum: [half, limit, zero, missing]
+            type: string
+          - {type: 'null'}
+          default: null
+          description: 'what <2 counts as: 1, 2, 0 or a gap. >9 counts as 9, or also as a gap'
         breakdown:
           default: []
           description: columns, such as sex or age group, whose values each get a score of their own
-          items: {minLength: 1, type: string}
+          items:
+            anyOf:
+            - {minLength: 1, type: string}
+            - {type: number}
           type: array
           uniqueItems: true
+          x-allowed: a list of titles, positions from 1, or patterns such as AU*
         no_subjects: {default: false, description: 'true if no subject gave several samples, or it is unknown which', type: boolean}
         note: {description: shown in the report, type: string}
         protocol:
@@ -2513,18 +2613,34 @@ $defs:
         cropped: {default: false, description: 'as `registration.cropped`, which is its default', type: boolean}
         path: {description: the table or the folder, minLength: 1, type: string}
         no_subjects: {default: false, description: 'true if no subject gave several samples, or it is unknown which', type: boolean}
+        sheet:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: number}
+          - {type: 'null'}
+          default: null
+          description: the sheet of a workbook
+          x-allowed: null, a name, or a position from 1
         columns:
-          additionalProperties: {type: string}
+          additionalProperties:
+            anyOf:
+            - {minLength: 1, type: string}
+            - {type: number}
           default: {}
-          description: the titles of columns that are called otherwise
+          description: the columns that are called otherwise
           type: object
-          x-allowed: '`name: title` for any of path, subject, label, split, left_eye_x, left_eye_y, right_eye_x, right_eye_y'
+          x-allowed: '`name: title` or `name: position` for any of path, subject, label, split, left_eye_x, left_eye_y, right_eye_x,
+            right_eye_y'
         breakdown:
           default: []
           description: columns, such as sex or age group, whose values each get a score of their own
-          items: {minLength: 1, type: string}
+          items:
+            anyOf:
+            - {minLength: 1, type: string}
+            - {type: number}
           type: array
           uniqueItems: true
+          x-allowed: a list of titles, positions from 1, or patterns such as AU*
         note: {description: shown in the report, type: string}
         protocol:
           anyOf:
@@ -2592,6 +2708,13 @@ $defs:
           - {type: 'null'}
           default: null
           description: a regular expression, whose first group finds the subject in a file's name
+        levels:
+          default: []
+          description: what the nested folders stand for, from the outermost, as in [label, subject]
+          items:
+            enum: [label, subject, split, other]
+            type: string
+          type: array
         note: {description: shown in the report, type: string}
         protocol:
           anyOf:
@@ -2657,30 +2780,107 @@ $defs:
           - {type: 'null'}
           default: null
           description: a .npy file with a row for each of the table's, in place of its own columns
+        sheet:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: number}
+          - {type: 'null'}
+          default: null
+          description: the sheet of a workbook
+          x-allowed: null, a name, or a position from 1
+        transposed: {default: false, description: 'true if each sample is a column, and each feature a row', type: boolean}
+        header:
+          anyOf:
+          - {type: boolean}
+          - {type: 'null'}
+          default: null
+          description: false if there is none; null goes by the first row
         columns:
-          additionalProperties: {type: string}
+          additionalProperties:
+            anyOf:
+            - {minLength: 1, type: string}
+            - {type: number}
           default: {}
-          description: the titles of columns that are called otherwise
+          description: the columns that are called otherwise
           type: object
-          x-allowed: '`name: title` for any of label, subject, split, id'
+          x-allowed: '`name: title` or `name: position` for any of label, subject, split, id'
+        use:
+          default: []
+          description: the only columns that are features, if any are listed
+          items:
+            anyOf:
+            - {minLength: 1, type: string}
+            - {type: number}
+          type: array
+          uniqueItems: true
+          x-allowed: a list of titles, positions from 1, or patterns such as AU*
         ignore:
           default: []
           description: columns that are no features
-          items: {minLength: 1, type: string}
+          items:
+            anyOf:
+            - {minLength: 1, type: string}
+            - {type: number}
           type: array
           uniqueItems: true
+          x-allowed: a list of titles, positions from 1, or patterns such as AU*
         keep:
           default: []
           description: columns that are features, although they look like an id or a leak
-          items: {minLength: 1, type: string}
+          items:
+            anyOf:
+            - {minLength: 1, type: string}
+            - {type: number}
           type: array
           uniqueItems: true
+          x-allowed: a list of titles, positions from 1, or patterns such as AU*
+        categories:
+          default: []
+          description: columns that hold categories, whatever they look like
+          items:
+            anyOf:
+            - {minLength: 1, type: string}
+            - {type: number}
+          type: array
+          uniqueItems: true
+          x-allowed: a list of titles, positions from 1, or patterns such as AU*
+        fill:
+          default: []
+          description: columns whose empty cells take the value of their subject's rows
+          items:
+            anyOf:
+            - {minLength: 1, type: string}
+            - {type: number}
+          type: array
+          uniqueItems: true
+          x-allowed: a list of titles, positions from 1, or patterns such as AU*
+        missing:
+          default: []
+          description: further cells that mean unknown, such as -999 or n.d.
+          items:
+            anyOf:
+            - {minLength: 1, type: string}
+            - {type: number}
+          type: array
+          uniqueItems: true
+          x-allowed: a list of texts or numbers
+        detection_limits:
+          anyOf:
+          - enum: [half, limit, zero, missing]
+            type: string
+          - {type: 'null'}
+          default: null
+          description: 'what <2 counts as: 1, 2, 0 or a gap. >9 counts as 9, or also as a gap'
         breakdown:
           default: []
           description: columns, such as sex or age group, whose values each get a score of their own
-          items: {minLength: 1, type: string}
+          items:
+            anyOf:
+            - {minLength: 1, type: string}
+            - {type: number}
           type: array
           uniqueItems: true
+          x-allowed: a list of titles, positions from 1, or patterns such as AU*
         no_subjects: {default: false, description: 'true if no subject gave several samples, or it is unknown which', type: boolean}
         note: {description: shown in the report, type: string}
         protocol:
@@ -3350,11 +3550,14 @@ $defs:
         views: {description: 'a table (path, object, mask), or a folder of `<object>__<view>.png`', minLength: 1, type: string}
         labels: {description: 'a table of object, split and a column per category', minLength: 1, type: string}
         columns:
-          additionalProperties: {type: string}
+          additionalProperties:
+            anyOf:
+            - {minLength: 1, type: string}
+            - {type: number}
           default: {}
-          description: the titles of columns that are called otherwise
+          description: the columns that are called otherwise
           type: object
-          x-allowed: '`name: title` for any of path, object, mask, split'
+          x-allowed: '`name: title` or `name: position` for any of path, object, mask, split'
         note: {description: shown in the report, type: string}
       required: [views, labels]
       type: object

@@ -1,20 +1,23 @@
 """Model files of classifiers. What the model itself holds is up to its classifier's `encode` and `decode`."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 
 from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.classifiers.base import BuiltInClassifier, Classifier, Stored
 from lvqflow.classifiers.calibration import Calibration, Threshold
+from lvqflow.classifiers.card import ModelCard
 from lvqflow.classifiers.trained import ReducedModel, TrainedClassifier
 from lvqflow.core.errors import InputError
 from lvqflow.core.model import Model
+from lvqflow.lvq.encoding import Encoding
+from lvqflow.lvq.familiarity import Correlations, Familiarity
 from lvqflow.lvq.metrics import LearnedMetric
 from lvqflow.lvq.projection import Projection
 from lvqflow.lvq.prototypes import PrototypeModel
 from lvqflow.storage import hdf5
-from lvqflow.storage.feature_table import decode_preprocessing, encode_preprocessing
+from lvqflow.storage.feature_table import decode_preprocessing, decode_schema, encode_preprocessing, encode_schema
 from lvqflow.storage.hdf5 import Content, Format
 
 CLASSIFIER_TYPE = "classifier"
@@ -45,6 +48,8 @@ def _encode(trained: TrainedClassifier) -> Content:
     if trained.calibration:
         inverse_temperature, limit = trained.calibration.inverse_temperature, trained.calibration.novelty_limit
         metadata["calibration"] = {"sharpness": inverse_temperature, "most_remoteness": limit}
+        metadata["calibration_offsets"] = trained.calibration.offsets
+        metadata["calibrated_in_python"] = trained.calibration.in_python
     if threshold := trained.threshold:
         metadata["threshold"] = {
             "positive": threshold.positive,
@@ -53,7 +58,42 @@ def _encode(trained: TrainedClassifier) -> Content:
         }
     if trained.mean_face is not None:
         arrays["mean_face"], metadata["has_mean_face"] = trained.mean_face, True  # so that a lost one shows as damage
+    if trained.card:
+        metadata["card"] = asdict(trained.card)
+    of_a_table = _encode_table_parts(trained)
+    return Content(arrays | dict(of_a_table.arrays), metadata | dict(of_a_table.metadata))
+
+
+def _encode_table_parts(trained: TrainedClassifier) -> Content:
+    arrays, metadata = dict[str, np.ndarray](), dict[str, object]()
+    if schema := encode_schema(trained.schema):
+        metadata["schema"] = schema
+    if trained.encoding:
+        metadata["seen_categories"] = [[column, seen.tolist()] for column, seen in trained.encoding.seen.items()]
+    if familiarity := trained.familiarity:
+        arrays |= {"seen_range": familiarity.seen, "fences": familiarity.fences}
+        metadata["familiarity"] = {}
+        if joint := familiarity.correlations:
+            arrays |= {"joint_columns": joint.columns, "joint_mean": joint.mean, "joint_scales": joint.scales}
+            arrays["joint_loadings"] = joint.loadings
+            metadata["familiarity"] = {"noise": joint.noise, "most_surprise": familiarity.most_surprise}
     return Content(arrays, metadata)
+
+
+def _with_table_parts(trained: TrainedClassifier, file: hdf5.Reader) -> TrainedClassifier:
+    metadata = file.metadata()
+    trained = replace(trained, schema=decode_schema(metadata))
+    if seen := metadata.get("seen_categories"):
+        by_column = {column: np.array(numbers, int) for column, numbers in seen}
+        trained = replace(trained, encoding=Encoding(len(metadata["feature_names"]), by_column))
+    if (stored := metadata.get("familiarity")) is None:
+        return trained
+    familiarity = Familiarity(file.array("seen_range"), file.array("fences"))
+    if stored:
+        columns, mean, scales = file.array("joint_columns"), file.array("joint_mean"), file.array("joint_scales")
+        joint = Correlations(columns, mean, scales, file.array("joint_loadings"), stored["noise"])
+        familiarity = replace(familiarity, correlations=joint, most_surprise=stored["most_surprise"])
+    return replace(trained, familiarity=familiarity)
 
 
 def _encode_model(kind: type[Classifier], model: Model) -> Stored:
@@ -79,7 +119,7 @@ def _decode_1(file: hdf5.Reader) -> TrainedClassifier:
 def _decode_2(file: hdf5.Reader) -> TrainedClassifier:
     """Where the nearest prototype decides, version 2 gave both its inverse temperatures for the relative margins."""
     trained = _decode_3(file)
-    model = trained.model.inner if isinstance(trained.model, ReducedModel) else trained.model
+    model = trained.unprojected()[0]
     if not isinstance(model, PrototypeModel) or not model.decision.needs_inverse_temperature:
         return trained
     model.inverse_temperature = None
@@ -104,9 +144,13 @@ def _usual_sum_of_distances(model: PrototypeModel) -> float:
 
 
 def _decode_3(file: hdf5.Reader) -> TrainedClassifier:
-    trained, metadata = _decode(file), file.metadata()
+    trained, metadata = _with_table_parts(_decode(file), file), file.metadata()
     if stored := metadata.get("calibration"):
-        trained = replace(trained, calibration=Calibration(stored["sharpness"], stored["most_remoteness"]))
+        offsets, in_python = tuple(metadata.get("calibration_offsets", ())), metadata.get("calibrated_in_python", False)
+        calibration = Calibration(stored["sharpness"], stored["most_remoteness"], offsets, in_python)
+        trained = replace(trained, calibration=calibration)
+    if stored := metadata.get("card"):
+        trained = replace(trained, card=ModelCard(**stored))
     if stored := metadata.get("threshold"):
         trained = replace(trained, threshold=Threshold(stored["positive"], stored["value"], stored["specificity"]))
     if metadata.get("has_mean_face"):

@@ -9,11 +9,15 @@ import numpy as np
 
 from lvqflow.classifiers.base import BuiltInClassifier, Classifier
 from lvqflow.classifiers.calibration import Calibration, HeldOut, Threshold, held_out
+from lvqflow.classifiers.card import ModelCard
 from lvqflow.core.blocks import Blocks, Table, by_blocks
 from lvqflow.core.errors import InputError
 from lvqflow.core.measures import Marked
 from lvqflow.core.model import Model, StorableModel, to_nearest
 from lvqflow.core.preprocessing import Preprocessing
+from lvqflow.core.samples import TableSchema, label_values
+from lvqflow.lvq.encoding import Encoding
+from lvqflow.lvq.familiarity import Familiarity
 from lvqflow.lvq.gram import centred_on
 from lvqflow.lvq.projection import Projection, fit_projection
 
@@ -38,6 +42,10 @@ class TrainedClassifier:
     calibration: Calibration | None = None
     mean_face: np.ndarray | None = None  # of a set of crops; it shows how to crop a photograph like them
     threshold: Threshold | None = None
+    encoding: Encoding | None = None  # of a table's categories; the model takes the encoded features
+    schema: TableSchema = field(default_factory=TableSchema)
+    familiarity: Familiarity | None = None  # of a table's rows
+    card: ModelCard | None = None
 
     @classmethod
     def of(cls, classifier: Classifier, labels: np.ndarray, model: Model, seed: int) -> Self:
@@ -46,7 +54,49 @@ class TrainedClassifier:
     def predict(self, X: Table) -> np.ndarray:
         if self.threshold:
             return self.answer(X).predicted
-        return self.classes[by_blocks(lambda block: self._winners(self.model.scores(block), len(block)), X)]
+        return self.classes[by_blocks(lambda block: self._winners(self.scores(block), len(block)), X)]
+
+    @property
+    def width(self) -> int:
+        """The number of features that it takes."""
+        assert isinstance(self.model, StorableModel)
+        return self.encoding.width if self.encoding else len(self.model.mean)
+
+    def encoded(self, X: np.ndarray) -> np.ndarray:
+        return self.encoding.apply(X) if self.encoding else X
+
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        return self.model.scores(self.encoded(X))
+
+    def unprojected(self) -> tuple[Model, Projection | None]:
+        """Its model within any projection, and that projection."""
+        model = self.model
+        return (model.inner, model.projection) if isinstance(model, ReducedModel) else (model, None)
+
+    def first_and_second(self, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """From log probabilities: the classes of the answers, and of their runners-up."""
+        winners = self.threshold.winners(np.exp(scores)) if self.threshold else scores.argmax(axis=1)
+        is_winner = np.arange(scores.shape[1]) == winners[:, None]
+        return winners, np.where(is_winner, -np.inf, np.nan_to_num(scores)).argmax(axis=1)
+
+    def with_label_values(self) -> "TrainedClassifier":
+        """A study's labels as numbers or booleans, if all of them are. Then 10 no longer comes before 2."""
+        if "random_state" in self.settings:  # only `save` records that, and its labels have their type already
+            return self
+        values, settings = label_values(self.classes), dict(self.settings)
+        classes, numbers = np.unique(values, return_inverse=True)
+        assert isinstance(self.model, StorableModel)
+        if isinstance(weights := settings.get("class_weight"), dict):
+            value_of = dict(zip(self.classes.tolist(), values.tolist(), strict=True))
+            settings["class_weight"] = {value_of.get(label, label): weight for label, weight in weights.items()}
+        return replace(
+            self,
+            classes=classes,
+            model=self.model.renumbered(numbers),
+            settings=settings,
+            threshold=self.threshold and replace(self.threshold, positive=int(numbers[self.threshold.positive])),
+            calibration=self.calibration and self.calibration.renumbered(numbers),
+        )
 
     def answer(self, X: Table, classes: np.ndarray | None = None) -> Answers:
         """`classes` are those to score, sorted. They may include some that it never saw, whose score is NaN."""
@@ -55,7 +105,7 @@ class TrainedClassifier:
         return Answers(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _answer(self, X: np.ndarray, classes: np.ndarray) -> Answers:
-        scores, confidences = self.model.scores_and_confidences(X)
+        scores, confidences = self.model.scores_and_confidences(self.encoded(X))
         winners = self._winners(scores, len(X))
         if self.threshold:
             winners = self.threshold.winners(confidences)
@@ -68,7 +118,7 @@ class TrainedClassifier:
         return Marked.of(classes, labels, answers.predicted, answers.scores)
 
     def held_out(self, X: Table, labels: np.ndarray) -> HeldOut:
-        return held_out(self.model, X, self.classes, labels)
+        return held_out(self.model, Blocks.of(X).mapped(self.encoded) if self.encoding else X, self.classes, labels)
 
     def _winners(self, scores: np.ndarray, samples: int) -> np.ndarray:
         expected = (samples, len(self.classes))
@@ -173,25 +223,37 @@ class Vectors(TrainingData):
     X: Table
     # By their seed too. They come from the job that made them, or from a fit, for tuning and sweeps to share.
     reductions: dict[tuple[Reducing, int], Reduction] = field(default_factory=dict)
+    categorical: tuple[int, ...] = ()  # the columns that hold categories' numbers
 
     def divided(self, train: np.ndarray, test: np.ndarray) -> tuple[Self, Table]:
         X = Blocks.of(self.X)
-        return type(self)(X.take(train)), X.take(test)
+        return type(self)(X.take(train), {}, self.categorical), X.take(test)
 
     def with_rows_left_out(self, kept: np.ndarray) -> Self:
         """As the training side of `divided`, but with the projections of all rows."""
         reductions = {key: Reduction(projection, own.take(kept)) for key, (projection, own) in self.reductions.items()}
-        return type(self)(Blocks.of(self.X).take(kept), reductions)
+        return type(self)(Blocks.of(self.X).take(kept), {} if self.categorical else reductions, self.categorical)
+
+    @cached_property
+    def encoding(self) -> Encoding | None:
+        """Of the categories that these rows have."""
+        return Encoding.of(self.X, self.categorical) if self.categorical else None
+
+    @cached_property
+    def encoded(self) -> Table:
+        return Blocks.of(self.X).mapped(self.encoding.apply) if self.encoding else self.X
 
     def fit(self, classifier: Classifier, labels: np.ndarray, seed: int) -> TrainedClassifier:
+        return replace(self._fit_encoded(classifier, labels, seed), encoding=self.encoding)
+
+    def _fit_encoded(self, classifier: Classifier, labels: np.ndarray, seed: int) -> TrainedClassifier:
         reducing = Reducing.of(classifier)
         if not reducing:
-            return fit_classifier(classifier, self.X, labels, seed)
+            return fit_classifier(classifier, self.encoded, labels, seed)
         if (reducing, seed) not in self.reductions:
-            projection = fit_projection(self.X, *reducing, seed)
-            self.reductions[reducing, seed] = Reduction(
-                projection, Blocks.of(self.X).mapped(projection.of_block).held()
-            )
+            projection = fit_projection(self.encoded, *reducing, seed)
+            components = Blocks.of(self.encoded).mapped(projection.of_block).held()
+            self.reductions[reducing, seed] = Reduction(projection, components)
         projection, components = self.reductions[reducing, seed]
         inner = classifier.on_components().fit_labelled(components, labels, seed)
         return TrainedClassifier.of(classifier, labels, ReducedModel(projection, inner), seed)

@@ -1,14 +1,16 @@
 """The `lvqflow` command. Each subcommand imports its work when it runs, so that help comes at once."""
 
 import gc
+import os
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import click
 
 from lvqflow.core.errors import InputError
 
-EXIT_UNUSABLE_IMAGES = 3
+EXIT_UNUSABLE_INPUTS = 3
 _EXAMPLES = (
     "starter",
     "ckplus",
@@ -56,9 +58,9 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="lvqflow")
 def main() -> None:
-    """Prototype-based image learning: run the studies, and use their models.
+    """Prototype-based learning on images and tables: run the studies, and use their models.
 
-    Exit codes: 0 success, 1 bad input or a failed run, 2 wrong usage, 3 some images could not be used.
+    Exit codes: 0 success, 1 bad input or a failed run, 2 wrong usage, 3 some images or rows could not be used.
     """
     gc.set_threshold(100_000)  # collecting among the objects that imports make would only slow the start
 
@@ -132,11 +134,31 @@ def check(config: str | None, configfile: str | None, resources: int | None) -> 
     check_config(config or configfile, click.echo, resources)
 
 
-@main.command()
+class _Predict(click.Command):
+    def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
+        """A file after --explain is the model or the table, and no folder for pictures."""
+        is_bare = [now == "--explain" and os.path.isfile(then) for now, then in pairwise([*arguments, ""])]  # noqa: PTH113
+        return super().parse_args(
+            context, ["--explain=" if bare else each for each, bare in zip(arguments, is_bare, strict=True)]
+        )
+
+
+@main.command(cls=_Predict)
 @click.argument("model")
-@click.argument("images", metavar="INPUT...", nargs=-1, required=True)
-@click.option("--json", "as_json", is_flag=True, help="Print JSON, with every class's score.")
-@click.option("--features", is_flag=True, help="Print JSON, with each image's feature vector too.")
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
+@click.option(
+    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write a .tsv, .csv or .json file."
+)
+@click.option(
+    "--format", "format_", type=click.Choice(("tsv", "csv", "json")), help="By default tsv, or as the file's name says."
+)
+@click.option("--json", "as_json", is_flag=True, help="Short for --format json, which has every class's score.")
+@click.option(
+    "--carry", multiple=True, metavar="COLUMN", help="Tables: repeat this column, beside the ids. May be repeated."
+)
+@click.option("--sheet", metavar="NAME", help="Tables: the sheet of a workbook.")
+@click.option("--transposed", is_flag=True, help="Tables: each sample is a column.")
+@click.option("--features", is_flag=True, help="Images: print JSON, with each one's feature vector too.")
 @click.option(
     "--eyes", nargs=4, type=float, metavar="LX LY RX RY", help="Faces: the eyes' pixels, in place of detection."
 )
@@ -155,14 +177,21 @@ def check(config: str | None, configfile: str | None, resources: int | None) -> 
 )
 @click.option(
     "--explain",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Draw the deciding regions and colours into this folder.",
+    is_flag=False,
+    flag_value="",
+    metavar="[DIR]",
+    help="Tables: add the nearest prototypes, and each feature's share. Images: draw what decided into this folder.",
 )
 @_plugin_option
 def predict(
     model: str,
-    images: tuple[str, ...],
+    inputs: tuple[str, ...],
+    output: Path | None,
+    format_: str | None,
     as_json: bool,
+    carry: tuple[str, ...],
+    sheet: str | None,
+    transposed: bool,
     features: bool,
     eyes: tuple[float, ...] | None,
     all_faces: bool,
@@ -171,24 +200,51 @@ def predict(
     cores: int | None,
     masks: tuple[str, ...],
     abstain_below: float | None,
-    explain: Path | None,
+    explain: str | None,
 ) -> None:
-    """Classify images with a model that the workflow made, or that you have taught.
+    """Classify images, or a table's rows, with a model that the workflow made or that you have taught.
 
-    An INPUT is an image, a folder, a manifest or a video. A manifest with labels is also scored.
+    For a model of images, an INPUT is an image, a folder, a manifest or a video. For a model of a table, it is one
+    table, whose columns are found by their titles. Whatever has labels is also scored.
 
     \b
     Examples:
+      lvqflow predict results/classification/clinic/models/table/auto_lvq.h5 new.xlsx --explain -o answers.csv
       lvqflow predict results/expression/mine/models/lbp/rslvq.h5 *.jpg --abstain-below 0.8
       lvqflow predict results/expression/mine/models/lbp/rslvq.h5 party/ clip.mp4 --all-faces
       lvqflow predict results/lifelong/mine/models/clvq.h5 view.png --json
     """
-    from lvqflow.cli.predict import predict_images
+    from lvqflow.cli.output import Output
+    from lvqflow.cli.predict import Request, answer
     from lvqflow.inference.inputs import Options
+    from lvqflow.inference.tables.columns import TableOptions
 
-    options = Options(eyes, abstain_below, explain, all_faces, detect, every, cores)
-    if not predict_images(model, images, masks, options, as_json or features, features):
-        sys.exit(EXIT_UNUSABLE_IMAGES)
+    if (as_json or features) and format_ not in (None, "json"):
+        raise click.UsageError(f"--json and --features give JSON. Leave them out, or --format {format_}.")
+    written = Output.checked(output, "json" if as_json or features else format_, [model, *inputs])
+    options = Options(eyes, abstain_below, Path(explain) if explain else None, all_faces, detect, every, cores)
+    request = Request(
+        model, inputs, masks, options, TableOptions(carry, sheet, transposed), explain is not None, features
+    )
+    if not answer(request, written):
+        sys.exit(EXIT_UNUSABLE_INPUTS)
+
+
+@main.command()
+@click.argument("model")
+@click.argument("file", metavar="FILE.onnx", type=click.Path(dir_okay=False, path_type=Path))
+def export(model: str, file: Path) -> None:
+    """Write an LVQ classifier as ONNX, to run it where there is no lvqflow.
+
+    Its input X is float32, with a row for each sample and NaN for a gap. Its outputs are label and probabilities.
+
+    \b
+    Example:
+      lvqflow export results/classification/clinic/models/table/auto_lvq.h5 clinic.onnx
+    """
+    from lvqflow.cli.export import export_model
+
+    click.echo(export_model(model, file))
 
 
 @main.command()
@@ -244,7 +300,7 @@ def teach(
 @click.argument("model")
 @_plugin_option
 def show(model: str) -> None:
-    """List a model's categories, what each still lacks, and its lessons.
+    """Print a classifier's card, or an object model's categories, what each still lacks, and its lessons.
 
     \b
     Example:

@@ -22,6 +22,7 @@ from lvqflow.data.checks import header_problems
 from lvqflow.data.layouts.base import FileLayout, ImageLayout, Preview, ViewFileLayout
 from lvqflow.data.layouts.table import NumberTable
 from lvqflow.data.leaks import without_leaks
+from lvqflow.data.roles import overview
 from lvqflow.lifelong.base import Learner
 from lvqflow.vision.landmark_model import detector_version
 from lvqflow.vision.objects.pretrained import ColourAndNetwork
@@ -224,7 +225,7 @@ def _check_numbers(
     """With its features, if they can be read. Those of a table that is too large are not."""
     listing, X = layout.read(), None
     preview, notes, problems = layout.preview_of(listing), listing.notes + listing.unused, listing.problems
-    problems = problems or _too_large(study, name, preview, machine)
+    problems, features = problems or _too_large(study, name, preview, machine), len(preview.columns)
     if not problems:
         try:
             table, on_leaks = without_leaks(layout, listing)
@@ -232,19 +233,16 @@ def _check_numbers(
             problems = str(error).splitlines()
         else:
             preview = replace(preview, rows=table.rows)
-            X, intake = table.X, intake_of_numbers(table, notes + on_leaks)
-            notes = (
-                listed("Features", table.feature_names or [])
-                + intake.notes
-                + scale_notes(intake, study.classifiers_for(study.datasets[name]))
-            )
+            X = Vectors(table.X, categorical=table.schema.category_columns(table.feature_names)).encoded
+            intake, features = intake_of_numbers(table, notes + on_leaks), table.X.shape[1]
+            notes = intake.notes + scale_notes(intake, study.classifiers_for(study.datasets[name]))
     first, *by_class = _counts(preview.rows, "rows")
-    features = len(preview.columns) if X is None else X.shape[1]
-    return Findings([f"{first}, {features} features", *by_class, *notes], problems, preview), X
+    columns = ["Columns:", *(f"  {line}" for line in overview(listing.columns))]
+    return Findings([f"{first}, {features} features", *by_class, *columns, *notes], problems, preview), X
 
 
 def _counts(rows: Rows, unit: str) -> list[str]:
-    samples = Counter(rows.label.tolist())
+    samples = Counter(filter(None, rows.label.tolist()))  # an empty label is a problem, and no class
     if rows.has_subjects:
         subjects = Counter(label for label, _ in set(zip(rows.label.tolist(), rows.subject.tolist(), strict=True)))
         lines = [f"{len(rows)} {unit}, {len(set(rows.subject))} subjects, {len(samples)} classes"]

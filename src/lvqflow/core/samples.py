@@ -1,6 +1,7 @@
 """Labelled samples on their way through a study: as a layout lists them, with their features, and split."""
 
 import re
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -61,6 +62,10 @@ class Rows:
             family=None if self.family is None else self.family[rows],
         )
 
+    def are_given_for_testing(self) -> np.ndarray:
+        """Per row, whether the data set's own split tests it."""
+        return np.zeros(len(self), bool) if self.split is None else self.split == tested_side(self.split)
+
     def copied_from(self, others: "Rows") -> np.ndarray:
         """Per row, whether it is a copy or a near copy of one of the others, which are of the same data set."""
         if self.family is None or others.family is None:
@@ -74,6 +79,11 @@ class Rows:
         rows = np.arange(len(self))
         first = joined(len(self), np.tile(rows, 2), np.concatenate([copy_of, first_alike(self.subject)]))
         return replace(self, subject=self.subject[first])
+
+
+def tested_side(splits: Container[str]) -> str:
+    """Of a given split. Nothing is tuned on validation rows, so they can stand in where there are no test rows."""
+    return VALIDATION if TEST not in splits and VALIDATION in splits else TEST
 
 
 def first_alike(values: np.ndarray) -> np.ndarray:
@@ -133,11 +143,35 @@ class Intake:
 
 
 @dataclass(frozen=True)
+class TableSchema:
+    """How the cells of a user's table became numbers. Its models keep this, to read new tables in the same way.
+
+    The fields' names are part of the formats of feature files and models.
+    """
+
+    categories: dict[str, list[str]] = field(default_factory=dict)  # by feature; X holds a category's place in its list
+    yes_no: list[str] = field(default_factory=list)  # the features whose words count as 1 and 0
+    checkboxes: list[str] = field(default_factory=list)  # those of them in which an empty cell is a no
+    exact_titles: list[str] = field(default_factory=list)  # those that only letter case told from another column
+    filled: list[str] = field(default_factory=list)  # the columns whose gaps take their subject's value
+    renamed: dict[str, str] = field(default_factory=dict)  # labels
+    missing: list[str] = field(default_factory=list)  # further ways to write a gap
+    detection_limits: str | None = None
+    roles: dict[str, str] = field(default_factory=dict)  # the titles of the id, the subject and the label
+    identifiers: list[str] = field(default_factory=list)  # of further columns that name a row
+    width: int = 0  # the number of all its columns
+
+    def category_columns(self, names: Sequence[str] | None) -> tuple[int, ...]:
+        return tuple(column for column, name in enumerate(names or ()) if name in self.categories)
+
+
+@dataclass(frozen=True)
 class FeatureTable:
     X: Table  # (rows, features)
     rows: Rows
     preprocessing: Preprocessing | None  # None for a user's own numbers
     feature_names: list[str] | None = None
+    schema: TableSchema = field(default_factory=TableSchema)
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,12 @@ from lvqflow.core.errors import InputError, listed, suggest
 from lvqflow.core.samples import Rows
 from lvqflow.data.columns import eyes_problem
 from lvqflow.data.files import is_file
+from lvqflow.data.formats.workbooks import CALCULATE, UNCALCULATED
 from lvqflow.data.listing import Entry, Listing
-from lvqflow.data.records import CALCULATE, UNCALCULATED
 from lvqflow.storage.digests import content_digests
 
 MAX_GROUPS = 100
+_MOST_NAMED = 5
 _FAILED_FORMULAS = {"#N/A", "#NV", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!"}
 _UNKNOWN = {"NA", "N/A", "n/a", "NaN", "nan", "<NA>", "NULL", "null", "?"}
 NO_SUBJECTS = (
@@ -37,7 +38,8 @@ def apply_renaming(listing: Listing, rename: Mapping[str, str | None], source: s
             advice = suggest(old, sorted(counts))
             listing.problems.append(f"{source}: `rename` names the label {old!r}, which no row has. {advice}")
         elif new is None:
-            listing.notes.append(f"The label {old!r} is left out by `rename`, with its {counts[old]} row(s).")
+            which = f"The label {old!r}" if old else "The empty label"
+            listing.notes.append(f"{which} is left out by `rename`, with its {counts[old]} row(s).")
     kept = []
     for entry in listing.entries:
         label = new_names.get(_as_in_a_cell(entry.label), entry.label)
@@ -47,6 +49,20 @@ def apply_renaming(listing: Listing, rename: Mapping[str, str | None], source: s
     if not kept:
         raise InputError(f"{source}: `rename` leaves out every row. Keep at least two labels.")
     listing.entries = kept
+
+
+def labels_left_out(rename: Mapping[str, str | None]) -> set[str]:
+    return {_as_in_a_cell(old) for old, new in rename.items() if new is None}
+
+
+def empty_labels(listing: Listing) -> list[str]:
+    """The first few, and a count."""
+    empty = [entry.place for entry in listing.entries if not entry.label]
+    remedy = 'Fill it in. To leave out all that have none, set `rename: {"": null}` for the data set.'
+    problems = [f"{place}: label is empty. {remedy}" for place in empty[:_MOST_NAMED]]
+    if len(empty) > _MOST_NAMED:
+        problems.append(f"In all, {len(empty):,} of {len(listing.entries):,} have no label.")
+    return problems
 
 
 def _as_in_a_cell(text: str) -> str:
@@ -90,6 +106,8 @@ def _doubtful_names(listing: Listing, meant: set[str]) -> Iterator[str]:
     for name, place in [*labels.items(), *subjects.items()]:
         if name == UNCALCULATED:
             yield f"{place}: it has a formula without a value. {CALCULATE}"
+        elif name.startswith('"') and name.count('"') == 1:
+            yield f"{place}: {name!r} cannot be read, as its quotation mark is not closed. Remove that."
     for subject in sorted(_FAILED_FORMULAS & subjects.keys()):
         yield f"{subjects[subject]}: the subject {subject!r} is a formula that failed. Fill it in, or remove the row."
     for label in sorted((_FAILED_FORMULAS | _UNKNOWN) & labels.keys()):
@@ -182,12 +200,12 @@ def spelling_variants(what: str, values: Iterable[tuple[str, str]]) -> list[str]
     spellings: dict[str, dict[str, str]] = defaultdict(dict)
     for value, place in values:
         plain = "".join(filter(str.isprintable, unicodedata.normalize("NFKC", value).casefold())).replace(" ", "")
-        spellings[plain].setdefault(value, place)
+        spellings[plain.removesuffix(".")].setdefault(value, place)
     problems = []
     for variants in spellings.values():
         if len(variants) > 1:
             problems.append(
-                f"{with_places(variants)} differ only in case, spaces or unseen characters. "
+                f"{with_places(variants)} differ only in case, spaces, a full stop or unseen characters. "
                 f"Spell the {what} one way, or set them further apart."
             )
     return problems

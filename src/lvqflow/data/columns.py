@@ -7,18 +7,28 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from lvqflow.core.bounds import Distinct, Text, in_words
-from lvqflow.core.errors import InputError, Problem, invalid, refuse, suggest
+from lvqflow.core.errors import InputError, Problem, invalid, suggest
 from lvqflow.data.listing import Entry, split_named
 from lvqflow.data.numbers import MISSING, plain_numbers
-from lvqflow.data.table import Row, column_key
+from lvqflow.data.table import Row
+from lvqflow.data.titles import Titles
 
-_MOST_SUGGESTED = 20
 
+def _as_text(given: object) -> object:
+    """YAML reads a position, or a title such as 850, as a number."""
+    return str(given) if type(given) in (int, float) else given
+
+
+Name = Annotated[Text, BeforeValidator(_as_text, json_schema_input_type=Text | float)]
+Names = Annotated[Distinct[Name], in_words("a list of titles, positions from 1, or patterns such as AU*")]
+Sheet = Annotated[
+    Name | None, in_words("null, a name, or a position from 1"), Field(description="the sheet of a workbook")
+]
 Breakdown = Annotated[
-    Distinct[Text], Field(description="columns, such as sex or age group, whose values each get a score of their own")
+    Names, Field(description="columns, such as sex or age group, whose values each get a score of their own")
 ]
 
 EYE_COLUMNS = ("left_eye_x", "left_eye_y", "right_eye_x", "right_eye_y")
@@ -35,27 +45,24 @@ def column_titles(*columns: str) -> tuple[object, ...]:
             if column not in columns:
                 advice = suggest(column, columns)
                 raise invalid(Problem(f"{column!r} is no column that lvqflow reads. Its name comes first. {advice}"))
-        if len(set(map(column_key, titles.values()))) < len(titles):
+        if len(set(titles.values())) < len(titles):
             raise invalid(Problem("it gives two columns one title. Give each its own."))
         return titles
 
     return (
         AfterValidator(checked),
-        in_words(f"`name: title` for any of {', '.join(columns)}"),
-        Field(description="the titles of columns that are called otherwise"),
+        in_words(f"`name: title` or `name: position` for any of {', '.join(columns)}"),
+        Field(description="the columns that are called otherwise"),
     )
 
 
-def named_columns(names: Sequence[str], titles: Mapping[str, str], setting: str, file: str) -> list[str]:
-    """The keys of the columns that a setting names."""
-    by_title = {column_key(title): key for key, title in titles.items()}
-    keys, problems = [by_title.get(column_key(name), column_key(name)) for name in names], []
-    for name, key in zip(names, keys, strict=True):
-        if key not in titles:
-            advice = suggest(key, titles) if len(titles) <= _MOST_SUGGESTED else "Check the header."
-            problems.append(f"{file} has no column {name!r}, which `{setting}` names. {advice}")
-    refuse(problems)
-    return keys
+def breakdown_keys(names: Sequence[str], titles: Mapping[str, str], file: str) -> list[str]:
+    """`titles` has all columns, by their keys. A column that has a role also goes by that."""
+    keys = list(titles)
+    positions = Titles(list(titles.values())).in_setting(
+        [titles.get(name) or name for name in names], "breakdown", file
+    )
+    return [keys[position] for position in positions]
 
 
 def entry_of(row: Row, path: str, file: str, breakdown: Sequence[str]) -> Entry:

@@ -1,15 +1,17 @@
 """Listing the files of a data set, and reading text files line by line."""
 
 import logging
+import math
 import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from lvqflow.core.errors import InputError
 from lvqflow.data.listing import Entry
 
-MAX_BYTES, MAX_ROWS = 100_000_000, 500_000
+MAX_ROWS = 500_000
 MOST_TITLE_LINES = 50
 SAVE_AS_UTF_8 = 'Save the table as "CSV UTF-8".'
 _UTF_8 = "utf-8"
@@ -23,9 +25,23 @@ _LITTER = (
     r".*[:\uf03a](Zone\.Identifier|encryptable|com\.(apple|dropbox)\..*|AFP_\w+|\$DATA)",  # NTFS's further streams
 )
 _SYSTEM_FILES = re.compile("|".join(_LITTER), re.DOTALL | re.I)
+VIDEO_SUFFIXES = (
+    *(".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi"),
+    *(".mpg", ".mpeg", ".ts", ".mts", ".m2ts", ".wmv", ".ogv", ".flv"),
+)
 NOT_AN_IMAGE = re.compile(
     r"(readme.*|licen[cs]e.*|.*\.(txt|md|csv|tsv|json|xml|ya?ml|zip|pdf|html?|docx?|xlsx?|xmp|aae))", re.I
 )
+
+
+class Limits(NamedTuple):
+    """Of a table's file."""
+
+    bytes: float
+    rows: float = MAX_ROWS
+
+
+OF_A_LIST, OF_FEATURES, UNLIMITED = Limits(100_000_000), Limits(1_000_000_000), Limits(math.inf, math.inf)
 
 
 def is_file(path: Path | str) -> bool:
@@ -37,32 +53,24 @@ def require_file(file: Path) -> None:
         raise InputError(f"{file} is not a file. Paths in the config are relative to the working directory.")
 
 
-def require_within(file: Path, most_bytes: int) -> None:
+def require_within(file: Path, limits: Limits) -> None:
     require_file(file)
-    if file.stat().st_size > most_bytes:
-        raise InputError(f"{file} is larger than the limit of {most_bytes // 10**6} MB. Split the data set.")
+    if file.stat().st_size > limits.bytes:
+        raise InputError(f"{file} is larger than the limit of {limits.bytes // 10**6} MB. Split the data set.")
 
 
-def require_few_rows(file: Path, count: int) -> None:
-    if count > MAX_ROWS + MOST_TITLE_LINES:
-        raise InputError(f"{file} has more rows than the limit of {MAX_ROWS:,}. Split the data set.")
-
-
-def text_lines(file: Path, most_bytes: int, notes: list[str]) -> Iterator[str]:
-    """An encoding that the file does not declare is a guess, so `notes` is told of it."""
-    require_within(file, most_bytes)
+def text_lines(file: Path, notes: list[str]) -> Iterator[str]:
+    """An encoding that the file does not declare is a guess, so `notes` is told of it, once."""
     count = 0
     try:
         encoding = _encoding(file)
         is_guess = not encoding.startswith("utf")
         with file.open(encoding=encoding) as text:
-            for count, line in enumerate(text, 1):
-                require_few_rows(file, count)
+            for count, line in enumerate(text, 1):  # noqa: B007 - the error names it
                 if is_guess and not line.isascii():
                     example, is_guess = line.strip()[:80], False
-                    notes.append(
-                        f'{file} is read as {encoding}, as in {example!r}. If that is wrong, save it as "CSV UTF-8".'
-                    )
+                    note = f'{file} is read as {encoding}, as in {example!r}. If that is wrong, save it as "CSV UTF-8".'
+                    notes += [note] * (note not in notes)
                 yield line.removeprefix("\N{BYTE ORDER MARK}")
     except UnicodeDecodeError as error:
         row = count + error.object.count(b"\n", 0, error.start) + 1

@@ -11,7 +11,7 @@ import xxhash
 from lvqflow.core.errors import InputError, suggest
 from lvqflow.core.fingerprint import digest
 from lvqflow.core.objects import COLOUR, SHAPE, ViewRows, Views
-from lvqflow.core.samples import TEST, TRAIN, VALIDATION, Rows, Samples
+from lvqflow.core.samples import TEST, TRAIN, VALIDATION, Rows, Samples, tested_side
 
 _ALWAYS_ALLOWED_LENGTH, _MOST_CHARACTERS = 300, 10_000_000
 _SPELLINGS = {
@@ -147,10 +147,11 @@ def split_problems(listing: Listing) -> list[str]:
             problems.append(f"{entry.place}: the split is {entry.split!r}. {suggest(entry.split, _SPELLINGS)}")
         elif listing.has_subjects:
             first_entries[entry.subject].setdefault(entry.split, entry)
+    tested = tested_side({entry.split for entry in listing.entries})
     for subject, by_split in first_entries.items():
-        if TRAIN in by_split and TEST in by_split:
+        if TRAIN in by_split and tested in by_split:
             problems.append(
                 f"The subject {subject!r} is on both sides of the split: in train ({by_split[TRAIN].place}) and in "
-                f"test ({by_split[TEST].place}). That inflates the scores. Keep each subject on one side."
+                f"{tested} ({by_split[tested].place}). That inflates the scores. Keep each subject on one side."
             )
     return problems

@@ -277,10 +277,9 @@ def _add_scores(
 
 
 def _choices(results: Sequence[SplitResult]) -> str:
-    choices = []
-    for setting in results[0].tuned:
-        choices.append(f"{setting}: " + " ".join(result.tuned[setting] for result in results))
-    return "; ".join(choices)
+    """Where the classes are only just unbalanced, some splits choose class weights and others do not."""
+    settings = dict.fromkeys(setting for result in results for setting in result.tuned)
+    return "; ".join(f"{name}: {' '.join(each.tuned.get(name, 'None') for each in results)}" for name in settings)
 
 
 def _choices_of(result: SplitResult) -> Iterator[SplitChoice]:

@@ -14,7 +14,7 @@ from lvqflow.core.component import Component, Cost
 from lvqflow.core.errors import InputError, refuse
 from lvqflow.core.fingerprint import bytes_digest
 from lvqflow.core.registry import Registry
-from lvqflow.core.samples import TEST, TRAIN, Rows, Split, subject_folds
+from lvqflow.core.samples import TRAIN, Rows, Split, subject_folds, tested_side
 
 MAX_CLASSES = 100
 MAX_SPLITS = 1000
@@ -189,7 +189,7 @@ class Holdout(Protocol):
     follows_given_split = True
 
     def splits(self, rows: Rows, seed: int) -> Iterator[Split]:
-        yield Split(train=self.final_rows(rows), test=np.flatnonzero(rows.split == TEST))
+        yield Split(train=self.final_rows(rows), test=np.flatnonzero(rows.are_given_for_testing()))
 
     def count(self, rows: Rows, seed: int) -> int:
         return 1
@@ -206,7 +206,7 @@ class Holdout(Protocol):
         if rows.split is None:
             yield f"has no split, which the protocol holdout needs. {remedy}"
             return
-        for side in (TRAIN, TEST):
+        for side in (TRAIN, tested_side(rows.split)):
             if side not in rows.split:
                 yield f"has no rows whose split is {side}. {remedy}"
         if len(np.unique(rows.label[self.final_rows(rows)])) == 1:

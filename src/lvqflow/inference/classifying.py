@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from lvqflow.classifiers.calibration import require_probability
 from lvqflow.classifiers.trained import TrainedClassifier
 from lvqflow.core.errors import InputError
 from lvqflow.core.model import StorableModel
@@ -36,8 +37,7 @@ class ImageClassifier:
     def answers(self, inputs: Gathered, options: Options) -> AnswerRows:
         if any(given.mask is not None for given in inputs.files):
             raise InputError(f"{self._name} is no object model, so it takes no masks. Leave them out.")
-        if options.abstain_below is not None and not 0 <= options.abstain_below <= 1:
-            raise InputError(f"--abstain-below is {options.abstain_below:g}. Give a probability, such as 0.8.")
+        require_probability(options.abstain_below)
         self._cropper.prepare(inputs.files, options)
         images = inputs.images(options.every)
         answered = in_order(partial(self._batch, options), images, batch_size(self._extractor), options.cores)
@@ -71,9 +71,7 @@ class ImageClassifier:
             )
         X = features[None].astype(np.float32)
         [logs], [scores] = model.scores_and_confidences(X)
-        winner, rival, *_ = np.argsort(-logs, kind="stable")
-        if self._trained.threshold and (chosen := self._trained.threshold.winners(scores[None])[0]) != winner:
-            winner, rival = chosen, winner
+        [winner], [rival] = self._trained.first_and_second(logs[None])
         probability = calibration.probability(model, X, np.array([winner])).item() if calibration else scores[winner]
         abstained = options.abstain_below is not None and bool(probability < options.abstain_below)
         row: Row = {"predicted": None if abstained else classes[winner].item()}

@@ -1,9 +1,12 @@
 """Opening a model file of either type, and telling in words what it holds."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import TypeGuard
 
+import numpy as np
+
+from lvqflow.classifiers.card import ModelCard
 from lvqflow.classifiers.files import CLASSIFIER, CLASSIFIER_TYPE
-from lvqflow.classifiers.learned_metric import MatrixLVQ
 from lvqflow.classifiers.trained import TrainedClassifier
 from lvqflow.core.preprocessing import Whites
 from lvqflow.lifelong.categoriser import Categoriser, Lesson, object_counts
@@ -17,13 +20,18 @@ _FORMATS: dict[str, Format[TrainedClassifier] | Format[Categoriser]] = {
     CLASSIFIER_TYPE: CLASSIFIER,
     CATEGORISER_TYPE: CATEGORISER,
 }
-_SHOWN_SETTINGS = ("prototypes_per_class", "penalty")  # those that AutoLVQ chooses
+_SHOWN_SETTINGS = ("prototypes_per_class", "penalty", "softness", "C", "class_weight")
+_MOST_COLUMNS = 200
 
 
 def load_model(path: StrPath) -> TrainedClassifier | Categoriser:
     with hdf5.opened(path, "model", newest=max(each.version for each in _FORMATS.values())) as file:
         its_format = _FORMATS[file.metadata()["type"]]
     return its_format.read(path)
+
+
+def reads_tables(model: TrainedClassifier | Categoriser) -> TypeGuard[TrainedClassifier]:
+    return isinstance(model, TrainedClassifier) and model.preprocessing is None
 
 
 def described(model: TrainedClassifier | Categoriser) -> str:
@@ -37,20 +45,79 @@ def lesson_in_words(lesson: Lesson) -> str:
 
 
 def _of_classifier(model: TrainedClassifier) -> Iterator[str]:
+    card, projection = model.card, model.unprojected()[1]
     yield f"Classifier: {model.kind.preset}"
-    if issubclass(model.kind, MatrixLVQ):
-        yield f"Settings: {_listed({name: model.settings.get(name) for name in _SHOWN_SETTINGS})}"
+    yield f"Settings: {_listed({name: model.settings.get(name) for name in _SHOWN_SETTINGS})}"
+    if card:
+        samples = f"{sum(card.class_sizes.values()):,} {'images' if model.preprocessing else 'rows'}"
+        subjects = f" of {card.subjects:,} subjects" if card.subjects else ""
+        yield f"Data: {card.dataset}{' (synthetic)' * card.synthetic}; {card.classifier} trained on {samples}{subjects}"
     if model.preprocessing:
         yield f"Features: {model.preprocessing.extractor} ({_listed(model.preprocessing.extractor_settings)})"
         yield from _white(model.preprocessing.whites)
+    if projection:
+        yield f"Reduced to: {len(projection.axes)} principal components"
     yield f"Classes: {', '.join(map(str, model.classes))}"
     if threshold := model.threshold:
-        yield (
-            f"Threshold: {model.classes[threshold.positive]} if its score, before any calibration, is above "
-            f"{threshold.value:.6g}, for a specificity of {threshold.specificity:.4g}"
-        )
-    if model.preprocessing:
-        yield f"Gives `probability` and `unfamiliar`: {'yes' if model.calibration else 'no'}"
+        value = threshold.as_calibrated(model.calibration, len(model.classes)) if model.calibration else None
+        own = f"its score, before any calibration, is above {threshold.value:.6g},"
+        positive = model.classes[threshold.positive]
+        rule = own if value is None else f"its probability is above {value:.6g},"
+        yield f"Threshold: {positive} if {rule} for a specificity of {threshold.specificity:.4g}"
+    else:
+        weighed = ", once they are weighed as in training" if model.settings.get("class_weight") else ""
+        yield f"Threshold: none; the answer is the likeliest class{weighed}"
+    yield f"Gives `probability` and `unfamiliar`: {'yes' if model.calibration else 'no'}"
+    if not model.preprocessing:
+        yield from _columns(model)
+    if card:
+        yield from _scores(card)
+
+
+def _columns(model: TrainedClassifier) -> Iterator[str]:
+    if not model.feature_names:
+        yield f"Columns: {model.width:,}, which have no titles"
+        return
+    schema, rows = model.schema, list[tuple[str, ...]]([("column", "holds", "in training", "familiar")])
+    for column, name in enumerate(model.feature_names[:_MOST_COLUMNS]):
+        if model.encoding and column in model.encoding.seen:
+            seen = [schema.categories[name][number] for number in model.encoding.seen[column]]
+            rows.append((name, "categories", ", ".join(seen), ""))
+        elif name in schema.yes_no or not model.familiarity:
+            rows.append((name, "yes or no" if name in schema.yes_no else "numbers", "", ""))
+        else:
+            ranges = (each[:, column] for each in (model.familiarity.seen, model.familiarity.fences))
+            rows.append(
+                (name, "numbers", *(f"{a:.4g} to {b:.4g}" if np.isfinite([a, b]).all() else "" for a, b in ranges))
+            )
+    yield ""
+    yield from _aligned([row if model.familiarity else row[:2] for row in rows])
+    if model.width > _MOST_COLUMNS:
+        yield f"... and {model.width - _MOST_COLUMNS:,} more. In Python, feature_names_in_ has them all."
+    if schema.missing:
+        yield f"Also a gap: {', '.join(schema.missing)}"
+    if schema.detection_limits:
+        yield f"Detection limits: {schema.detection_limits}"
+
+
+def _scores(card: ModelCard) -> Iterator[str]:
+    yield ""
+    yield f"Scores, with 95% intervals, over {card.protocol}:"
+    rows = [(f"  {name}", _with_interval(values)) for name, values in card.scores.items()]
+    yield from _aligned(rows)
+    yield ""
+    by_class = [
+        (label, f"{size:,}", _with_interval([card.recalls[label]] if label in card.recalls else []))
+        for label, size in card.class_sizes.items()
+    ]
+    yield from _aligned([("class", "trained on", "recall"), *by_class])
+    yield ""
+    yield f"Made with: {_listed(card.versions)}"
+
+
+def _with_interval(values: Sequence[float]) -> str:
+    percents = [f"{100 * value:.1f}" for value in values]
+    return f"{percents[0]}%{f' ({percents[1]} to {percents[2]})' if percents[1:] else ''}" if percents else "not tested"
 
 
 def _of_categoriser(model: Categoriser) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
+from sklearn.pipeline import Pipeline
 from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import unique_labels
 
@@ -45,19 +47,33 @@ class Display(ABC):
     def _draw(self, ax: Axes) -> None: ...
 
 
-def model_of(estimator: object) -> PrototypeModel:
-    if not isinstance(estimator, LVQEstimator):
+def last_step(estimator: LVQEstimator | Pipeline) -> LVQEstimator:
+    last = estimator[-1] if isinstance(estimator, Pipeline) else estimator
+    if not isinstance(last, LVQEstimator):
         raise TypeError(
-            f"This display takes one of lvqflow's LVQ classifiers, not a {type(estimator).__name__}. "
-            "Of a pipeline give the last step, and of a search the best_estimator_."
+            f"This display takes one of lvqflow's LVQ classifiers, not a {type(last).__name__}, or a Pipeline that "
+            "ends with one. Of a search, give the best_estimator_."
         )
-    return estimator._fitted()
+    return last
 
 
-def feature_names(estimator: LVQEstimator) -> list[str]:
-    if hasattr(estimator, "feature_names_in_"):
-        return estimator.feature_names_in_.tolist()
-    return [f"x{number}" for number in range(estimator.n_features_in_)]
+def model_of(estimator: LVQEstimator | Pipeline) -> PrototypeModel:
+    return last_step(estimator)._fitted()
+
+
+def as_last_step_takes(estimator: LVQEstimator | Pipeline, X: ArrayLike) -> ArrayLike:
+    return estimator[:-1].transform(X) if isinstance(estimator, Pipeline) and len(estimator) > 1 else X
+
+
+def feature_names(estimator: LVQEstimator | Pipeline) -> list[str]:
+    """In a Pipeline, those that the steps before it give."""
+    last = last_step(estimator)
+    if hasattr(last, "feature_names_in_"):
+        return last.feature_names_in_.tolist()
+    if isinstance(estimator, Pipeline) and len(estimator) > 1:
+        with suppress(AttributeError):  # a step may give none
+            return estimator[:-1].get_feature_names_out().tolist()
+    return [f"x{number}" for number in range(last.n_features_in_)]
 
 
 def colours(count: int) -> np.ndarray:
@@ -107,12 +123,14 @@ class PrototypeDisplay(Display):
     standardised: bool = True
 
     @classmethod
-    def from_estimator(cls, estimator: LVQEstimator, *, standardised: bool = True, ax: Axes | None = None) -> Self:
+    def from_estimator(
+        cls, estimator: LVQEstimator | Pipeline, *, standardised: bool = True, ax: Axes | None = None
+    ) -> Self:
         model = model_of(estimator)
         profiles = model.prototypes
         if standardised:
             profiles = (profiles - model.mean) / deviations(model.mean, model.variances)
-        return cls(profiles, estimator.prototype_labels_, feature_names(estimator), standardised).plot(ax)
+        return cls(profiles, last_step(estimator).prototype_labels_, feature_names(estimator), standardised).plot(ax)
 
     def _draw(self, ax: Axes) -> None:
         classes, handles, named = np.unique(self.labels), list[Artist](), len(self.names) <= MOST_NAMED_FEATURES
@@ -158,26 +176,27 @@ class RelevanceDisplay(Display):
     @classmethod
     def from_estimator(
         cls,
-        estimator: MetricEstimator,
+        estimator: MetricEstimator | Pipeline,
         *,
         kind: str = "features",
         max_features: int = MOST_NAMED_FEATURES // 2,
         ax: Axes | None = None,
     ) -> Self:
-        if not isinstance(model_of(estimator).metric, LearnedMetric):
-            raise TypeError(f"{type(estimator).__name__} learns no relevances. Use a classifier such as GMLVQ.")
+        last = last_step(estimator)
+        if not isinstance(last, MetricEstimator):
+            raise TypeError(f"{type(last).__name__} learns no relevances. Use a classifier such as GMLVQ.")
         if kind not in _KINDS:
             raise ValueError(f"kind must be one of {', '.join(_KINDS)}, not {kind!r}.")
         if max_features < 1:
             raise ValueError(f"max_features must be 1 or more, not {max_features!r}.")
-        importances, names = estimator.feature_importances_, feature_names(estimator)
+        importances, names = last.feature_importances_, feature_names(estimator)
         shown = np.argsort(-importances, kind="stable")[:max_features]
         if kind == "features":
             values = importances[shown]
         elif kind == "matrix":
-            values = estimator._relevances().matrix(shown)
+            values = last._relevances().matrix(shown)
         else:
-            values = estimator.eigenvalues_[:max_features]
+            values = last.eigenvalues_[:max_features]
         return cls(values, [names[feature] for feature in shown], kind, len(names) - len(shown)).plot(ax)
 
     def _draw(self, ax: Axes) -> None:
@@ -231,10 +250,10 @@ class DiscriminantDisplay(Display):
 
     @classmethod
     def from_estimator(
-        cls, estimator: LVQEstimator, X: ArrayLike, y: ArrayLike | None = None, *, ax: Axes | None = None
+        cls, estimator: LVQEstimator | Pipeline, X: ArrayLike, y: ArrayLike | None = None, *, ax: Axes | None = None
     ) -> Self:
         """The samples are coloured by y, or else by their predicted class."""
-        model, samples = model_of(estimator), whole(estimator._samples(X))
+        model, samples = model_of(estimator), whole(last_step(estimator)._samples(as_last_step_takes(estimator, X)))
         labels = estimator.predict(X) if y is None else column_or_1d(y)
         check_consistent_length(samples, labels)
         place = _on_eigenvectors if isinstance(model.metric, LearnedMetric) else _on_prototype_axes
@@ -242,7 +261,7 @@ class DiscriminantDisplay(Display):
         if len(names) == 1:  # there is one feature, or the rank is 1
             places, names = np.column_stack([places, np.zeros(len(places))]), [*names, ""]
         points, prototypes = np.split(places, [len(samples)])
-        return cls(points, labels, prototypes, estimator.prototype_labels_, names).plot(ax)
+        return cls(points, labels, prototypes, last_step(estimator).prototype_labels_, names).plot(ax)
 
     def _draw(self, ax: Axes) -> None:
         classes, handles = unique_labels(self.labels, self.prototype_labels), list[Artist]()
@@ -292,7 +311,7 @@ class TrainingCurveDisplay(Display):
     errors: np.ndarray
 
     @classmethod
-    def from_estimator(cls, estimator: LVQEstimator, *, ax: Axes | None = None) -> Self:
+    def from_estimator(cls, estimator: LVQEstimator | Pipeline, *, ax: Axes | None = None) -> Self:
         return cls(np.array(model_of(estimator).learning_curve)).plot(ax)
 
     def _draw(self, ax: Axes) -> None:
@@ -326,9 +345,14 @@ class RejectionDisplay(Display):
     thresholds: np.ndarray
 
     @classmethod
-    def from_estimator(cls, estimator: LVQEstimator, X: ArrayLike, y: ArrayLike, *, ax: Axes | None = None) -> Self:
-        model_of(estimator)
-        return cls(*accuracy_rejection_curve(y, estimator.predict(X), estimator.confidence(X))).plot(ax)
+    def from_estimator(
+        cls, estimator: LVQEstimator | Pipeline, X: ArrayLike, y: ArrayLike, *, ax: Axes | None = None
+    ) -> Self:
+        return cls(
+            *accuracy_rejection_curve(
+                y, estimator.predict(X), last_step(estimator).confidence(as_last_step_takes(estimator, X))
+            )
+        ).plot(ax)
 
     def _draw(self, ax: Axes) -> None:
         ax.plot(self.rejected, self.accuracy)

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from lvqflow.core.errors import InputError, listed
 from lvqflow.data.columns import EYE_COLUMNS, eyes_in, eyes_problem, has_decimal_commas, require_all_eye_columns_or_none
-from lvqflow.data.files import NOT_AN_IMAGE, files_under, is_file
-from lvqflow.data.records import TABLE_SUFFIXES
-from lvqflow.data.table import Row, Wanted, read_table, unused_columns
+from lvqflow.data.files import NOT_AN_IMAGE, VIDEO_SUFFIXES, files_under, is_file
+from lvqflow.data.formats import TABLE_SUFFIXES
+from lvqflow.data.header import Wanted
+from lvqflow.data.table import Row, read_table, unused_columns
 from lvqflow.inference.inputs import Given, Options
 from lvqflow.vision.reading import UnusableImage
-from lvqflow.vision.video import VIDEO_SUFFIXES, sampled_frames
+from lvqflow.vision.video import sampled_frames
 
 _MANIFEST = Wanted(("path",), ("label", "mask", *EYE_COLUMNS), has_config=False)
 log = logging.getLogger(__name__)

@@ -26,9 +26,14 @@ class Predictor:
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
-        model = load_model(path)
+        return cls.of(load_model(path), path)
+
+    @classmethod
+    def of(cls, model: TrainedClassifier | Categoriser, path: StrPath) -> Self:
         if (model.detectors if isinstance(model, Categoriser) else model.preprocessing) is None:
-            raise InputError(f"{path} was fitted on arrays, so it cannot read images. Use it through lvqflow.load.")
+            raise InputError(
+                f"{path} was fitted on arrays, so it cannot read images. Use it through lvqflow.load, or TableModel."
+            )
         return cls(model, str(path))
 
     @property

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,15 @@ from sklearn.base import BaseEstimator
 from lvqflow.classifiers.estimators import estimator_class, lvq_estimator
 from lvqflow.classifiers.estimators.auto import AutoEstimator
 from lvqflow.classifiers.estimators.base import ClassifierEstimator
+from lvqflow.classifiers.estimators.inputs import FrameReader
 from lvqflow.classifiers.files import CLASSIFIER
 from lvqflow.classifiers.lvq import LVQ
 from lvqflow.classifiers.svm import SVM
 from lvqflow.classifiers.trained import ReducedModel, TrainedClassifier
 from lvqflow.core.model import StorableModel
-from lvqflow.core.samples import label_values
 from lvqflow.inference.describing import load_model
+from lvqflow.inference.tables.columns import ModelColumns
+from lvqflow.inference.tables.frames import as_numbers
 from lvqflow.lifelong.categoriser import Categoriser
 from lvqflow.lifelong.clvq import CLVQ
 from lvqflow.lifelong.estimator import CLVQEstimator, LifelongEstimator
@@ -76,7 +79,8 @@ def load(path: StrPath) -> Any:
     -------
     estimator
         Of the class that was saved. A model that the workflow trained with `reduce` comes as a Pipeline of a
-        SimpleImputer, a StandardScaler, a PCA and that class. Its labels are numbers or booleans, if all of them were.
+        SimpleImputer, a StandardScaler, a PCA and that class. One with categories is a Pipeline too, whose first step
+        encodes them. Its labels are numbers or booleans, if all of them were. It takes a DataFrame's columns by name.
 
     Examples
     --------
@@ -86,13 +90,20 @@ def load(path: StrPath) -> Any:
     GLVQ(epochs=5)
     """
     stored = load_model(path)
-    if isinstance(stored, TrainedClassifier) and "random_state" not in stored.settings:  # only `save` records that
-        stored = _with_label_values(stored)
-    if isinstance(stored, TrainedClassifier) and isinstance(stored.model, ReducedModel):
-        return _pipeline(stored, stored.model)
-    estimator = _classifier(stored) if isinstance(stored, TrainedClassifier) else _lifelong_model(stored)
-    if stored.feature_names is not None:
-        estimator.feature_names_in_ = np.array(stored.feature_names, object)
+    if isinstance(stored, Categoriser):
+        return _named(_lifelong_model(stored), stored.feature_names)
+    stored = stored.with_label_values()
+    reader = partial(as_numbers, ModelColumns.of(stored)) if stored.feature_names else None
+    if stored.encoding or isinstance(stored.model, ReducedModel):
+        return _pipeline(stored, reader)
+    estimator = _classifier(stored)
+    estimator._frame_reader = reader
+    return _named(estimator, stored.feature_names)
+
+
+def _named(estimator: BaseEstimator, names: list[str] | None) -> BaseEstimator:
+    if names is not None:
+        estimator.feature_names_in_ = np.array(names, object)
     return estimator
 
 
@@ -103,21 +114,9 @@ def _as_trained(estimator: ClassifierEstimator, feature_names: list[str] | None)
     if parameters.get("initial_prototypes") is not None:
         parameters["initial_prototypes"] = np.asarray(parameters["initial_prototypes"])
     own = TrainedClassifier(estimator._declaration, {}, estimator.classes_, estimator._model, estimator._seed)
-    if estimator._loaded and estimator._loaded.model is estimator._model:  # else it was fitted afresh since
-        own = replace(estimator._loaded, classes=own.classes, threshold=estimator._threshold())
+    if loaded := estimator._as_loaded():
+        own = replace(loaded, classes=own.classes, threshold=estimator._threshold())
     return replace(own, settings=own.settings | parameters, feature_names=feature_names)
-
-
-def _with_label_values(stored: TrainedClassifier) -> TrainedClassifier:
-    """As numbers, the classes have another order: 10 no longer comes before 2."""
-    values, model = label_values(stored.classes), stored.model
-    classes, numbers = np.unique(values, return_inverse=True)
-    assert isinstance(model, StorableModel)
-    settings, value_of = dict(stored.settings), dict(zip(stored.classes.tolist(), values.tolist(), strict=True))
-    if isinstance(weights := settings.get("class_weight"), dict):
-        settings["class_weight"] = {value_of.get(label, label): weight for label, weight in weights.items()}
-    threshold = stored.threshold and replace(stored.threshold, positive=int(numbers[stored.threshold.positive]))
-    return replace(stored, classes=classes, model=model.renumbered(numbers), settings=settings, threshold=threshold)
 
 
 def _classifier(stored: TrainedClassifier) -> ClassifierEstimator:
@@ -129,26 +128,32 @@ def _classifier(stored: TrainedClassifier) -> ClassifierEstimator:
     return estimator
 
 
-def _pipeline(stored: TrainedClassifier, model: ReducedModel) -> BaseEstimator:
-    settings = stored.settings | {"scale": False}
-    on_components = TrainedClassifier(
-        stored.kind, settings, stored.classes, model.inner, stored.seed, threshold=stored.threshold
-    )
-    standardises = bool(stored.settings["scale"])
-    return _fitted_pipeline(model.projection, standardises, stored.feature_names, _classifier(on_components))
+def _pipeline(stored: TrainedClassifier, reader: FrameReader | None) -> BaseEstimator:
+    """Its imports would slow every other load."""
+    from sklearn.pipeline import make_pipeline
+
+    from lvqflow.classifiers.estimators.pipeline import BlockwisePipeline, CategoryEncoder
+
+    (model, projection), names, steps = stored.unprojected(), stored.feature_names, []
+    if stored.encoding and reader and (columns := names):
+        names = stored.encoding.names(columns, stored.schema.categories)
+        steps.append(CategoryEncoder(stored.encoding, reader, columns, names))
+    if projection:
+        steps += _projecting(projection, bool(stored.settings["scale"]), names)
+    settings = stored.settings | ({"scale": False} if projection else {})
+    last = TrainedClassifier(stored.kind, settings, stored.classes, model, stored.seed)
+    last = replace(last, threshold=stored.threshold, calibration=stored.calibration)
+    pipeline = BlockwisePipeline(make_pipeline(*steps, _named(_classifier(last), None if projection else names)).steps)
+    pipeline._frame_reader = None if stored.encoding else reader
+    return pipeline
 
 
-def _fitted_pipeline(
-    projection: Projection, standardises: bool, names: list[str] | None, classifier: BaseEstimator
-) -> BaseEstimator:
-    """A stored projection as the scikit-learn steps that do the same. Their imports would slow every other load."""
+def _projecting(projection: Projection, standardises: bool, names: list[str] | None) -> list[BaseEstimator]:
+    """A stored projection as the scikit-learn steps that do the same."""
     import pandas as pd
     from sklearn.decomposition import PCA
     from sklearn.impute import SimpleImputer
-    from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import StandardScaler
-
-    from lvqflow.classifiers.estimators.pipeline import BlockwisePipeline
 
     mean = projection.mean[None].astype(float)
     imputer = SimpleImputer().fit(mean if names is None else pd.DataFrame(mean, columns=names))
@@ -159,7 +164,7 @@ def _fitted_pipeline(
     pca.components_, pca.mean_ = projection.axes, np.zeros_like(projection.mean)
     pca.explained_variance_ = projection.variances
     pca.n_components_, pca.n_features_in_ = projection.axes.shape
-    return BlockwisePipeline(make_pipeline(imputer, scaler, pca, classifier).steps)
+    return [imputer, scaler, pca]
 
 
 def _lifelong_model(stored: Categoriser) -> LifelongEstimator:

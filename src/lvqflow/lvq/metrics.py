@@ -34,7 +34,7 @@ class Metric(ABC):
 
     @abstractmethod
     def weigh(self, direction: np.ndarray, prototype: int) -> np.ndarray:
-        """That prototype's Omega^T Omega times one vector, in the data's own units."""
+        """That prototype's Omega^T Omega times one vector, or times each row, in the data's own units."""
 
     @abstractmethod
     def learn(self, W: np.ndarray, epoch: Epoch, metric_share: float, missing: bool) -> tuple[Self, int]:
@@ -42,10 +42,6 @@ class Metric(ABC):
 
         The metric learns at `metric_share` times the prototypes' rate.
         """
-
-    def evidence(self, x: np.ndarray, W: np.ndarray, near: int, far: int) -> np.ndarray:
-        """Each feature's share of the distance to prototype `far` minus that to prototype `near`."""
-        return self.weigh(W[near] - W[far], near) * (2 * x - W[near] - W[far])
 
     def with_omega(self, omega: np.ndarray) -> Self:
         return self
@@ -176,7 +172,7 @@ class Matrix(LearnedMetric):
 
     def weigh(self, direction: np.ndarray, prototype: int) -> np.ndarray:
         omega = self.unscaled_omega()
-        return omega.T @ (omega @ direction)
+        return direction @ omega.T @ omega
 
     def values_per_distance(self) -> int:
         return len(self.omega)
@@ -221,12 +217,7 @@ class LocalMatrices(LearnedMetric):
 
     def weigh(self, direction: np.ndarray, prototype: int) -> np.ndarray:
         omega = self.unscaled_omega()[self.owners[prototype]]
-        return omega.T @ (omega @ direction)
-
-    def evidence(self, x: np.ndarray, W: np.ndarray, near: int, far: int) -> np.ndarray:
-        """As for one map, plus what the far prototype's own map makes of its distance."""
-        to_far = x - W[far]
-        return super().evidence(x, W, near, far) + to_far * (self.weigh(to_far, far) - self.weigh(to_far, near))
+        return direction @ omega.T @ omega
 
     def gain(self) -> float:
         """So the maps keep their sizes relative to each other, and have a sum of squares of 1 on average."""

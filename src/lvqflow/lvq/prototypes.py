@@ -1,7 +1,8 @@
 """A trained set of labelled prototypes, and how it classifies."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -22,6 +23,8 @@ from lvqflow.lvq.scaling import has_missing
 _BLOCK_VALUES = 1 << 18  # which fit a processor's cache
 _LEAST_BLOCK_ROWS = 128  # with fewer, preparing the prototypes for each block would outweigh the products
 _MOST_PASSES_JUDGED = 1000
+
+Which = TypeVar("Which", int, np.ndarray)  # one prototype, or one for each row
 
 
 @dataclass
@@ -64,7 +67,7 @@ class PrototypeModel(StorableModel):
     def scores(self, X: np.ndarray) -> np.ndarray:
         exponents = self.inverse_temperature_in_use() * self._exponents(X)
         if self.metric.omega.ndim > 1 and has_missing(X):
-            exponents /= self._doubt_from_missing_values(X)[:, None]
+            exponents /= np.sqrt(1 + np.isnan(X) @ self.doubt_by_gap())[:, None]
         return log_probabilities(exponents)
 
     def fit_inverse_temperature(self, X: Table, y: np.ndarray, weights: np.ndarray) -> None:
@@ -92,19 +95,19 @@ class PrototypeModel(StorableModel):
             exponents[rows] = self.decision.exponents(self.distances(X[rows]), self.prototype_classes, self.n_classes)
         return exponents
 
-    def _doubt_from_missing_values(self, X: np.ndarray) -> np.ndarray:
-        """By how much to divide each row's log odds, for the variance that its missing values could add (MacKay 1992).
+    def log_odds_per_distance(self) -> float:
+        if isinstance(self.decision, Mixture):
+            return 1 / (2 * self.decision.variance)
+        return self.inverse_temperature_in_use()
+
+    def doubt_by_gap(self) -> np.ndarray:
+        """By feature. A row's log odds are divided by the root of 1 plus that of its gaps (MacKay 1992).
 
         A matrix may weigh two features so that they nearly cancel. Either of them alone would seem decisive.
         """
         slopes = np.array([2 * self.metric.weigh(w - self.mean, k) for k, w in enumerate(self.prototypes)])
-        per_distance = (
-            1 / (2 * self.decision.variance)
-            if isinstance(self.decision, Mixture)
-            else self.inverse_temperature_in_use()
-        )
-        by_feature = 2 * per_distance**2 * slopes.var(axis=0, ddof=len(slopes) > 1) * self.variances
-        return np.sqrt(1 + np.pi / 8 * (np.isnan(X) @ by_feature))
+        variances = 2 * self.log_odds_per_distance() ** 2 * slopes.var(axis=0, ddof=len(slopes) > 1) * self.variances
+        return np.pi / 8 * variances
 
     def renumbered(self, numbers: np.ndarray) -> Self:
         return replace(self, prototype_classes=numbers[self.prototype_classes])
@@ -121,9 +124,21 @@ class PrototypeModel(StorableModel):
 
     def evidence(self, x: np.ndarray, winner: int, rival: int) -> np.ndarray:
         """Each feature's share of the distance to the rival's nearest prototype minus that to the winner's."""
-        distances = self.distances(x[None])[0]
-        near, far = self._nearest_of(winner, distances), self._nearest_of(rival, distances)
-        return self.metric.evidence(x, self.prototypes, near, far)
+        near, far = self.nearest_of(np.array([winner, rival]), self.distances(x[None])).tolist()
+        return shares_of_lead(x, self.prototypes, near, far, self.metric.weigh)
 
-    def _nearest_of(self, c: int, distances: np.ndarray) -> int:
-        return int(np.argmin(np.where(self.prototype_classes == c, distances, np.inf)))
+    def nearest_of(self, classes: np.ndarray, distances: np.ndarray) -> np.ndarray:
+        """The nearest prototype of each given class. There is a row of distances for each, or one for all."""
+        return np.where(self.prototype_classes == classes[:, None], distances, np.inf).argmin(axis=1)
+
+
+def shares_of_lead(
+    X: np.ndarray, W: np.ndarray, near: Which, far: Which, weigh: Callable[[np.ndarray, Which], np.ndarray]
+) -> np.ndarray:
+    """Each feature's share of the distance to prototype `far` minus that to prototype `near`. A gap has none.
+
+    `weigh` multiplies offsets by a prototype's relevance matrix.
+    """
+    to_near, to_far = np.nan_to_num(X - W[near]), np.nan_to_num(X - W[far])
+    by_own_matrix = to_far * (weigh(to_far, far) - weigh(to_far, near))  # 0 where the prototypes share one
+    return weigh(to_far - to_near, near) * (to_far + to_near) + by_own_matrix + 0.0  # no -0

@@ -8,7 +8,7 @@ import numpy as np
 from lvqflow.core.blocks import Blocks, whole
 from lvqflow.core.crew import Crew
 from lvqflow.core.preprocessing import EARLIER_WHITES, UNNAMED, Cropping, Preprocessing, Registration, Resizing, Whites
-from lvqflow.core.samples import FeatureTable, Rows
+from lvqflow.core.samples import FeatureTable, Rows, TableSchema
 from lvqflow.storage import hdf5
 from lvqflow.storage.atomic import StrPath
 from lvqflow.storage.hdf5 import Content, Format
@@ -26,6 +26,7 @@ def _encode(table: FeatureTable) -> Content:
         "groups": list(rows.groups),
         "has_subjects": rows.has_subjects,
         "feature_names": table.feature_names,
+        "schema": encode_schema(table.schema),
     }
     return Content(arrays, metadata)
 
@@ -48,7 +49,9 @@ def _decode_rows_2(file: hdf5.Reader) -> Rows:
 
 
 def _decode(file: hdf5.Reader) -> FeatureTable:
-    return FeatureTable(file.array("X"), _ROW_DECODERS[file.version](file), *_decode_origin(file))
+    return FeatureTable(
+        file.array("X"), _ROW_DECODERS[file.version](file), *_decode_origin(file), decode_schema(file.metadata())
+    )
 
 
 def _decode_origin(file: hdf5.Reader) -> tuple[Preprocessing | None, list[str] | None]:
@@ -72,6 +75,17 @@ def read_origin(path: StrPath) -> tuple[Preprocessing | None, list[str] | None]:
         return _decode_origin(file)
 
 
+def read_schema(path: StrPath) -> TableSchema:
+    with FEATURE_TABLE.opened(path) as file:
+        return decode_schema(file.metadata())
+
+
+def read_category_columns(path: StrPath) -> tuple[int, ...]:
+    with FEATURE_TABLE.opened(path) as file:
+        metadata = file.metadata()
+    return decode_schema(metadata).category_columns(metadata.get("feature_names"))
+
+
 def read_shape(path: StrPath) -> tuple[int, ...]:
     with FEATURE_TABLE.opened(path) as file:
         return file.shape("X")
@@ -86,6 +100,16 @@ def write_in_blocks(
     path: StrPath, blocks: Iterable[np.ndarray], rows: Rows, preprocessing: Preprocessing | None
 ) -> None:
     FEATURE_TABLE.write(path, FeatureTable(np.empty(0), rows, preprocessing), in_blocks={"X": blocks})
+
+
+def encode_schema(schema: TableSchema) -> dict[str, object]:
+    """Of its fields, only those that say something."""
+    return {name: value for name, value in vars(schema).items() if value}
+
+
+def decode_schema(metadata: hdf5.Metadata) -> TableSchema:
+    """Versions 1 and 2 have none."""
+    return TableSchema(**metadata.get("schema", {}))
 
 
 def encode_preprocessing(preprocessing: Preprocessing | None) -> dict[str, object]:

@@ -34,9 +34,9 @@ def write_records(path: StrPath, kind: type["DataclassInstance"], records: Itera
     write_tsv(path, map(vars, records), [field.name for field in fields(kind)])
 
 
-def tsv_line(values: Iterable[object]) -> str:
+def table_lines(rows: Iterable[Iterable[object]], separator: str) -> str:
     text = io.StringIO()
-    _writer(text).writerow(map(_cell, values))
+    _writer(text, delimiter=separator).writerows(map(_cell, values) for values in rows)
     return text.getvalue()
 
 

@@ -16,10 +16,6 @@ if TYPE_CHECKING:
     from av.container import InputContainer
 
 
-VIDEO_SUFFIXES = (
-    *(".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi"),
-    *(".mpg", ".mpeg", ".ts", ".mts", ".m2ts", ".wmv", ".ogv", ".flv"),
-)
 # FFmpeg goes by the content, and a playlist would make it open other files and addresses.
 _CONTAINERS = {"format_whitelist": "mov,matroska,avi,mpeg,mpegts,asf,ogg,flv"}
 _CLOCK_SLACK = 1e-3  # some containers count whole milliseconds

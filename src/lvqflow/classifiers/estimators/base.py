@@ -15,8 +15,8 @@ from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.validation import check_is_fitted
 
 from lvqflow.classifiers.base import Classifier
-from lvqflow.classifiers.calibration import Threshold
-from lvqflow.classifiers.estimators.inputs import samples_of
+from lvqflow.classifiers.calibration import Calibration, Threshold
+from lvqflow.classifiers.estimators.inputs import FrameReader, by_name, samples_of
 from lvqflow.classifiers.lvq import LVQ
 from lvqflow.classifiers.trained import TrainedClassifier
 from lvqflow.core.blocks import Blocks
@@ -62,6 +62,7 @@ class ClassifierEstimator(ClassifierMixin, DeclaredEstimator):
     _model: StorableModel
     _seed: int
     _loaded: TrainedClassifier | None = None  # what its file held, if it came from one
+    _frame_reader: FrameReader | None = None  # as that file's table was read
     classes_: np.ndarray
 
     def predict(self, X: ArrayLike) -> np.ndarray:
@@ -69,15 +70,18 @@ class ClassifierEstimator(ClassifierMixin, DeclaredEstimator):
         return self.classes_[winners]
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
-        """The log probabilities, of shape (samples, classes). For two classes, one column: the second's log odds."""
+        """Its own log probabilities, before any calibration. For two classes, one column: the second's log odds."""
         samples = self._samples(X)
         scores = self._by_blocks(self._model.scores, samples)
         return (scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores).astype(samples.dtype, copy=False)
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """Shape (samples, classes). The RSLVQ family's are its model's own; the others' are a softmax of distances."""
+        """Shape (samples, classes). The RSLVQ family's are its model's own; the others' are a softmax of distances.
+
+        Those of a study's model are calibrated on held-out answers.
+        """
         samples = self._samples(X)
-        return np.exp(self._by_blocks(self._model.scores, samples)).astype(samples.dtype, copy=False)
+        return self._probabilities(self._by_blocks(self._model.scores, samples)).astype(samples.dtype, copy=False)
 
     def confidence(self, X: ArrayLike) -> np.ndarray:
         """The probability of each predicted class."""
@@ -99,11 +103,15 @@ class ClassifierEstimator(ClassifierMixin, DeclaredEstimator):
         """(label, probability) or None: above it `predict` gives that label. A study's `specificity` sets it."""
         check_is_fitted(self, "classes_")
         threshold = self._threshold()
-        return (self.classes_.tolist()[threshold.positive], threshold.value) if threshold else None
+        if not threshold:
+            return None
+        calibration = self._calibration()
+        value = threshold.as_calibrated(calibration, len(self.classes_)) if calibration else None
+        return self.classes_.tolist()[threshold.positive], threshold.value if value is None else value
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = True
         return tags
 
     def _winners(self, samples: np.ndarray) -> np.ndarray:
@@ -114,16 +122,31 @@ class ClassifierEstimator(ClassifierMixin, DeclaredEstimator):
         return threshold.winners(np.exp(scores)) if threshold else scores.argmax(axis=1)
 
     def _threshold(self) -> Threshold | None:
-        """That of its file, until it is fitted afresh. A stream may have brought new classes since."""
-        loaded = self._loaded
-        if not loaded or not loaded.threshold or loaded.model is not self._model:
+        """A stream may have brought new classes since it was loaded."""
+        loaded = self._as_loaded()
+        if not loaded or not loaded.threshold:
             return None
         positive = np.searchsorted(self.classes_, loaded.classes[loaded.threshold.positive])
         return replace(loaded.threshold, positive=int(positive))
 
+    def _as_loaded(self) -> TrainedClassifier | None:
+        """What its file held, until it is fitted afresh."""
+        return self._loaded if self._loaded and self._loaded.model is self._model else None
+
+    def _calibration(self) -> Calibration | None:
+        loaded = self._as_loaded()
+        return loaded.calibration if loaded and loaded.calibration and loaded.calibration.in_python else None
+
+    def _probabilities(self, scores: np.ndarray) -> np.ndarray:
+        calibration = self._calibration()
+        return np.exp(calibration.log_probabilities(scores) if calibration else scores)
+
+    def _by_name(self, X: ArrayLike) -> ArrayLike:
+        return by_name(self._frame_reader if self._as_loaded() else None, X)
+
     def _confidence(self, samples: np.ndarray) -> np.ndarray:
         scores = self._model.scores(samples)
-        return np.exp(scores[np.arange(len(scores)), self._decided(scores)])
+        return self._probabilities(scores)[np.arange(len(scores)), self._decided(scores)]
 
     def _by_blocks(self, answer: Callable[[np.ndarray], np.ndarray], samples: Blocks) -> np.ndarray:
         """Without holding all samples, or every class's score for all of them."""
@@ -133,7 +156,7 @@ class ClassifierEstimator(ClassifierMixin, DeclaredEstimator):
 
     def _samples(self, X: ArrayLike) -> Blocks:
         check_is_fitted(self, "classes_")
-        samples = samples_of(self, X)
+        samples = samples_of(self, self._by_name(X))
         _warn_of_empty_rows(np.flatnonzero(np.concatenate([_are_empty(block) for block in _blocks_of(samples)])))
         return samples
 

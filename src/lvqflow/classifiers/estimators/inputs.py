@@ -2,13 +2,14 @@
 
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_consistent_length
 from sklearn.utils.validation import validate_data
@@ -18,16 +19,33 @@ from lvqflow.core.crew import Cluster, Crew, blas_threads
 
 if TYPE_CHECKING:
     from dask.array import Array
+    from pandas import DataFrame
 
 FLOATS: list[DTypeLike] = [np.float64, np.float32]
 _ROOM = 8 * SMALL_VALUES  # whoever keeps a table out of memory wants no copy of it there
+
+FrameReader = Callable[["DataFrame"], "DataFrame"]  # gives a stored model's columns, in its order and as numbers
+
+
+def by_name(reader: FrameReader | None, X: ArrayLike) -> ArrayLike:
+    """Columns that are only numbered stay as they are."""
+    if (
+        reader is None
+        or not hasattr(X, "iloc")
+        or not any(isinstance(title, str) for title in getattr(X, "columns", ()))
+    ):
+        return X
+    return reader(X)
 
 
 def samples_of(estimator: BaseEstimator, X: ArrayLike) -> Blocks:
     """For a fitted estimator."""
     if lazy := lazy_blocks(X):
         return _checked(estimator, lazy, reset=False, kinds=FLOATS)
-    return Blocks.of(validate_data(estimator, X, reset=False, dtype=FLOATS, ensure_all_finite="allow-nan"))
+    # In one order, since sums round by it.
+    return Blocks.of(
+        validate_data(estimator, _dense(X), reset=False, dtype=FLOATS, order="C", ensure_all_finite="allow-nan")
+    )
 
 
 def training_samples_of(
@@ -38,8 +56,15 @@ def training_samples_of(
         labels = validate_data(estimator, y=np.asarray(y) if is_dask_array(y) else y, reset=False)
         check_consistent_length(np.empty((len(lazy), 0)), labels)
         return _checked(estimator, lazy, reset, kinds), labels
-    X, labels = validate_data(estimator, X, y, reset=reset, dtype=kinds, order="C", ensure_all_finite="allow-nan")
+    X, labels = validate_data(
+        estimator, _dense(X), y, reset=reset, dtype=kinds, order="C", ensure_all_finite="allow-nan"
+    )
     return Blocks(np.asarray(X), _numpys_threads(math.inf)), labels
+
+
+def _dense(X: ArrayLike) -> ArrayLike:
+    """A ColumnTransformer with a OneHotEncoder often gives a sparse matrix. Prototypes are dense anyway."""
+    return X.toarray() if issparse(X) else X  # type: ignore[union-attr]
 
 
 def _numpys_threads(room: float) -> Crew:

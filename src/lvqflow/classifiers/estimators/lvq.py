@@ -113,8 +113,8 @@ class LVQEstimator(ClassifierEstimator):
             self._model = begin(samples, counts, self._start(samples, counts))
         else:
             self._model.prototype_classes = np.searchsorted(known, self.prototype_labels_)
-        if self._loaded:  # its probabilities were those of the model before
-            self._loaded = replace(self._loaded, calibration=None)
+        if self._loaded:  # these were true of the model before
+            self._loaded = replace(self._loaded, calibration=None, familiarity=None, card=None)
         self.classes_, self._model.n_classes = known, len(known)
         samples, indices, weights = _weighted_only(samples, np.searchsorted(known, labels), weights)
         rng = np.random.default_rng([self._seed, self._model.samples_presented])
@@ -166,6 +166,7 @@ class LVQEstimator(ClassifierEstimator):
             raise InputError(cause + " ".join(detail["msg"] for detail in error.errors())) from None
 
     def _training_data(self, X: ArrayLike, y: ArrayLike, first: bool) -> tuple[Blocks, np.ndarray]:
+        X = X if first else self._by_name(X)
         samples, labels = training_samples_of(self, X, y, first, FLOATS if first else [self.prototypes_.dtype])
         check_classification_targets(labels)
         return samples, labels

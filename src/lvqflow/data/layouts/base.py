@@ -15,7 +15,7 @@ from lvqflow.core.errors import InputError, Problem, refuse
 from lvqflow.core.fingerprint import digest
 from lvqflow.core.preprocessing import Registration
 from lvqflow.core.samples import Rows
-from lvqflow.data.checks import apply_renaming, check_images, check_text
+from lvqflow.data.checks import apply_renaming, check_images, check_text, empty_labels
 from lvqflow.data.listing import Listing, ObjectSet, split_problems
 
 Cropped = Annotated[bool, Field(description="as `registration.cropped`, which is its default")]
@@ -38,6 +38,7 @@ class Preview:
     needs_detection: bool = False
     split_problems: list[str] = field(default_factory=list)
     columns: list[str] = field(default_factory=list)  # the features of a table of numbers
+    categories: dict[str, list[str]] = field(default_factory=dict)  # of those that hold text
     unused: list[str] = field(default_factory=list)  # as in a listing
 
     @cached_property
@@ -124,6 +125,7 @@ class FileLayout(ImageLayout):
         listing = self.find()
         listing.has_subjects = self.has_subjects
         apply_renaming(listing, self.rename, self.path)
+        listing.problems[:0] = empty_labels(listing)
         check_text(listing, self.rename, self.path)
         check_images(listing, self.path, self.cropped)
         return listing

@@ -9,17 +9,18 @@ from lvqflow.core.component import Description
 from lvqflow.core.errors import InputError, refuse
 from lvqflow.core.fingerprint import bytes_digest
 from lvqflow.core.samples import TEST, TRAIN
-from lvqflow.data.files import is_file
+from lvqflow.data.files import OF_FEATURES, is_file
+from lvqflow.data.header import Wanted
 from lvqflow.data.layouts.base import Published, SquareCrops
 from lvqflow.data.layouts.folders import class_folder_entries
 from lvqflow.data.listing import Entry, Listing
-from lvqflow.data.table import Row, Wanted, stream_table
+from lvqflow.data.table import Row, stream_table
 
 _LABELS = {"0": "angry", "1": "disgust", "2": "fear", "3": "happy", "4": "sad", "5": "surprise", "6": "neutral"}
 _USAGES = {"training": "Training", "publictest": "PublicTest", "privatetest": "PrivateTest"}
 _COLUMNS = Wanted(("emotion", "pixels", "usage"))
 _SIDE = 48
-_MAX_BYTES = 1_000_000_000
+_FILES = ("fer2013.csv", "icml_face_data.csv")  # Kaggle has both, with the same rows
 _AGAIN = "Use the file as it was published."
 
 
@@ -58,12 +59,10 @@ class Fer2013(SquareCrops):
         path = Path(self.path)
         if is_file(path):
             return path
-        if is_file(path / "fer2013.csv") and not (path / TRAIN).is_dir():
-            return path / "fer2013.csv"
-        return None
+        return next((path / name for name in _FILES if is_file(path / name) and not (path / TRAIN).is_dir()), None)
 
     def _rows(self) -> Iterator[Row]:
-        header, records = stream_table(self._table() or Path(self.path), _COLUMNS, _MAX_BYTES)
+        header, records = stream_table(self._table() or Path(self.path), _COLUMNS, OF_FEATURES)
         return map(header.row, records)
 
     def _from_table(self) -> Listing:

@@ -5,19 +5,26 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import permutations
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
 from pydantic import AfterValidator, Field
 
-from lvqflow.core.bounds import Text
+from lvqflow.core.bounds import Text, one_of
 from lvqflow.core.errors import InputError, Problem, invalid, listed, refuse
-from lvqflow.data.files import NOT_AN_IMAGE, entry_at, files_under
+from lvqflow.data.files import NOT_AN_IMAGE, VIDEO_SUFFIXES, entry_at, files_under
+from lvqflow.data.header import Wanted
 from lvqflow.data.layouts.base import SubjectsOptional, contradicts_no_subjects
 from lvqflow.data.listing import Entry, Listing, split_named
-from lvqflow.data.table import Wanted, read_table
+from lvqflow.data.table import read_table
 
 _ROBOFLOW_LABELS = "_classes.csv"
+_LABEL, _SUBJECT, _SPLIT, _OTHER = _LEVELS = ("label", "subject", "split", "other")
+_SAY_WHO = (
+    "say how file names show the subject, as in `subject_pattern: '^(S\\d+)_'`. If they do not, "
+    "set `no_subjects: true`; one subject may then be both trained and tested on, which inflates scores."
+)
 
 
 def _regular_expression(pattern: str) -> str:
@@ -43,26 +50,50 @@ class Folders(SubjectsOptional):
         Pattern | None, Field(description="a regular expression, whose first group finds the subject in a file's name")
     ] = None
 
+    levels: Annotated[
+        list[Annotated[str, one_of(_LEVELS)]],
+        Field(description="what the nested folders stand for, from the outermost, as in [label, subject]"),
+    ] = []
+
     def problems(self) -> Iterator[Problem]:
         if self.no_subjects and self.subject_pattern:
             yield contradicts_no_subjects("subject_pattern")
+        if self.no_subjects and _SUBJECT in self.levels:
+            yield contradicts_no_subjects("levels")
+        if self.subject_pattern and _SUBJECT in self.levels:
+            yield Problem("`levels` names the subjects already. Remove one of the two.", ("subject_pattern",))
+        named = [level for level in self.levels if level != _OTHER]
+        if self.levels and (_LABEL not in named or len(set(named)) < len(named)):
+            yield Problem("it has to have label once, and subject and split at most once.", ("levels",))
 
     def find(self) -> Listing:
         root, listing = Path(self.path), Listing()
-        if not self.subject_pattern and not self.no_subjects:
-            raise InputError(
-                f"{root}: say how file names show the subject, as in `subject_pattern: '^(S\\d+)_'`. If they do not, "
-                "set `no_subjects: true`; one subject may then be both trained and tested on, which inflates scores."
-            )
-        listing.entries = class_folder_entries(root, listing.notes)
+        if not (self.subject_pattern or self.no_subjects or _SUBJECT in self.levels):
+            nested = _on_levels(root, _pictures_in_folders(root, [])) if root.is_dir() and not self.levels else ""
+            raise InputError(f"{root} has folders within folders.{nested}" if nested else f"{root}: {_SAY_WHO}")
+        listing.entries = self._by_levels(root, listing) if self.levels else class_folder_entries(root, listing.notes)
         for entry in listing.entries:
-            entry.subject = self._subject(Path(entry.file).name)
+            entry.subject = entry.subject or self._subject(Path(entry.file).name)
             if self.subject_pattern and not entry.subject:
                 listing.problems.append(
                     f"{entry.file}: subject_pattern {self.subject_pattern!r} finds no subject in its name. "
                     "Change either."
                 )
         return listing
+
+    def _by_levels(self, root: Path, listing: Listing) -> list[Entry]:
+        entries, misplaced = [], []
+        for file in _pictures_in_folders(root, listing.notes):
+            folders = [name.strip() for name in file.relative_to(root).parts[:-1]]
+            if len(folders) != len(self.levels):
+                remedy = "Move it, or change `levels`."
+                misplaced.append(f"{file} lies {len(folders)} folder(s) deep, not {len(self.levels)}. {remedy}")
+                continue
+            names = dict(zip(self.levels, folders, strict=True))
+            entry, split = entry_at(file, root, names.get(_SUBJECT, ""), names[_LABEL]), names.get(_SPLIT, "")
+            entries.append(replace(entry, split=split_named(split) or split))
+        refuse(misplaced)
+        return entries
 
     def _subject(self, name: str) -> str:
         """The pattern's first group, or its whole match if it has none."""
@@ -78,23 +109,16 @@ class Folders(SubjectsOptional):
 
 def class_folder_entries(root: Path, notes: list[str]) -> list[Entry]:
     """The files of <label>/<file>, or of <split>/<label>/<file>, still without subjects."""
-    trees, skipped = defaultdict(list), []
-    for file in files_under(root):
-        if file.parent == root or NOT_AN_IMAGE.fullmatch(file.name):
-            skipped.append(str(file))
-        else:
-            trees[_tree_of(file, root)].append(file)
-    if not trees:
-        raise InputError(f"{root} has no images in class folders. Lay them out as <label>/<file>.")
-    skipped = [file for file in skipped if Path(file).name != _ROBOFLOW_LABELS]
-    notes += listed("Files that are left out, as no images in class folders", skipped)
+    trees, files = defaultdict(list), _pictures_in_folders(root, notes)
+    for file in files:
+        trees[_tree_of(file, root)].append(file)
     tree, *others = sorted(trees, key=lambda tree: len(tree.folder.parts))
     for other in others:
         if len(trees[other]) != len(trees[tree]) or not all(map(_same_file, trees[other], trees[tree])):
             first, second = trees[tree][0].parent.parent, trees[other][0].parent.parent
             raise InputError(
                 f"Both {first} and {second} hold class folders. Set `path` to one of them, or merge them. "
-                "If they are a split, put them side by side and name them train and test."
+                "If they are a split, put them side by side and name them train and test." + _on_levels(root, files)
             )
         notes.append(f"{other.folder} is left out, as an exact duplicate of {tree.folder}.")
     splits = sorted({file.parent for file in trees[tree] if split_named(file.parent.name)})
@@ -106,6 +130,42 @@ def class_folder_entries(root: Path, notes: list[str]) -> list[Entry]:
         if tree.has_splits:
             entries[-1].split = split_named(file.parent.parent.name)
     return entries
+
+
+def _pictures_in_folders(root: Path, notes: list[str]) -> list[Path]:
+    pictures, skipped, videos = [], [], []
+    for file in files_under(root):
+        if file.suffix.lower() in VIDEO_SUFFIXES:  # a phone saves one beside each live photo
+            videos.append(str(file))
+        elif file.parent != root and not NOT_AN_IMAGE.fullmatch(file.name):
+            pictures.append(file)
+        elif file.name != _ROBOFLOW_LABELS:
+            skipped.append(str(file))
+    if not pictures:
+        raise InputError(f"{root} has no images in class folders. Lay them out as <label>/<file>.")
+    notes += listed("Files that are left out, as no images in class folders", skipped)
+    notes += listed("Videos, which are left out", videos)
+    return pictures
+
+
+def _on_levels(root: Path, files: list[Path]) -> str:
+    """The settings for two levels of folders that vary. The one with more names is likelier the subjects."""
+    folders = {file.relative_to(root).parts[:-1] for file in files}
+    if len(set(map(len, folders))) > 1:
+        return ""
+    names = [sorted(set(level)) for level in zip(*folders, strict=True)]
+    levels = [_SPLIT if all(map(split_named, own)) else _OTHER for own in names]
+    varying = [depth for depth, own in enumerate(names) if len(own) > 1 and levels[depth] == _OTHER]
+    if len(varying) < 2:
+        return ""
+    advice = ""
+    for label, subject in permutations(sorted(varying[:2], key=lambda depth: len(names[depth]))):
+        levels[label], levels[subject] = _LABEL, _SUBJECT
+        advice += (
+            f" If folders such as {names[label][0]!r} are classes, and those such as {names[subject][0]!r} subjects, "
+            f"set `levels: [{', '.join(levels)}]` for the data set."
+        )
+    return advice
 
 
 def _roboflow_entries(root: Path, files: list[Path], splits: list[Path]) -> list[Entry]:

@@ -11,12 +11,13 @@ from lvqflow.core.errors import InputError, listed, suggest
 from lvqflow.core.fingerprint import digest
 from lvqflow.core.objects import MAX_CATEGORIES, category_name
 from lvqflow.data.checks import copies, spelling_variants
-from lvqflow.data.columns import column_titles
+from lvqflow.data.columns import Name, column_titles
 from lvqflow.data.files import NOT_AN_IMAGE, files_under, is_file
+from lvqflow.data.header import Wanted
 from lvqflow.data.layouts.base import ViewFileLayout
 from lvqflow.data.listing import ObjectSet, ViewEntry, split_named
 from lvqflow.data.numbers import MISSING
-from lvqflow.data.table import INDEX_COLUMN, Row, Table, Wanted, empty_cells, missing_images, read_table, unused_columns
+from lvqflow.data.table import INDEX_COLUMN, Row, Table, empty_cells, missing_images, read_table, unused_columns
 from lvqflow.storage.digests import content_digests
 
 _TARGETS = (
@@ -31,7 +32,7 @@ class ObjectTables(ViewFileLayout):
 
     views: Annotated[UserPath, Field(description="a table (path, object, mask), or a folder of `<object>__<view>.png`")]
     labels: Annotated[UserPath, Field(description="a table of object, split and a column per category")]
-    columns: Annotated[dict[str, str], *column_titles("path", "object", "mask", "split")] = {}
+    columns: Annotated[dict[str, Name], *column_titles("path", "object", "mask", "split")] = {}
 
     def read(self, seed: int) -> ObjectSet:
         objects, source = ObjectSet(), Path(self.views)
@@ -144,10 +145,12 @@ def _read_labels(file: Path, named: dict[str, str], objects: ObjectSet, seed: in
 
 def _category_columns(file: Path, table: Table) -> dict[str, str]:
     """By category, its column's key."""
-    columns = {}
+    columns = dict[str, str]()
     for key, title in table.titles.items():
         could_be_a_category = key == "index" and all(_plain(row[key]) in _TARGETS for row in table.rows)
         if key not in ("object", "split") and (could_be_a_category or not INDEX_COLUMN.fullmatch(key)):
+            if title and category_name(title) in columns:
+                raise InputError(f"{file}: the column {title!r} stands twice. Remove one.")
             columns[category_name(title)] = key
     if "" in columns or not 1 <= len(columns) <= MAX_CATEGORIES:
         raise InputError(

@@ -82,8 +82,8 @@ class Layout(SubjectsOptional, _SimpleLayout):
         listing = Listing(_gathered(self, self.samples, Sample, self._entry))
         listing.entries.sort(key=lambda entry: natural_order(Path(entry.file)))
         for entry in listing.entries:
-            if not entry.label or not (entry.subject or self.no_subjects):
-                remedy = "subject. Give one, or set `no_subjects: true`." if entry.label else "label. Give one."
+            if entry.label and not (entry.subject or self.no_subjects):
+                remedy = "subject. Give one, or set `no_subjects: true`."
                 listing.problems.append(f"{entry.place}: the layout {self.preset} gave it no {remedy}")
         _compare_with_the_disk(self, [entry.file for entry in listing.entries], listing)
         return listing

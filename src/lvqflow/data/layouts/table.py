@@ -1,8 +1,7 @@
 """The user's own features: the columns of a table, or a NumPy array with a row for each of a table's."""
 
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -12,34 +11,32 @@ import numpy as np
 from pydantic import Field
 
 from lvqflow.core.blocks import Table, by_blocks
-from lvqflow.core.bounds import Distinct, Text, UserPath
-from lvqflow.core.errors import InputError, Problem, listed, refuse
+from lvqflow.core.bounds import Distinct, UserPath, in_words, one_of
+from lvqflow.core.errors import InputError, Problem, refuse
 from lvqflow.core.fingerprint import bytes_digest, digest
-from lvqflow.core.samples import TEST, TRAIN, FeatureTable
-from lvqflow.data.checks import apply_renaming, check_text
-from lvqflow.data.columns import SAMPLE, Breakdown, column_titles, entry_of, holds_measurements, named_columns
+from lvqflow.core.samples import FeatureTable, TableSchema
+from lvqflow.data.cells import FeatureReader, in_pieces
+from lvqflow.data.checks import apply_renaming, check_text, empty_labels, labels_left_out
+from lvqflow.data.columns import SAMPLE, Breakdown, Name, Names, Sheet, breakdown_keys, column_titles
+from lvqflow.data.files import OF_FEATURES
+from lvqflow.data.formats.arrays import array_rows, float_type, open_array
+from lvqflow.data.formats.records import Record
+from lvqflow.data.header import ONE_SHEET, TRANSPOSE, Arrangement, Wanted
+from lvqflow.data.kinds import NO_CATEGORY
 from lvqflow.data.layouts.base import LabelledLayout, Location, NoSubjects, Preview, contradicts_no_subjects
-from lvqflow.data.listing import Entry, Listing, split_problems
-from lvqflow.data.numbers import NumberReader, array_rows, float_type, open_array
-from lvqflow.data.records import Record
-from lvqflow.data.table import INDEX_COLUMN, Header, Row, Wanted, column_key, empty_cells, stream_table, unused_columns
+from lvqflow.data.listing import Entry, split_problems
+from lvqflow.data.longitudinal import filled, on_labels_that_stand_once
+from lvqflow.data.numbers import DETECTION_LIMITS, plain_numbers
+from lvqflow.data.roles import ID_KEYS, Column, Role, with_roles
+from lvqflow.data.table import Header, stream_table, unused_columns
+from lvqflow.data.table_listing import TableListing
+from lvqflow.data.titles import Titles, column_key, numbered
 from lvqflow.storage.digests import content_digests
 
 FEATURE_SET = "table"
-MAX_BYTES = 1_000_000_000
-_ID_COLUMNS = ("id", "path")
 _MOST_UNUSED = 50  # columns that are searched for subjects
-
-
-@dataclass(frozen=True)
-class _Columns:
-    """By their keys."""
-
-    text: dict[str, int]  # the position of each that is no feature
-    features: dict[str, int]
-    id: str  # empty if the rows are only numbered
-    breakdown: list[str]
-    ignored: list[str]
+_BESIDE_AN_ARRAY = "as the features come from an array"
+_OF_OWN_COLUMNS = ("use", "categories", "missing", "detection_limits")
 
 
 class NumberTable(LabelledLayout):
@@ -50,105 +47,134 @@ class NumberTable(LabelledLayout):
         UserPath | None,
         Field(description="a .npy file with a row for each of the table's, in place of its own columns"),
     ] = None
-    columns: Annotated[dict[str, str], *column_titles("label", "subject", "split", "id")] = {}
-    ignore: Annotated[Distinct[Text], Field(description="columns that are no features")] = []
-    keep: Annotated[
-        Distinct[Text], Field(description="columns that are features, although they look like an id or a leak")
+    sheet: Sheet = None
+    transposed: Annotated[bool, Field(description="true if each sample is a column, and each feature a row")] = False
+    header: Annotated[bool | None, Field(description="false if there is none; null goes by the first row")] = None
+    columns: Annotated[dict[str, Name], *column_titles("label", "subject", "split", "id")] = {}
+    use: Annotated[Names, Field(description="the only columns that are features, if any are listed")] = []
+    ignore: Annotated[Names, Field(description="columns that are no features")] = []
+    keep: Annotated[Names, Field(description="columns that are features, although they look like an id or a leak")] = []
+    categories: Annotated[Names, Field(description="columns that hold categories, whatever they look like")] = []
+    fill: Annotated[Names, Field(description="columns whose empty cells take the value of their subject's rows")] = []
+    missing: Annotated[
+        Distinct[Name],
+        in_words("a list of texts or numbers"),
+        Field(description="further cells that mean unknown, such as -999 or n.d."),
     ] = []
+    detection_limits: Annotated[
+        Annotated[str, one_of(DETECTION_LIMITS)] | None,
+        Field(description="what <2 counts as: 1, 2, 0 or a gap. >9 counts as 9, or also as a gap"),
+    ] = None
     breakdown: Breakdown = []
     no_subjects: NoSubjects = False
 
     def problems(self) -> Iterator[Problem]:
         if self.no_subjects and "subject" in self.columns:
             yield contradicts_no_subjects("columns")
+        for setting in _OF_OWN_COLUMNS if self.features else ():
+            if getattr(self, setting):
+                yield Problem("it is for the table's own columns, which `features` replaces. Remove one.", (setting,))
 
     def preview(self) -> Preview:
         listing = self.read()
         refuse(listing.problems)
         return self.preview_of(listing)
 
-    def read(self) -> Listing:
-        """The rows, renamed and checked, without their numbers."""
+    def read(self) -> TableListing:
+        """The rows, renamed and checked, and what each column holds. No number is read yet."""
         header, columns, records = self._opened()
-        listing = Listing(has_subjects="subject" in columns.text and not self.no_subjects)
-        required = ["label", "subject"] if listing.has_subjects else ["label"]
-        width = 0 if self.features else max(columns.features.values()) + 1
-        for position, (line, cells) in enumerate(records):
-            own_cells = {key: cells[column] for key, column in columns.text.items() if column < len(cells)}
-            row = Row(header.file, line, own_cells)
-            entry = entry_of(row, row[columns.id], "", columns.breakdown)
-            entry.position = position
-            if not listing.has_subjects:
-                entry.subject = str(position + 1)
-            listing.entries.append(entry)
-            listing.problems += empty_cells([row], required)
-            if len(cells) < width:
-                remedy = "Give each column a cell, which may be empty."
-                listing.problems.append(f"{row.place}: it has fewer cells than the header. {remedy}")
-        listing.notes += header.notes
-        if self.no_subjects and "subject" in columns.text and "subject" not in columns.ignored:
-            listing.notes.append(f"The column {header.titles['subject']!r} is not used, as `no_subjects` is set.")
+        subject = next((column for column in columns if column.role is Role.SUBJECT), None)
+        listing = TableListing(has_subjects=bool(subject) and not self.no_subjects, columns=columns)
+        breakdown = breakdown_keys(self.breakdown, header.titles, self.path)
+        listing.take_in(header, records, breakdown, labels_left_out(self.rename), self.missing)
+        if subject and self.no_subjects:
+            subject.leave_out("as `no_subjects` is set")
+            listing.notes.append(f"The column {subject.title!r} is not used, as `no_subjects` is set.")
         if self.features:
             listing.problems += self._count_problems(len(listing.entries))
-            listing.unused = unused_columns(
-                {key: header.titles[key] for key in (*columns.text, *columns.features)}, list(columns.text)
-            )
+            known = [column.key for column in columns if column.reason != _BESIDE_AN_ARRAY or not column.title]
+            listing.unused = unused_columns(header.titles, known)
+        if self.fill:
+            listing.leave_out_rows_that_only_fill(self._opened()[2])
         apply_renaming(listing, self.rename, self.path)
-        if not listing.has_subjects and not self.no_subjects and columns.id in _ID_COLUMNS:
-            _take_shared_ids_for_subjects(listing, header.titles[columns.id], columns.id == "id")
+        if not listing.features and not self.features:
+            sheet = f" on the sheet {header.reading.sheet!r}. {ONE_SHEET}" if header.reading.sheet else "."
+            remedy = "Add them, or name a .npy file in `features`."
+            raise InputError(" ".join([f"{self.path} has no columns of features{sheet}", remedy, *listing.notes]))
+        if not listing.has_subjects and not self.no_subjects:
+            listing.take_shared_ids_for_subjects()
         for entry in listing.entries:
             entry.path = entry.path or str(entry.position + 1)
+        listing.problems[:0] = empty_labels(listing)
         check_text(listing, self.rename, self.path)
+        lacks_labels = listing.problems and any(entry.label.lower() in NO_CATEGORY for entry in listing.entries)
+        if (
+            lacks_labels
+            and not self.fill
+            and (cause := on_labels_that_stand_once(self.path, self._opened()[2], columns))
+        ):
+            listing.problems = [cause]
         return listing
 
-    def preview_of(self, listing: Listing) -> Preview:
+    def preview_of(self, listing: TableListing) -> Preview:
         files = [self.path, self.features] if self.features else [self.path]
-        if self.features:
-            columns = [f"#{number + 1}" for number in range(open_array(self.features).shape[1])]
-        else:
-            columns = list(self._opened()[1].features)
-        content = digest(content_digests(files, self.path), columns, listing.content())
-        problems = split_problems(listing)
-        return Preview(listing.rows(), content, split_problems=problems, columns=columns, unused=listing.unused)
+        columns = numbered(open_array(self.features).shape[1]) if self.features else listing.feature_names
+        return Preview(
+            listing.rows(),
+            digest(content_digests(files, self.path), columns, listing.content()),
+            split_problems=split_problems(listing),
+            columns=columns,
+            categories={column.title: column.categories for column in listing.features if column.categories},
+            unused=listing.unused,
+        )
 
     def bytes_per_value(self) -> int:
         return float_type(open_array(self.features)).itemsize if self.features else 8
 
-    def feature_table(self, listing: Listing) -> FeatureTable:
+    def feature_table(self, listing: TableListing) -> FeatureTable:
         """With the numbers as exact as they are given. NaN stands for a missing value."""
         X: Table
+        renamed = {old: new for old, new in self.rename.items() if new}
+        schema = replace(
+            listing.schema(), renamed=renamed, missing=self.missing, detection_limits=self.detection_limits
+        )
         if self.features:
             X, names = array_rows(self.features, [entry.position for entry in listing.entries]), None
         else:
-            X, names = self._cells_as_numbers(listing.entries)
+            X, names = self._cells_as_numbers(listing, schema), listing.feature_names
         empty = np.flatnonzero(np.isnan(by_blocks(partial(np.fmax.reduce, axis=1), X)))
         refuse([f"{listing.entries[row].place}: all its features are missing. Remove the row." for row in empty])
-        return FeatureTable(X, replace(listing.rows(), digest=row_digests(X, names)), None, names)
+        return FeatureTable(X, replace(listing.rows(), digest=row_digests(X, names)), None, names, schema)
 
-    def unused_cells(self, listing: Listing) -> dict[str, np.ndarray]:
-        """By title, the columns that are no features, and play no part in the splits."""
-        header, columns, records = self._opened()
-        keys = [*columns.ignored, *columns.breakdown, *[columns.id] * (columns.id in _ID_COLUMNS)]
-        unused = {key: columns.text[key] for key in keys if key not in ("label", "subject", "split")}
-        unused |= columns.features if self.features else {}
-        positions = dict(islice(unused.items(), _MOST_UNUSED))
-        if not positions:
+    def unused_cells(self, listing: TableListing) -> dict[str, np.ndarray]:
+        """By name, the columns that play no part in the splits, and could name subjects."""
+        records = self._opened()[2]
+        first = list(islice(records, SAMPLE))
+        unused = (each for each in listing.columns if each.role in (Role.UNUSED, Role.BREAKDOWN, Role.ID))
+        columns = list(islice((each for each in unused if not _has_fractions(each, first)), _MOST_UNUSED))
+        if not columns:
             return {}
-        cells = [[row[at] if at < len(row) else "" for at in positions.values()] for _, row in records]
+        cells = [[record.cell(column.position) for column in columns] for record in chain(first, records)]
         kept = np.array([cells[entry.position] for entry in listing.entries], object)
-        return {header.titles[key]: column for key, column in zip(positions, kept.T, strict=True)}
+        return {column.name: own for column, own in zip(columns, kept.T, strict=True)}
 
-    def _cells_as_numbers(self, entries: list[Entry]) -> tuple[np.ndarray, list[str]]:
-        header, columns, records = self._opened()
-        names = [header.titles[key] for key in columns.features]
-        row_of = {entry.position: row for row, entry in enumerate(entries)}
-        X, reader = np.empty((len(entries), len(names))), NumberReader(names, header.separator)
-        for position, (_, cells) in enumerate(records):
-            if position in row_of:
-                row = row_of[position]
-                X[row] = reader.read([cells[column] for column in columns.features.values()], entries[row].place)
-        reader.finish()
-        return X, names
+    def _cells_as_numbers(self, listing: TableListing, schema: TableSchema) -> np.ndarray:
+        header, _, records = self._opened()
+        entries, positions = listing.entries, [column.position for column in listing.features]
+        kept = {entry.position for entry in entries}
+        rows = ([each.cells[at] for at in positions] for position, each in enumerate(records) if position in kept)
+        reader = FeatureReader(listing.feature_names, schema, header.reading.separator)
+        X, done, faults = np.empty((len(entries), len(positions))), 0, dict[str, str]()
+        for cells in in_pieces(rows, len(positions)):
+            place = partial(_place_of, entries[done : done + len(cells)])
+            piece = reader.read(list(zip(*cells, strict=True)), place)
+            for odd in piece.faults:  # the first of each column
+                if odd.feature not in faults:
+                    faults[odd.feature] = f"{place(odd.row)}: {odd.fault()}{odd.settings_for_it()}"
+            X[done : done + len(cells)], done = piece.X, done + len(cells)
+        refuse(list(faults.values()))
+        reader.require_clear_marks()
+        return X
 
     def _count_problems(self, rows: int) -> list[str]:
         vectors = len(open_array(str(self.features)))
@@ -156,67 +182,56 @@ class NumberTable(LabelledLayout):
             return []
         return [f"{self.features} has {vectors} rows, but {self.path} has {rows}. Give one for each, in that order."]
 
-    def _opened(self) -> tuple[Header, _Columns, Iterator[Record]]:
-        optional = ("subject", "split", *_ID_COLUMNS)
-        wanted = Wanted(("label",), optional, self.columns, otherwise_used=[*self.ignore, *self.keep, *self.breakdown])
-        header, records = stream_table(Path(self.path), wanted, MAX_BYTES)
-        breakdown = named_columns(self.breakdown, header.titles, "breakdown", self.path)
-        ignored = named_columns(self.ignore, header.titles, "ignore", self.path)
+    def _streamed(self) -> tuple[Header, Iterator[Record]]:
+        otherwise_used = [*self.ignore, *self.keep, *self.breakdown]
+        wanted = Wanted(("label",), ("subject", "split", *ID_KEYS), self.columns, otherwise_used, any_will_do=ID_KEYS)
+        return stream_table(Path(self.path), wanted, OF_FEATURES, Arrangement(self.sheet, self.transposed, self.header))
+
+    def _opened(self) -> tuple[Header, list[Column], Iterator[Record]]:
+        header, records = self._streamed()
+        if not self.transposed:
+            _refuse_a_row_of_labels(header)
         first = list(islice(records, SAMPLE))
-        identifiers = [*_ID_COLUMNS, *filter(INDEX_COLUMN.fullmatch, header.titles)]
-        set_aside = {"label", *self.columns, *breakdown, *ignored}
-        kept = [] if self.features else named_columns(self.keep, header.titles, "keep", self.path)
-        remedy = "Take it out of `keep`, or of the setting that gives it another role."
-        refuse([f"{self.path}: {header.titles[key]!r} is no feature. {remedy}" for key in kept if key in set_aside])
-        measured = self._measured(header, first, set_aside.union(kept))
-        no_features = set_aside | ({"subject", "split", *identifiers} - {*kept, *measured})
-        text, features = {}, {}
-        for position, (key, title) in enumerate(islice(header.titles.items(), header.width)):
-            if key.strip() in no_features:  # a `label` that made way for another column is no feature either
-                text[key] = position
-            elif title:
-                features[key] = position
-            else:
-                raise InputError(f"{self.path}: column {position + 1} has no title. Give it one, or remove it.")
-        if not features and not self.features:
-            raise InputError(f"{self.path} has no columns of features. Add them, or name a .npy file in `features`.")
-        id_column = next((key for key in identifiers if key in text), "")
-        return header, _Columns(text, features, id_column, breakdown, ignored), chain(first, records)
-
-    def _measured(self, header: Header, records: list[Record], settled: set[str]) -> list[str]:
-        """The columns whose values contradict the role that their title suggests."""
-        measured = []
-        for position, (key, title) in enumerate(header.titles.items()):
-            if key in settled or key not in ("subject", "split", "index", *_ID_COLUMNS):
-                continue
-            if holds_measurements(key, [cells[position] for _, cells in records if position < len(cells)]):
-                as_role = f"`columns: {{{'id' if key in ('path', 'index') else key}: {title}}}`"
-                if key == "subject" and not self.no_subjects:
-                    raise InputError(
-                        f"{self.path}: the column {title!r} is titled as subjects, but holds fractions. If it names "
-                        f"them, set {as_role} for the data set. If it is a feature, set `keep: [{title}]`."
-                    )
-                header.notes.append(
-                    f"The column {title!r} holds measurements, and no {key}. If it does, set {as_role}."
-                )
-                measured.append(key)
-        return measured
+        settings = {setting: getattr(self, setting) for setting in ("use", "ignore", "breakdown", "categories")}
+        settings |= {"keep": [] if self.features else self.keep, "columns": list(self.columns)}
+        columns = with_roles(header, first, settings, self.no_subjects)
+        for column in columns if self.features else ():
+            if column.role is Role.FEATURE:
+                column.leave_out(_BESIDE_AN_ARRAY)
+        if not self.fill:
+            return header, columns, chain(first, records)
+        subject = next((each for key in ("subject", "id") for each in columns if each.key == key), None)
+        if subject is None:
+            raise InputError(
+                f"{self.path}: `fill` needs the subjects. Name their column, as in `columns: {{subject: pid}}`."
+            )
+        for position in Titles(list(header.titles.values())).in_setting(self.fill, "fill", self.path):
+            columns[position].is_filled = True
+        to_fill = {column.position: column.name for column in columns if column.is_filled}
+        return header, columns, filled(lambda: self._streamed()[1], subject.position, to_fill, header.place)
 
 
-def _take_shared_ids_for_subjects(listing: Listing, title: str, names_subjects: bool) -> None:
-    """Rows of one id or file belong together. The parts of a given split may each be numbered by themselves."""
-    entries = [entry for entry in listing.entries if entry.path]
-    within_parts = Counter((entry.split in (TRAIN, TEST) and entry.split, entry.path) for entry in entries)
-    if max(within_parts.values(), default=0) < 2:
-        return
-    for entry in listing.entries:
-        entry.subject = entry.path or f"row {entry.position + 1}"
-    listing.has_subjects = names_subjects
-    shared = [name for name, count in Counter(entry.path for entry in entries).items() if count > 1]
-    listing.notes += listed(f"Rows that share their {title!r} count as one subject", shared)
+def _place_of(entries: list[Entry], row: int) -> str:
+    return entries[row].place
+
+
+def _has_fractions(column: Column, records: list[Record]) -> bool:
+    """Nearly all of them different, as measurements are."""
+    values = plain_numbers([record.cell(column.position) for record in records])
+    return any(value % 1 for value in values) and len(set(values)) > 0.9 * len(values)
+
+
+def _refuse_a_row_of_labels(header: Header) -> None:
+    """It begins with `label`, and so looks like a header."""
+    first, *others = header.titles
+    titles = [title for key in others if (title := header.titles[key])]
+    if first == "label" and len(titles) >= 4 and len(set(titles)) <= len(titles) / 2:
+        raise InputError(
+            f"{header.file}: the row that begins with {header.titles[first]!r} seems to hold the labels. {TRANSPOSE}"
+        )
 
 
 def row_digests(X: Table, names: list[str] | None) -> np.ndarray:
     """Another table may have the same columns in another order."""
-    by_name = np.argsort(list(map(column_key, names))) if names else slice(None)
+    by_name = np.lexsort((names, list(map(column_key, names)))) if names else slice(None)
     return by_blocks(lambda block: np.array([bytes_digest(row[by_name].tobytes()) for row in block]), X)

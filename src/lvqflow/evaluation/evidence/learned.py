@@ -1,7 +1,7 @@
 """What the splits' models of one classifier have learned together, by feature name and in the table's units."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import median_low
 
 import numpy as np
@@ -10,11 +10,12 @@ from lvqflow.core.blocks import Blocks
 from lvqflow.core.measures import mean_of_scored
 from lvqflow.evaluation.evidence.importance import Importance, spread_of
 from lvqflow.evaluation.evidence.reading import MOST_AXES, LearnedDistance, ModelReading, leading_axes
+from lvqflow.lvq.encoding import Encoding
 from lvqflow.lvq.scaling import deviations, present_moments
 
 MOST_DETAILED = 200  # features that get more than their relevance
 QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
-_MOST_FIRST = 5
+_MOST_FIRST, _MOST_CATEGORIES_IN_FRONT = 5, 3
 _MOST_VALUES_FOR_QUANTILES = 1 << 22
 
 
@@ -30,11 +31,11 @@ class Plane:
 
 @dataclass(frozen=True)
 class MeanDistance:
-    relevances: np.ndarray  # (3, all features): the mean, and the ends of the spread
+    relevances: np.ndarray  # (3, the table's columns): the mean, and the ends of the spread
     first: int
-    among_first: np.ndarray  # per feature, the share of splits
-    matrix: np.ndarray  # over the detailed features, as is the next
-    by_class: np.ndarray | None
+    among_first: np.ndarray  # per column, the share of splits
+    matrix: np.ndarray  # over the detailed features
+    by_class: np.ndarray | None  # over the leading columns
     local_splits: int
     eigenvalues: np.ndarray
     plane: Plane
@@ -67,28 +68,36 @@ class Learned:
     classifier: str
     splits: int
     importances: list[Importance]
-    detailed: np.ndarray  # the leading features' numbers, the first in front; none without prototypes
+    leading: np.ndarray  # the numbers of the leading columns, the first in front; none without prototypes
+    detailed: np.ndarray  # and of their features, of which a column of categories may have several
     profiles: Profiles | None = None
     distance: MeanDistance | None = None
 
 
 @dataclass(frozen=True)
 class LearnedFromTable:
-    names: list[str]
+    names: list[str]  # of the columns
+    encoded_names: list[str]  # of their features, such as "ward = east"
     classes: list[str]
     by_classifier: list[Learned]
+    notes: list[str] = field(default_factory=list)
 
 
 def pooled_readings(
-    splits: Callable[[], Iterator[tuple[np.ndarray, ModelReading]]], X: Blocks, y: np.ndarray
-) -> tuple[np.ndarray, Profiles, MeanDistance | None]:
+    splits: Callable[[], Iterator[tuple[np.ndarray, ModelReading]]],
+    X: Blocks,
+    y: np.ndarray,
+    whole: Encoding | None = None,
+) -> tuple[np.ndarray, np.ndarray, Profiles, MeanDistance | None]:
     """`splits` gives each one's test rows and reading. It is called twice, since they may not all fit in memory."""
+    X, encoding = X.mapped(whole.apply) if whole else X, whole or Encoding(X.shape[1], {})
     mean, variances = present_moments(X)
     scales = deviations(mean, variances)
-    weights = np.array([_weights(reading, scales) for _, reading in splits()])
-    detailed = np.argsort(-weights.mean(axis=0), kind="stable")[:MOST_DETAILED]
+    weights, spreads = map(np.array, zip(*(_weights(each, scales, encoding) for _, each in splits()), strict=True))
+    leading = np.argsort(-weights.mean(axis=0), kind="stable")[:MOST_DETAILED]
+    detailed = _in_order_of_interest(leading, encoding, spreads.mean(axis=0))[:MOST_DETAILED]
 
-    prototypes, owners, distances = [], [], _DistanceSums(detailed, len(X))
+    prototypes, owners, distances = [], [], _DistanceSums(leading, detailed, encoding, len(X))
     for test, reading in splits():
         prototypes.append(reading.prototypes[:, detailed])
         owners.append(reading.prototype_classes)
@@ -104,7 +113,7 @@ def pooled_readings(
         scales[detailed],
         np.repeat(np.arange(len(owners)) == _typical(owners), list(map(len, owners))),
     )
-    return detailed, profiles, distances.mean(weights) if distances.count else None
+    return leading, detailed, profiles, distances.mean(weights) if distances.count else None
 
 
 def _typical(owners: list[np.ndarray]) -> int:
@@ -123,9 +132,18 @@ def _centres(prototypes: list[np.ndarray], owners: list[np.ndarray]) -> dict[int
     return found
 
 
-def _weights(reading: ModelReading, scales: np.ndarray) -> np.ndarray:
-    """Without relevances, the features lead in which the prototypes differ most."""
-    return reading.distance.relevances if reading.distance else reading.prototypes.std(axis=0) / scales
+def _weights(reading: ModelReading, scales: np.ndarray, encoding: Encoding) -> tuple[np.ndarray, np.ndarray]:
+    """Of the columns, and how far the prototypes differ in each feature. Without relevances, that decides."""
+    spreads = reading.prototypes.std(axis=0) / scales
+    weights = reading.distance.relevances if reading.distance else np.sqrt(encoding.by_column(spreads**2))
+    return weights, spreads
+
+
+def _in_order_of_interest(leading: np.ndarray, encoding: Encoding, spreads: np.ndarray) -> np.ndarray:
+    """The columns' features. One with many categories must not crowd the others out of the plots."""
+    by_column = [own.start + np.argsort(-spreads[own], kind="stable") for own in map(encoding.features_of, leading)]
+    most = _MOST_CATEGORIES_IN_FRONT
+    return np.concatenate([*(own[:most] for own in by_column), *(own[most:] for own in by_column)])
 
 
 def _class_quantiles(X: Blocks, y: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -141,8 +159,8 @@ def _class_quantiles(X: Blocks, y: np.ndarray, columns: np.ndarray) -> np.ndarra
 
 
 class _DistanceSums:
-    def __init__(self, detailed: np.ndarray, rows: int) -> None:
-        self.count, self._detailed, self._local = 0, detailed, 0
+    def __init__(self, leading: np.ndarray, detailed: np.ndarray, encoding: Encoding, rows: int) -> None:
+        self.count, self._leading, self._detailed, self._encoding, self._local = 0, leading, detailed, encoding, 0
         self._matrix, self._axes = np.zeros((len(detailed), len(detailed))), list[np.ndarray]()
         self._by_class = list[np.ndarray]()
         self._landmarks: np.ndarray | None = None
@@ -158,7 +176,7 @@ class _DistanceSums:
             self._axes = [leading_axes(np.vstack(self._axes))]
         self._local += distance.by_class is not None
         self._by_class.append(
-            (distance.relevances if distance.by_class is None else distance.by_class)[..., self._detailed]
+            (distance.relevances if distance.by_class is None else distance.by_class)[..., self._leading]
         )
 
         if self._landmarks is None:
@@ -175,7 +193,9 @@ class _DistanceSums:
         mean, first = relevances.mean(axis=0), int(np.clip(relevances.shape[1] // 3, 1, _MOST_FIRST))
         is_among_first = (relevances >= np.sort(relevances, axis=1)[:, [-first]]) & (relevances > 0)
         matrix = self._matrix / self.count
-        np.fill_diagonal(matrix, mean[self._detailed])
+        columns = self._encoding.columns[self._detailed]
+        is_alone = np.bincount(self._encoding.columns)[columns] == 1
+        np.fill_diagonal(matrix, np.where(is_alone, mean[columns], matrix.diagonal()))
         by_class = mean_of_scored(np.array(np.broadcast_arrays(*self._by_class)), axis=0) if self._local else None
         eigenvalues = (leading_axes(np.vstack(self._axes)) ** 2).sum(axis=1) / self.count
         rows = np.flatnonzero(~np.isnan(self._positions[:, 0]))

@@ -79,12 +79,12 @@ def class_relevances(found: LearnedFromTable) -> Iterator[ClassRelevance]:
     for key, learned, distance in _distances(found):
         if distance.by_class is not None:
             for (c, place), value in np.ndenumerate(distance.by_class):
-                yield ClassRelevance(*key, found.classes[c], found.names[learned.detailed[place]], float(value))
+                yield ClassRelevance(*key, found.classes[c], found.names[learned.leading[place]], float(value))
 
 
 def matrix_entries(found: LearnedFromTable) -> Iterator[MatrixEntry]:
     for key, learned, distance in _distances(found):
-        names = [found.names[column] for column in learned.detailed]
+        names = [found.encoded_names[feature] for feature in learned.detailed]
         for (row, column), value in np.ndenumerate(distance.matrix):
             yield MatrixEntry(*key, names[row], names[column], float(value))
 
@@ -103,7 +103,7 @@ def prototype_values(found: LearnedFromTable) -> Iterator[PrototypeValue]:
             values = np.vstack([centre, profiles.quantiles[c, 1:-1], own.min(axis=0), own.max(axis=0)]).T.tolist()
             for column, numbers in zip(learned.detailed, values, strict=True):
                 yield PrototypeValue(
-                    learned.features, learned.classifier, found.classes[c], found.names[column], *numbers
+                    learned.features, learned.classifier, found.classes[c], found.encoded_names[column], *numbers
                 )
 
 

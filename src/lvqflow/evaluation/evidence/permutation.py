@@ -7,7 +7,7 @@ import numpy as np
 from lvqflow.classifiers.base import Classifier
 from lvqflow.classifiers.trained import TrainingData
 from lvqflow.core.measures import Marked
-from lvqflow.core.samples import TEST, TRAIN, Rows
+from lvqflow.core.samples import TRAIN, Rows
 from lvqflow.evaluation.comparison import Summary
 from lvqflow.evaluation.protocols import Protocol
 from lvqflow.evaluation.tuning import Aim, trained_for
@@ -51,7 +51,7 @@ def permuted_labels(rows: Rows, keeps_sides: bool, rng: np.random.Generator) -> 
     Copies count as one subject. `keeps_sides` lets no label cross a given split.
     """
     _, first, subject_of = np.unique(rows.with_copies_joined().subject, return_index=True, return_inverse=True)
-    side = (rows.split == TRAIN) + 2 * (rows.split == TEST) if keeps_sides else np.zeros(len(rows), int)
+    side = (rows.split == TRAIN) + 2 * rows.are_given_for_testing() if keeps_sides else np.zeros(len(rows), int)
     is_mixed = np.bincount(subject_of, rows.label != rows.label[first][subject_of]) > 0
     sides = np.zeros(len(first), int)
     np.bitwise_or.at(sides, subject_of, side)

@@ -1,6 +1,6 @@
 """What one split's model has learned from a table: its prototypes, its relevances, and its discriminant plane."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -9,6 +9,7 @@ from lvqflow.classifiers.trained import ReducedModel, TrainedClassifier
 from lvqflow.core.blocks import Blocks, by_blocks
 from lvqflow.core.samples import Rows, Split
 from lvqflow.evaluation.evidence.importance import Drops, score_drops
+from lvqflow.lvq.encoding import Encoding
 from lvqflow.lvq.metrics import LearnedMetric, LocalMatrices
 from lvqflow.lvq.projection import MOST_SAMPLES_FOR_AXES, MainAxes, with_fixed_signs
 from lvqflow.lvq.prototypes import PrototypeModel
@@ -22,7 +23,7 @@ _LANDMARKS = 100
 
 @dataclass(frozen=True)
 class LearnedDistance:
-    """For standardised features. The relevances sum to 1, and so do each class's."""
+    """For standardised features. The relevances are those of the table's columns, and sum to 1, as do each class's."""
 
     relevances: np.ndarray
     by_class: np.ndarray | None  # (the table's classes, features), if the metric is local; NaN for one never seen
@@ -46,25 +47,55 @@ class SplitLearning:
     test: np.ndarray  # its rows' numbers
     reading: ModelReading | None
     drops: Drops | None
+    unseen: np.ndarray | None = None  # for each column, how many test rows had a category that training had not
 
 
 def split_learning(
-    trained: TrainedClassifier, X: Blocks, rows: Rows, split: Split, shuffles: bool, seed: int
+    trained: TrainedClassifier,
+    X: Blocks,
+    rows: Rows,
+    split: Split,
+    shuffles: bool,
+    seed: int,
+    whole: Encoding | None = None,
 ) -> SplitLearning:
-    """X and `rows` are those of the whole table."""
+    """X and `rows` are those of the whole table, and the encoding `whole` has all its categories."""
     classes, train, test = np.unique(rows.label), X.take(split.train), X.take(split.test)
     landmarks = X[np.unique(np.linspace(0, len(X) - 1, _LANDMARKS).astype(int))]
     sides = (train, rows.take(split.train)), (test, rows.take(split.test))
     drops = score_drops(trained, classes, *sides, seed) if shuffles else None
-    return SplitLearning(split.test, read_model(trained, classes, train, test, landmarks), drops)
+    if not (own := trained.encoding) or not whole:
+        return SplitLearning(split.test, read_model(trained, classes, train, test, landmarks), drops)
+    reading = read_model(trained, classes, train.mapped(own.apply), test.mapped(own.apply), own.apply(landmarks))
+    return SplitLearning(split.test, reading and _among_all_categories(reading, own, whole), drops, own.unseen(test))
+
+
+def _among_all_categories(reading: ModelReading, own: Encoding, whole: Encoding) -> ModelReading:
+    """With a feature for each of the whole table's, and the relevances of a column's categories summed."""
+    place_of = {feature: place for place, feature in enumerate(zip(whole.columns, whole.categories, strict=True))}
+    places = np.array([place_of.get(feature, -1) for feature in zip(own.columns, own.categories, strict=True)])
+
+    def widened(values: np.ndarray) -> np.ndarray:
+        wide = np.zeros((len(values), len(whole.columns)), values.dtype)
+        wide[:, places[places >= 0]] = values[:, places >= 0]
+        return wide
+
+    prototypes = widened(reading.prototypes)
+    for column, seen in own.seen.items():
+        if len(seen) == 2 and (column, seen[0]) in place_of:
+            prototypes[:, place_of[column, seen[0]]] = own.shares(reading.prototypes, column)[:, 0]
+    if distance := reading.distance:
+        by_class = None if distance.by_class is None else own.by_column(distance.by_class)
+        relevances = own.by_column(distance.relevances)
+        distance = replace(distance, relevances=relevances, by_class=by_class, axes=widened(distance.axes))
+    return ModelReading(prototypes, reading.prototype_classes, distance)
 
 
 def read_model(
     trained: TrainedClassifier, classes: np.ndarray, train: Blocks, test: Blocks, landmarks: np.ndarray
 ) -> ModelReading | None:
     """None for a model without prototypes."""
-    outer = trained.model
-    model, projection = (outer.inner, outer.projection) if isinstance(outer, ReducedModel) else (outer, None)
+    outer, (model, projection) = trained.model, trained.unprojected()
     if not isinstance(model, PrototypeModel):
         return None
     prototypes = outer.anchors() if isinstance(outer, ReducedModel) else model.prototypes

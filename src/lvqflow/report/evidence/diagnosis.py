@@ -152,7 +152,11 @@ def _on_thresholds(results: DatasetResults, label: str) -> list[str]:
     for row in results.comparison.summary:
         key = row.features, row.classifier
         values, stored = by_entry[key], results.evidence.stored.get(key)
-        kept = f", and {stored.threshold.value:.4g} in its stored model" if stored and stored.threshold else ""
+        kept = (
+            f", and {stored.threshold.value:.4g} in its stored model, before calibration"
+            if stored and stored.threshold
+            else ""
+        )
         between = f"from {min(values):.4g} to {max(values):.4g}" if len(values) > 1 else f"{values[0]:.4g}"
         ranges.append(f"{between} for {results.entry(row)}{kept}")
     return [

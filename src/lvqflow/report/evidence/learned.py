@@ -30,7 +30,7 @@ def learned_parts(results: DatasetResults, found: LearnedFromTable) -> Iterator[
         if learned.distance:
             _add_relevances(part, results, learned, learned.distance, found)
         if learned.profiles and number < _MOST_IN_DETAIL:
-            if learned.distance and len(found.names) > 1:
+            if learned.distance and len(found.encoded_names) > 1:
                 _add_matrix_and_plane(part, results, learned, learned.distance, found)
             _add_prototypes(part, results, learned, learned.profiles, found)
         if learned.distance and not number:
@@ -56,7 +56,7 @@ _METHODS = [
 
 def _finding(learned: Learned, distance: MeanDistance, names: list[str]) -> str:
     form = _form_for(distance)
-    first = [f"{names[each]} ({100 * distance.relevances[0, each]:{form}}%)" for each in learned.detailed[:_MOST_NAMED]]
+    first = [f"{names[each]} ({100 * distance.relevances[0, each]:{form}}%)" for each in learned.leading[:_MOST_NAMED]]
     return f"{learned.classifier} gave the most relevance to the features {joined(first)}."
 
 
@@ -69,7 +69,7 @@ def _form_for(distance: MeanDistance) -> str:
 def _add_relevances(
     part: Subsection, results: DatasetResults, learned: Learned, distance: MeanDistance, found: LearnedFromTable
 ) -> None:
-    shown, who = learned.detailed[: draw.MOST_BARS], learned.classifier
+    shown, who = learned.leading[: draw.MOST_BARS], learned.classifier
     names, values = [found.names[column] for column in shown], distance.relevances[:, shown]
     among = "in first place" if distance.first == 1 else f"in the first {distance.first}"
     counts = [f"{round(share * learned.splits)} of {learned.splits}" for share in distance.among_first[shown]]
@@ -101,7 +101,7 @@ def _add_matrix_and_plane(
     part: Subsection, results: DatasetResults, learned: Learned, distance: MeanDistance, found: LearnedFromTable
 ) -> None:
     who, count = learned.classifier, min(len(learned.detailed), draw.MOST_IN_A_MATRIX)
-    names = [found.names[column] for column in learned.detailed[:count]]
+    names = [found.encoded_names[feature] for feature in learned.detailed[:count]]
 
     def add(what: str, figure: "draw.Figure", caption: str) -> None:
         part.plots.append(plots.finished(figure, results.file_name(what, who), caption))
@@ -114,7 +114,8 @@ def _add_matrix_and_plane(
     part.plots.append(plots.line_plot(axes, results.file_name("eigenvalues", who), caption))
     if distance.by_class is not None and 2 * distance.local_splits >= learned.splits:
         classes = found.classes[: draw.MOST_IN_A_MATRIX]
-        figure = draw.heat_map(distance.by_class[: len(classes), :count].T, names, classes, is_signed=False)
+        columns = [found.names[column] for column in learned.leading[: draw.MOST_IN_A_MATRIX]]
+        figure = draw.heat_map(distance.by_class[: len(classes), : len(columns)].T, columns, classes, is_signed=False)
         add("class_relevances", figure, f"Relevances (%) in each class's own distance{_of_classes(classes, found)}")
     y = np.searchsorted(found.classes, results.rows.label[distance.plane.rows])
     add(
@@ -132,12 +133,18 @@ def _add_matrix_and_plane(
 def _add_prototypes(
     part: Subsection, results: DatasetResults, learned: Learned, profiles: Profiles, found: LearnedFromTable
 ) -> None:
-    who, names = learned.classifier, [found.names[column] for column in learned.detailed]
+    who, names = learned.classifier, [found.encoded_names[feature] for feature in learned.detailed]
     some = _of_classes(found.classes[: draw.MOST_CLASSES], found)
     which = "One split's prototypes" if profiles.has_several_per_class() else "Each class's mean prototype"
+    if found.encoded_names != found.names:
+        part.paragraphs.append(
+            "A category has a feature of its own, which is 1 in its rows and 0 in all others. A column's relevance is "
+            "the sum over its categories, so one with many may get more than it deserves. Its permutation importance "
+            "does not."
+        )
     part.plots += [
         plots.finished(
-            draw.profile_lines(profiles, learned.detailed, found.names, found.classes),
+            draw.profile_lines(profiles, learned.detailed, found.encoded_names, found.classes),
             results.file_name("profiles", who),
             f"{which}, over the middle half of the class's rows{some}",
         ),

@@ -9,14 +9,21 @@ from lvqflow.classifiers.lvq import LVQ
 from lvqflow.config.comparison import ComparisonStudy
 from lvqflow.core.blocks import by_blocks
 from lvqflow.core.errors import listed, refuse, suggest
-from lvqflow.core.samples import TEST, VALIDATION, FeatureTable, Intake, Rows
+from lvqflow.core.samples import VALIDATION, FeatureTable, Intake, Rows, tested_side
 from lvqflow.data.checks import rare_class_notes
 from lvqflow.data.layouts.base import Preview
+from lvqflow.data.titles import Titles
 from lvqflow.evaluation.protocols import Protocol
 from lvqflow.lvq.scaling import few_features_dominate, present_moments
 
 _MOST_NAMED = 12
 _ALWAYS_ALLOWED_PROTOTYPES = 1000
+_BEYOND_LIMITS = {
+    "half": "half of a lower limit, or as an upper limit itself",
+    "limit": "that limit",
+    "zero": "0 below a lower limit, or as an upper limit itself",
+    "missing": "missing",
+}
 
 
 def split_count(name: str, protocol: Protocol, preview: Preview, seed: int) -> int:
@@ -42,12 +49,21 @@ def study_problems(study: ComparisonStudy, previews: Mapping[str, Preview]) -> l
                     f"{name} cannot be tested on {other}, since they share fewer than two labels. {name} has "
                     f"{_some(labels[name])}, and {other} has {_some(labels[other])}. Match them with `rename`."
                 )
-            if unshared := set(previews[name].columns) ^ set(previews[other].columns):
-                problems.append(
-                    f"{name} cannot be tested on {other}, since only one has the feature(s) {_some(unshared)}. "
-                    "Give both the same columns, or list these in `ignore`."
-                )
+            unlike = _unlike_features(previews[name], previews[other])
+            problems += [f"{name} cannot be tested on {other}, since {cause}" for cause in unlike]
     return problems
+
+
+def _unlike_features(own: Preview, other: Preview) -> Iterator[str]:
+    found = Titles(other.columns).of_features(own.columns)
+    theirs = {name: other.columns[each[0]] for name, each in zip(own.columns, found, strict=True) if len(each) == 1}
+    if unshared := (set(own.columns) - theirs.keys()) | (set(other.columns) - set(theirs.values())):
+        yield (
+            f"only one has the feature(s) {_some(unshared)}. "
+            "Give both the same columns, or list these in `ignore`. `keep` brings back one that was left out."
+        )
+    if unlike := {name for name in theirs if (name in own.categories) != (theirs[name] in other.categories)}:
+        yield f"only one has categories in {_some(unlike)}. Write them alike, and list them in `categories` for both."
 
 
 def _prototype_problems(study: ComparisonStudy, name: str, rows: int) -> Iterator[str]:
@@ -85,8 +101,22 @@ def intake_of_numbers(table: FeatureTable, notes: list[str]) -> Intake:
             "LVQ left them out of its distances and steps. Before a projection, and for a classifier that takes no "
             "gaps, such as the SVM, each counted as its column's mean over the training rows"
         )
+    notes = notes + [f"{each}." for each in treatment]
+    if limits := table.schema.detection_limits:
+        treatment.append(f"A value beyond a detection limit counted as {_BEYOND_LIMITS[limits]}")
+    if count := len(table.schema.categories):
+        treatment.append(
+            f"{count} column(s) of categories were one-hot encoded within each split, two categories as one column. "
+            "A category that the training rows lacked counted as missing"
+        )
     unlike_scales = few_features_dominate(*present_moments(X))
-    return Intake(notes + [f"{each}." for each in treatment], [], unlike_scales, treatment=treatment)
+    return Intake(notes, [], unlike_scales, treatment=treatment)
+
+
+def unseen_notes(names: Sequence[str], counts: np.ndarray, whose: str) -> list[str]:
+    """`counts` has, for each feature, how often its category was one that training had not seen."""
+    found = [f"{name!r} in {count:,}" for name, count in zip(names, counts.tolist(), strict=True) if count]
+    return listed(f"Columns where {whose} have a category that training did not see, which counts as a gap", found)
 
 
 def scale_notes(intake: Intake, classifiers: Sequence[Classifier]) -> list[str]:
@@ -107,8 +137,13 @@ def split_notes(protocol: Protocol, rows: Rows) -> list[str]:
     if not protocol.follows_given_split:
         return ["The data set's own split is not used. `protocol: holdout` follows it.", *rare_class_notes(rows)]
     notes = []
-    if left_out := np.count_nonzero(rows.split == VALIDATION):
+    if tested_side(rows.split) == VALIDATION:
+        notes.append("The data set has no test rows, so its validation rows are tested on. Nothing is tuned on them.")
+    elif left_out := np.count_nonzero(rows.split == VALIDATION):
         notes.append(f"The {left_out} validation row(s) are neither trained nor tested on.")
-    trained, tested = set(rows.label[protocol.final_rows(rows)].tolist()), set(rows.label[rows.split == TEST].tolist())
+    trained, tested = (
+        set(rows.label[protocol.final_rows(rows)].tolist()),
+        set(rows.label[rows.are_given_for_testing()].tolist()),
+    )
     notes += listed("Warning: classes that are tested, but have no training rows", sorted(tested - trained))
     return notes + listed("Classes without test rows", sorted(trained - tested))

@@ -33,7 +33,7 @@ from lvqflow.evaluation.protocols import AnyProtocol
 from lvqflow.evaluation.resampling import Resamples
 from lvqflow.evaluation.tuning import Aim
 from lvqflow.storage import work_files
-from lvqflow.storage.feature_table import open_features, read_rows
+from lvqflow.storage.feature_table import open_features, read_category_columns, read_rows
 from lvqflow.storage.tsv import write_records, write_tsv
 from lvqflow.workflow.classification.split import Roster, read_gram, read_split
 from lvqflow.workflow.classification.train import crew_for
@@ -151,4 +151,4 @@ def _all_rows(table: str, gram: str, crew: Crew) -> TrainingData:
     if matrix is not None:
         return Products(matrix)
     X = open_features(table, crew)
-    return Vectors(X.held() if len(X.slices) == 1 else X)
+    return Vectors(X.held() if len(X.slices) == 1 else X, categorical=read_category_columns(table))

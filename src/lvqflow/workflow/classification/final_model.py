@@ -1,20 +1,27 @@
-"""The model to keep: its fit, its calibration, and what it needs to read new images."""
+"""The model to keep: its fit, its calibration, its card, and what it needs to read new samples."""
 
+from collections import Counter
 from dataclasses import replace
+from importlib.metadata import version
+from platform import python_version
 
 import numpy as np
 
 from lvqflow.classifiers import AnyClassifier
-from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.base import Classifier, WeighingClassifier
 from lvqflow.classifiers.calibration import ENOUGH_ANSWERS, OWN_FOLDS, HeldOut, calibrated, novelty
+from lvqflow.classifiers.card import ModelCard, Origin
 from lvqflow.classifiers.files import CLASSIFIER
 from lvqflow.classifiers.trained import Products, TrainingData, Vectors
-from lvqflow.core.blocks import SMALL_VALUES
+from lvqflow.core.blocks import SMALL_VALUES, Blocks
+from lvqflow.core.measures import ACCURACY, BALANCED_ACCURACY, MACRO_F1, MEASURES, ROC_AUC
 from lvqflow.core.samples import Rows
+from lvqflow.evaluation.comparison import compare
 from lvqflow.evaluation.predictions import SplitResult
 from lvqflow.evaluation.tuning import Aim, inner_folds, threshold_for, tuned
+from lvqflow.lvq.familiarity import Familiarity, fit_familiarity
 from lvqflow.storage import work_files
-from lvqflow.storage.feature_table import open_features, read_origin
+from lvqflow.storage.feature_table import open_features, read_category_columns, read_origin, read_schema
 from lvqflow.workflow.classification.crops import Crops, read_pixels
 from lvqflow.workflow.classification.project import read_reductions
 from lvqflow.workflow.classification.split import Roster, read_gram
@@ -22,7 +29,8 @@ from lvqflow.workflow.classification.train import KEPT_MODEL, crew_for, fit, req
 from lvqflow.workflow.workers import Workers
 
 _FACES_IN_THE_MEAN, _MOST_SIDE_OF_THE_MEAN = 200, 256
-_ROWS_FOR_NOVELTY = 5000
+_ROWS_FOR_NOVELTY, _VALUES_FOR_FAMILIARITY, _LEAST_ROWS = 5000, 1 << 21, 20
+_LIBRARIES = ("lvqflow", "numpy", "scipy", "numba", "scikit-learn")
 _ROWS_PER_COMPONENT = 50  # with so many, a row has little say in the axes on which it is then projected
 
 
@@ -39,17 +47,18 @@ def fit_final(
     tested: str = "",
     results: list[str] | None = None,
     crops: str = "",
+    origin: Origin | None = None,
 ) -> None:
     """The model has to read new samples, so it is fitted on the vectors. A holdout's result has it already: `tested`.
 
-    A model of images is calibrated on the splits' `results`, or without them on folds of its own training rows.
+    It is calibrated on the splits' `results` if they have answers for that, and else on folds of its own training rows.
     `crops` is given for a set of face crops.
     """
-    roster, (preprocessing, names), answers = work_files.read_shared(splits, Roster), read_origin(table), []
+    roster, (preprocessing, names) = work_files.read_shared(splits, Roster), read_origin(table)
     rows, crew = roster.rows.take(roster.final), crew_for(classifier, table, workers)
     require_two_classes(rows)
     X = open_features(table, crew).take(roster.final)
-    vectors = Vectors(X, read_reductions(projection, roster.final, crew))
+    vectors = Vectors(X, read_reductions(projection, roster.final, crew), read_category_columns(table))
     data = _products(gram, roster.final) or vectors
     if tested:
         classifier = work_files.read(tested, SplitResult).chosen or classifier
@@ -59,17 +68,56 @@ def fit_final(
         classifier = tuned(classifier, data, rows, seed, aim)
         threshold = threshold_for(aim, classifier, data, rows, seed)
         trained = replace(fit(classifier, vectors, rows, seed), threshold=threshold)
-    trained = replace(trained, preprocessing=preprocessing, feature_names=names)
-    if results:
-        answers = [each for file in results if (each := work_files.read(file, SplitResult).held_out)]
-    elif preprocessing:
-        answers = _on_own_folds(classifier, data, rows, seed)
-    if answers:
-        some = X.take(_spread_over(len(X), _ROWS_FOR_NOVELTY))
-        trained = replace(trained, calibration=calibrated(answers, novelty(trained.model, some)))
+    trained = replace(trained, preprocessing=preprocessing, feature_names=names, schema=read_schema(table))
+    of_splits = [work_files.read(file, SplitResult) for file in results or ()]
+    if of_splits and origin:
+        trained = replace(trained, card=_card(origin, of_splits, roster.rows, rows, seed))
+    answers = [each.held_out for each in of_splits if each.held_out]
+    del of_splits  # before further fits
+    if answers := answers or _on_own_folds(classifier, data, rows, seed):
+        own = novelty(trained.model, X.take(_spread_over(len(X), _ROWS_FOR_NOVELTY))) if preprocessing else None
+        trained = replace(trained, calibration=calibrated(answers, own, _class_weights(classifier, rows.label)))
+    if not preprocessing:
+        trained = replace(trained, familiarity=familiarity_of(X, rows, vectors.categorical, seed))
     if crops:
         trained = replace(trained, mean_face=_mean_face(crops, roster.final))
     CLASSIFIER.write(model, trained)
+
+
+def familiarity_of(X: Blocks, rows: Rows, categorical: tuple[int, ...], seed: int) -> Familiarity:
+    some = _spread_over(len(X), int(np.clip(_VALUES_FOR_FAMILIARITY // X.shape[1], _LEAST_ROWS, _ROWS_FOR_NOVELTY)))
+    return fit_familiarity(X, X[some], inner_folds(rows.take(some), OWN_FOLDS, seed), categorical)
+
+
+def _class_weights(classifier: Classifier, labels: np.ndarray) -> dict[str, float]:
+    assert isinstance(classifier, WeighingClassifier)
+    classes, firsts = np.unique(labels, return_index=True)
+    return dict(zip(classes.tolist(), classifier.weights(labels)[firsts].tolist(), strict=True))
+
+
+def _card(origin: Origin, results: list[SplitResult], rows: Rows, training: Rows, seed: int) -> ModelCard:
+    """With the scores that summary.tsv has, whatever the study's metric and its other classifiers."""
+    _, features, name = results[0].predictions.key
+    comparison = compare(results, {features: rows}, [name], seed)
+    [row] = comparison.summary
+    scores = {
+        MEASURES[ACCURACY]: [row.accuracy, row.low, row.high],
+        **({"accuracy without copies of training rows": [row.accuracy_without_copies]} if row.copies else {}),
+        MEASURES[BALANCED_ACCURACY]: [row.balanced_accuracy, row.balanced_low, row.balanced_high],
+        MEASURES[MACRO_F1]: [row.macro_f1],
+        MEASURES[ROC_AUC]: [row.roc_auc],
+    }
+    return ModelCard(
+        origin.dataset,
+        origin.synthetic,
+        origin.protocol,
+        name,
+        class_sizes=dict(sorted(Counter(training.label.tolist()).items())),
+        subjects=len(np.unique(training.subject)) if training.has_subjects else 0,
+        scores={name: [each for each in values if not np.isnan(each)] for name, values in scores.items()},
+        recalls={each.label: each.recall for each in comparison.classes if not np.isnan(each.recall)},
+        versions={"Python": python_version()} | {library: version(library) for library in _LIBRARIES},
+    )
 
 
 def _products(gram: str, train: np.ndarray) -> Products | None:

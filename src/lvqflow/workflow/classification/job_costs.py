@@ -19,7 +19,7 @@ from lvqflow.workflow.classification.plan import DatasetPlan, shared_reducing
 from lvqflow.workflow.resources import Machine
 from lvqflow.workflow.workers import BLOCK_IMAGES_PER_CORE
 
-_DETECTOR_MEGABYTES, _RESAMPLING_MEGABYTES = 50, 80
+_DETECTOR_MEGABYTES, _RESAMPLING_MEGABYTES, _FAMILIARITY_MEGABYTES = 50, 80, 100
 _BYTES_PER_ROW, _COLUMNS_IN_LEAK_CHECKS = 400, 560
 _USUAL_COMPONENTS = (400, 100, 50, 20)
 _IN_BLOCKS = "An LVQ classifier, such as rslvq, works in blocks instead."
@@ -108,11 +108,13 @@ class JobCosts:
 
     def final_model(self, features: str, classifier: Classifier) -> Cost:
         plan = self._plan
-        if not plan.has_images or plan.calibrates_on_splits(classifier):
+        if plan.calibrates_on_splits(classifier):
             cost = self._training(features, classifier)
         else:
             folds = min(OWN_FOLDS, math.ceil(OWN_FOLDS * ENOUGH_ANSWERS / plan.rows))
             cost = self._training(features, classifier, folds, may_be_projected=False)  # its folds may need their own
+        scoring = self.aggregation(plan.answers // len(plan.classifiers)).megabytes / len(plan.features)
+        cost = replace(cost, megabytes=max(cost.megabytes, scoring, 0 if plan.has_images else _FAMILIARITY_MEGABYTES))
         keeps_gram = classifier.grid and plan.shares_gram(features, classifier)
         return replace(cost, megabytes=cost.megabytes + self._gram_megabytes() / 2) if keeps_gram else cost
 

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from lvqflow.data.titles import numbered
 from lvqflow.evaluation.comparison import Comparison
 from lvqflow.evaluation.evidence import learned_tables
 from lvqflow.evaluation.evidence.importance import Importance, importances
@@ -12,8 +13,10 @@ from lvqflow.evaluation.evidence.learned import Learned, LearnedFromTable, poole
 from lvqflow.evaluation.evidence.reading import LEARNING, ModelReading, SplitLearning
 from lvqflow.evaluation.predictions import SplitResult
 from lvqflow.storage import work_files
-from lvqflow.storage.feature_table import open_features, read_origin, read_rows
+from lvqflow.storage.feature_table import open_features, read_origin, read_rows, read_schema
 from lvqflow.storage.tsv import write_records
+from lvqflow.workflow.classification.checks import unseen_notes
+from lvqflow.workflow.classification.train import whole_encoding
 
 
 def gather_learned(
@@ -31,23 +34,29 @@ def gather_learned(
 ) -> None:
     rows, X, comparison = read_rows(table), open_features(table), work_files.read(scores, Comparison)
     classes, y = np.unique(rows.label, return_inverse=True)
-    names = read_origin(table)[1] or [f"#{number + 1}" for number in range(X.shape[1])]
+    names = read_origin(table)[1] or numbered(X.shape[1])
     files: dict[tuple[str, str], dict[int, str]] = {(row.features, row.classifier): {} for row in comparison.summary}
     for file in results:
         result = work_files.read(file, SplitResult)
         if len(result.predictions.row):
             files[result.predictions.features, result.predictions.classifier][result.split] = file
 
-    found = LearnedFromTable(names, classes.tolist(), [])
+    whole = whole_encoding(table)
+    encoded_names = whole.names(names, read_schema(table).categories) if whole else names
+    found = LearnedFromTable(names, encoded_names, classes.tolist(), [])
+    if whole:  # all classifiers have the same splits
+        of_splits = (_read(file).unseen for file in next(iter(files.values())).values())
+        unseen = np.sum([counts for counts in of_splits if counts is not None], axis=0)
+        found.notes.extend(unseen_notes(names, unseen, "test rows"))
     for key, by_split in files.items():
         own = [by_split[split] for split in sorted(by_split)]
         drops = [each.drops for each in map(_read, own) if each.drops]
         shuffled = list(importances(key, drops, names, comparison.metric)) if drops else []
         if _read(own[0]).reading:
-            pooled = pooled_readings(partial(_readings, own), X, y)
+            pooled = pooled_readings(partial(_readings, own), X, y, whole)
             found.by_classifier.append(Learned(key[0], key[1], len(own), shuffled, *pooled))
         else:
-            found.by_classifier.append(Learned(*key, len(own), shuffled, np.empty(0, int)))
+            found.by_classifier.append(Learned(*key, len(own), shuffled, *np.empty((2, 0), int)))
 
     write_records(relevances, learned_tables.Relevance, learned_tables.relevances(found))
     write_records(class_relevances, learned_tables.ClassRelevance, learned_tables.class_relevances(found))

@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.card import Origin
 from lvqflow.classifiers.costs import TableSize
 from lvqflow.classifiers.svm import SVM
 from lvqflow.classifiers.trained import Reducing
@@ -76,7 +77,7 @@ class DatasetPlan:
 
     def length(self, features: str) -> int:
         if not self.has_images:
-            return len(self.preview.columns)
+            return len(self.preview.columns) + sum(len(each) - 1 for each in self.preview.categories.values())
         if features not in self._lengths:  # finding it out may take an extraction
             with shown_without_traceback():
                 self._lengths[features] = self.extractors[features].length(self.cropping.size)
@@ -108,7 +109,8 @@ class DatasetPlan:
     def shares_gram(self, features: str, classifier: Classifier) -> bool:
         """Only the job knows the table's true shape, and it has the last word."""
         is_worth_it = isinstance(classifier, SVM) or self.rows <= _MOST_ROWS_FOR_LVQ_ON_GRAM
-        return classifier.uses_gram() and is_worth_it and gram_is_smaller(self.rows, self.length(features))
+        is_plain = classifier.uses_gram() and not self.preview.categories  # each split encodes those for itself
+        return is_plain and is_worth_it and gram_is_smaller(self.rows, self.length(features))
 
     def split_shares_gram(self, features: str, classifier: Classifier) -> bool:
         has_more_fits = classifier.grid or self.dataset.specificity or self.study.sweeps_of(classifier).variants()
@@ -153,8 +155,12 @@ class DatasetPlan:
 
     def calibrates_on_splits(self, classifier: Classifier) -> bool:
         """A given split's test rows are no part of a model. Tuning may give each split scores on another scale."""
-        is_calibrated = self.has_images and classifier.storable
-        return is_calibrated and not self.protocol.follows_given_split and not classifier.chooses_settings()
+        return classifier.storable and not self.protocol.follows_given_split and not classifier.chooses_settings()
+
+    @property
+    def origin(self) -> Origin:
+        protocol = self.protocol.describe(self.splits, self.preview.rows.has_subjects)
+        return Origin(dataset=self.name, synthetic=self.layout.synthetic, protocol=protocol)
 
     @property
     def has_face_crops(self) -> bool:

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lvqflow.classifiers.trained import Reducing, Reduction
+from lvqflow.classifiers.trained import Reducing, Reduction, Vectors
+from lvqflow.core.blocks import Blocks
 from lvqflow.core.crew import Crew
 from lvqflow.lvq.projection import Projection, fit_projection
 from lvqflow.storage import work_files
-from lvqflow.storage.feature_table import open_features, read_shape
+from lvqflow.storage.feature_table import open_features, read_category_columns, read_shape
 from lvqflow.storage.stored_rows import stored_blocks
 from lvqflow.workflow.classification.split import Roster, read_split
 from lvqflow.workflow.workers import Workers
@@ -42,6 +43,7 @@ def project(
     X, fitted = open_features(table, workers.crew_for_sums(len(rows) * read_shape(table)[1])).take(rows), None
     with work_files.create(projection, SharedProjection) as file:
         if len(rows):
+            X = Blocks.of(Vectors(X, categorical=read_category_columns(table)).encoded)
             fitted = fit_projection(X, components, standardise, seed)
             for block in X.mapped(fitted.of_block).stream():
                 file.append(_COMPONENTS, block)

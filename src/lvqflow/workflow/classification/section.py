@@ -65,7 +65,8 @@ def write_section(
     shown = max(classifiers, key=lambda classifier: classifier.prominence)
     files = {Path(file).parent.name: file for file in models or () if Path(file).stem == shown.folder}
     taken_in, rows, names = work_files.read(intake, Intake), read_rows(tables[0]), Names(extractors, classifiers)
-    warnings = unused + scale_notes(taken_in, classifiers)
+    from_table = _named(names, learned, LearnedFromTable)
+    warnings = unused + scale_notes(taken_in, classifiers) + (from_table.notes if from_table else [])
     for warning in warnings:
         log.warning(warning)
     results = DatasetResults(
@@ -88,7 +89,7 @@ def write_section(
         evidence=DatasetEvidence(
             positive,
             _named(names, diagnostics, Diagnostics),
-            _named(names, learned, LearnedFromTable),
+            from_table,
             _named(names, permutations, PermutationTests),
             _named(names, learning_curves, LearningCurves),
             _with_own_choices(models or [], extractors, classifiers, has_thresholds=bool(dataset.specificity)),

@@ -20,9 +20,10 @@ from lvqflow.evaluation.evidence.reading import LEARNING, split_learning
 from lvqflow.evaluation.predictions import Predictions, SplitResult
 from lvqflow.evaluation.robustness import UNDISTURBED, Disturbance
 from lvqflow.evaluation.tuning import Aim, SweepPoint, Sweeps, sweep, threshold_for, tuned
+from lvqflow.lvq.encoding import Encoding
 from lvqflow.lvq.gram import centred_products
 from lvqflow.storage import work_files
-from lvqflow.storage.feature_table import open_features, read_shape
+from lvqflow.storage.feature_table import open_features, read_category_columns, read_origin, read_schema, read_shape
 from lvqflow.workflow.classification.project import read_reductions
 from lvqflow.workflow.classification.split import Roster, read_gram, read_split
 from lvqflow.workflow.workers import Workers
@@ -104,8 +105,19 @@ def classify_split(
         if keeps_model:
             CLASSIFIER.put(file, KEPT_MODEL, trained)
         if reads_model:
-            learning = split_learning(trained, open_features(table), roster.rows, split, shuffles_columns, seed)
+            learning = split_learning(
+                trained, open_features(table), roster.rows, split, shuffles_columns, seed, whole_encoding(table)
+            )
             work_files.put_apart(file, LEARNING, learning)
+
+
+def whole_encoding(table: str) -> Encoding | None:
+    """With all of a table's categories, in which the splits' models are laid side by side. None is trained with it."""
+    names, schema = read_origin(table)[1], read_schema(table)
+    if not names or not schema.categories:
+        return None
+    columns = schema.category_columns(names)
+    return Encoding(len(names), {column: np.flatnonzero(schema.categories[names[column]]) for column in columns})
 
 
 def _on_vectors(
@@ -137,7 +149,8 @@ def read_divided(table: str, gram: str, projection: str, split: Split, crew: Cre
     if matrix is not None:
         return Products(matrix).divided(split.train, split.test)
     X = open_features(table, crew)
-    return Vectors(X.take(split.train), read_reductions(projection, split.train, crew)), X.take(split.test)
+    reductions = read_reductions(projection, split.train, crew)
+    return Vectors(X.take(split.train), reductions, read_category_columns(table)), X.take(split.test)
 
 
 def fit(classifier: Classifier, data: TrainingData, rows: Rows, seed: int) -> TrainedClassifier:

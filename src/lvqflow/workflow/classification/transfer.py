@@ -1,5 +1,6 @@
 """Training a classifier on all of one data set, and testing it on another."""
 
+import logging
 from dataclasses import replace
 from functools import partial
 
@@ -10,19 +11,24 @@ from lvqflow.classifiers.trained import Reduction, Vectors
 from lvqflow.core.blocks import Blocks, Stacked
 from lvqflow.core.errors import InputError
 from lvqflow.core.samples import Rows
+from lvqflow.data.kinds import CategoryNumbers
 from lvqflow.data.layouts.table import row_digests
 from lvqflow.data.leaks.copies import row_families
 from lvqflow.data.leaks.pictures import picture_families
-from lvqflow.data.table import column_key
+from lvqflow.data.titles import Titles
 from lvqflow.evaluation.predictions import TransferResult
 from lvqflow.evaluation.tuning import Aim, threshold_for, tuned
+from lvqflow.lvq.encoding import Encoding
 from lvqflow.lvq.scaling import present_mean
 from lvqflow.storage import work_files
-from lvqflow.storage.feature_table import open_features, read_origin, read_rows
+from lvqflow.storage.feature_table import open_features, read_category_columns, read_origin, read_rows, read_schema
+from lvqflow.workflow.classification.checks import unseen_notes
 from lvqflow.workflow.classification.crops import read_thumbnails
 from lvqflow.workflow.classification.project import read_reductions
 from lvqflow.workflow.classification.train import as_predictions, crew_for, fit
 from lvqflow.workflow.workers import Workers
+
+log = logging.getLogger(__name__)
 
 
 def classify_other(
@@ -51,9 +57,12 @@ def classify_other(
     crew = crew_for(classifier, table, workers)
     X, X_test = (
         open_features(table, crew).take(train),
-        _in_the_order_of(table, other, open_features(other).take(tested)),
+        _as_in(table, other, open_features(other).take(tested)),
     )
-    reductions = read_reductions(projection, train, crew)
+    reductions, categorical = read_reductions(projection, train, crew), read_category_columns(table)
+    if names := categorical and read_origin(table)[1]:
+        for note in unseen_notes(names, Encoding.of(X, categorical).unseen(X_test), f"rows of {test}"):
+            log.warning(note)
 
     path, label = np.concatenate([training.path, testing.path]), np.concatenate([training.label, testing.label])
     if crops:
@@ -66,9 +75,9 @@ def classify_other(
     key, is_copy, by_adaptation = (test, features, classifier.name), family[len(train) :] < len(train), {}
     for adaptation in ("none", "centre"):
         if adaptation == "centre":
-            X, X_test = _centred(X), _centred(X_test)
-            reductions = {key: _about_the_origin(reduction) for key, reduction in reductions.items()}
-        data = Vectors(X, reductions)
+            X, X_test = _centred(X, categorical), _centred(X_test, categorical)
+            reductions = {key: _about_the_origin(each) for key, each in reductions.items() if not categorical}
+        data = Vectors(X, reductions, categorical)
         chosen = tuned(classifier, data, training, seed, aim)
         threshold = threshold_for(aim, chosen, data, training, seed) if aim.positive in classes.tolist() else None
         answers = replace(fit(chosen, data, training, seed), threshold=threshold).answer(X_test)
@@ -78,8 +87,10 @@ def classify_other(
     work_files.write(result, TransferResult(test, testing, by_adaptation, len(training), shared_subjects))
 
 
-def _centred(X: Blocks) -> Blocks:
-    return X.mapped(partial(np.add, -present_mean(X).astype(X.dtype)))
+def _centred(X: Blocks, categorical: tuple[int, ...]) -> Blocks:
+    mean = present_mean(X).astype(X.dtype)
+    mean[list(categorical)] = 0
+    return X.mapped(partial(np.add, -mean))
 
 
 def _about_the_origin(reduction: Reduction) -> Reduction:
@@ -88,12 +99,28 @@ def _about_the_origin(reduction: Reduction) -> Reduction:
     return reduction._replace(projection=replace(projection, mean=np.zeros_like(projection.mean)))
 
 
-def _in_the_order_of(table: str, other: str, X: Blocks) -> Blocks:
-    """Named columns are matched by name."""
+def _as_in(table: str, other: str, X: Blocks) -> Blocks:
+    """Named columns are matched by name, and so are their categories."""
     (_, names), (_, other_names) = read_origin(table), read_origin(other)
     if names is None or other_names is None:
         return X
-    position = {column_key(name): column for column, name in enumerate(other_names)}
-    if absent := [name for name in names if column_key(name) not in position]:
+    found = Titles(other_names).of_features(names)
+    if absent := [name for name, positions in zip(names, found, strict=True) if not positions]:
         raise InputError(f"{absent[0]!r} only numbers the rows of the test set. List it in `ignore`, or in `keep`.")
-    return X.mapped(partial(np.take, indices=[position[column_key(name)] for name in names], axis=1))
+    positions, own, theirs = [each[0] for each in found], read_schema(table), read_schema(other)
+    renumberings = {}
+    for column in own.category_columns(names):
+        categories = own.categories[names[column]]
+        numbers = map(CategoryNumbers(categories), theirs.categories[other_names[positions[column]]])
+        renumberings[column] = np.array(
+            [len(categories) + n if each is None else each for n, each in enumerate(numbers)]
+        )
+    return X.mapped(partial(_rearranged, positions, renumberings))
+
+
+def _rearranged(positions: list[int], renumberings: dict[int, np.ndarray], X: np.ndarray) -> np.ndarray:
+    X = X.take(positions, axis=1)
+    for column, numbers in renumberings.items():
+        present = ~np.isnan(X[:, column])
+        X[present, column] = numbers[X[present, column].astype(int)]
+    return X

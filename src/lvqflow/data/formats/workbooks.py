@@ -1,96 +1,32 @@
-"""The ways in which a file can be read as rows of cells: by each separator of a text, or each sheet of a workbook."""
+"""The sheets of an Excel workbook, by openpyxl."""
 
-import csv
 import re
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, partial
 from io import BytesIO
-from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 from zipfile import ZipFile
 
 from lvqflow.core.errors import InputError
-from lvqflow.data.files import MOST_TITLE_LINES, SAVE_AS_UTF_8, require_few_rows, require_within, text_lines
+from lvqflow.data.formats.records import Reading, Record
 
 if TYPE_CHECKING:
     from openpyxl import Workbook
     from openpyxl.cell import ReadOnlyCell
     from openpyxl.worksheet._read_only import ReadOnlyWorksheet
 
-
-_WORKBOOKS, _OTHER_WORKBOOKS = (".xlsx", ".xlsm"), (".xls", ".xlsb", ".ods", ".numbers")
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *_WORKBOOKS, *_OTHER_WORKBOOKS)
 UNCALCULATED = "(a formula without a value)"  # what such a cell reads as
 CALCULATE = "Open the workbook in a spreadsheet program and save it, so that its formulas get values."
+SAVE_AGAIN = 'Save it as .xlsx without a password, or as "CSV UTF-8".'
 _MOST_PACKING, _ALWAYS_UNPACKED_BYTES, _MOST_UNPACKED_BYTES = 50, 100_000_000, 1_000_000_000
-_SEPARATORS = ",;\t|"
-_SAVE_AGAIN = 'Save it as .xlsx without a password, or as "CSV UTF-8".'
 
 
-class Record(NamedTuple):
-    """A row that is not empty."""
-
-    line: int
-    cells: list[str]
-
-
-@dataclass(frozen=True)
-class Reading:
-    top: list[Record]  # among which the header has to be
-    from_line: Callable[[int], Iterator[Record]]  # it may be called once, and for one reading of a file
-    separator: str = ""
-    sheet: str = ""
-
-
-def readings(file: Path, most_bytes: int, notes: list[str]) -> list[Reading]:
-    if file.suffix.lower() in _OTHER_WORKBOOKS:
-        raise InputError(f"{file} is a kind of workbook that lvqflow does not read. {_SAVE_AGAIN}")
-    if file.suffix.lower() in _WORKBOOKS:
-        require_within(file, most_bytes)
-        return _sheets(file)
-    lines = text_lines(file, most_bytes, notes)
-    top = list(islice(lines, MOST_TITLE_LINES))
-    if any("\0" in line for line in top):
-        raise InputError(f"{file} is not text, or is UTF-16 without a byte order mark. {SAVE_AS_UTF_8}")
-    return [
-        Reading(_each_alone(top, separator), partial(_text_records, file, chain(top, lines), separator), separator)
-        for separator in _SEPARATORS
-    ]
-
-
-def _each_alone(lines: list[str], separator: str) -> list[Record]:
-    """So that a stray quotation mark in a title cannot swallow the header."""
-    records = []
-    for number, line in enumerate(lines, 1):
-        try:
-            cells = [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
-        except csv.Error:  # a wide table is one huge cell by the wrong separator
-            continue
-        if any(cells):
-            records.append(Record(number, cells))
-    return records
-
-
-def _text_records(file: Path, lines: Iterable[str], separator: str, first: int) -> Iterator[Record]:
-    padding = re.compile(f'" +(?={re.escape(separator)}|$)')
-    unpadded = (padding.sub('"', line) for line in islice(lines, first - 1, None))
-    reader, line = csv.reader(unpadded, delimiter=separator, skipinitialspace=True, strict=True), first
-    try:
-        for record in reader:
-            cells = [cell.strip() for cell in record]
-            if any(cells):
-                yield Record(line, cells)
-            line = first + reader.line_num
-    except csv.Error as error:
-        raise InputError(f"{file}, row {line}: cannot be read ({error}). Check the quotation marks.") from error
-
-
-def _sheets(file: Path) -> list[Reading]:
+def sheets_of(file: Path) -> list[Reading]:
+    """The visible ones."""
     from openpyxl import load_workbook
 
     @cache
@@ -122,11 +58,9 @@ def _sheets(file: Path) -> list[Reading]:
                 texts.append(UNCALCULATED if lacks_value else _as_text(value))
             yield line, texts
 
-    sheets = []
-    for sheet in visible:
-        records = partial(_sheet_records, file, partial(rows_as_text, sheet))
-        sheets.append(Reading(list(islice(records(1), MOST_TITLE_LINES)), records, sheet=sheet.title))
-    return sheets
+    return [
+        Reading.of(partial(_sheet_records, file, partial(rows_as_text, sheet)), sheet=sheet.title) for sheet in visible
+    ]
 
 
 def _require_modest_content(file: Path, unpacked: int, packed: int) -> None:
@@ -141,15 +75,14 @@ def _require_modest_content(file: Path, unpacked: int, packed: int) -> None:
 def _sheet_records(
     file: Path, rows_from: Callable[[int], Iterator[tuple[int, list[str]]]], first: int
 ) -> Iterator[Record]:
-    rows, count, width = rows_from(first), 0, 0
+    rows, width = rows_from(max(first, 1)), 0
     while True:
         with _as_workbook_error(file):
             line, cells = next(rows, (0, []))
         if not line:
             return
         if any(cells):
-            count, width = count + 1, width or len(cells)
-            require_few_rows(file, count)
+            width = width or len(cells)
             yield Record(line, cells + [""] * (width - len(cells)))  # a sheet does not store empty cells
 
 
@@ -171,4 +104,4 @@ def _as_workbook_error(file: Path) -> Iterator[None]:
         with warnings.catch_warnings(action="ignore"):  # of styles and extensions that it passes over
             yield
     except Exception as error:  # zipfile, the XML parser and openpyxl each have errors of their own
-        raise InputError(f"{file} cannot be read as a workbook ({error}). {_SAVE_AGAIN}") from error
+        raise InputError(f"{file} cannot be read as a workbook ({error}). {SAVE_AGAIN}") from error

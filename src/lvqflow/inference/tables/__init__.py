@@ -1,0 +1,1 @@
+"""Applying a model of a table to new rows."""
