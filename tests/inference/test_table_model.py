@@ -55,7 +55,9 @@ def test_the_training_file_gets_the_answers_of_python_however_it_is_written(entr
     answers = predicted("clinic.csv")
     pd.testing.assert_frame_equal(predicted("other.csv"), answers)
     assert answers.predicted.tolist() == estimator.predict(shuffled).tolist()
-    np.testing.assert_allclose(answers.filter(like="probability_"), estimator.predict_proba(shuffled), atol=1e-12)
+    np.testing.assert_allclose(
+        answers.filter(like="probability_"), estimator.predict_proba(shuffled), rtol=0, atol=1e-12
+    )
     in_python = lvqflow.TableModel.load("model.h5").predict(shuffled)
     pd.testing.assert_frame_equal(in_python, answers.drop(columns="error"), check_exact=True)
     assert estimator.score(shuffled, TABLE.label) == np.mean(answers.predicted == answers.label) > 0.7
