@@ -60,10 +60,8 @@ def _on_images(model: TrainedClassifier | Categoriser, request: Request, output:
     columns, rows = predictor.answers(inputs, options)
     if output.file or not sys.stdout.isatty():  # else the rows show the progress
         rows = iter(progress("predicting", inputs.row_count(options), rows))
-    remarks, left_out = (
-        ClosingRemarks(predictor.labels, "images", _OF_IMAGES),
-        () if request.with_features else ("features",),
-    )
+    remarks = ClosingRemarks(predictor.labels, "images", _OF_IMAGES)
+    left_out = () if request.with_features else ("features",)
     output.write(([{key: row[key] for key in row if key not in left_out}] for row in remarks.watching(rows)), columns)
     return remarks
 

@@ -86,7 +86,11 @@ def most_regular(file: Path, readings: Sequence[Reading], how_to_choose: str = "
     if not usable:
         raise _empty(file)
     require_one_sheet(file, usable, how_to_choose)
-    return max(usable, key=lambda reading: reading.usual_width()[1])
+    return max(usable, key=_regularity)
+
+
+def _regularity(reading: Reading) -> int:
+    return reading.usual_width()[1]
 
 
 def _empty(file: Path) -> InputError:
@@ -118,7 +122,7 @@ def find_header(
         _refuse_rows_above(file, reading.top, header, wanted)
         return reading, header, wanted
     if list(wanted.required) == ["label"] and "label" not in wanted.named:
-        reading = max(readings, key=lambda each: each.usual_width()[1])
+        reading = max(readings, key=_regularity)
         if not reading.has_titles and not given.header and _ends_with_its_only_text(reading):
             reading = most_regular(file, readings)
             reading = replace(reading.with_header(numbered(reading.usual_width()[0])), label="-1")
@@ -145,7 +149,7 @@ def _headers_in(readings: Sequence[Reading], wanted: Wanted) -> list[tuple[Readi
     for reading in readings:
         if reading.separator == SPACE and found:
             break
-        header = _header_in(reading.top[:1] if reading.has_titles else reading.top, wanted)
+        header = _header_in(reading.possible_headers(), wanted)
         if header and (reading.separator != SPACE or is_parted_by_spaces(reading, header)):
             found.append((reading, header))
     return found
@@ -157,7 +161,7 @@ def is_parted_by_spaces(reading: Reading, header: Record) -> bool:
 
 
 def _by_position(file: Path, reading: Reading, wanted: Wanted, has_header: bool | None) -> tuple[Reading, Record]:
-    first = reading.top[0] if reading.has_titles else reading.first_full_row()
+    first = reading.header_or_first_sample()
     if has_header is None:
         has_header = reading.has_titles or holds_titles(reading)
     if has_header is None:
@@ -255,7 +259,7 @@ def _is_title_above(first: Record, second: Record, wanted: Wanted) -> bool:
 
 
 def _no_header(file: Path, readings: Sequence[Reading], wanted: Wanted) -> InputError:
-    regular = max(readings, key=lambda reading: reading.usual_width()[1])
+    regular = max(readings, key=_regularity)
     tops = [reading.top for reading in readings if reading is regular or reading.separator != SPACE]
     records = sorted((record for top in tops for record in top), key=lambda record: record.line)
     nearest = min(records, key=lambda row: (len(wanted.missing(row)), row.filled < 2), default=Record(1, []))

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -52,9 +52,19 @@ class Encoding:
             encoded[~np.isin(X[:, column], numbers), own] = np.nan
         return encoded
 
+    def is_unseen(self, X: np.ndarray) -> np.ndarray:
+        """For each cell, whether it has a category that is not among `seen`."""
+        found = np.zeros(X.shape, bool)
+        for column, numbers in self.seen.items():
+            found[:, column] = ~np.isnan(X[:, column]) & ~np.isin(X[:, column], numbers)
+        return found
+
     def unseen(self, X: Table) -> np.ndarray:
-        """For each column, in how many rows it has a category that is not among `seen`."""
-        return Blocks.of(X).sum(partial(_unseen, self.seen))[0]
+        """For each column, in how many rows it has such a category."""
+        return Blocks.of(X).sum(self._unseen_in_block)[0]
+
+    def _unseen_in_block(self, X: np.ndarray) -> tuple[np.ndarray]:
+        return (self.is_unseen(X).sum(axis=0),)
 
     def by_column(self, values: np.ndarray) -> np.ndarray:
         """Sums over each column's features, along the last axis."""
@@ -79,10 +89,3 @@ def _indicated(numbers: np.ndarray) -> np.ndarray:
     if not len(numbers):
         return np.zeros(1, int)
     return numbers[1:] if len(numbers) == 2 else numbers
-
-
-def _unseen(seen: Mapping[int, np.ndarray], X: np.ndarray) -> tuple[np.ndarray]:
-    counts = np.zeros(X.shape[1], int)
-    for column, numbers in seen.items():
-        counts[column] = np.count_nonzero(~np.isnan(X[:, column]) & ~np.isin(X[:, column], numbers))
-    return (counts,)

@@ -57,6 +57,13 @@ class Reading:
         full = (row for row in self.top if len(row.cells) >= width - 1 and row.filled >= max(2, width / 2))
         return next(full, self.top[0])
 
+    def possible_headers(self) -> list[Record]:
+        return self.top[:1] if self.has_titles else self.top
+
+    def header_or_first_sample(self) -> Record:
+        """Where no title tells which row is the header."""
+        return self.top[0] if self.has_titles else self.first_full_row()
+
     def with_header(self, titles: list[str]) -> Self:
         """For a file that has none."""
         header, first = Record(0, titles), self.first_full_row().line

@@ -41,7 +41,8 @@ class Manifest(SubjectsOptional):
         table = read_table(Path(self.path), Wanted(required, optional, self.columns), Arrangement(self.sheet))
         require_all_eye_columns_or_none(Path(self.path), table.titles)
         breakdown = breakdown_keys(self.breakdown, table.titles, self.path)
-        kept = [row for row in table.rows if row["label"] not in labels_left_out(self.rename)]
+        left_out = labels_left_out(self.rename)
+        kept = [row for row in table.rows if row["label"] not in left_out]
         listing = Listing([], list(table.notes), empty_cells(kept, required[:-1]) + missing_images(kept))
         listing.unused = unused_columns(table.titles, (*required, *optional, *breakdown))
         decimal_commas = has_decimal_commas(table.rows)

@@ -26,7 +26,7 @@ class TableClassifier:
         for rows in pieces:
             X, errors = rows.features.X, dict(rows.problems)
             unseen = self._unseen(rows)
-            for row in np.flatnonzero(np.isnan(self._trained.encoded(X)).all(axis=1)).tolist():
+            for row in np.flatnonzero(np.isnan(X).all(axis=1)).tolist():
                 errors.setdefault(row, f"Row {done + row + 1} has none of the model's features. Fill them in.")
             answers = self._answers(X, unseen) if len(X) else {"predicted": []}
             for values in answers.values():
@@ -86,11 +86,14 @@ class TableClassifier:
         found: list[list[str]] = [[] for _ in X]
         for odd in rows.features.unknown:
             found[odd.row].append(f"{odd.feature} = {odd.text}")
-        for column, seen in encoding.seen.items() if encoding else ():
+        if not encoding:
+            return found
+        is_unseen = encoding.is_unseen(X)
+        for column in encoding.seen:
             categories = dict(enumerate(self.columns.schema.categories[names[column]]))
-            for row in np.flatnonzero(~np.isnan(X[:, column]) & ~np.isin(X[:, column], seen)):
+            for row in np.flatnonzero(is_unseen[:, column]):
                 found[row].append(f"{names[column]} = {categories.get(X[row, column]) or as_cell(X[row, column])}")
-                X[row, column] = np.nan
+        X[is_unseen] = np.nan
         return found
 
     def _named(self, blamed: np.ndarray) -> list[list[str]]:

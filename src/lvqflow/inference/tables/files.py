@@ -91,12 +91,12 @@ def _heading(columns: ModelColumns, file: Path, ways: Sequence[Reading], transpo
         reading, best = reading.transposed(), None
     elif columns.go_by_position and not (reading.has_titles or holds_titles(reading)):
         reading = reading.with_header(numbered(reading.usual_width()[0] or 1))
-    return best or _Heading(0, reading, reading.top[0] if reading.has_titles else reading.first_full_row())
+    return best or _Heading(0, reading, reading.header_or_first_sample())
 
 
 def _best_row(columns: ModelColumns, reading: Reading) -> _Heading:
     best = _Heading(0, reading, Record(0, []))
-    for record in reading.top[:1] if reading.has_titles else reading.top:
+    for record in reading.possible_headers():
         if best.found < min(record.filled, len(columns.names)):
             found = columns.count_among(record.cells)
             if found > best.found and (reading.separator != SPACE or is_parted_by_spaces(reading, record)):

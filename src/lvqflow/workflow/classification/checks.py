@@ -141,9 +141,7 @@ def split_notes(protocol: Protocol, rows: Rows) -> list[str]:
         notes.append("The data set has no test rows, so its validation rows are tested on. Nothing is tuned on them.")
     elif left_out := np.count_nonzero(rows.split == VALIDATION):
         notes.append(f"The {left_out} validation row(s) are neither trained nor tested on.")
-    trained, tested = (
-        set(rows.label[protocol.final_rows(rows)].tolist()),
-        set(rows.label[rows.are_given_for_testing()].tolist()),
-    )
+    trained = set(rows.label[protocol.final_rows(rows)].tolist())
+    tested = set(rows.label[rows.are_given_for_testing()].tolist())
     notes += listed("Warning: classes that are tested, but have no training rows", sorted(tested - trained))
     return notes + listed("Classes without test rows", sorted(trained - tested))
