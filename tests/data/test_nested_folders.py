@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from lvqflow.core.errors import InputError
+from lvqflow.data.files import MAX_ROWS
 from lvqflow.data.layouts.fer2013 import Fer2013
 from lvqflow.data.layouts.folders import Folders
 from lvqflow.data.layouts.rafdb import RafDb
@@ -57,6 +58,13 @@ def test_raf_db_in_numbered_folders():
     assert [(entry.label, entry.split) for entry in entries] == [("neutral", "test"), ("surprise", "train")]
     write_pictures("raf/DATASET/train/0/train_00002_aligned.jpg")
     with pytest.raises(InputError, match="go from 1 to 7"):
+        RafDb(path="raf").read()
+
+
+def test_raf_dbs_list_has_the_row_limit_of_a_table():
+    write_pictures("raf/aligned/train_00001_aligned.jpg")
+    Path("raf/list_patition_label.txt").write_text("train_00001.jpg 5\n" * (MAX_ROWS + 1))
+    with pytest.raises(InputError, match=f"limit of {MAX_ROWS:,}"):
         RafDb(path="raf").read()
 
 

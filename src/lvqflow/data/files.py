@@ -59,6 +59,11 @@ def require_within(file: Path, limits: Limits) -> None:
         raise InputError(f"{file} is larger than the limit of {limits.bytes // 10**6} MB. Split the data set.")
 
 
+def require_few_rows(file: Path, count: int, limits: Limits) -> None:
+    if count > limits.rows:
+        raise InputError(f"{file} has more rows than the limit of {limits.rows:,}. Split the data set.")
+
+
 def text_lines(file: Path, notes: list[str]) -> Iterator[str]:
     """An encoding that the file does not declare is a guess, so `notes` is told of it, once."""
     count = 0

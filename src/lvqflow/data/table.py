@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lvqflow.core.errors import InputError, nearest, refuse
-from lvqflow.data.files import OF_A_LIST, Limits, is_file
+from lvqflow.data.files import OF_A_LIST, Limits, is_file, require_few_rows
 from lvqflow.data.formats import readings
 from lvqflow.data.formats.records import Reading, Record
 from lvqflow.data.header import Arrangement, Wanted, column_keys, find_header
@@ -145,8 +145,7 @@ def _within_the_header(header: Header, records: Iterable[Record], usual: int, li
     too_many = f"it has more cells than the header. Put a cell that contains {separator!r} in quotes."
     beyond = f"{header.file} has cells to the right of its last column, which are not used."
     for count, record in enumerate(records, 1):
-        if count > limits.rows:
-            raise InputError(f"{header.file} has more rows than the limit of {limits.rows:,}. Split the data set.")
+        require_few_rows(header.file, count, limits)
         if len(record.cells) > width and any(record.cells[titled if separator else width :]):
             if separator:
                 record = record._replace(problem=f"{header.place(record.line)}: {too_many}")

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from lvqflow.core.errors import InputError, listed
-from lvqflow.data.files import OF_A_LIST, entry_at, files_under, require_within, text_lines
+from lvqflow.data.files import OF_A_LIST, entry_at, files_under, require_few_rows, require_within, text_lines
 from lvqflow.data.layouts.base import SquareCrops
 from lvqflow.data.layouts.folders import class_folder_entries
 from lvqflow.data.listing import Listing
@@ -27,6 +27,7 @@ class RafDb(SquareCrops):
         require_within(labels, OF_A_LIST)
         named = set()
         for number, line in enumerate(text_lines(labels, listing.notes), 1):
+            require_few_rows(labels, number, OF_A_LIST)
             if not line.strip():
                 continue
             place, match = f"{labels}, row {number}", _LINE.fullmatch(line.strip())
