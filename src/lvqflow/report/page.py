@@ -44,7 +44,7 @@ _TERMS = {
     "softness": "how far an RSLVQ prototype's influence reaches. The equations call it v_soft.",
     "diverged": "a prototype ran far away from the data, so training kept its last stable state.",
     "view": "one picture of an object.",
-    "category": "a colour or a shape. An object can be in several.",
+    "category": "in a table, one of a text column's values. Of an object, a colour or a shape; it can be in several.",
     "order": "one random sequence in which a learner meets the training objects.",
     "node": "a prototype of a life-long learner. It says yes or no to several categories.",
     "forgetting": "the mean fall in a category's score, from one of its objects until just before the next, "
