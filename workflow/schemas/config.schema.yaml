@@ -161,6 +161,8 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: the regions across and down; null embeds the whole image
+              normalise: {default: true, description: as the model states it; false gives the network pixels from 0 to 1,
+                type: boolean}
               revision:
                 anyOf:
                 - {minLength: 1, type: string}
@@ -180,8 +182,10 @@ $defs:
                   maxItems: 2
                   minItems: 2
                   type: array
-                default: 224
-                description: the side, or the width and height, of the network's input
+                - {type: 'null'}
+                default: null
+                description: the side, or the width and height, of the network's input; null is a timm model's own, and else
+                  224
             required: [model]
             type: object
           - additionalProperties: false
@@ -205,6 +209,8 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: the regions across and down; null embeds the whole image
+              normalise: {default: true, description: as the model states it; false gives the network pixels from 0 to 1,
+                type: boolean}
               revision:
                 anyOf:
                 - {minLength: 1, type: string}
@@ -1304,6 +1310,8 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: the regions across and down; null embeds the whole image
+              normalise: {default: true, description: as the model states it; false gives the network pixels from 0 to 1,
+                type: boolean}
               revision:
                 anyOf:
                 - {minLength: 1, type: string}
@@ -1323,8 +1331,10 @@ $defs:
                   maxItems: 2
                   minItems: 2
                   type: array
-                default: 224
-                description: the side, or the width and height, of the network's input
+                - {type: 'null'}
+                default: null
+                description: the side, or the width and height, of the network's input; null is a timm model's own, and else
+                  224
             required: [model]
             type: object
           - additionalProperties: false
@@ -1348,6 +1358,8 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: the regions across and down; null embeds the whole image
+              normalise: {default: true, description: as the model states it; false gives the network pixels from 0 to 1,
+                type: boolean}
               revision:
                 anyOf:
                 - {minLength: 1, type: string}
@@ -3374,6 +3386,7 @@ $defs:
               - {type: 'null'}
               default: null
               description: the regions across and down; null embeds the whole image
+            normalise: {default: true, description: as the model states it; false gives the network pixels from 0 to 1, type: boolean}
             revision:
               anyOf:
               - {minLength: 1, type: string}
@@ -3414,6 +3427,7 @@ $defs:
               - {type: 'null'}
               default: null
               description: the regions across and down; null embeds the whole image
+            normalise: {default: true, description: as the model states it; false gives the network pixels from 0 to 1, type: boolean}
             revision:
               anyOf:
               - {minLength: 1, type: string}

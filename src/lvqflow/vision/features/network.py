@@ -1,102 +1,106 @@
-"""Running a pretrained network up to one of its layers, on what its own image processor makes of the pixels."""
+"""Running a pretrained network, of transformers or of timm, up to one of its layers."""
 
+import copy
 import inspect
 import math
 import re
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 import torch
 import transformers
-from PIL import Image
 from torch import Tensor, nn
 from torch.nn import functional
 
 from lvqflow.core.errors import InputError
+from lvqflow.vision.features.processors import (
+    FROM_0_TO_1,
+    IMAGENET_DEVIATION,
+    IMAGENET_MEAN,
+    Normalising,
+    Processor,
+    own_processor,
+)
 from lvqflow.vision.features.weights import Weights, best_device
 
-IMAGENET_MEAN, IMAGENET_DEVIATION = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
-_WHOLE_IMAGE = {"do_resize": False, "do_center_crop": False, "do_pad": False}
 _BATCH_PIXELS = 16 * 224 * 224  # it bounds a thread's memory
 _EXTRA_TOKENS = re.compile(r"(cls|class|dist|distillation|reg|register|storage)_(tokens?|embedding)$")
 _running = threading.local()  # its `last_block` is where this thread's pass ends; see also `_note_tokens`
 _MOST_EXTRA_TOKENS = 8
+_MOST_OF_A_CAUSE = 200  # characters; it may list every weight
 _loading = threading.Lock()
-
-
-@dataclass(frozen=True)
-class Normalising:
-    """A processor that only scales and normalises."""
-
-    mean: Sequence[float]
-    deviation: Sequence[float]
-    resampling: int = Image.Resampling.BICUBIC
-    white: float = 255
-
-    def __call__(self, images: np.ndarray) -> Tensor:
-        pixels = torch.tensor(images).permute(0, 3, 1, 2).contiguous()
-        mean, deviation = (torch.tensor(values).reshape(-1, 1, 1) for values in (self.mean, self.deviation))
-        return (pixels / self.white - mean) / deviation
-
-
-class OfTransformers:
-    def __init__(self, weights: Weights) -> None:
-        self._name = weights.name
-        try:
-            self._processor = transformers.AutoImageProcessor.from_pretrained(
-                weights.folder, backend="pil", local_files_only=True, trust_remote_code=False, **_WHOLE_IMAGE
-            )
-        except Exception as error:  # each processor fails in a way of its own
-            cause = " ".join(str(error).split())
-            raise InputError(f"transformers cannot load the image processor of {weights.name}. {cause}") from error
-        resampling = getattr(self._processor, "resample", None)
-        self.resampling = Image.Resampling.BICUBIC if resampling is None else int(resampling)
-
-    def __call__(self, images: np.ndarray) -> Tensor:
-        pictures = [Image.fromarray(image) for image in images]
-        pixels = self._processor(pictures, return_tensors="pt")["pixel_values"]
-        if pixels.ndim != 4 or pixels.shape[2:] != images.shape[1:3]:
-            raise InputError(f"The image processor of {self._name} cuts up or resizes each image. Use another model.")
-        return pixels.float()
-
-
-Processor = Normalising | OfTransformers
-
-
-def own_processor(weights: Weights) -> Processor:
-    stated, of_timm = weights.processor_settings(), weights.config().get("pretrained_cfg", {})
-    if {"mean", "std"} <= of_timm.keys():  # its processor cannot be kept from cropping
-        resampling = Image.Resampling.__members__.get(of_timm.get("interpolation", "").upper())
-        return Normalising(of_timm["mean"], of_timm["std"], resampling or Image.Resampling.BICUBIC)
-    if not stated:
-        raise InputError(
-            f"{weights.name} does not say how its pixels are normalised. Save its image processor beside it: "
-            "`AutoImageProcessor.from_pretrained(ORIGINAL).save_pretrained(FOLDER)`."
-        )
-    if stated.get("image_processor_type", "").startswith("DINOv3ViTImageProcessor"):  # it would need torchvision
-        mean, deviation = stated.get("image_mean", IMAGENET_MEAN), stated.get("image_std", IMAGENET_DEVIATION)
-        if not stated.get("do_normalize", True):
-            mean, deviation = [0.0], [1.0]
-        white = 1 / stated.get("rescale_factor", 1 / 255) if stated.get("do_rescale", True) else 1
-        return Normalising(mean, deviation, stated.get("resample", Image.Resampling.BILINEAR), white)
-    return OfTransformers(weights)
 
 
 class _Reached(Exception):
     """Carries a block's output out of the network, past the blocks that follow."""
 
 
-class Network:
+class Network(ABC):
     """Several threads may use it at once."""
 
     def __init__(self, weights: Weights) -> None:
-        self._name, self.device = weights.name, best_device()
+        self._name, self.device, self.processor = weights.name, best_device(), self._processor_of(weights)
+
+    def _processor_of(self, weights: Weights) -> Processor:
+        return own_processor(weights)
+
+    @abstractmethod
+    def _layers(self) -> int:
+        """How many there are to stop after."""
+
+    @abstractmethod
+    def _output(self, pixels: Tensor, layer: int | None, whole: bool) -> Tensor:
+        """Of that layer, or its own. `whole` asks for an embedding of the whole image, if there is one."""
+
+    def embed(self, images: np.ndarray, layer: int | None, grid: Sequence[int] | None, normalise: bool) -> np.ndarray:
+        """For uint8 pixels of shape (images, height, width, 3), one row for each image.
+
+        With a grid, a row holds all channels of each region in turn, and the regions run row by row.
+        """
+        if layer is not None and layer > self._layers():
+            raise InputError(f"{self._name} has {self._layers()} layers to choose from. Lower `layer`, or use null.")
+        processor = self.processor if normalise else FROM_0_TO_1
+        _, height, width, _ = images.shape
+        count, rows = max(1, _BATCH_PIXELS // (height * width)), []
+        with torch.inference_mode():
+            for start in range(0, len(images), count):
+                pixels = processor(images[start : start + count]).to(self.device)
+                try:
+                    output = self._output(pixels, layer, whole=grid is None)
+                except InputError:
+                    raise
+                except (AssertionError, RuntimeError, TypeError, ValueError, IndexError) as error:
+                    raise InputError(
+                        f"{self._name} fails on images of {width}x{height} ({error}). "
+                        "Check that it is a model of images, and set `size` to what it was trained on."
+                    ) from error
+                rows.append(self._pooled(output, height, width, grid).cpu().numpy())
+        return np.concatenate(rows)
+
+    def _pooled(self, output: Tensor, height: int, width: int, grid: Sequence[int] | None) -> Tensor:
+        if output.ndim == 2 and grid is None:
+            return output
+        if output.ndim != 4 or abs(output.shape[2] * width - output.shape[3] * height) > 2 * max(width, height):
+            raise InputError(f"What {self._name} gives here is no map of the image. Use another layer or model.")
+        across, down = grid or (1, 1)
+        if output.shape[2] < down or output.shape[3] < across:
+            raise InputError(
+                f"At this size and layer, {self._name} sees {output.shape[3]}x{output.shape[2]} places, "
+                f"too few for a grid of {across}x{down}. Lower `grid`, or raise `size`."
+            )
+        # On the CPU, because Apple's GPUs pool only where the grid divides the places.
+        return functional.adaptive_avg_pool2d(output.cpu(), (down, across)).permute(0, 2, 3, 1).flatten(1)
+
+
+class TransformersNetwork(Network):
+    def __init__(self, weights: Weights) -> None:
         model, self._has_own_pooling = _image_model(weights)
-        self._model, self.processor = model.to(self.device), self._processor_of(weights)
+        super().__init__(weights)
+        self._model = model.to(self.device)
         self._extra_tokens = _extra_tokens(model)
         self._parameters = inspect.signature(self._model.forward).parameters
         self._blocks = _main_blocks(self._model)
@@ -107,26 +111,11 @@ class Network:
         if self._final_norm is not None:
             self._final_norm.register_forward_hook(_note_tokens)
 
-    def _processor_of(self, weights: Weights) -> Processor:
-        return own_processor(weights)
+    def _layers(self) -> int:
+        return len(self._blocks)
 
-    def embed(self, images: np.ndarray, layer: int | None, grid: Sequence[int] | None) -> np.ndarray:
-        """For uint8 pixels of shape (images, height, width, 3), one row for each image.
-
-        With a grid, a row holds all channels of each region in turn, and the regions run row by row.
-        """
-        if layer is not None and layer > len(self._blocks):
-            raise InputError(f"{self._name} has {len(self._blocks)} layers to choose from. Lower `layer`, or use null.")
-        _, height, width, _ = images.shape
-        count, rows = max(1, _BATCH_PIXELS // (height * width)), []
-        with torch.inference_mode():
-            for start in range(0, len(images), count):
-                output = self._output(images[start : start + count], layer, whole=grid is None)
-                rows.append(self._pooled(output, height, width, grid).cpu().numpy())
-        return np.concatenate(rows)
-
-    def _output(self, images: np.ndarray, layer: int | None, whole: bool) -> Tensor:
-        options: dict[str, object] = {"pixel_values": self.processor(images).to(self.device)}
+    def _output(self, pixels: Tensor, layer: int | None, whole: bool) -> Tensor:
+        options: dict[str, object] = {"pixel_values": pixels}
         if "interpolate_pos_encoding" in self._parameters:
             options["interpolate_pos_encoding"] = True
         _running.last_block = None if layer is None else self._blocks[layer - 1]
@@ -135,11 +124,6 @@ class Network:
             return self._own_output(self._model(**options), whole)
         except _Reached as reached:
             output = reached.args[0]
-        except (RuntimeError, TypeError, ValueError, IndexError) as error:
-            raise InputError(
-                f"{self._name} fails on images of {images.shape[2]}x{images.shape[1]} ({error}). "
-                "Check that it is a model of images, and set `size` to what it was trained on."
-            ) from error
         output = output[0] if isinstance(output, tuple | list) else output
         return self._normalised(output) if output.ndim == 3 else output
 
@@ -159,23 +143,12 @@ class Network:
         return functional.layer_norm(tokens, tokens.shape[-1:])
 
     def _pooled(self, output: Tensor, height: int, width: int, grid: Sequence[int] | None) -> Tensor:
-        if output.ndim == 2 and grid is None:
-            return output
         if output.ndim == 3:
             rows, columns = self._token_grid(output.shape[1], height, width)
             if grid is None and output.shape[1] > rows * columns:
                 return output[:, 0].clone()  # a view would keep all tokens in memory
             output = output[:, -rows * columns :].transpose(1, 2).unflatten(2, (rows, columns))
-        if output.ndim != 4 or abs(output.shape[2] * width - output.shape[3] * height) > 2 * max(width, height):
-            raise InputError(f"What {self._name} gives here is no map of the image. Use another layer or model.")
-        across, down = grid or (1, 1)
-        if output.shape[2] < down or output.shape[3] < across:
-            raise InputError(
-                f"At this size and layer, {self._name} sees {output.shape[3]}x{output.shape[2]} places, "
-                f"too few for a grid of {across}x{down}. Lower `grid`, or raise `size`."
-            )
-        # On the CPU, because Apple's GPUs pool only where the grid divides the places.
-        return functional.adaptive_avg_pool2d(output.cpu(), (down, across)).permute(0, 2, 3, 1).flatten(1)
+        return super()._pooled(output, height, width, grid)
 
     def _token_grid(self, tokens: int, height: int, width: int) -> tuple[int, int]:
         """The rows and columns of the tokens that have a place. They follow the others."""
@@ -243,11 +216,56 @@ def _stop_if_last(block: nn.Module, inputs: object, output: object) -> None:
         raise _Reached(output)
 
 
-class EarlierNetwork(Network):
+class TimmNetwork(Network):
+    """timm's models share one way to their inner layers, which gives maps whatever the architecture."""
+
+    def __init__(self, weights: Weights) -> None:
+        super().__init__(weights)
+        import timm
+
+        try:  # not through transformers, which fails on the `model_args` that timm saves
+            model = timm.create_model(f"local-dir:{weights.folder}", pretrained=True, num_classes=0)
+        except Exception as error:  # each architecture, and safetensors, fails in a way of its own
+            cause = " ".join(str(error).split())[:_MOST_OF_A_CAUSE]
+            raise InputError(
+                f"timm cannot load {weights.name} ({cause}). Check that its files are whole, and that timm is recent."
+            ) from error
+        self._own = model.eval().to(self.device)
+        self._by_size: dict[tuple[int, ...], nn.Module] = {}
+        self._fixed_size = weights.timm_size() if self._own.pretrained_cfg.get("fixed_input_size") else None
+
+    def _layers(self) -> int:
+        return len(self._own.feature_info) if hasattr(self._own, "forward_intermediates") else 0
+
+    def _output(self, pixels: Tensor, layer: int | None, whole: bool) -> Tensor:
+        model = self._for_size(*pixels.shape[2:])
+        if layer is None and whole:
+            return model(pixels).clone()  # it has no head; a view would keep all tokens in memory
+        if not self._layers():
+            raise InputError(f"timm gives no map of the image for {self._name}. Set `grid` to null.")
+        options = {"return_prefix_tokens": True} if whole and getattr(model, "cls_token", None) is not None else {}
+        [output] = model.forward_intermediates(
+            pixels, indices=[layer - 1] if layer else 1, norm=True, stop_early=True, intermediates_only=True, **options
+        )
+        return output[1][:, 0].clone() if options else output
+
+    def _for_size(self, height: int, width: int) -> nn.Module:
+        """A transformer's positions are resampled, in a copy, since other threads may be using the model."""
+        if self._fixed_size in (None, [width, height]) or not hasattr(self._own, "set_input_size"):
+            return self._own
+        with _loading:
+            if (height, width) not in self._by_size:
+                resized = copy.deepcopy(self._own)
+                resized.set_input_size(img_size=(height, width))
+                self._by_size[height, width] = resized
+            return self._by_size[height, width]
+
+
+class EarlierNetwork(TransformersNetwork):
     def _processor_of(self, weights: Weights) -> Normalising:
         stated, of_timm = weights.processor_settings(), weights.config().get("pretrained_cfg", {})
         if not stated.get("do_normalize", True):
-            return Normalising([0.0], [1.0])
+            return FROM_0_TO_1
         if "image_mean" in stated and "image_std" in stated:
             return Normalising(stated["image_mean"], stated["image_std"])
         return Normalising(of_timm.get("mean", IMAGENET_MEAN), of_timm.get("std", IMAGENET_DEVIATION))
@@ -274,7 +292,9 @@ def loaded(weights: Weights) -> Network:
 def _loaded(weights: Weights) -> Network:
     weights.require_unchanged()
     with _quietly():
-        return EarlierNetwork(weights) if weights.earlier else Network(weights)
+        if weights.earlier:
+            return EarlierNetwork(weights)
+        return TimmNetwork(weights) if weights.is_of_timm() else TransformersNetwork(weights)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from pydantic import Field, JsonValue
 from lvqflow.core.bounds import Count, Pair, Text
 from lvqflow.core.component import Component, Cost, Description
 from lvqflow.vision.features.base import Extractor, Scaling
-from lvqflow.vision.features.weights import LIBRARIES, Weights, find_weights
+from lvqflow.vision.features.weights import Weights, find_weights
 
 if TYPE_CHECKING:
     from lvqflow.vision.features.network import Network
@@ -23,7 +23,8 @@ Side = Annotated[int, Field(ge=32, le=1024)]
 _TORCH_MEGABYTES = 900
 OWN_PROCESSOR = "own_processor"  # stored settings have this key from format 3 on
 _FACE_REGION = 28  # pixels: two by two of its patches
-Size = Annotated[Side | Pair[Side], Field(description="the side, or the width and height, of the network's input")]
+_USUAL_SIDE = 224
+_SIZE = "the side, or the width and height, of the network's input"
 
 
 class WithNetwork(Component):
@@ -32,13 +33,16 @@ class WithNetwork(Component):
     grid: Annotated[
         Pair[Count] | None, Field(description="the regions across and down; null embeds the whole image")
     ] = None
+    normalise: Annotated[
+        bool, Field(description="as the model states it; false gives the network pixels from 0 to 1")
+    ] = True
     revision: Annotated[Text | None, Field(description="a commit of the model on Hugging Face")] = None
     weights: Annotated[Text | None, Field(description="the digest that its files must have")] = None
     _earlier: bool = False  # it is from a file of format 2, and is run as it was then
 
     def embeddings(self, images: np.ndarray) -> np.ndarray:
         """Of RGB images of the network's size."""
-        return self._network().embed(images, self.layer, self.grid)
+        return self._network().embed(images, self.layer, self.grid, self.normalise)
 
     def _network(self) -> "Network":
         weights = self._found()  # first, for it names the remedy if torch is missing
@@ -64,12 +68,13 @@ class WithNetwork(Component):
 
     def settings_in_use(self) -> dict[str, JsonValue]:
         own = {name: value for name, value in super().settings_in_use().items() if name != OWN_PROCESSOR}
-        return own | {library: version(library) for library in LIBRARIES}
+        return own | {library: version(library) for library in self._found().libraries()}
 
     def _identity(self) -> object:
         """Finding the weights downloads them. So that happens while a run is planned, where there is a network."""
         own = self.model_dump(exclude={"name", "model", "revision", "weights"})
-        return own, self._earlier, self._found().digest, [version(library) for library in LIBRARIES]
+        weights = self._found()
+        return own, self._earlier, weights.digest, [version(library) for library in weights.libraries()]
 
     def _most_features(self) -> int:
         across, down = self.grid or (1, 1)
@@ -97,7 +102,12 @@ class Pretrained(WithNetwork, Extractor):
     preset = "pretrained"
     described_as = Description("pretrained", "the output of a pretrained network, which is not trained further")
 
-    size: Size = 224
+    size: Annotated[
+        Side | Pair[Side] | None, Field(description=f"{_SIZE}; null is a timm model's own, and else {_USUAL_SIDE}")
+    ] = None
+
+    def with_weights_pinned(self) -> Self:
+        return super().with_weights_pinned().model_copy(update={"size": self._size()})
 
     def extract(self, crop: np.ndarray) -> np.ndarray:
         return self.checked_batch([crop])[0]
@@ -114,7 +124,11 @@ class Pretrained(WithNetwork, Extractor):
         return [self._checked(row) for row in self.embeddings(np.array([image.convert("RGB") for image in images]))]
 
     def network_input_size(self) -> list[int]:
-        return self.size if isinstance(self.size, list) else [self.size, self.size]
+        size = self._size()
+        return size if isinstance(size, list) else [size, size]
+
+    def _size(self) -> int | list[int]:
+        return self.size or self._found().timm_size() or _USUAL_SIDE
 
     def own_scalings(self) -> set[Scaling]:
         return set() if self._earlier else {self._scaling()}
@@ -149,6 +163,7 @@ class Dinov2(Pretrained):
     )
 
     model: Model = DINOV2
+    size: Annotated[Side | Pair[Side], Field(description=_SIZE)] = _USUAL_SIDE
 
     def as_used_on_faces(self) -> Self:
         """The last layers, and the whole image's embedding, tell who is shown rather than the expression."""

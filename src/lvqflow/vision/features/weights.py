@@ -13,11 +13,12 @@ from lvqflow.core.fingerprint import digest, file_stamp
 from lvqflow.storage.digests import file_digest
 
 VARIABLE = "LVQFLOW_WEIGHTS"
-LIBRARIES = ("torch", "transformers")
+_LIBRARIES = ("torch", "transformers")
 _CONFIG, _PREPROCESSOR = "config.json", "preprocessor_config.json"
 _PROCESSOR, _NESTED = "processor_config.json", "image_processor"
 _WHOLE, _INDEX = "model.safetensors", "model.safetensors.index.json"
 _DOWNLOADED = [_CONFIG, _PREPROCESSOR, _PROCESSOR, _WHOLE, _INDEX, "model-*.safetensors"]
+_LOADING_KEYS = ("transformers_weights", "quantization_config", "checkpoint_path", "pretrained_cfg_overlay")
 _WIDEST = 4096  # assumed where a config does not say
 
 
@@ -41,8 +42,22 @@ class Weights:
     def config(self) -> dict:
         return _read_json(self.folder / _CONFIG)
 
+    def is_of_timm(self) -> bool:
+        return "pretrained_cfg" in self.config()
+
+    def timm_size(self) -> list[int] | None:
+        """The width and height that a model of timm was trained on."""
+        shape = self.config().get("pretrained_cfg", {}).get("input_size")
+        return [shape[2], shape[1]] if shape else None
+
+    def libraries(self) -> tuple[str, ...]:
+        """Those that run it."""
+        return (*_LIBRARIES, "timm") if self.is_of_timm() else _LIBRARIES
+
     def most_channels(self) -> int:
         """Of any layer's output."""
+        if self.config().get("pretrained_cfg", {}).get("fixed_input_size"):  # timm's others may widen in their heads
+            return self.config().get("num_features") or _WIDEST
         config = self.config().get("vision_config", self.config())
         stages = [*(config.get("hidden_sizes") or [_WIDEST]), *config.get("neck_hidden_sizes", [])]
         return config.get("hidden_size") or max(stages)
@@ -55,7 +70,7 @@ class Weights:
 
 
 def has_libraries() -> bool:
-    return all(find_spec(name) for name in LIBRARIES)
+    return all(find_spec(name) for name in _LIBRARIES)
 
 
 def find_weights(model: str, revision: str | None, expected: str | None, earlier: bool = False) -> Weights:
@@ -74,6 +89,10 @@ def find_weights(model: str, revision: str | None, expected: str | None, earlier
     else:
         folder = _from_hub(model, revision, earlier)
         found = Weights(_checked_digest(folder, model, earlier), model, folder.name, folder, earlier)
+    if found.is_of_timm() and not find_spec("timm"):
+        raise InputError(
+            f'The network {model} needs timm. Install it with `pip install ".[timm]"` in the clone of lvqflow.'
+        )
     if expected and found.digest != expected:
         raise InputError(
             f"{model} has other weights than those that are needed: their digest is {found.digest}, not {expected}. "
@@ -120,7 +139,8 @@ def _from_hub(model: str, revision: str | None, earlier: bool) -> Path:
 def _checked_digest(folder: Path, name: str, earlier: bool) -> str:
     if not (folder / _CONFIG).is_file():
         raise InputError(f"{name} has no {_CONFIG}. Name a model in the format of transformers.")
-    files = _weight_files(folder)
+    is_of_timm = "pretrained_cfg" in _read_json(folder / _CONFIG)  # without this very file, it would take a pickle
+    files = [folder / _WHOLE] if is_of_timm else _weight_files(folder)
     if missing := [file.name for file in files if not file.is_file() or file.suffix != ".safetensors"]:
         raise InputError(
             f"{name} has no {missing[0]} in the safetensors format. Other formats can run code, so they are not "
@@ -152,10 +172,11 @@ def _weight_files(folder: Path) -> list[Path]:
 
 
 def _risky_keys(config: dict) -> Iterator[str]:
-    """transformers follows these even without `trust_remote_code`: to another weights file, or to the hub's kernels."""
+    """transformers and timm follow these without `trust_remote_code`: to other files, or to the hub's kernels."""
     for key, value in config.items():
         names_a_kernel = "_implementation" in key and value not in (None, "eager", "sdpa")
-        if names_a_kernel or (value and key in ("transformers_weights", "quantization_config")):
+        names_a_source = key == "architecture" and ":" in str(value)
+        if names_a_kernel or names_a_source or (value and key in _LOADING_KEYS):
             yield f"the setting {key!r} in its {_CONFIG}"
         elif isinstance(value, dict):
             yield from _risky_keys(value)
