@@ -30,6 +30,7 @@ NULL_SCORES = DATA + "work/permutations/{features}/{classifier}/{batch}.h5"
 PERMUTATION_TESTS = DATA + "work/permutation.h5"
 SMALLER_FITS = DATA + "work/learning_curve/{features}/{classifier}/{fold}.h5"
 LEARNING_CURVES = DATA + "work/learning_curves.h5"
+INCREMENTAL_SCORES = DATA + "work/incremental.h5"
 TRANSFER_SCORES = DATA + "work/transfer_scores.h5"
 TRANSFER_SECTION = "results/work/transfer/{comparison}.h5"
 
@@ -73,6 +74,7 @@ def faces_of(dataset):
 def results_of(dataset):
     wanted = {
         "transfer.tsv": dataset.test_on,
+        "incremental.tsv": dataset.in_steps,
         "relevances.tsv": not dataset.has_images,
         "permutation.tsv": dataset.study.permutations,
         "learning_curve.tsv": dataset.study.learning_curve,

@@ -88,11 +88,33 @@ use rule job as object_features with:
         table=OBJECTS + "features.h5",
     pathvars:
         job="lifelong/{dataset}/features",
+    wildcard_constraints:
+        dataset=objects.pattern(has_images=True),
     threads: MOST_THREADS
     resources:
         **needs(objects.extraction_cost),
     params:
         call=call("lifelong.extract:extract_views"),
+
+
+use rule job as read_embeddings with:
+    """Read the user's own features of the views."""
+    output:
+        table=OBJECTS + "features.h5",
+    pathvars:
+        job="lifelong/{dataset}/features",
+    wildcard_constraints:
+        dataset=objects.pattern(has_images=False),
+    resources:
+        **needs(objects.table_cost),
+    params:
+        call=call(
+            "lifelong.intake:read_embeddings",
+            content=objects.content,
+            layout=objects.layout,
+            colours=LIFELONG.colours,
+            seed=SEED,
+        ),
 
 
 use rule job as stream with:
@@ -162,8 +184,8 @@ use rule job as report_lifelong with:
     """Draw one data set's part of the report."""
     input:
         OBJECT_MODELS,
+        unpack(lambda w: {"views": OBJECTS + "work/views.h5"} if objects.has_images(w.dataset) else {}),
         table=OBJECTS + "features.h5",
-        views=OBJECTS + "work/views.h5",
         scores=OBJECTS + "work/scores.h5",
         results=STREAMS,
     output:
@@ -171,7 +193,7 @@ use rule job as report_lifelong with:
     pathvars:
         job="lifelong/{dataset}/report",
     resources:
-        **needs(objects.report_cost),
+        **needs(objects.table_cost),
     params:
         call=call(
             "lifelong.section:write_section",

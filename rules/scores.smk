@@ -25,6 +25,8 @@ def shown_in_the_report(wildcards):
         files["permutations"] = PERMUTATION_TESTS
     if dataset.study.learning_curve:
         files["learning_curves"] = LEARNING_CURVES
+    if dataset.in_steps:
+        files["incremental"] = INCREMENTAL_SCORES
     return files
 
 
@@ -82,8 +84,25 @@ use rule job as aggregate_expression with:
         ),
 
 
+use rule job as aggregate_steps with:
+    """Gather the accuracies after each step of the protocol `incremental`."""
+    input:
+        results=split_results,
+    output:
+        steps=DATA + "incremental.tsv",
+        matrix=DATA + "incremental_matrix.tsv",
+        summary=DATA + "incremental_summary.tsv",
+        scores=INCREMENTAL_SCORES,
+    pathvars:
+        job="{data}/aggregate_steps",
+    resources:
+        **needs(lambda w: costs(w).aggregation(plan(w).answers)),
+    params:
+        call=call("classification.aggregate:aggregate_steps"),
+
+
 use rule job as aggregate_transfer with:
-    """The same for the tests on other data sets."""
+    """Gather the tests on other data sets."""
     input:
         results=transfer_results,
     output:

@@ -4,7 +4,7 @@
 def projection_of(wildcards, rows):
     """`rows` is a split's number, or "final"."""
     reducing = shared_reducing(plan.classifier(wildcards))
-    if not reducing:
+    if not reducing or plan(wildcards).in_steps:
         return {}
     return {"projection": PROJECTION.format(**wildcards, reducing=reducing.folder, rows=rows)}
 
@@ -130,12 +130,13 @@ use rule job as classify with:
             features=feature_name,
             classifier=plan.classifier,
             number=lambda w: int(w.fold),
-            sweeps=lambda w: plan(w).study.sweeps_of(plan.classifier(w)),
+            sweeps=lambda w: plan(w).sweeps_of(plan.classifier(w)),
             disturbances=lambda w: list(plan(w).disturbances.values()),
             seed=SEED,
             calibrates=lambda w: plan(w).calibrates_on_splits(plan.classifier(w)),
             aim=plan.aim,
-            keeps_model=lambda w: plan(w).keeps_tested(plan.classifier(w)),
+            in_steps=lambda w: plan(w).in_steps,
+            keeps_model=lambda w: plan(w).keeps_tested(plan.classifier(w)) and not int(w.fold),
             reads_model=lambda w: not plan(w).has_images,
             shuffles_columns=lambda w: not plan(w).has_images and plan(w).study.importances,
         ),
@@ -168,7 +169,7 @@ use rule job as transfer with:
 
 
 use rule job as final_model with:
-    """Train and calibrate the model to keep: on all the data. Under `holdout` it is the one that was tested."""
+    """Train and calibrate the model to keep: on all the data. Or it is the one that was tested."""
     input:
         unpack(for_the_final_model),
         table=TABLE,
@@ -185,6 +186,7 @@ use rule job as final_model with:
             "classification.final_model:fit_final",
             refusal=too_large,
             origin=lambda w: plan(w).origin,
+            in_steps=lambda w: plan(w).in_steps,
             classifier=plan.classifier,
             aim=plan.aim,
             seed=SEED,

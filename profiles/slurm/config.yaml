@@ -31,12 +31,14 @@ groups:
   - index_objects=objects
   - select_parts=objects
   - object_features=objects
+  - read_embeddings=objects
   - stream=streams
   - first_stream=streams
   - scenario=scenarios
   - final_model=results
   - read_breakdown=results
   - aggregate_expression=results
+  - aggregate_steps=results
   - diagnose=results
   - gather_learned=results
   - gather_permutations=results

@@ -16,11 +16,12 @@ _MODULES = {
     "load": "inference.saving",
     "save": "inference.saving",
 }
+_LEARNERS = {"CLVQ": "clvq", "CLVQPlus": "clvq_plus", "StreamingLDA": "linear"}
 
 
 def __getattr__(name: str) -> object:
     if name == "__all__":
-        return [*sorted(_variants()), "AutoLVQ", "CLVQ", *_MODULES, "theory"]
+        return [*sorted(_variants()), "AutoLVQ", "SubspaceLVQ", *_LEARNERS, *_MODULES, "theory"]
     if name in _MODULES:
         return resolve_name(f"lvqflow.{_MODULES[name]}:{name}")
     if name == "theory":
@@ -31,12 +32,14 @@ def __getattr__(name: str) -> object:
         from lvqflow.classifiers.estimators.auto import AutoEstimator
 
         return estimator_class(AutoLVQ, AutoEstimator)
-    if name == "CLVQ":
-        from lvqflow.classifiers.estimators import estimator_class
-        from lvqflow.lifelong.clvq import CLVQ
-        from lvqflow.lifelong.estimator import CLVQEstimator
+    if name == "SubspaceLVQ":
+        from lvqflow.classifiers.estimators.subspace import subspace_estimator
 
-        return estimator_class(CLVQ, CLVQEstimator)
+        return subspace_estimator()
+    if name in _LEARNERS:
+        from lvqflow.lifelong.estimator import lifelong_estimator
+
+        return lifelong_estimator(resolve_name(f"lvqflow.lifelong.{_LEARNERS[name]}:{name}"))
     if name[:1].isupper() and name in _variants():
         from lvqflow.classifiers.estimators import lvq_estimator
 

@@ -10,7 +10,9 @@ from lvqflow.classifiers.estimators.lvq import MetricEstimator
 from lvqflow.classifiers.estimators.lvq import LocalMatrixEstimator
 from lvqflow.classifiers.estimators.lvq import SoftEstimator
 from lvqflow.classifiers.estimators.auto import AutoEstimator
+from lvqflow.classifiers.estimators.subspace import SubspaceEstimator
 from lvqflow.lifelong.estimator import CLVQEstimator
+from lvqflow.lifelong.estimator import StartingEstimator
 from lvqflow.inference.displays import DiscriminantDisplay as DiscriminantDisplay
 from lvqflow.inference.image_features import ImageFeatures as ImageFeatures
 from lvqflow.inference.image_model import ImageModel as ImageModel
@@ -123,9 +125,28 @@ class AutoLVQ(AutoEstimator):
         class_weight: ClassWeight = None, random_state: RandomState = None
     ) -> None: ...
 
+class SubspaceLVQ(SubspaceEstimator):
+    """Prototypes with a few axes of their own, under one shared whitening."""
+    def __init__(self, *,
+        rank: int = 32, max_prototypes: int = 16, shrinkage: float | None = None, scale: bool | None = None,
+        class_weight: ClassWeight = None
+    ) -> None: ...
+
 class CLVQ(CLVQEstimator):
     """Category LVQ (Kirstein et al.): learns several yes-or-no categories from one object after another."""
     def __init__(self, *,
         window: int = 3, epsilon: float = 0.01, learning_rate: float = 0.01, rate_halved_after: float = 200.0,
         random_state: RandomState = None
+    ) -> None: ...
+
+class CLVQPlus(StartingEstimator):
+    """cLVQ+: learns yes-or-no categories from running sums, each by two nodes on a few features of its own."""
+    def __init__(self, *,
+        feature_share: float = 0.05, shrinkage: float = 0.5, caution: float = 4.0
+    ) -> None: ...
+
+class StreamingLDA(StartingEstimator):
+    """Streaming LDA: learns yes-or-no categories from running sums, each by a linear discriminant."""
+    def __init__(self, *,
+        shrinkage: float = 0.5, caution: float = 4.0
     ) -> None: ...

@@ -253,8 +253,8 @@ $defs:
         anyOf:
         - items:
             anyOf:
-            - enum: [rslvq, mrslvq, lmrslvq, lvq1, lvq21, lfm, glvq, grlvq, gmlvq, lgmlvq, auto_lvq, svm, logistic_regression,
-                sklearn]
+            - enum: [rslvq, mrslvq, lmrslvq, lvq1, lvq21, lfm, glvq, grlvq, gmlvq, lgmlvq, auto_lvq, subspace_lvq, nearest_mean,
+                streaming_lda, fecam, ranpac, svm, logistic_regression, sklearn]
             - additionalProperties: false
               description: Robust soft LVQ (Seo & Obermayer).
               properties:
@@ -1000,6 +1000,199 @@ $defs:
                   minimum: 1, type: integer}
               type: object
             - additionalProperties: false
+              description: Prototypes with a few axes of their own, under one shared whitening.
+              properties:
+                preset: {const: subspace_lvq}
+                name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+                tune:
+                  anyOf:
+                  - {type: boolean}
+                  - additionalProperties:
+                      items: {}
+                      minItems: 1
+                      type: array
+                    type: object
+                  default: false
+                  description: true tries the preset's own grid, but for the settings that are given
+                  x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+                inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+                reduce:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: train on so many principal components, fitted on the training rows
+                scale:
+                  anyOf:
+                  - {type: boolean}
+                  - {type: 'null'}
+                  default: null
+                  description: standardise each feature by the training rows; null does so for a table's columns alone
+                class_weight:
+                  anyOf:
+                  - {const: balanced, type: string}
+                  - additionalProperties: {exclusiveMinimum: 0, type: number}
+                    type: object
+                  - {type: 'null'}
+                  default: null
+                  description: how much a sample of each class counts; balanced gives all classes the same total
+                  x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+                rank: {default: 32, description: the most axes of a prototype; its state grows with them, maximum: 10000,
+                  minimum: 0, type: integer}
+                max_prototypes: {default: 16, description: 'per class, which gets one for every three times as many rows as
+                    there are features', maximum: 1000000, minimum: 1, type: integer}
+                shrinkage:
+                  anyOf:
+                  - {maximum: 1, minimum: 1.0e-06, type: number}
+                  - {type: 'null'}
+                  default: null
+                  description: how far the shared covariance is drawn towards a sphere; null goes by the rows that it has
+              type: object
+            - additionalProperties: false
+              properties:
+                preset: {const: nearest_mean}
+                name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+                tune:
+                  anyOf:
+                  - {type: boolean}
+                  - additionalProperties:
+                      items: {}
+                      minItems: 1
+                      type: array
+                    type: object
+                  default: false
+                  description: true tries the preset's own grid, but for the settings that are given
+                  x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+                inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+                reduce:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: train on so many principal components, fitted on the training rows
+                scale:
+                  anyOf:
+                  - {type: boolean}
+                  - {type: 'null'}
+                  default: null
+                  description: standardise each feature by the training rows; null does so for a table's columns alone
+                unit_length:
+                  anyOf:
+                  - {type: boolean}
+                  - {type: 'null'}
+                  default: null
+                  description: compare directions alone; null does so, but not for a table's own columns
+              type: object
+            - additionalProperties: false
+              properties:
+                preset: {const: streaming_lda}
+                name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+                tune:
+                  anyOf:
+                  - {type: boolean}
+                  - additionalProperties:
+                      items: {}
+                      minItems: 1
+                      type: array
+                    type: object
+                  default: false
+                  description: true tries the preset's own grid, but for the settings that are given
+                  x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+                inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+                reduce:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: train on so many principal components, fitted on the training rows
+                scale:
+                  anyOf:
+                  - {type: boolean}
+                  - {type: 'null'}
+                  default: null
+                  description: standardise each feature by the training rows; null does so for a table's columns alone
+                shrinkage:
+                  anyOf:
+                  - {maximum: 1, minimum: 1.0e-06, type: number}
+                  - {type: 'null'}
+                  default: null
+                  description: how far the shared covariance is drawn towards a sphere; null goes by the rows that it has
+              type: object
+            - additionalProperties: false
+              properties:
+                preset: {const: fecam}
+                name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+                tune:
+                  anyOf:
+                  - {type: boolean}
+                  - additionalProperties:
+                      items: {}
+                      minItems: 1
+                      type: array
+                    type: object
+                  default: false
+                  description: true tries the preset's own grid, but for the settings that are given
+                  x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+                inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+                reduce:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: train on so many principal components, fitted on the training rows
+                scale:
+                  anyOf:
+                  - {type: boolean}
+                  - {type: 'null'}
+                  default: null
+                  description: standardise each feature by the training rows; null does so for a table's columns alone
+                unit_length:
+                  anyOf:
+                  - {type: boolean}
+                  - {type: 'null'}
+                  default: null
+                  description: compare directions alone; null does so, but not for a table's own columns
+                shrinkage: {default: 1.0, description: so many times a class's mean variance is added to each of its variances,
+                  exclusiveMinimum: 0, minimum: 0.0001, type: number}
+              type: object
+            - additionalProperties: false
+              properties:
+                preset: {const: ranpac}
+                name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+                tune:
+                  anyOf:
+                  - {type: boolean}
+                  - additionalProperties:
+                      items: {}
+                      minItems: 1
+                      type: array
+                    type: object
+                  default: false
+                  description: true tries the preset's own grid, but for the settings that are given
+                  x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+                inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+                reduce:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: train on so many principal components, fitted on the training rows
+                scale:
+                  anyOf:
+                  - {type: boolean}
+                  - {type: 'null'}
+                  default: null
+                  description: standardise each feature by the training rows; null does so for a table's columns alone
+                random_features: {default: 10000, description: its memory grows with their square; 0 is plain ridge regression,
+                  maximum: 20000, minimum: 0, type: integer}
+                ridge:
+                  anyOf:
+                  - {exclusiveMinimum: 0, type: number}
+                  - {type: 'null'}
+                  default: null
+                  description: null chooses it in each step, on a fifth of its rows
+              type: object
+            - additionalProperties: false
               properties:
                 preset: {const: svm}
                 name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
@@ -1107,7 +1300,8 @@ $defs:
         - {type: 'null'}
         default: null
         description: 'each is run on each feature set; null is auto_lvq and a tuned logistic_regression for a table''s own
-          columns, and else rslvq and svm with `scale: true`'
+          columns, and else rslvq and svm with `scale: true`; under the protocol incremental it is subspace_lvq, nearest_mean,
+          streaming_lda and logistic_regression'
         x-allowed: 'null, or a list of presets, or of {preset: ..., name: ..., setting: value}'
       folds: {default: 10, description: the number of folds; at most that of the subjects, minimum: 2, type: integer}
       metric:
@@ -1403,8 +1597,8 @@ $defs:
         description: each is run on each feature set
         items:
           anyOf:
-          - enum: [rslvq, mrslvq, lmrslvq, lvq1, lvq21, lfm, glvq, grlvq, gmlvq, lgmlvq, auto_lvq, svm, logistic_regression,
-              sklearn]
+          - enum: [rslvq, mrslvq, lmrslvq, lvq1, lvq21, lfm, glvq, grlvq, gmlvq, lgmlvq, auto_lvq, subspace_lvq, nearest_mean,
+              streaming_lda, fecam, ranpac, svm, logistic_regression, sklearn]
           - additionalProperties: false
             description: Robust soft LVQ (Seo & Obermayer).
             properties:
@@ -2136,6 +2330,199 @@ $defs:
                 type: integer}
             type: object
           - additionalProperties: false
+            description: Prototypes with a few axes of their own, under one shared whitening.
+            properties:
+              preset: {const: subspace_lvq}
+              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+              tune:
+                anyOf:
+                - {type: boolean}
+                - additionalProperties:
+                    items: {}
+                    minItems: 1
+                    type: array
+                  type: object
+                default: false
+                description: true tries the preset's own grid, but for the settings that are given
+                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+              reduce:
+                anyOf:
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: train on so many principal components, fitted on the training rows
+              scale:
+                anyOf:
+                - {type: boolean}
+                - {type: 'null'}
+                default: null
+                description: standardise each feature by the training rows; null does so for a table's columns alone
+              class_weight:
+                anyOf:
+                - {const: balanced, type: string}
+                - additionalProperties: {exclusiveMinimum: 0, type: number}
+                  type: object
+                - {type: 'null'}
+                default: null
+                description: how much a sample of each class counts; balanced gives all classes the same total
+                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+              rank: {default: 32, description: the most axes of a prototype; its state grows with them, maximum: 10000, minimum: 0,
+                type: integer}
+              max_prototypes: {default: 16, description: 'per class, which gets one for every three times as many rows as
+                  there are features', maximum: 1000000, minimum: 1, type: integer}
+              shrinkage:
+                anyOf:
+                - {maximum: 1, minimum: 1.0e-06, type: number}
+                - {type: 'null'}
+                default: null
+                description: how far the shared covariance is drawn towards a sphere; null goes by the rows that it has
+            type: object
+          - additionalProperties: false
+            properties:
+              preset: {const: nearest_mean}
+              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+              tune:
+                anyOf:
+                - {type: boolean}
+                - additionalProperties:
+                    items: {}
+                    minItems: 1
+                    type: array
+                  type: object
+                default: false
+                description: true tries the preset's own grid, but for the settings that are given
+                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+              reduce:
+                anyOf:
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: train on so many principal components, fitted on the training rows
+              scale:
+                anyOf:
+                - {type: boolean}
+                - {type: 'null'}
+                default: null
+                description: standardise each feature by the training rows; null does so for a table's columns alone
+              unit_length:
+                anyOf:
+                - {type: boolean}
+                - {type: 'null'}
+                default: null
+                description: compare directions alone; null does so, but not for a table's own columns
+            type: object
+          - additionalProperties: false
+            properties:
+              preset: {const: streaming_lda}
+              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+              tune:
+                anyOf:
+                - {type: boolean}
+                - additionalProperties:
+                    items: {}
+                    minItems: 1
+                    type: array
+                  type: object
+                default: false
+                description: true tries the preset's own grid, but for the settings that are given
+                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+              reduce:
+                anyOf:
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: train on so many principal components, fitted on the training rows
+              scale:
+                anyOf:
+                - {type: boolean}
+                - {type: 'null'}
+                default: null
+                description: standardise each feature by the training rows; null does so for a table's columns alone
+              shrinkage:
+                anyOf:
+                - {maximum: 1, minimum: 1.0e-06, type: number}
+                - {type: 'null'}
+                default: null
+                description: how far the shared covariance is drawn towards a sphere; null goes by the rows that it has
+            type: object
+          - additionalProperties: false
+            properties:
+              preset: {const: fecam}
+              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+              tune:
+                anyOf:
+                - {type: boolean}
+                - additionalProperties:
+                    items: {}
+                    minItems: 1
+                    type: array
+                  type: object
+                default: false
+                description: true tries the preset's own grid, but for the settings that are given
+                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+              reduce:
+                anyOf:
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: train on so many principal components, fitted on the training rows
+              scale:
+                anyOf:
+                - {type: boolean}
+                - {type: 'null'}
+                default: null
+                description: standardise each feature by the training rows; null does so for a table's columns alone
+              unit_length:
+                anyOf:
+                - {type: boolean}
+                - {type: 'null'}
+                default: null
+                description: compare directions alone; null does so, but not for a table's own columns
+              shrinkage: {default: 1.0, description: so many times a class's mean variance is added to each of its variances,
+                exclusiveMinimum: 0, minimum: 0.0001, type: number}
+            type: object
+          - additionalProperties: false
+            properties:
+              preset: {const: ranpac}
+              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+              tune:
+                anyOf:
+                - {type: boolean}
+                - additionalProperties:
+                    items: {}
+                    minItems: 1
+                    type: array
+                  type: object
+                default: false
+                description: true tries the preset's own grid, but for the settings that are given
+                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+              reduce:
+                anyOf:
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: train on so many principal components, fitted on the training rows
+              scale:
+                anyOf:
+                - {type: boolean}
+                - {type: 'null'}
+                default: null
+                description: standardise each feature by the training rows; null does so for a table's columns alone
+              random_features: {default: 10000, description: its memory grows with their square; 0 is plain ridge regression,
+                maximum: 20000, minimum: 0, type: integer}
+              ridge:
+                anyOf:
+                - {exclusiveMinimum: 0, type: number}
+                - {type: 'null'}
+                default: null
+                description: null chooses it in each step, on a fifth of its rows
+            type: object
+          - additionalProperties: false
             properties:
               preset: {const: svm}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
@@ -2324,7 +2711,7 @@ $defs:
         note: {description: shown in the report, type: string}
         protocol:
           anyOf:
-          - enum: [folds, loso, holdout]
+          - enum: [folds, loso, holdout, incremental]
           - additionalProperties: false
             properties:
               preset: {const: folds}
@@ -2339,6 +2726,42 @@ $defs:
           - additionalProperties: false
             properties:
               preset: {const: holdout}
+            type: object
+          - additionalProperties: false
+            properties:
+              preset: {const: incremental}
+              first:
+                anyOf:
+                - {minimum: 0, type: integer}
+                - {type: 'null'}
+                default: null
+                description: the classes or values in the first step; 0 and null are as many as in the others
+              step:
+                anyOf:
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: those in each further step; null is a tenth of the classes, or one value
+              by:
+                anyOf:
+                - {minLength: 1, type: string}
+                - {type: number}
+                - {type: 'null'}
+                default: null
+                description: whose values arrive in steps, in place of classes
+                x-allowed: null, or a column
+              order:
+                default: []
+                description: the first order; by default the field's for classes, and rising for values
+                items:
+                  anyOf:
+                  - {minLength: 1, type: string}
+                  - {type: number}
+                type: array
+                uniqueItems: true
+                x-allowed: a list of labels or values
+              orders: {default: 1, description: 'all after the first are drawn, and give the intervals', maximum: 100, minimum: 1,
+                type: integer}
             type: object
           description: how it is split
           x-allowed: 'a preset, or {preset: ..., setting: value}'
@@ -2365,6 +2788,11 @@ $defs:
           - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
+        published:
+          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          type: object
+          x-allowed: percentages by the classifiers' names
       required: [path]
       type: object
     - additionalProperties: false
@@ -2398,7 +2826,7 @@ $defs:
         note: {description: shown in the report, type: string}
         protocol:
           anyOf:
-          - enum: [folds, loso, holdout]
+          - enum: [folds, loso, holdout, incremental]
           - additionalProperties: false
             properties:
               preset: {const: folds}
@@ -2413,6 +2841,42 @@ $defs:
           - additionalProperties: false
             properties:
               preset: {const: holdout}
+            type: object
+          - additionalProperties: false
+            properties:
+              preset: {const: incremental}
+              first:
+                anyOf:
+                - {minimum: 0, type: integer}
+                - {type: 'null'}
+                default: null
+                description: the classes or values in the first step; 0 and null are as many as in the others
+              step:
+                anyOf:
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: those in each further step; null is a tenth of the classes, or one value
+              by:
+                anyOf:
+                - {minLength: 1, type: string}
+                - {type: number}
+                - {type: 'null'}
+                default: null
+                description: whose values arrive in steps, in place of classes
+                x-allowed: null, or a column
+              order:
+                default: []
+                description: the first order; by default the field's for classes, and rising for values
+                items:
+                  anyOf:
+                  - {minLength: 1, type: string}
+                  - {type: number}
+                type: array
+                uniqueItems: true
+                x-allowed: a list of labels or values
+              orders: {default: 1, description: 'all after the first are drawn, and give the intervals', maximum: 100, minimum: 1,
+                type: integer}
             type: object
           description: how it is split
           x-allowed: 'a preset, or {preset: ..., setting: value}'
@@ -2439,6 +2903,11 @@ $defs:
           - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
+        published:
+          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          type: object
+          x-allowed: percentages by the classifiers' names
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -2565,7 +3034,7 @@ $defs:
         note: {description: shown in the report, type: string}
         protocol:
           anyOf:
-          - enum: [folds, loso, holdout]
+          - enum: [folds, loso, holdout, incremental]
           - additionalProperties: false
             properties:
               preset: {const: folds}
@@ -2580,6 +3049,42 @@ $defs:
           - additionalProperties: false
             properties:
               preset: {const: holdout}
+            type: object
+          - additionalProperties: false
+            properties:
+              preset: {const: incremental}
+              first:
+                anyOf:
+                - {minimum: 0, type: integer}
+                - {type: 'null'}
+                default: null
+                description: the classes or values in the first step; 0 and null are as many as in the others
+              step:
+                anyOf:
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: those in each further step; null is a tenth of the classes, or one value
+              by:
+                anyOf:
+                - {minLength: 1, type: string}
+                - {type: number}
+                - {type: 'null'}
+                default: null
+                description: whose values arrive in steps, in place of classes
+                x-allowed: null, or a column
+              order:
+                default: []
+                description: the first order; by default the field's for classes, and rising for values
+                items:
+                  anyOf:
+                  - {minLength: 1, type: string}
+                  - {type: number}
+                type: array
+                uniqueItems: true
+                x-allowed: a list of labels or values
+              orders: {default: 1, description: 'all after the first are drawn, and give the intervals', maximum: 100, minimum: 1,
+                type: integer}
             type: object
           description: how it is split
           x-allowed: 'a preset, or {preset: ..., setting: value}'
@@ -2606,6 +3111,11 @@ $defs:
           - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
+        published:
+          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          type: object
+          x-allowed: percentages by the classifiers' names
       required: [layout, path]
       type: object
   LabelledDataset:
@@ -2656,7 +3166,7 @@ $defs:
         note: {description: shown in the report, type: string}
         protocol:
           anyOf:
-          - enum: [folds, loso, holdout]
+          - enum: [folds, loso, holdout, incremental]
           - additionalProperties: false
             properties:
               preset: {const: folds}
@@ -2671,6 +3181,42 @@ $defs:
           - additionalProperties: false
             properties:
               preset: {const: holdout}
+            type: object
+          - additionalProperties: false
+            properties:
+              preset: {const: incremental}
+              first:
+                anyOf:
+                - {minimum: 0, type: integer}
+                - {type: 'null'}
+                default: null
+                description: the classes or values in the first step; 0 and null are as many as in the others
+              step:
+                anyOf:
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: those in each further step; null is a tenth of the classes, or one value
+              by:
+                anyOf:
+                - {minLength: 1, type: string}
+                - {type: number}
+                - {type: 'null'}
+                default: null
+                description: whose values arrive in steps, in place of classes
+                x-allowed: null, or a column
+              order:
+                default: []
+                description: the first order; by default the field's for classes, and rising for values
+                items:
+                  anyOf:
+                  - {minLength: 1, type: string}
+                  - {type: number}
+                type: array
+                uniqueItems: true
+                x-allowed: a list of labels or values
+              orders: {default: 1, description: 'all after the first are drawn, and give the intervals', maximum: 100, minimum: 1,
+                type: integer}
             type: object
           description: how it is split
           x-allowed: 'a preset, or {preset: ..., setting: value}'
@@ -2697,6 +3243,11 @@ $defs:
           - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
+        published:
+          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          type: object
+          x-allowed: percentages by the classifiers' names
       required: [path]
       type: object
     - additionalProperties: false
@@ -2730,7 +3281,7 @@ $defs:
         note: {description: shown in the report, type: string}
         protocol:
           anyOf:
-          - enum: [folds, loso, holdout]
+          - enum: [folds, loso, holdout, incremental]
           - additionalProperties: false
             properties:
               preset: {const: folds}
@@ -2745,6 +3296,42 @@ $defs:
           - additionalProperties: false
             properties:
               preset: {const: holdout}
+            type: object
+          - additionalProperties: false
+            properties:
+              preset: {const: incremental}
+              first:
+                anyOf:
+                - {minimum: 0, type: integer}
+                - {type: 'null'}
+                default: null
+                description: the classes or values in the first step; 0 and null are as many as in the others
+              step:
+                anyOf:
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: those in each further step; null is a tenth of the classes, or one value
+              by:
+                anyOf:
+                - {minLength: 1, type: string}
+                - {type: number}
+                - {type: 'null'}
+                default: null
+                description: whose values arrive in steps, in place of classes
+                x-allowed: null, or a column
+              order:
+                default: []
+                description: the first order; by default the field's for classes, and rising for values
+                items:
+                  anyOf:
+                  - {minLength: 1, type: string}
+                  - {type: number}
+                type: array
+                uniqueItems: true
+                x-allowed: a list of labels or values
+              orders: {default: 1, description: 'all after the first are drawn, and give the intervals', maximum: 100, minimum: 1,
+                type: integer}
             type: object
           description: how it is split
           x-allowed: 'a preset, or {preset: ..., setting: value}'
@@ -2771,6 +3358,11 @@ $defs:
           - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
+        published:
+          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          type: object
+          x-allowed: percentages by the classifiers' names
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -2897,7 +3489,7 @@ $defs:
         note: {description: shown in the report, type: string}
         protocol:
           anyOf:
-          - enum: [folds, loso, holdout]
+          - enum: [folds, loso, holdout, incremental]
           - additionalProperties: false
             properties:
               preset: {const: folds}
@@ -2912,6 +3504,42 @@ $defs:
           - additionalProperties: false
             properties:
               preset: {const: holdout}
+            type: object
+          - additionalProperties: false
+            properties:
+              preset: {const: incremental}
+              first:
+                anyOf:
+                - {minimum: 0, type: integer}
+                - {type: 'null'}
+                default: null
+                description: the classes or values in the first step; 0 and null are as many as in the others
+              step:
+                anyOf:
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: those in each further step; null is a tenth of the classes, or one value
+              by:
+                anyOf:
+                - {minLength: 1, type: string}
+                - {type: number}
+                - {type: 'null'}
+                default: null
+                description: whose values arrive in steps, in place of classes
+                x-allowed: null, or a column
+              order:
+                default: []
+                description: the first order; by default the field's for classes, and rising for values
+                items:
+                  anyOf:
+                  - {minLength: 1, type: string}
+                  - {type: number}
+                type: array
+                uniqueItems: true
+                x-allowed: a list of labels or values
+              orders: {default: 1, description: 'all after the first are drawn, and give the intervals', maximum: 100, minimum: 1,
+                type: integer}
             type: object
           description: how it is split
           x-allowed: 'a preset, or {preset: ..., setting: value}'
@@ -2938,6 +3566,11 @@ $defs:
           - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
+        published:
+          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          type: object
+          x-allowed: percentages by the classifiers' names
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -2960,7 +3593,7 @@ $defs:
         note: {description: shown in the report, type: string}
         protocol:
           anyOf:
-          - enum: [folds, loso, holdout]
+          - enum: [folds, loso, holdout, incremental]
           - additionalProperties: false
             properties:
               preset: {const: folds}
@@ -2975,6 +3608,42 @@ $defs:
           - additionalProperties: false
             properties:
               preset: {const: holdout}
+            type: object
+          - additionalProperties: false
+            properties:
+              preset: {const: incremental}
+              first:
+                anyOf:
+                - {minimum: 0, type: integer}
+                - {type: 'null'}
+                default: null
+                description: the classes or values in the first step; 0 and null are as many as in the others
+              step:
+                anyOf:
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: those in each further step; null is a tenth of the classes, or one value
+              by:
+                anyOf:
+                - {minLength: 1, type: string}
+                - {type: number}
+                - {type: 'null'}
+                default: null
+                description: whose values arrive in steps, in place of classes
+                x-allowed: null, or a column
+              order:
+                default: []
+                description: the first order; by default the field's for classes, and rising for values
+                items:
+                  anyOf:
+                  - {minLength: 1, type: string}
+                  - {type: number}
+                type: array
+                uniqueItems: true
+                x-allowed: a list of labels or values
+              orders: {default: 1, description: 'all after the first are drawn, and give the intervals', maximum: 100, minimum: 1,
+                type: integer}
             type: object
           description: how it is split
           x-allowed: 'a preset, or {preset: ..., setting: value}'
@@ -3001,6 +3670,11 @@ $defs:
           - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
+        published:
+          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          type: object
+          x-allowed: percentages by the classifiers' names
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -3020,7 +3694,7 @@ $defs:
         note: {description: shown in the report, type: string}
         protocol:
           anyOf:
-          - enum: [folds, loso, holdout]
+          - enum: [folds, loso, holdout, incremental]
           - additionalProperties: false
             properties:
               preset: {const: folds}
@@ -3035,6 +3709,42 @@ $defs:
           - additionalProperties: false
             properties:
               preset: {const: holdout}
+            type: object
+          - additionalProperties: false
+            properties:
+              preset: {const: incremental}
+              first:
+                anyOf:
+                - {minimum: 0, type: integer}
+                - {type: 'null'}
+                default: null
+                description: the classes or values in the first step; 0 and null are as many as in the others
+              step:
+                anyOf:
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: those in each further step; null is a tenth of the classes, or one value
+              by:
+                anyOf:
+                - {minLength: 1, type: string}
+                - {type: number}
+                - {type: 'null'}
+                default: null
+                description: whose values arrive in steps, in place of classes
+                x-allowed: null, or a column
+              order:
+                default: []
+                description: the first order; by default the field's for classes, and rising for values
+                items:
+                  anyOf:
+                  - {minLength: 1, type: string}
+                  - {type: number}
+                type: array
+                uniqueItems: true
+                x-allowed: a list of labels or values
+              orders: {default: 1, description: 'all after the first are drawn, and give the intervals', maximum: 100, minimum: 1,
+                type: integer}
             type: object
           description: how it is split
           x-allowed: 'a preset, or {preset: ..., setting: value}'
@@ -3061,6 +3771,11 @@ $defs:
           - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
+        published:
+          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          type: object
+          x-allowed: percentages by the classifiers' names
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -3080,7 +3795,7 @@ $defs:
         note: {description: shown in the report, type: string}
         protocol:
           anyOf:
-          - enum: [folds, loso, holdout]
+          - enum: [folds, loso, holdout, incremental]
           - additionalProperties: false
             properties:
               preset: {const: folds}
@@ -3095,6 +3810,42 @@ $defs:
           - additionalProperties: false
             properties:
               preset: {const: holdout}
+            type: object
+          - additionalProperties: false
+            properties:
+              preset: {const: incremental}
+              first:
+                anyOf:
+                - {minimum: 0, type: integer}
+                - {type: 'null'}
+                default: null
+                description: the classes or values in the first step; 0 and null are as many as in the others
+              step:
+                anyOf:
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: those in each further step; null is a tenth of the classes, or one value
+              by:
+                anyOf:
+                - {minLength: 1, type: string}
+                - {type: number}
+                - {type: 'null'}
+                default: null
+                description: whose values arrive in steps, in place of classes
+                x-allowed: null, or a column
+              order:
+                default: []
+                description: the first order; by default the field's for classes, and rising for values
+                items:
+                  anyOf:
+                  - {minLength: 1, type: string}
+                  - {type: number}
+                type: array
+                uniqueItems: true
+                x-allowed: a list of labels or values
+              orders: {default: 1, description: 'all after the first are drawn, and give the intervals', maximum: 100, minimum: 1,
+                type: integer}
             type: object
           description: how it is split
           x-allowed: 'a preset, or {preset: ..., setting: value}'
@@ -3121,6 +3872,11 @@ $defs:
           - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
+        published:
+          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          type: object
+          x-allowed: percentages by the classifiers' names
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -3147,7 +3903,7 @@ $defs:
         note: {description: shown in the report, type: string}
         protocol:
           anyOf:
-          - enum: [folds, loso, holdout]
+          - enum: [folds, loso, holdout, incremental]
           - additionalProperties: false
             properties:
               preset: {const: folds}
@@ -3162,6 +3918,42 @@ $defs:
           - additionalProperties: false
             properties:
               preset: {const: holdout}
+            type: object
+          - additionalProperties: false
+            properties:
+              preset: {const: incremental}
+              first:
+                anyOf:
+                - {minimum: 0, type: integer}
+                - {type: 'null'}
+                default: null
+                description: the classes or values in the first step; 0 and null are as many as in the others
+              step:
+                anyOf:
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: those in each further step; null is a tenth of the classes, or one value
+              by:
+                anyOf:
+                - {minLength: 1, type: string}
+                - {type: number}
+                - {type: 'null'}
+                default: null
+                description: whose values arrive in steps, in place of classes
+                x-allowed: null, or a column
+              order:
+                default: []
+                description: the first order; by default the field's for classes, and rising for values
+                items:
+                  anyOf:
+                  - {minLength: 1, type: string}
+                  - {type: number}
+                type: array
+                uniqueItems: true
+                x-allowed: a list of labels or values
+              orders: {default: 1, description: 'all after the first are drawn, and give the intervals', maximum: 100, minimum: 1,
+                type: integer}
             type: object
           description: how it is split
           x-allowed: 'a preset, or {preset: ..., setting: value}'
@@ -3188,6 +3980,11 @@ $defs:
           - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
+        published:
+          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          type: object
+          x-allowed: percentages by the classifiers' names
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -3214,7 +4011,7 @@ $defs:
         note: {description: shown in the report, type: string}
         protocol:
           anyOf:
-          - enum: [folds, loso, holdout]
+          - enum: [folds, loso, holdout, incremental]
           - additionalProperties: false
             properties:
               preset: {const: folds}
@@ -3229,6 +4026,42 @@ $defs:
           - additionalProperties: false
             properties:
               preset: {const: holdout}
+            type: object
+          - additionalProperties: false
+            properties:
+              preset: {const: incremental}
+              first:
+                anyOf:
+                - {minimum: 0, type: integer}
+                - {type: 'null'}
+                default: null
+                description: the classes or values in the first step; 0 and null are as many as in the others
+              step:
+                anyOf:
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: those in each further step; null is a tenth of the classes, or one value
+              by:
+                anyOf:
+                - {minLength: 1, type: string}
+                - {type: number}
+                - {type: 'null'}
+                default: null
+                description: whose values arrive in steps, in place of classes
+                x-allowed: null, or a column
+              order:
+                default: []
+                description: the first order; by default the field's for classes, and rising for values
+                items:
+                  anyOf:
+                  - {minLength: 1, type: string}
+                  - {type: number}
+                type: array
+                uniqueItems: true
+                x-allowed: a list of labels or values
+              orders: {default: 1, description: 'all after the first are drawn, and give the intervals', maximum: 100, minimum: 1,
+                type: integer}
             type: object
           description: how it is split
           x-allowed: 'a preset, or {preset: ..., setting: value}'
@@ -3255,6 +4088,11 @@ $defs:
           - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
+        published:
+          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          type: object
+          x-allowed: percentages by the classifiers' names
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -3282,7 +4120,7 @@ $defs:
         note: {description: shown in the report, type: string}
         protocol:
           anyOf:
-          - enum: [folds, loso, holdout]
+          - enum: [folds, loso, holdout, incremental]
           - additionalProperties: false
             properties:
               preset: {const: folds}
@@ -3297,6 +4135,42 @@ $defs:
           - additionalProperties: false
             properties:
               preset: {const: holdout}
+            type: object
+          - additionalProperties: false
+            properties:
+              preset: {const: incremental}
+              first:
+                anyOf:
+                - {minimum: 0, type: integer}
+                - {type: 'null'}
+                default: null
+                description: the classes or values in the first step; 0 and null are as many as in the others
+              step:
+                anyOf:
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: those in each further step; null is a tenth of the classes, or one value
+              by:
+                anyOf:
+                - {minLength: 1, type: string}
+                - {type: number}
+                - {type: 'null'}
+                default: null
+                description: whose values arrive in steps, in place of classes
+                x-allowed: null, or a column
+              order:
+                default: []
+                description: the first order; by default the field's for classes, and rising for values
+                items:
+                  anyOf:
+                  - {minLength: 1, type: string}
+                  - {type: number}
+                type: array
+                uniqueItems: true
+                x-allowed: a list of labels or values
+              orders: {default: 1, description: 'all after the first are drawn, and give the intervals', maximum: 100, minimum: 1,
+                type: integer}
             type: object
           description: how it is split
           x-allowed: 'a preset, or {preset: ..., setting: value}'
@@ -3323,6 +4197,11 @@ $defs:
           - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
+        published:
+          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          type: object
+          x-allowed: percentages by the classifiers' names
       required: [layout]
       type: object
   LifelongStudy:
@@ -3489,6 +4368,8 @@ $defs:
                 type: number}
             type: object
           - additionalProperties: false
+            description: 'cLVQ+: learns yes-or-no categories from running sums, each by two nodes on a few features of its
+              own.'
             properties:
               preset: {const: clvq_plus}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
@@ -3522,6 +4403,7 @@ $defs:
                 type: integer}
             type: object
           - additionalProperties: false
+            description: 'Streaming LDA: learns yes-or-no categories from running sums, each by a linear discriminant.'
             properties:
               preset: {const: streaming_lda}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
@@ -3574,6 +4456,47 @@ $defs:
           x-allowed: '`name: title` or `name: position` for any of path, object, mask, split'
         note: {description: shown in the report, type: string}
       required: [views, labels]
+      type: object
+    - additionalProperties: false
+      properties:
+        layout: {const: embeddings}
+        views: {description: 'a table with a row for each view: its object, and its features', minLength: 1, type: string}
+        labels: {description: 'a table of object, split and a column per category', minLength: 1, type: string}
+        features:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: 'null'}
+          default: null
+          description: a .npy file with a row for each of the table's, in place of its own columns
+        sheet:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: number}
+          - {type: 'null'}
+          default: null
+          description: the sheet of a workbook
+          x-allowed: null, a name, or a position from 1
+        columns:
+          additionalProperties:
+            anyOf:
+            - {minLength: 1, type: string}
+            - {type: number}
+          default: {}
+          description: the columns that are called otherwise
+          type: object
+          x-allowed: '`name: title` or `name: position` for any of object, split'
+        ignore:
+          default: []
+          description: columns of `views` that are no features
+          items:
+            anyOf:
+            - {minLength: 1, type: string}
+            - {type: number}
+          type: array
+          uniqueItems: true
+          x-allowed: a list of titles, positions from 1, or patterns such as AU*
+        note: {description: shown in the report, type: string}
+      required: [layout, views, labels]
       type: object
     - additionalProperties: false
       properties:

@@ -177,6 +177,10 @@ class AutoLVQ(WeighingClassifier):
     def chooses_settings(self) -> bool:
         return True
 
+    def learns_in_steps(self) -> bool:
+        """The classifier that it chooses does."""
+        return True
+
     def for_unbalanced_classes(self) -> Self:
         return self.changed(class_weight=self.class_weight or _BALANCED)
 

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import astuple, replace
 from itertools import product
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +16,7 @@ from lvqflow.core.blocks import Blocks, Table, whole
 from lvqflow.core.bounds import Count, FoldCount, Positive, in_words
 from lvqflow.core.component import Cost, NamedComponent
 from lvqflow.core.errors import InputError, Problem, invalid, suggest
-from lvqflow.core.model import Model, StorableModel
+from lvqflow.core.model import Model, Scorer, StorableModel
 
 if TYPE_CHECKING:
     from lvqflow.storage.hdf5 import Metadata, Reader
@@ -32,11 +32,21 @@ _INNER_FOLDS = 3
 _MOST_CANDIDATES = 10_000
 
 
+class Increment(NamedTuple):
+    """The training rows of one step."""
+
+    X: Blocks
+    y: np.ndarray  # the places of their labels in `classes`
+    classes: np.ndarray  # those so far, as they came
+    all_classes: np.ndarray  # sorted, and with those to come, which scikit-learn has to know from the start
+
+
 class Classifier(NamedComponent):
     """A method that learns one label per row of features.
 
     A subclass names its `preset`, declares its settings as pydantic fields, and defines `fit`. It can then be tuned
-    over any of its settings, and is scored on the same splits as the others. Its models are not stored.
+    over any of its settings, and is scored on the same splits as the others. Its models are not stored. If it also
+    defines `partial_fit`, the protocol `incremental` gives it each step's rows once.
 
     Attributes
     ----------
@@ -58,7 +68,7 @@ class Classifier(NamedComponent):
     array([[1., 3.]])
     """
 
-    open_names = NamedComponent.open_names | {"tuning_grid"}
+    open_names = NamedComponent.open_names | {"tuning_grid", "partial_fit"}
     tuning_grid: ClassVar[Grid] = {}
     confidence: ClassVar[str] = "score"  # what its confidences are, in the report's words
     storable: ClassVar[bool] = False  # its models go to files
@@ -91,9 +101,36 @@ class Classifier(NamedComponent):
             )
         return model
 
+    def partial_fit(self, state: object, X: np.ndarray, y: np.ndarray, seed: int) -> Scorer:
+        """Learn one step's rows, and return Scorer(function, state). The next call gets that state, the first None.
+
+        Classes are numbered from 0 as they arrive, and the function scores all that have.
+        """
+        raise NotImplementedError
+
+    def learns_in_steps(self) -> bool:
+        """Else the protocol `incremental` fits it anew after each step, on all rows so far."""
+        return type(self).partial_fit is not Classifier.partial_fit
+
+    def continued(self, model: Model | None, increment: Increment, seed: int) -> Model:
+        """The model after a further step. The one before may be changed."""
+        state = model.state if isinstance(model, Scorer) else None
+        model = self.partial_fit(state, whole(increment.X).astype(np.float32), increment.y.copy(), seed)
+        if not isinstance(model, Scorer) or model.state is None:
+            raise InputError(f"The `partial_fit` of {self.preset} has to return Scorer(function, state).")
+        return model
+
     def for_features(self, in_own_units: bool) -> Self:
         """With what its entry leaves to the data: a table's columns each have a unit, and image features share one."""
         return self
+
+    def with_scale_settled(self, in_own_units: bool) -> Self:
+        """For one whose `scale` may be null."""
+        return self if self.value_of("scale") is not None or "scale" in self.grid else self.changed(scale=in_own_units)
+
+    def most_features(self) -> float:
+        """That it takes, after any projection."""
+        return math.inf
 
     def standardises(self) -> bool:
         """Whether it makes the features' scales alike. With `reduce`, the projection does that in its place."""
@@ -273,20 +310,21 @@ class WeighingClassifier(Classifier):
     class_weight: ClassWeight = None
 
     def for_features(self, in_own_units: bool) -> Self:
-        if self.scale is not None or "scale" in self.grid:
-            return self
-        return self.changed(scale=in_own_units)
+        return self.with_scale_settled(in_own_units)
 
     def standardises(self) -> bool:
         return bool(self.scale)
 
     def weights(self, labels: np.ndarray) -> np.ndarray:
         classes, y, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        return self.class_weights(classes, sizes)[y]
+
+    def class_weights(self, classes: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         if self.class_weight is None:
-            return np.ones(len(labels))
+            return np.ones(len(classes))
         if isinstance(self.class_weight, Mapping):
-            return np.array([self.class_weight.get(str(label), 1) for label in classes], float)[y]
-        return len(labels) / (len(classes) * sizes[y])
+            return np.array([self.class_weight.get(str(label), 1) for label in classes], float)
+        return sizes.sum() / (len(classes) * sizes)
 
     def weighted_labels(self) -> set[str]:
         """Those that `class_weight` names, in the tuning grid too."""
@@ -295,7 +333,7 @@ class WeighingClassifier(Classifier):
 
 
 class BuiltInClassifier(WeighingClassifier):
-    """One of them that is a single method. It can train on the Gram matrix, and encodes its own models."""
+    """One of them that is a single method. It encodes its own models."""
 
     needs_vectors_if_tuned: ClassVar[frozenset[str]] = frozenset({"scale", "class_weight", "solver", "reduce"})
 
@@ -303,9 +341,9 @@ class BuiltInClassifier(WeighingClassifier):
     def fit_weighted(self, X: Blocks, y: np.ndarray, weights: np.ndarray, seed: int) -> Model:
         """As `fit`, with a weight for each row."""
 
-    @abstractmethod
     def fit_on_gram(self, gram: np.ndarray, y: np.ndarray, seed: int) -> Model:
-        """As `fit`, on a centred Gram matrix. The model takes samples as `lvq.gram.centred_on` gives them."""
+        """As `fit` if it `uses_gram`, on a centred one. The model takes samples as `lvq.gram.centred_on` gives them."""
+        raise NotImplementedError
 
     @classmethod
     @abstractmethod

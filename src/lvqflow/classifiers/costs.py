@@ -13,6 +13,7 @@ class TableSize(NamedTuple):
     rows: int
     features: int
     bytes_per_value: int = 4
+    classes: int = 10
 
     @property
     def values(self) -> int:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Self
 import numpy as np
 from pydantic import Field, JsonValue
 
-from lvqflow.classifiers.base import BuiltInClassifier, Grid, Stored
+from lvqflow.classifiers.base import BuiltInClassifier, Grid, Increment, Stored
 from lvqflow.classifiers.costs import TableSize, cost_of_blocks
 from lvqflow.classifiers.lvq_format import decode_prototypes, encode_prototypes
 from lvqflow.core.blocks import Blocks
@@ -19,7 +19,7 @@ from lvqflow.core.model import Model
 from lvqflow.lvq.gram_solver import fit_on_gram, fit_prototypes, float32_suffices
 from lvqflow.lvq.online import OnlineSolver, RateSchedule
 from lvqflow.lvq.prototypes import PrototypeModel
-from lvqflow.lvq.start import Training
+from lvqflow.lvq.start import Training, begin
 from lvqflow.lvq.variant import Rule, Variant
 
 if TYPE_CHECKING:
@@ -88,6 +88,19 @@ class LVQ(BuiltInClassifier):
         weights = np.ones(len(y))
         model = fit_on_gram(self.online_solver(), self._training(Blocks.of(gram), y, weights, seed))
         model.fit_inverse_temperature(gram, y, weights)
+        return model
+
+    def learns_in_steps(self) -> bool:
+        return True
+
+    def continued(self, model: Model | None, increment: Increment, seed: int) -> PrototypeModel:
+        """One on-line pass, as the estimator's `partial_fit` makes."""
+        X, y, classes, _ = increment
+        counts = np.full(len(classes), self.prototypes_per_class)
+        model = model or begin(X, counts, None)
+        assert isinstance(model, PrototypeModel)
+        model.n_classes, rng = len(classes), np.random.default_rng([seed, model.samples_presented])
+        self.online_solver().partial_fit(model, Training(X, y, self.weights(classes[y]), counts, rng))
         return model
 
     @classmethod

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, JsonValue, field_validator
 
-from lvqflow.classifiers.base import Classifier, Grid
+from lvqflow.classifiers.base import Classifier, Grid, Increment
 from lvqflow.core.blocks import Table, whole
 from lvqflow.core.bounds import Text, in_words
 from lvqflow.core.component import Description
@@ -35,6 +35,20 @@ class ScikitLearn(Classifier):
         from lvqflow.classifiers.scikit_learn_model import build, fit_estimator
 
         return fit_estimator(self.name, build(self.sklearn, self.params, seed), self.scale, whole(X), labels)
+
+    def learns_in_steps(self) -> bool:
+        from lvqflow.classifiers.scikit_learn_model import build
+
+        return all(hasattr(build(each.sklearn, each.params, seed=0), "partial_fit") for each in self.candidates())
+
+    def continued(self, model: Model | None, increment: Increment, seed: int) -> Model:
+        from lvqflow.classifiers.scikit_learn_model import PartiallyFitted, build
+
+        X = whole(increment.X)
+        model = model or PartiallyFitted.begun(self.name, build(self.sklearn, self.params, seed), self.scale, X)
+        assert isinstance(model, PartiallyFitted)
+        model.learn(X, increment.classes[increment.y], increment.classes, increment.all_classes)
+        return model
 
     def standardises(self) -> bool:
         return self.scale

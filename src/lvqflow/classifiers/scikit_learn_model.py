@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 from sklearn.base import BaseEstimator, is_classifier
@@ -66,11 +66,48 @@ class ScikitLearnModel(Model):
         return method(X.copy())
 
 
+@dataclass
+class PartiallyFitted(Model):
+    """Its estimator has to know all classes from the start, but may answer only with those that have arrived."""
+
+    whole: ScikitLearnModel
+    scaler: StandardScaler | None  # the first step's, since what the estimator has learned cannot follow a later one
+    arrived: np.ndarray  # their places among all classes
+
+    @classmethod
+    def begun(cls, name: str, estimator: BaseEstimator, scale: bool, X: np.ndarray) -> Self:
+        scaler = StandardScaler().fit(X) if scale else None
+        mean = np.zeros(X.shape[1]) if scaler else present_mean(X)
+        return cls(ScikitLearnModel(name, estimator, np.empty(0), mean), scaler, np.empty(0, int))
+
+    def learn(self, X: np.ndarray, labels: np.ndarray, classes: np.ndarray, all_classes: np.ndarray) -> None:
+        model = self.whole
+        model.classes, self.arrived = _as_it_knows(all_classes), np.searchsorted(all_classes, classes)
+        y = model.classes[np.searchsorted(all_classes, labels)]
+        with _explained(model.name):
+            model.given(
+                lambda rows: model.estimator.partial_fit(rows, y, classes=np.sort(model.classes)), self._scaled(X)
+            )
+
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        return self.scores_and_confidences(X)[0]
+
+    def scores_and_confidences(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        scores, confidences = (each[:, self.arrived] for each in self.whole.scores_and_confidences(self._scaled(X)))
+        return np.where(scores.any(axis=1, keepdims=True), scores, np.nan_to_num(confidences)), confidences
+
+    def _scaled(self, X: np.ndarray) -> np.ndarray:
+        return self.scaler.transform(X) if self.scaler else X
+
+
+def _as_it_knows(classes: np.ndarray) -> np.ndarray:
+    """Labels that are all whole numbers reach an estimator as numbers, as they would from pandas."""
+    return classes.astype(int) if all(WHOLE_NUMBER.fullmatch(str(label)) for label in classes) else classes
+
+
 def fit_estimator(name: str, estimator: BaseEstimator, scale: bool, X: np.ndarray, labels: np.ndarray) -> Model:
-    """Labels that are all whole numbers reach it as numbers, as they would from pandas."""
     classes, y = np.unique(labels, return_inverse=True)
-    if all(WHOLE_NUMBER.fullmatch(str(label)) for label in classes):
-        classes = classes.astype(int)
+    classes = _as_it_knows(classes)
     # An SVM's values for pairs of classes are no scores of classes. Its predictions are the same either way.
     shapes = [key for key in estimator.get_params() if key.endswith("decision_function_shape")]
     estimator.set_params(**dict.fromkeys(shapes, "ovr"))

@@ -20,6 +20,7 @@ from lvqflow.core.preprocessing import Resizing
 from lvqflow.core.samples import Rows
 from lvqflow.data.checks import header_problems
 from lvqflow.data.layouts.base import FileLayout, ImageLayout, Preview, ViewFileLayout
+from lvqflow.data.layouts.embeddings import Embeddings
 from lvqflow.data.layouts.table import NumberTable
 from lvqflow.data.leaks import without_leaks
 from lvqflow.data.roles import overview
@@ -135,9 +136,13 @@ def _learner_problems(config: Config) -> list[str]:
 
 
 def _check_objects(dataset: ObjectDataset, seed: int) -> Findings:
-    if not isinstance(dataset.layout, ViewFileLayout):
+    if isinstance(dataset.layout, Embeddings):
+        objects, X, _ = dataset.layout.read(seed)
+        objects.notes.insert(0, f"{X.shape[1]} features")
+    elif isinstance(dataset.layout, ViewFileLayout):
+        objects = dataset.layout.read(seed)
+    else:
         return Findings(["synthetic"])
-    objects = dataset.layout.read(seed)
     unusable = []
     for view in objects.views:
         if view.digest and (problem := header_problem(view.file)):
@@ -175,7 +180,7 @@ def check_dataset(study: ComparisonStudy, name: str, seed: int, machine: Machine
         findings.problems += _trials(study, name, findings.preview.rows, X, seed)
     if not dataset.layout.synthetic:
         findings.summary += split_notes(dataset.protocol, findings.preview.rows)
-    training_rows = len(dataset.protocol.final_rows(findings.preview.rows))
+    training_rows = 0 if findings.problems else len(dataset.protocol.final_rows(findings.preview.rows, seed))
     findings.summary += filter(None, (each.size_warning(training_rows) for each in study.classifiers_for(dataset)))
     return findings
 

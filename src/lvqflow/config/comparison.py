@@ -2,7 +2,7 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field
@@ -17,7 +17,9 @@ from lvqflow.core.preprocessing import Cropping, Registration, Resizing, Size
 from lvqflow.core.settings import Settings
 from lvqflow.data.layouts import GENERAL_LAYOUTS, LAYOUTS, AnyLayout
 from lvqflow.data.layouts.base import ImageLayout, LabelledLayout
+from lvqflow.data.layouts.manifest import Manifest
 from lvqflow.data.layouts.table import FEATURE_SET, NumberTable
+from lvqflow.evaluation.incremental.protocol import Incremental
 from lvqflow.evaluation.protocols import AnyProtocol, Folds, Number, Protocol
 from lvqflow.evaluation.robustness import Disturbance, Robustness
 from lvqflow.evaluation.tuning import Sweeps
@@ -28,7 +30,9 @@ FeatureSets = Annotated[Entries[AnyExtractor], BeforeValidator(with_named_parts)
 _FEATURES = ["colour", "hog", {"name": "colour_hog", "join": ["colour", "hog"]}]
 _CLASSIFIERS = [{"preset": "rslvq", "scale": True}, {"preset": "svm", "scale": True}]
 _FOR_TABLES = [{"preset": "auto_lvq"}, {"preset": "logistic_regression", "tune": True}]
+_IN_STEPS = ["subspace_lvq", "nearest_mean", "streaming_lda", "logistic_regression"]
 _TRUTH_WORDS = {True: ("true", "yes", "on"), False: ("false", "no", "off")}
+_ALL_AT_ONCE = "all training rows at once, which the protocol incremental never gives"
 _MOST_PERMUTATIONS = 9999
 _LOWER_RESOLUTIONS = Robustness(resolution=Robustness.usual().resolution)
 
@@ -57,6 +61,11 @@ class LabelledDataset(Dataset):
         Annotated[float, Field(gt=0, lt=1)] | None,
         Field(description="each model gets a threshold that reaches it on held-out training rows"),
     ] = None
+    published: Annotated[
+        dict[str, Annotated[float, Field(ge=0, le=100)]],
+        in_words("percentages by the classifiers' names"),
+        Field(description="for the protocol incremental: others' final accuracies, to be shown beside this run's"),
+    ] = {}
 
     def positive_among(self, labels: Collection[str]) -> str | None:
         """The label that `positive` names. YAML reads some as numbers, and yes, no, on and off as truth values."""
@@ -69,12 +78,31 @@ class LabelledDataset(Dataset):
     def problems(self) -> Iterator[Problem]:
         if self.specificity is not None and self.positive is None:
             yield Problem("it needs to know which class to find. Name that in `positive`.", ("specificity",))
+        yield from self._problems_of_steps()
         if self.repeats is None:
             return
         if "repeats" not in type(self.protocol).model_fields:
             yield Problem(f"the protocol {self.protocol.preset} has no repeats. Leave them out.", ("repeats",))
         elif "repeats" in self.protocol.model_fields_set and dict(self.protocol)["repeats"] != self.repeats:
             yield Problem("the protocol has its own, which differ. Give them once.", ("repeats",))
+
+    def _problems_of_steps(self) -> Iterator[Problem]:
+        if not isinstance(self.protocol, Incremental):
+            if self.published:
+                yield Problem("only the protocol incremental shows them. Give them in `note`.", ("published",))
+            return
+        if self.specificity is not None:
+            yield Problem(f"its threshold needs {_ALL_AT_ONCE}. Leave it out.", ("specificity",))
+        if self.protocol.column and not isinstance(self.layout, Manifest | NumberTable):
+            remedy = "Use `by: subject`, or list the images in a manifest."
+            yield Problem(f"the layout {self.layout.preset} has no columns. {remedy}", ("protocol", "by"))
+
+    def layout_with_its_steps(self) -> LabelledLayout:
+        """A column that makes the steps is read as the first of the breakdown, and so is no feature."""
+        column = self.protocol.column if isinstance(self.protocol, Incremental) else None
+        if not column or not isinstance(self.layout, Manifest | NumberTable):
+            return self.layout
+        return self.layout.model_copy(update={"breakdown": list(dict.fromkeys([column, *self.layout.breakdown]))})
 
     def completed_protocol(self, folds: int) -> Protocol:
         protocol = self.protocol.inheriting(folds=folds)
@@ -123,7 +151,9 @@ class ComparisonStudy(Settings):
 
     def classifiers_for(self, dataset: LabelledDataset) -> list[Classifier]:
         in_own_units = isinstance(dataset.layout, NumberTable) and not dataset.layout.features
-        usual = _FOR_TABLES if in_own_units else _CLASSIFIERS
+        usual: Sequence[object] = _FOR_TABLES if in_own_units else _CLASSIFIERS
+        if isinstance(dataset.protocol, Incremental):
+            usual = _IN_STEPS
         return [
             classifier.for_features(in_own_units) for classifier in self.classifiers or map(CLASSIFIERS.read, usual)
         ]
@@ -140,7 +170,8 @@ class ComparisonStudy(Settings):
 
     def model_post_init(self, context: object) -> None:
         for name, dataset in self.datasets.items():
-            layout, protocol = self.completed_layout(dataset.layout), dataset.completed_protocol(self.folds)
+            layout = self.completed_layout(dataset.layout_with_its_steps())
+            protocol = dataset.completed_protocol(self.folds)
             self.datasets[name] = dataset.model_copy(update={"layout": layout, "protocol": protocol})
 
     def problems(self) -> Iterator[Problem]:
@@ -155,6 +186,17 @@ class ComparisonStudy(Settings):
             for other in dataset.test_on:
                 if text := self._transfer_problem(name, other):
                     yield Problem(text, ("datasets", name, "test_on"))
+            if isinstance(dataset.protocol, Incremental):
+                yield from self._problems_of_steps(name, dataset)
+
+    def _problems_of_steps(self, name: str, dataset: LabelledDataset) -> Iterator[Problem]:
+        for setting in ("permutations", "learning_curve"):
+            if getattr(self, setting):
+                yield Problem(f"it needs {_ALL_AT_ONCE}. Leave it out, or give {name} another protocol.", (setting,))
+        names = [classifier.name for classifier in self.classifiers_for(dataset)]
+        for unknown in (each for each in dataset.published if each not in names):
+            text = f"this study has no classifier {unknown!r}. {suggest(unknown, names)}"
+            yield Problem(text, ("datasets", name, "published"))
 
     def _transfer_problem(self, name: str, other: str) -> str:
         if other == name:
@@ -239,7 +281,8 @@ class ClassificationStudy(ComparisonStudy):
     classifiers: Annotated[Entries[AnyClassifier] | None, in_words(f"null, or {ENTRIES_IN_WORDS}")] = Field(
         default=None,
         description="each is run on each feature set; null is auto_lvq and a tuned logistic_regression for a table's "
-        "own columns, and else rslvq and svm with `scale: true`",
+        "own columns, and else rslvq and svm with `scale: true`; under the protocol incremental it is subspace_lvq, "
+        "nearest_mean, streaming_lda and logistic_regression",
     )
     robustness: Annotated[Robustness, switched(_LOWER_RESOLUTIONS, Robustness())] = Robustness()
     size: Size = Field(

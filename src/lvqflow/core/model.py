@@ -74,6 +74,8 @@ class Scorer(Model):
     ----------
     function : callable
         From X to an array of shape (samples, classes), in which the predicted class scores highest.
+    state : object, default=None
+        What the classifier's `partial_fit` is given with the next step's rows.
 
     Examples
     --------
@@ -82,8 +84,8 @@ class Scorer(Model):
     array([[-2.,  2.]])
     """
 
-    def __init__(self, function: Callable[[np.ndarray], np.ndarray]) -> None:
-        self._function = function
+    def __init__(self, function: Callable[[np.ndarray], np.ndarray], state: object = None) -> None:
+        self._function, self.state = function, state
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         return np.asarray(self._function(X.copy()))  # it may scale its argument in place

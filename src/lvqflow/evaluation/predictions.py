@@ -9,6 +9,7 @@ from lvqflow.classifiers import AnyClassifier
 from lvqflow.classifiers.calibration import HeldOut, Threshold
 from lvqflow.core.measures import Marked
 from lvqflow.core.samples import Rows
+from lvqflow.evaluation.incremental.scores import StepAnswers
 from lvqflow.evaluation.tuning import SweepPoint
 
 
@@ -66,6 +67,7 @@ class SplitResult:
     chosen: AnyClassifier | None = None  # by tuning, if the split's model is kept
     tuned_by: str = ""  # the measure
     threshold: Threshold | None = None
+    steps: StepAnswers | None = None  # under the protocol `incremental`
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,10 @@ from lvqflow.core.fingerprint import bytes_digest
 from lvqflow.core.registry import Registry
 from lvqflow.core.samples import TRAIN, Rows, Split, subject_folds, tested_side
 
-MAX_CLASSES = 100
 MAX_SPLITS = 1000
 _MOST_COUNTED = 10 * MAX_SPLITS
 DRAW_FROM_THE_SEED = "Let it draw from np.random.default_rng(seed) alone, and go through no set in its own order."
+_GIVE_A_SPLIT = "Give it a column `split` of train and test, or the folders train and test, or use another protocol."
 
 Number = Annotated[FoldCount, Field(description="the number of folds; at most that of the subjects")]
 
@@ -48,7 +48,8 @@ class Protocol(Component):
     [Split(train=array([0]), test=array([1]))]
     """
 
-    follows_given_split: ClassVar[bool] = False
+    tests_the_stored_model: ClassVar[bool] = False  # which is then that of its first split
+    most_classes: ClassVar[int] = 100
 
     @abstractmethod
     def splits(self, rows: Rows, seed: int) -> Iterable[Split]:
@@ -61,7 +62,10 @@ class Protocol(Component):
             raise InputError(f"The protocol {self.preset} gives other splits each time. {DRAW_FROM_THE_SEED}")
         return len(first)
 
-    def final_rows(self, rows: Rows) -> np.ndarray:
+    def follows_given_split(self, rows: Rows) -> bool:
+        return False
+
+    def final_rows(self, rows: Rows, seed: int) -> np.ndarray:
         """Those that the stored model is trained on."""
         return np.arange(len(rows))
 
@@ -75,8 +79,8 @@ class Protocol(Component):
     def problems_with(self, rows: Rows) -> Iterator[str]:
         """Why it cannot split these rows, in words that follow the data set's name."""
         classes = len(np.unique(rows.label))
-        if not 2 <= classes <= MAX_CLASSES:
-            yield f"has {classes} class(es), but needs 2 to {MAX_CLASSES}. Check the labels."
+        if not 2 <= classes <= self.most_classes:
+            yield f"has {classes} class(es), but needs 2 to {self.most_classes}. Check the labels."
 
     def plan(self, name: str, rows: Rows, seed: int) -> int:
         """The number of splits of the data set `name`. It refuses one that it cannot split."""
@@ -105,11 +109,11 @@ class Protocol(Component):
 
     def as_it_sees(self, rows: Rows) -> Rows:
         """A given split cannot be mended. Its scores are given with and without the copies."""
-        return rows if self.follows_given_split else rows.with_copies_joined()
+        return rows if self.follows_given_split(rows) else rows.with_copies_joined()
 
     def _shared_subject(self, split: Split, rows: Rows, subjects: np.ndarray) -> str:
         """`subjects` numbers them."""
-        if self.follows_given_split and not rows.has_subjects:  # these are copies, and the scores count them
+        if self.follows_given_split(rows) and not rows.has_subjects:  # these are copies, and the scores count them
             return ""
         test = np.asarray(split.test)
         shared = test[np.isin(subjects[test], subjects[np.asarray(split.train)])]
@@ -186,33 +190,39 @@ class Loso(Protocol):
 
 class Holdout(Protocol):
     preset = "holdout"
-    follows_given_split = True
+    tests_the_stored_model = True
+
+    def follows_given_split(self, rows: Rows) -> bool:
+        return True
 
     def splits(self, rows: Rows, seed: int) -> Iterator[Split]:
-        yield Split(train=self.final_rows(rows), test=np.flatnonzero(rows.are_given_for_testing()))
+        yield Split(train=self.final_rows(rows, seed), test=np.flatnonzero(rows.are_given_for_testing()))
 
     def count(self, rows: Rows, seed: int) -> int:
         return 1
 
-    def final_rows(self, rows: Rows) -> np.ndarray:
-        """The stored model is the one that was tested."""
+    def final_rows(self, rows: Rows, seed: int) -> np.ndarray:
         return np.flatnonzero(rows.split == TRAIN)
 
     def describe(self, count: int, has_subjects: bool) -> str:
         return "the data set's own test rows, after training on its training rows"
 
     def problems_with(self, rows: Rows) -> Iterator[str]:
-        remedy = "Give it a column `split` of train and test, or the folders train and test, or use another protocol."
         if rows.split is None:
-            yield f"has no split, which the protocol holdout needs. {remedy}"
+            yield f"has no split, which the protocol holdout needs. {_GIVE_A_SPLIT}"
             return
-        for side in (TRAIN, tested_side(rows.split)):
-            if side not in rows.split:
-                yield f"has no rows whose split is {side}. {remedy}"
-        if len(np.unique(rows.label[self.final_rows(rows)])) == 1:
-            yield "has one class only among its training rows. Check the labels and the split."
+        yield from problems_of_the_split(rows.split, rows.label)
         yield from super().problems_with(rows)
 
 
-PROTOCOLS = Registry(Protocol, "lvqflow.evaluation", ["protocols"])
+def problems_of_the_split(split: np.ndarray, labels: np.ndarray) -> Iterator[str]:
+    """Of a data set's own."""
+    for side in (TRAIN, tested_side(split)):
+        if side not in split:
+            yield f"has no rows whose split is {side}. {_GIVE_A_SPLIT}"
+    if len(np.unique(labels[split == TRAIN])) == 1:
+        yield "has one class only among its training rows. Check the labels and the split."
+
+
+PROTOCOLS = Registry(Protocol, "lvqflow.evaluation", ["protocols", "incremental.protocol"])
 AnyProtocol = Annotated[Protocol, PROTOCOLS]

@@ -20,7 +20,7 @@ _FORMATS: dict[str, Format[TrainedClassifier] | Format[Categoriser]] = {
     CLASSIFIER_TYPE: CLASSIFIER,
     CATEGORISER_TYPE: CATEGORISER,
 }
-_SHOWN_SETTINGS = ("prototypes_per_class", "penalty", "softness", "C", "class_weight")
+_SHOWN_SETTINGS = ("prototypes_per_class", "max_prototypes", "shrinkage", "penalty", "softness", "C", "class_weight")
 _MOST_COLUMNS = 200
 
 

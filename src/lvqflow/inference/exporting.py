@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 from lvqflow.classifiers.calibration import Threshold
+from lvqflow.classifiers.incremental.subspace_model import SubspaceModel
 from lvqflow.classifiers.trained import TrainedClassifier
 from lvqflow.core.errors import InputError
 from lvqflow.data.titles import numbered
@@ -15,9 +16,10 @@ from lvqflow.inference.describing import described
 from lvqflow.lvq.decisions import Mixture
 from lvqflow.lvq.encoding import Encoding
 from lvqflow.lvq.metrics import LocalMatrices
-from lvqflow.lvq.prototypes import PrototypeModel
+from lvqflow.lvq.prototypes import LabelledPrototypes, PrototypeModel
 
 _OPSET, _IR_VERSION = 13, 7  # of 2020, so that old runtimes open it too
+_MOST_OFFSETS = 8192  # of one row
 _NEVER = -1e30  # the exponent of a prototype that is not there
 
 
@@ -44,13 +46,15 @@ def as_onnx(stored: TrainedClassifier) -> ModelProto:
     """It answers as the estimator that `lvqflow.load` makes of it."""
     trained, graph, x = stored.with_label_values(), _Graph(), "X"
     model, projection = trained.unprojected()
-    if not isinstance(model, PrototypeModel):
+    if not isinstance(model, PrototypeModel | SubspaceModel):
         raise InputError(f"The {trained.kind.preset} has no prototypes. Only an LVQ classifier can be exported.")
     if trained.encoding:
         x = _encoded(graph, x, trained.encoding)
     if projection:
         x = graph("MatMul", _standardised(graph, x, projection.mean, projection.scales)[0], projection.axes.T)
-    exponents = calibrated = _exponents(graph, x, model)
+    exponents = calibrated = (
+        _exponents(graph, x, model) if isinstance(model, PrototypeModel) else _tails(graph, x, model)
+    )
     if (calibration := trained.calibration) and calibration.in_python:
         behind = graph("Sub", exponents, graph("ReduceMax", exponents, axes=[1]))
         scaled = graph("Mul", graph("Max", behind, _NEVER / 1e12), calibration.inverse_temperature)
@@ -112,11 +116,7 @@ def _exponents(graph: _Graph, x: str, model: PrototypeModel) -> str:
     z, gaps = _standardised(graph, x, model.mean, model.metric.unscaled(np.ones_like(model.mean)))
     nearness = _nearness(graph, z, graph("Sub", 1.0, gaps), model)
     nearness = graph("Mul", nearness, model.log_odds_per_distance() / model.metric.gain())
-    members = [np.flatnonzero(model.prototype_classes == c) for c in range(model.n_classes)]
-    is_there = np.arange(max(map(len, members))) < np.array(list(map(len, members)))[:, None]
-    places = np.zeros(is_there.shape, int)
-    places[is_there] = np.concatenate(members)
-    by_class = graph("Where", is_there, graph("Gather", nearness, places, axis=1), _NEVER)
+    by_class = _by_class(graph, nearness, model)
     exponents = graph("ReduceMax", by_class, axes=[2], keepdims=0)
     if isinstance(model.decision, Mixture):  # not every runtime's ReduceLogSumExp guards against overflow
         behind = graph("Sub", by_class, graph("Unsqueeze", exponents, [2]))
@@ -126,6 +126,36 @@ def _exponents(graph: _Graph, x: str, model: PrototypeModel) -> str:
     return graph(
         "Div", exponents, graph("Sqrt", graph("Add", graph("MatMul", gaps, model.doubt_by_gap()[:, None]), 1.0))
     )
+
+
+def _by_class(graph: _Graph, values: str, model: LabelledPrototypes) -> str:
+    """From a column for each prototype to (rows, classes, a class's prototypes)."""
+    members = [np.flatnonzero(model.prototype_classes == c) for c in range(model.n_classes)]
+    is_there = np.arange(max(map(len, members))) < np.array(list(map(len, members)))[:, None]
+    places = np.zeros(is_there.shape, int)
+    places[is_there] = np.concatenate(members)
+    return graph("Where", is_there, graph("Gather", values, places, axis=1), _NEVER)
+
+
+def _tails(graph: _Graph, x: str, model: SubspaceModel) -> str:
+    """As `SubspaceModel.scores`, but for a constant in each row."""
+    root, W, axes, gains, contrasts = model.metric
+    z = graph("MatMul", _standardised(graph, x, model.mean, model.scales())[0], root.T)
+    along = graph("Reshape", graph("MatMul", z, axes.reshape(-1, W.shape[1]).T), [-1, *axes.shape[:2]])
+    along = graph("ReduceSumSquare", graph("Sub", along, np.einsum("kjf,kf->kj", axes, W)), axes=[2], keepdims=0)
+    own = graph("Mul", graph("Sub", _squared_distances(graph, z, W), along), gains)
+    shared = _squared_distances(graph, graph("MatMul", z, contrasts.T), W @ contrasts.T)
+    distances = graph("Max", graph("Add", own, shared), 0.0)
+    exponents = graph("Mul", graph("Log", graph("Add", distances, 1.0)), -model.freedom() / 2)
+    return graph("ReduceMax", _by_class(graph, exponents, model), axes=[2], keepdims=0)
+
+
+def _squared_distances(graph: _Graph, z: str, W: np.ndarray) -> str:
+    """From the offsets where they are few. Among few features, products would cancel most of their digits."""
+    if W.size <= _MOST_OFFSETS:
+        return graph("ReduceSumSquare", graph("Sub", graph("Unsqueeze", z, [1]), W), axes=[2], keepdims=0)
+    lengths = graph("Add", graph("ReduceSumSquare", z, axes=[1]), (W**2).sum(axis=1))
+    return graph("Sub", lengths, graph("MatMul", z, 2 * W.T))
 
 
 def _nearness(graph: _Graph, z: str, present: str, model: PrototypeModel) -> str:

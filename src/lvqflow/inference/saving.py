@@ -9,11 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 
-from lvqflow.classifiers.estimators import estimator_class, lvq_estimator
+from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.estimators import lvq_estimator
 from lvqflow.classifiers.estimators.auto import AutoEstimator
 from lvqflow.classifiers.estimators.base import ClassifierEstimator
 from lvqflow.classifiers.estimators.inputs import FrameReader
+from lvqflow.classifiers.estimators.subspace import subspace_estimator
 from lvqflow.classifiers.files import CLASSIFIER
+from lvqflow.classifiers.incremental.subspace import SubspaceLVQ
 from lvqflow.classifiers.lvq import LVQ
 from lvqflow.classifiers.svm import SVM
 from lvqflow.classifiers.trained import ReducedModel, TrainedClassifier
@@ -22,8 +25,7 @@ from lvqflow.inference.describing import load_model
 from lvqflow.inference.tables.columns import ModelColumns
 from lvqflow.inference.tables.frames import as_numbers
 from lvqflow.lifelong.categoriser import Categoriser
-from lvqflow.lifelong.clvq import CLVQ
-from lvqflow.lifelong.estimator import CLVQEstimator, LifelongEstimator
+from lvqflow.lifelong.estimator import LifelongEstimator, lifelong_estimator
 from lvqflow.lifelong.files import CATEGORISER
 from lvqflow.lvq.projection import Projection
 from lvqflow.storage.atomic import StrPath
@@ -121,11 +123,17 @@ def _as_trained(estimator: ClassifierEstimator, feature_names: list[str] | None)
 
 def _classifier(stored: TrainedClassifier) -> ClassifierEstimator:
     assert isinstance(stored.model, StorableModel)
-    estimator = lvq_estimator(stored.kind)() if issubclass(stored.kind, LVQ) else LinearSVM()
+    estimator = _estimator_of(stored.kind)()
     estimator._loaded, estimator._model, estimator._seed = stored, stored.model, stored.seed
     estimator.classes_, estimator.n_features_in_ = stored.classes, len(stored.model.mean)
     _set_parameters(estimator, {"random_state": stored.seed} | stored.settings)
     return estimator
+
+
+def _estimator_of(kind: type[Classifier]) -> type[ClassifierEstimator]:
+    if issubclass(kind, LVQ):
+        return lvq_estimator(kind)
+    return subspace_estimator() if issubclass(kind, SubspaceLVQ) else LinearSVM
 
 
 def _pipeline(stored: TrainedClassifier, reader: FrameReader | None) -> BaseEstimator:
@@ -168,7 +176,7 @@ def _projecting(projection: Projection, standardises: bool, names: list[str] | N
 
 
 def _lifelong_model(stored: Categoriser) -> LifelongEstimator:
-    estimator = estimator_class(CLVQ, CLVQEstimator)() if type(stored.learner) is CLVQ else LifelongEstimator()
+    estimator = lifelong_estimator(type(stored.learner))()
     estimator._model, estimator.n_features_in_ = stored, stored.state.n_features
     stream = {"random_state": stored.state.seed, "window": stored.state.window}
     _set_parameters(estimator, {**stream, **stored.learner.settings()})

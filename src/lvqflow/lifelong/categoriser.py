@@ -99,14 +99,15 @@ class Categoriser:
     learner: Learner
     state: LearnerState
     categories: list[str]  # empty if the columns have no names
-    detectors: Detectors | None = None  # None if it was fitted on arrays
+    detectors: Detectors | None = None  # None if it was fitted on arrays or embeddings
     feature_names: list[str] | None = None
     exclusion: Exclusion = field(default_factory=Exclusion)
     lessons: list[Lesson] = field(default_factory=list)
     checkpoint: Checkpoint | None = None  # None if there is nothing to take back
 
     def prepared(self, X: np.ndarray) -> np.ndarray:
-        thresholds = self.detectors.thresholds if self.detectors else np.empty(0, np.float32)
+        """Without detectors there are no colour bins, and all features count as those of a network."""
+        thresholds = self.detectors.thresholds if self.detectors else np.zeros(X.shape[1], np.float32)
         return self.learner.prepared(np.asarray(X, np.float32), thresholds)
 
     @cached_property

@@ -22,6 +22,16 @@ from lvqflow.lifelong.state import LearnerState, Stream, relative_margin
 
 
 class CLVQPlus(Learner):
+    """cLVQ+: learns yes-or-no categories from running sums, each by two nodes on a few features of its own.
+
+    Examples
+    --------
+    >>> from lvqflow import CLVQPlus
+    >>> model = CLVQPlus().partial_fit([[0.9, 0.1], [0.8, 0.2]], [[+1], [+1]])
+    >>> model.partial_fit([[0.1, 0.1], [0.2, 0.2]], [[-1], [-1]]).predict([[0.9, 0.2], [0.1, 0.2]]).tolist()
+    [[1], [-1]]
+    """
+
     preset = "clvq_plus"
     described_as = Description(
         "cLVQ+", "lvqflow's variant of category LVQ, with two nodes per category, from sums over all views"
@@ -47,7 +57,11 @@ class CLVQPlusState(SummingState):
 
     def __init__(self, stream: Stream, feature_share: float, shrinkage: float, caution: float) -> None:
         super().__init__(stream, shrinkage, caution)
-        n_categories, count = stream.n_categories, max(1, int(feature_share * stream.n_features))
+        self.feature_share = feature_share
+        self._make_room()
+
+    def _make_room(self) -> None:
+        n_categories, count = len(self.introduced), max(1, int(self.feature_share * self.n_features))
         self.features = np.zeros((n_categories, count), np.int64)
         self.nodes = np.zeros((n_categories, 2, count))  # no and yes, on the chosen features
         self.omegas = np.zeros((n_categories, count, count))  # the distance is |omega (x - w)|^2
@@ -57,6 +71,7 @@ class CLVQPlusState(SummingState):
         variances, shrinkage = covariance.diagonal(), self.shrinkage
         covariance = (1 - shrinkage) * covariance + shrinkage * np.diag(variances + variances.mean() + 1e-12) / 2
         cautious = self._cautious(no, yes)
+        self._make_room()  # the share may have been set anew
         for c in np.flatnonzero(self.introduced):
             self.features[c] = chosen = forward_selection(yes[c] - no[c], covariance, self.features.shape[1])
             self.nodes[c] = no[c, chosen], cautious[c, chosen]

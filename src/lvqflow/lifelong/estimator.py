@@ -1,8 +1,9 @@
 """scikit-learn's interface over the life-long learners."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Self, cast
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,25 +11,32 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_array, check_consistent_length
 from sklearn.utils.validation import validate_data
 
+from lvqflow.classifiers.estimators import estimator_class
 from lvqflow.classifiers.estimators.base import DeclaredEstimator, Parameter, RandomState, seed_from
 from lvqflow.core.component import Component
 from lvqflow.core.measures import mean_of_scored
-from lvqflow.lifelong.base import StreamSettings
+from lvqflow.lifelong.base import Learner, StreamSettings
 from lvqflow.lifelong.categoriser import Categoriser
 from lvqflow.lifelong.clvq import CLVQ, CLVQState
+from lvqflow.lifelong.clvq_plus import CLVQPlus
+from lvqflow.lifelong.linear import StreamingLDA
 from lvqflow.lifelong.state import Stream, category_accuracies
 
-_SETTINGS = ("epsilon", "learning_rate", "rate_halved_after")
 _ZERO_IS_UNKNOWN = "0 means unknown, not no. For targets of 1 and 0, give 2 * T - 1."
 
 
 class LifelongEstimator(DeclaredEstimator):
-    """A life-long learner that has begun. `load` returns one for the workflow's learners other than cLVQ."""
+    """A life-long learner that has begun. `load` returns one for a learner that is no estimator by itself."""
 
     _model: Categoriser
 
     def partial_fit(self, X: ArrayLike, T: ArrayLike) -> Self:
         """Learn one new object's views. T is (views, categories) in -1, 0 and +1; new categories go on its right."""
+        self._learn(X, T, [slice(None)])
+        return self
+
+    def _learn(self, X: ArrayLike, T: ArrayLike, objects: Sequence[np.ndarray | slice]) -> None:
+        """`objects` has the rows of each."""
         views, targets = self._views(X), _targets(X, T)
         state, known, names = self._model.state, self._model.categories, _names(T)
         if names and known and names[: len(known)] != known:
@@ -41,15 +49,19 @@ class LifelongEstimator(DeclaredEstimator):
             raise ValueError("This model's categories have names. Name the new ones too, by giving T as a DataFrame.")
         for position in range(len(state.introduced), targets.shape[1]):
             state.insert_category(position)
-        state.learn(self._model.prepared(views), targets)
+        prepared = self._model.prepared(views)
+        state.learn_all([(prepared[own], targets[own]) for own in objects])
         # Without a checkpoint, for undoing an earlier lesson would lose this object.
         self._model = replace(self._model, categories=names or known, checkpoint=None)
-        return self
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """Shape (views, categories), positive for yes. A category without a positive example so far gets -1."""
+        views = self._views(X)
+        return self._model.scores(views)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Shape (views, categories) in -1 and +1. A category without a positive example so far gets -1."""
-        views = self._views(X)
-        return np.where(self._model.scores(views) > 0, 1, -1)
+        return np.where(self.decision_function(X) > 0, 1, -1)
 
     def score(self, X: ArrayLike, T: ArrayLike) -> float:
         """The mean balanced accuracy of the categories that have both positive and negative views in T.
@@ -93,19 +105,15 @@ class LifelongEstimator(DeclaredEstimator):
         return validate_data(self, X, reset=False, dtype=np.float32)
 
 
-class CLVQEstimator(LifelongEstimator):
-    window: int
-    random_state: RandomState
+class StartingEstimator(LifelongEstimator):
+    """One that can also begin. It takes the features as they are given, unless it comes from a study's file."""
+
+    _declaration: ClassVar[type[Learner]]
     _awaits_a_no = False  # no -1 has come since the stream began
 
     @classmethod
     def _parameters_of(cls, declaration: type[Component]) -> list[Parameter]:
-        """Without the workflow's preparation of the features."""
-        own = [Parameter.declared(declaration, name) for name in _SETTINGS]
-        order = Parameter(
-            "random_state", RandomState, None, "int or RandomState", "for the order of the window's views"
-        )
-        return [Parameter.declared(StreamSettings, "window"), *own, order]
+        return [Parameter.declared(declaration, name) for name in _own_settings(declaration)]
 
     def fit(self, X: ArrayLike, T: ArrayLike, objects: ArrayLike | None = None) -> Self:
         """Start afresh, and learn the objects in their order of appearance. Without `objects`, all views are one."""
@@ -118,37 +126,58 @@ class CLVQEstimator(LifelongEstimator):
             del self._model
         _warn_if_never_denied(labels, _names(T))
         self._awaits_a_no = False
-        views, targets = _indexable(X), _indexable(T)
-        for first in np.sort(np.unique(owners, return_index=True)[1]):
-            own = owners == owners[first]
-            self._learn(views[own], targets[own])
+        firsts = np.sort(np.unique(owners, return_index=True)[1])
+        self._learn(X, T, [np.flatnonzero(owners == owners[first]) for first in firsts])
         return self
 
     def partial_fit(self, X: ArrayLike, T: ArrayLike) -> Self:
         """Learn one new object's views. T is (views, categories) in -1, 0 and +1; new categories go on its right."""
         first, targets = not self.__sklearn_is_fitted__(), _targets(X, T)
-        self._learn(X, T)
+        super().partial_fit(X, T)
         self._awaits_a_no = (first or self._awaits_a_no) and not (targets < 0).any()
         if self._awaits_a_no:
             _warn_if_never_denied(targets, _names(T))
         return self
 
-    def _learn(self, X: ArrayLike, T: ArrayLike) -> None:
-        window = StreamSettings.check_argument("window", self.window)
-        settings = {name: CLVQ.check_argument(name, getattr(self, name)) for name in _SETTINGS}
+    def _learn(self, X: ArrayLike, T: ArrayLike, objects: Sequence[np.ndarray | slice]) -> None:
+        """The parameters may have been set anew since the last object."""
+        kind = self._declaration
+        settings = {name: kind.check_argument(name, getattr(self, name)) for name in _own_settings(kind)}
         if not self.__sklearn_is_fitted__():
-            first = CLVQ(transform="raw", scale_blocks=False)
-            stream = Stream(
-                validate_data(self, X).shape[1], _targets(X, T).shape[1], window, seed_from(self.random_state)
-            )
+            first = kind.model_validate(settings | {"transform": "raw", "scale_blocks": False})
+            stream = self._stream(validate_data(self, X).shape[1], _targets(X, T).shape[1])
             self._model = Categoriser(first, first.begin(stream), [])
-        # The parameters may have been set anew since the last object.
-        learner = self._model.learner.changed(**settings)
-        assert isinstance(learner, CLVQ)
-        state, self._model.learner = self._state(), learner
-        state.window, state.epsilon = window, learner.epsilon
-        state.learning_rate, state.rate_halved_after = learner.learning_rate, learner.rate_halved_after
-        super().partial_fit(X, T)
+        self._model.learner = self._model.learner.changed(**settings)
+        self._follow_settings()
+        super()._learn(X, T, objects)
+
+    def _stream(self, n_features: int, n_categories: int) -> Stream:
+        return Stream(n_features, n_categories, window=1, seed=0)
+
+    def _follow_settings(self) -> None:
+        learner, state = self._model.learner, self._model.state
+        for name in _own_settings(self._declaration):
+            setattr(state, name, getattr(learner, name))
+
+
+class CLVQEstimator(StartingEstimator):
+    window: int
+    random_state: RandomState
+
+    @classmethod
+    def _parameters_of(cls, declaration: type[Component]) -> list[Parameter]:
+        order = Parameter(
+            "random_state", RandomState, None, "int or RandomState", "for the order of the window's views"
+        )
+        return [Parameter.declared(StreamSettings, "window"), *super()._parameters_of(declaration), order]
+
+    def _stream(self, n_features: int, n_categories: int) -> Stream:
+        window = StreamSettings.check_argument("window", self.window)
+        return Stream(n_features, n_categories, window, seed_from(self.random_state))
+
+    def _follow_settings(self) -> None:
+        self._model.state.window = StreamSettings.check_argument("window", self.window)
+        super()._follow_settings()
 
     @property
     def prototypes_(self) -> np.ndarray:
@@ -187,6 +216,11 @@ def _names(T: ArrayLike) -> list[str]:
     return [str(column) for column in getattr(T, "columns", ())]
 
 
-def _indexable(values: ArrayLike) -> np.ndarray:
-    """A DataFrame stays one, and keeps its names."""
-    return cast(np.ndarray, values) if hasattr(values, "columns") else np.asarray(values)
+def _own_settings(declaration: type[Component]) -> list[str]:
+    """Without the workflow's preparation of the features."""
+    return [name for name in declaration.model_fields if name not in Learner.model_fields]
+
+
+def lifelong_estimator(declaration: type[Learner]) -> type[LifelongEstimator]:
+    base = {CLVQ: CLVQEstimator, CLVQPlus: StartingEstimator, StreamingLDA: StartingEstimator}.get(declaration)
+    return estimator_class(declaration, base) if base else LifelongEstimator

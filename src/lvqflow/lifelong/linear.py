@@ -147,6 +147,16 @@ def descend(
 
 
 class StreamingLDA(Learner):
+    """Streaming LDA: learns yes-or-no categories from running sums, each by a linear discriminant.
+
+    Examples
+    --------
+    >>> from lvqflow import StreamingLDA
+    >>> model = StreamingLDA().partial_fit([[0.9, 0.1], [0.8, 0.2]], [[+1], [+1]])
+    >>> model.partial_fit([[0.1, 0.1], [0.2, 0.2]], [[-1], [-1]]).predict([[0.9, 0.2], [0.1, 0.2]]).tolist()
+    [[1], [-1]]
+    """
+
     preset = "streaming_lda"
     described_as = Description("Streaming LDA", "linear discriminant analysis, from sums over all views so far")
 

@@ -1,5 +1,6 @@
 """A trained set of labelled prototypes, and how it classifies."""
 
+from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Self, TypeVar
@@ -27,8 +28,50 @@ _MOST_PASSES_JUDGED = 1000
 Which = TypeVar("Which", int, np.ndarray)  # one prototype, or one for each row
 
 
+class LabelledPrototypes(StorableModel):
+    """A model that answers by its distances to prototypes, and so can say why."""
+
+    prototypes: np.ndarray
+    prototype_classes: np.ndarray
+
+    @abstractmethod
+    def rows_at_once(self) -> int:
+        """So many rows' distances take a bounded amount of memory."""
+
+    @abstractmethod
+    def distances(self, X: np.ndarray) -> np.ndarray:
+        """Squared distances of shape (samples, prototypes)."""
+
+    @abstractmethod
+    def weigh(self, offsets: np.ndarray, prototype: int) -> np.ndarray:
+        """Offsets from a prototype, times its relevance matrix."""
+
+    def as_measured(self, X: np.ndarray) -> np.ndarray:
+        """With the gaps filled, unless its distances leave them out."""
+        return X
+
+    def blocks(self, rows: int) -> list[slice]:
+        size = self.rows_at_once()
+        return [slice(first, first + size) for first in range(0, rows, size)]
+
+    def class_centres(self) -> np.ndarray:
+        return np.array([self.prototypes[self.prototype_classes == c].mean(axis=0) for c in range(self.n_classes)])
+
+    def anchors(self) -> np.ndarray:
+        return self.prototypes
+
+    def evidence(self, x: np.ndarray, winner: int, rival: int) -> np.ndarray:
+        """Each feature's share of the distance to the rival's nearest prototype minus that to the winner's."""
+        near, far = self.nearest_of(np.array([winner, rival]), self.distances(x[None])).tolist()
+        return shares_of_lead(self.as_measured(x), self.prototypes, near, far, self.weigh)
+
+    def nearest_of(self, classes: np.ndarray, distances: np.ndarray) -> np.ndarray:
+        """The nearest prototype of each given class. There is a row of distances for each, or one for all."""
+        return np.where(self.prototype_classes == classes[:, None], distances, np.inf).argmin(axis=1)
+
+
 @dataclass
-class PrototypeModel(StorableModel):
+class PrototypeModel(LabelledPrototypes):
     n_classes: int
     prototypes: np.ndarray  # (prototypes, features); those of a class stand together
     prototype_classes: np.ndarray  # (prototypes,)
@@ -47,22 +90,19 @@ class PrototypeModel(StorableModel):
     converged: bool = True
 
     def rows_at_once(self) -> int:
-        """So many rows' distances take a bounded amount of memory."""
         width = max(len(self.mean), len(self.prototypes) * self.metric.values_per_distance())
         return max(_LEAST_BLOCK_ROWS, _BLOCK_VALUES // width)
-
-    def blocks(self, rows: int) -> list[slice]:
-        size = self.rows_at_once()
-        return [slice(first, first + size) for first in range(0, rows, size)]
 
     def standardised(self, X: np.ndarray) -> np.ndarray:
         """Centred, in the metric's scaled units, and in float64."""
         return self.metric.scaled(X - self.mean)
 
     def distances(self, X: np.ndarray) -> np.ndarray:
-        """Squared distances of shape (samples, prototypes)."""
         block = Block.taking(self.standardised(X))
         return self.metric.measure(block, self.standardised(self.prototypes)).values / self.metric.gain()
+
+    def weigh(self, offsets: np.ndarray, prototype: int) -> np.ndarray:
+        return self.metric.weigh(offsets, prototype)
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         exponents = self.inverse_temperature_in_use() * self._exponents(X)
@@ -112,24 +152,9 @@ class PrototypeModel(StorableModel):
     def renumbered(self, numbers: np.ndarray) -> Self:
         return replace(self, prototype_classes=numbers[self.prototype_classes])
 
-    def class_centres(self) -> np.ndarray:
-        return np.array([self.prototypes[self.prototype_classes == c].mean(axis=0) for c in range(self.n_classes)])
-
-    def anchors(self) -> np.ndarray:
-        return self.prototypes
-
     def novelty(self, X: np.ndarray) -> np.ndarray:
         """Without a learned metric: it ignores most directions, and a strange input may differ in just those."""
         return to_nearest(self.standardised(X), self.standardised(self.prototypes))
-
-    def evidence(self, x: np.ndarray, winner: int, rival: int) -> np.ndarray:
-        """Each feature's share of the distance to the rival's nearest prototype minus that to the winner's."""
-        near, far = self.nearest_of(np.array([winner, rival]), self.distances(x[None])).tolist()
-        return shares_of_lead(x, self.prototypes, near, far, self.metric.weigh)
-
-    def nearest_of(self, classes: np.ndarray, distances: np.ndarray) -> np.ndarray:
-        """The nearest prototype of each given class. There is a row of distances for each, or one for all."""
-        return np.where(self.prototype_classes == classes[:, None], distances, np.inf).argmin(axis=1)
 
 
 def shares_of_lead(

@@ -22,6 +22,7 @@ from lvqflow.report.comparison_plots import (
 from lvqflow.report.comparison_results import DatasetResults
 from lvqflow.report.content import Plot, ReportTable, Section, Sentence, main_verdict, percent, tally
 from lvqflow.report.evidence.diagnosis import curves_part, suspects_part
+from lvqflow.report.evidence.incremental import incremental_part
 from lvqflow.report.evidence.learned import learned_parts
 from lvqflow.report.evidence.part import Subsection
 from lvqflow.report.evidence.reruns import choices_part, learning_curve_part, permutation_part
@@ -81,7 +82,6 @@ def dataset_section(results: DatasetResults, verdicts: Sequence[Verdict], terms:
         parts=parts,
         suspects=suspects,
         errors=errors,
-        trained_on=len(results.dataset.protocol.final_rows(rows)),
         sheet=_photos(results, spread.path.tolist(), spread.label.tolist()),
         doubts=_photos(results, [doubt.path for doubt in doubts], [doubt.remark for doubt in doubts]),
     )
@@ -110,6 +110,8 @@ def dataset_section(results: DatasetResults, verdicts: Sequence[Verdict], terms:
 
 def _evidence(results: DatasetResults) -> Iterator[Subsection]:
     evidence = results.evidence
+    if evidence.incremental:
+        yield incremental_part(results, evidence.incremental)
     yield from filter(None, [evidence.diagnostics and curves_part(results, evidence.diagnostics)])
     if evidence.permutations:
         yield permutation_part(results, evidence.permutations)

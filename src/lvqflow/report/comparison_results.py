@@ -19,6 +19,7 @@ from lvqflow.evaluation.evidence.diagnosis import Diagnostics
 from lvqflow.evaluation.evidence.learned import LearnedFromTable
 from lvqflow.evaluation.evidence.learning_curve import LearningCurves
 from lvqflow.evaluation.evidence.permutation import PermutationTests
+from lvqflow.evaluation.incremental.scores import IncrementalScores
 from lvqflow.report.content import file_stem, title_of
 from lvqflow.vision.features.base import Extractor
 
@@ -69,6 +70,7 @@ class DatasetEvidence:
     learned: LearnedFromTable | None = None
     permutations: PermutationTests | None = None
     learning_curves: LearningCurves | None = None
+    incremental: IncrementalScores | None = None
     # The final models that have made a choice of their own, by feature set and classifier.
     stored: Mapping[tuple[str, str], TrainedClassifier] = field(default_factory=dict)
 
@@ -140,6 +142,15 @@ class DatasetResults:
             f"{self.evidence.positive}. A split had {round(least / (1 - least)):,}, so its threshold can promise only "
             f"{100 * least:.1f}%."
         )
+
+    def is_refitted(self, classifier: str) -> bool:
+        """In each step of the protocol `incremental`, on all rows so far."""
+        found = self.evidence.incremental
+        return bool(found and any(row.refitted for row in found.summary if row.classifier == classifier))
+
+    def on(self, features: str) -> str:
+        """The end of a caption."""
+        return f", on {features}" if self.extractors else ""
 
     def entry(self, record: _OfEntry) -> str:
         """A table has only one feature set."""

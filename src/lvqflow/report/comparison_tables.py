@@ -40,6 +40,7 @@ def accuracy_table(results: DatasetResults) -> ReportTable:
         cells[row.features, row.classifier] = measures
     features = list(dict.fromkeys(row.features for row in comparison.summary))
     names = {each.name: f"{each.name} (tuned)" if each.grid else each.name for each in results.classifiers}
+    names = {name: f"{shown} (refitted)" if results.is_refitted(name) else shown for name, shown in names.items()}
     if len(measures) == 1:
         header, texts = ["Classifier", *features], 1
         rows = [[shown, *(cells[each, name]["Accuracy"] for each in features)] for name, shown in names.items()]

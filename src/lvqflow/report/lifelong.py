@@ -89,11 +89,11 @@ def lifelong_section(results: LifelongResults, terms: dict[str, str]) -> Section
     summary = summary_table(scores.summary, results.learners, title, note, results.file_name("accuracy"))
     categories = category_table(scores.categories, title, results.file_name("categories"))
     selecting = [learner for learner in results.learners if learner.selects_features]
-    curves, extractor = list(_figure_3(results)), results.table.detectors.extractor
+    curves, detectors = list(_figure_3(results)), results.table.detectors
     html = render(
         "lifelong",
         results=results,
-        network=extractor if isinstance(extractor, WithNetwork) else None,
+        network=detectors.extractor if detectors and isinstance(detectors.extractor, WithNetwork) else None,
         summary=summary,
         costs=cost_table(scores.summary),
         categories=categories,
@@ -148,8 +148,11 @@ def _methods(results: LifelongResults) -> Iterator[Sentence]:
     yield Sentence(f"The data set {results.name} gave {results.size_in_words}, labelled for {categories}")
     if results.dataset.note:
         yield Sentence(results.dataset.note.strip().removesuffix("."))
-    yield described(f"A view's description, of {detectors.n_features} features,", detectors.extractor)
-    if not isinstance(detectors.extractor, WithNetwork):
+    if detectors:
+        yield described(f"A view's description, of {detectors.n_features} features,", detectors.extractor)
+    else:
+        yield Sentence(f"A view's description, of {results.table.X.shape[1]} features, came with the data")
+    if detectors and not isinstance(detectors.extractor, WithNetwork):
         settings = listed_settings(results.selection.model_dump())
         yield Sentence(f"The detectors were chosen beforehand, from the training objects alone, with {settings}")
     for learner in results.learners:

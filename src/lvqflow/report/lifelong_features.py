@@ -62,7 +62,12 @@ def recurring(runs: Sequence[StreamResult], category: int) -> list[Recurrence]:
 
 
 def _shown(recurrence: Recurrence, category: int, table: ObjectTable, views: ViewPixels | None) -> ShownFeature:
-    (feature, orders, weight), extractor = recurrence, table.detectors.extractor
+    feature, orders, weight = recurrence
+    if not table.detectors:
+        return ShownFeature(
+            table.feature_names[feature] if table.feature_names else f"column {feature}", orders, weight
+        )
+    extractor = table.detectors.extractor
     number = feature - extractor.colour_count
     if number < 0:
         return ShownFeature("colour", orders, weight, colour=bin_colour(feature, extractor.colour_bins))

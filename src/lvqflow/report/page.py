@@ -45,10 +45,12 @@ _TERMS = {
     "diverged": "a prototype ran far away from the data, so training kept its last stable state.",
     "view": "one picture of an object.",
     "category": "in a table, one of a text column's values. Of an object, a colour or a shape; it can be in several.",
-    "order": "one random sequence in which a learner meets the training objects.",
+    "order": "one sequence in which a learner meets the training objects, or the steps.",
+    "average incremental accuracy": "the mean, over all steps, of the accuracy on the steps so far.",
+    "backward transfer": "the mean change in a step's accuracy, from just after that step to the end.",
     "node": "a prototype of a life-long learner. It says yes or no to several categories.",
-    "forgetting": "the mean fall in a category's score, from one of its objects until just before the next, "
-    "late in the stream. Below 0 it is a gain.",
+    "forgetting": "over steps, the mean fall from a step's best accuracy to its last. Over objects, the mean fall in a "
+    "category's score, from one of its objects until just before the next, late in the stream. Below 0 it is a gain.",
     "parts detector": "a small patch of a training view. Its feature says how well the patch fits anywhere in a view.",
     "eta": "the learning rate, which is the size of each step.",
     "prior": "the share of the examples that belong to a class.",

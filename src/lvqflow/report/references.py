@@ -34,6 +34,8 @@ class Work:
 
 FIRST_PAPER, SECOND_PAPER = "devries2009", "kirstein2009"
 _JMLR, _MATRIX_AUTHORS = "Journal of Machine Learning Research", "Schneider, P. and Biehl, M. and Hammer, B."
+_NEURIPS = "Advances in Neural Information Processing Systems"
+_CVPR = "IEEE Conference on Computer Vision and Pattern Recognition"
 WORKS = {
     FIRST_PAPER: Work(
         "de Vries, G.-J. and Biehl, M.",
@@ -61,7 +63,7 @@ WORKS = {
         "Dalal, N. and Triggs, B.",
         2005,
         "Histograms of oriented gradients for human detection",
-        "IEEE Conference on Computer Vision and Pattern Recognition",
+        _CVPR,
         pages="886-893",
         kind="inproceedings",
     ),
@@ -137,11 +139,54 @@ WORKS = {
         "12",
         "2825-2830",
     ),
+    "chaudhry2018": Work(
+        "Chaudhry, A. and Dokania, P. K. and Ajanthan, T. and Torr, P. H. S.",
+        2018,
+        "Riemannian walk for incremental learning: Understanding forgetting and intransigence",
+        "European Conference on Computer Vision",
+        kind="inproceedings",
+    ),
+    "goswami2023": Work(
+        "Goswami, D. and Liu, Y. and Twardowski, B. and van de Weijer, J.",
+        2023,
+        "FeCAM: Exploiting the heterogeneity of class distributions in exemplar-free continual learning",
+        _NEURIPS,
+        kind="inproceedings",
+    ),
+    "hayes2020": Work(
+        "Hayes, T. L. and Kanan, C.",
+        2020,
+        "Lifelong machine learning with deep streaming linear discriminant analysis",
+        f"{_CVPR} Workshops",
+        kind="inproceedings",
+    ),
+    "lopezpaz2017": Work(
+        "Lopez-Paz, D. and Ranzato, M.",
+        2017,
+        "Gradient episodic memory for continual learning",
+        _NEURIPS,
+        kind="inproceedings",
+    ),
+    "mcdonnell2023": Work(
+        "McDonnell, M. D. and Gong, D. and Parvaneh, A. and Abbasnejad, E. and van den Hengel, A.",
+        2023,
+        "RanPAC: Random projections and pre-trained models for continual learning",
+        _NEURIPS,
+        kind="inproceedings",
+    ),
+    "rebuffi2017": Work(
+        "Rebuffi, S.-A. and Kolesnikov, A. and Sperl, G. and Lampert, C. H.",
+        2017,
+        "iCaRL: Incremental classifier and representation learning",
+        _CVPR,
+        pages="2001-2010",
+        kind="inproceedings",
+    ),
     "sato1995": Work(
         "Sato, A. and Yamada, K.",
         1995,
         "Generalized learning vector quantization",
-        "Advances in Neural Information Processing Systems",
+        _NEURIPS,
         pages="423-429",
         kind="inproceedings",
     ),

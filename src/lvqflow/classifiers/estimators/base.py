@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, check_array, check_random_state, gen_batches
 from sklearn.utils.class_weight import compute_sample_weight
+from sklearn.utils.multiclass import unique_labels
 from sklearn.utils.validation import check_is_fitted
 
 from lvqflow.classifiers.base import Classifier
@@ -132,6 +133,15 @@ class ClassifierEstimator(ClassifierMixin, DeclaredEstimator):
     def _as_loaded(self) -> TrainedClassifier | None:
         """What its file held, until it is fitted afresh."""
         return self._loaded if self._loaded and self._loaded.model is self._model else None
+
+    def _classes_with(self, labels: np.ndarray, classes: ArrayLike | None, first: bool) -> np.ndarray:
+        """Those of a stream, after a batch with these labels, for which the caller may name further ones."""
+        return unique_labels(labels, *([] if classes is None else [classes]), *([] if first else [self.classes_]))
+
+    def _outdate_what_was_loaded(self) -> None:
+        """These were true of the model before it went on learning."""
+        if self._loaded:
+            self._loaded = replace(self._loaded, calibration=None, familiarity=None, card=None)
 
     def _calibration(self) -> Calibration | None:
         loaded = self._as_loaded()

@@ -1,7 +1,6 @@
 """What the LVQ estimators do: fitting through their declaration, and showing prototypes and a learned metric."""
 
 import warnings
-from dataclasses import replace
 from numbers import Integral
 from typing import ClassVar, Self, cast
 
@@ -11,7 +10,7 @@ from pydantic import ValidationError
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_array
-from sklearn.utils.multiclass import check_classification_targets, unique_labels
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from lvqflow.classifiers.estimators.base import (
@@ -38,7 +37,7 @@ from lvqflow.lvq.start import Training, begin
 
 _CHECKED_WITH_THE_LABELS = ("prototypes_per_class", "class_weight")
 _BY_LABEL = "; or a list in the order of `classes_`, or a dict by label"
-_SCALE = "standardise each feature by the training rows; None does so if a few would decide every distance"
+SCALE = "standardise each feature by the training rows; None does so if a few would decide every distance"
 CLASS_WEIGHT = Parameter(
     "class_weight", ClassWeight, None, 'a dict, or "balanced"', "it multiplies the samples' weights"
 )
@@ -48,7 +47,7 @@ RANDOM_STATE = Parameter(
 _START = Parameter(
     "initial_prototypes", ArrayLike | None, None, "array of shape (prototypes, features)", "class by class"
 )
-_LEAST_TO_JUDGE_SCALES, _ENOUGH_TO_JUDGE_SCALES = 10, 500  # samples
+LEAST_TO_JUDGE_SCALES, _ENOUGH_TO_JUDGE_SCALES = 10, 500  # samples
 
 
 class LVQEstimator(ClassifierEstimator):
@@ -67,7 +66,7 @@ class LVQEstimator(ClassifierEstimator):
         counts = own.pop("prototypes_per_class")
         counts = counts._replace(annotation=PrototypeCounts, allowed=counts.allowed + _BY_LABEL)
         if own["scale"].default is None:
-            own["scale"] = own["scale"]._replace(meaning=_SCALE)
+            own["scale"] = own["scale"]._replace(meaning=SCALE)
         del own["class_weight"]
         return [counts, *own.values(), CLASS_WEIGHT, _START, RANDOM_STATE]
 
@@ -83,7 +82,7 @@ class LVQEstimator(ClassifierEstimator):
             raise ValueError("The training data has one class only, but needs at least two.")
         counts = prototype_counts(self.prototypes_per_class, classes, more_may_come=False)
         self._seed, start = seed_from(self.random_state), self._start(samples, counts)
-        samples, indices, weights = _weighted_only(samples, indices, weights)
+        samples, indices, weights = weighted_only(samples, indices, weights)
         self._model = classifier.train(
             Training(samples, indices, weights, counts, np.random.default_rng(self._seed), start)
         )
@@ -101,22 +100,16 @@ class LVQEstimator(ClassifierEstimator):
         if classifier.scale is None:
             classifier = classifier.for_features(_have_own_units(samples, None if first else self._model))
         weights = sample_weights(sample_weight, self.class_weight, labels, relative=False, more_may_come=True)
-        named: list[ArrayLike] = [labels]
-        if classes is not None:
-            named.append(classes)
-        if not first:
-            named.append(self.classes_)
-        known = unique_labels(*named)
+        known = self._classes_with(labels, classes, first)
         counts = prototype_counts(self.prototypes_per_class, known, more_may_come=True)
         if first:
             self._seed = seed_from(self.random_state)
             self._model = begin(samples, counts, self._start(samples, counts))
         else:
             self._model.prototype_classes = np.searchsorted(known, self.prototype_labels_)
-        if self._loaded:  # these were true of the model before
-            self._loaded = replace(self._loaded, calibration=None, familiarity=None, card=None)
+        self._outdate_what_was_loaded()
         self.classes_, self._model.n_classes = known, len(known)
-        samples, indices, weights = _weighted_only(samples, np.searchsorted(known, labels), weights)
+        samples, indices, weights = weighted_only(samples, np.searchsorted(known, labels), weights)
         rng = np.random.default_rng([self._seed, self._model.samples_presented])
         classifier.online_solver().partial_fit(self._model, Training(samples, indices, weights, counts, rng))
         self._warn_of_trouble()
@@ -193,13 +186,13 @@ def _have_own_units(X: Blocks, so_far: PrototypeModel | None = None) -> bool:
     """Whether a few features would decide every distance. A stream that has begun to standardise goes on."""
     if so_far and so_far.metric.feature_scales is not None:
         return True
-    if so_far and so_far.weight_seen >= max(len(X), _LEAST_TO_JUDGE_SCALES):
+    if so_far and so_far.weight_seen >= max(len(X), LEAST_TO_JUDGE_SCALES):
         return few_features_dominate(so_far.mean, so_far.variances)
     spread_out = X[:: max(1, len(X) // _ENOUGH_TO_JUDGE_SCALES)]
-    return len(X) >= _LEAST_TO_JUDGE_SCALES and few_features_dominate(*present_moments(spread_out))
+    return len(X) >= LEAST_TO_JUDGE_SCALES and few_features_dominate(*present_moments(spread_out))
 
 
-def _weighted_only(X: Blocks, y: np.ndarray, weights: np.ndarray) -> tuple[Blocks, np.ndarray, np.ndarray]:
+def weighted_only(X: Blocks, y: np.ndarray, weights: np.ndarray) -> tuple[Blocks, np.ndarray, np.ndarray]:
     if weights.all():  # spares a copy
         return X, y, weights
     kept = np.flatnonzero(weights)

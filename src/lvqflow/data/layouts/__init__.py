@@ -10,6 +10,6 @@ _OF_FACES = ["ckplus", "jaffe_kdef", "fer2013", "rafdb", "demo"]  # in `expressi
 
 LAYOUTS = Registry(LabelledLayout, __name__, _GENERAL + _OF_FACES)
 GENERAL_LAYOUTS = Registry(LabelledLayout, __name__, _GENERAL)
-OBJECT_LAYOUTS = Registry(ViewLayout, __name__, ["objects", "demo"])
+OBJECT_LAYOUTS = Registry(ViewLayout, __name__, ["objects", "embeddings", "demo"])
 AnyLayout = Annotated[LabelledLayout, LAYOUTS]
 AnyObjectLayout = Annotated[ViewLayout, OBJECT_LAYOUTS]

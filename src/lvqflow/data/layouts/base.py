@@ -51,7 +51,8 @@ class Preview:
 class ObjectPreview:
     views: int
     content: str
-    most_pixels: Callable[[], int]
+    most_pixels: Callable[[], int] = lambda: 0
+    features: int = 0  # if it has them in place of images
 
 
 @dataclass(frozen=True)
@@ -186,9 +187,9 @@ class ViewLayout(BaseLayout):
     def preview(self, seed: int) -> ObjectPreview:
         """It refuses a data set that has problems."""
 
-    @abstractmethod
     def on_disk(self, rendered: str) -> "ViewFileLayout":
-        """The layout to read, given the folder into which a synthetic set was rendered."""
+        """Of images: the layout to read, given the folder into which a synthetic set was rendered."""
+        raise NotImplementedError
 
 
 class ViewFileLayout(ViewLayout):

@@ -121,8 +121,10 @@ def class_folder_entries(root: Path, notes: list[str]) -> list[Entry]:
                 "If they are a split, put them side by side and name them train and test." + _on_levels(root, files)
             )
         notes.append(f"{other.folder} is left out, as an exact duplicate of {tree.folder}.")
-    splits = sorted({file.parent for file in trees[tree] if split_named(file.parent.name)})
-    if len(splits) > 1 or any((folder / _ROBOFLOW_LABELS).is_file() for folder in splits):
+    folders = {file.parent for file in trees[tree]}
+    splits = sorted(folder for folder in folders if split_named(folder.name))
+    is_a_class = tree.has_splits and len(splits) < len(folders)  # as CIFAR-100's trains are
+    if (len(splits) > 1 and not is_a_class) or any((folder / _ROBOFLOW_LABELS).is_file() for folder in splits):
         return _roboflow_entries(root, trees[tree], splits)
     entries = []
     for file in trees[tree]:

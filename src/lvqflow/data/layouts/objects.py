@@ -25,13 +25,14 @@ _TARGETS = (
     | dict.fromkeys(("-1", "\N{MINUS SIGN}1", "no", "n", "false"), -1)
     | dict.fromkeys(("0", "unknown", *MISSING), 0)
 )
+LabelsTable = Annotated[UserPath, Field(description="a table of object, split and a column per category")]
 
 
 class ObjectTables(ViewFileLayout):
     preset = "tables"
 
     views: Annotated[UserPath, Field(description="a table (path, object, mask), or a folder of `<object>__<view>.png`")]
-    labels: Annotated[UserPath, Field(description="a table of object, split and a column per category")]
+    labels: LabelsTable
     columns: Annotated[dict[str, Name], *column_titles("path", "object", "mask", "split")] = {}
 
     def read(self, seed: int) -> ObjectSet:
@@ -40,7 +41,7 @@ class ObjectTables(ViewFileLayout):
             _read_folder(source, objects)
         else:
             _read_views(source, self.columns, objects)
-        _read_labels(Path(self.labels), self.columns, objects, seed)
+        read_labels(Path(self.labels), self.columns, objects, seed)
         check_views(objects, source, self.labels)
         return objects
 
@@ -49,6 +50,10 @@ def check_views(objects: ObjectSet, source: Path, labels: str) -> None:
     """Add each file's digest, and the problems that follow from copies and from the split."""
     _check_copies(objects, source)
     _digest_masks(objects, source)
+    check_sides(objects, labels)
+
+
+def check_sides(objects: ObjectSet, labels: str) -> None:
     if not objects.problems and len(set(objects.training.values())) < 2:
         objects.problems.append(f"{labels}: the study needs both train and test objects. Check the split.")
 
@@ -104,7 +109,7 @@ def _read_folder(root: Path, objects: ObjectSet) -> None:
     objects.notes += listed("Files that are left out, as no images named <object>__<view>", skipped)
 
 
-def _read_labels(file: Path, named: dict[str, str], objects: ObjectSet, seed: int) -> None:
+def read_labels(file: Path, named: dict[str, str], objects: ObjectSet, seed: int) -> None:
     table = read_table(file, Wanted(("object",), ("split",), named))
     columns = _category_columns(file, table)
     objects.categories = sorted(columns)

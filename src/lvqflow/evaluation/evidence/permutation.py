@@ -72,7 +72,7 @@ def permuted_answers(
 ) -> Marked:
     """The splits are made anew, since they too follow the labels."""
     rng = np.random.default_rng([seed, number, _STREAM])
-    rows = replace(rows, label=permuted_labels(rows, protocol.follows_given_split, rng))
+    rows = replace(rows, label=permuted_labels(rows, protocol.follows_given_split(rows), rng))
     classes, parts = np.unique(rows.label), []
     for split in protocol.checked_splits(rows, seed):
         training, queries = data.divided(split.train, split.test)

@@ -12,7 +12,7 @@ from lvqflow.evaluation.evidence.importance import Drops, score_drops
 from lvqflow.lvq.encoding import Encoding
 from lvqflow.lvq.metrics import LearnedMetric, LocalMatrices
 from lvqflow.lvq.projection import MOST_SAMPLES_FOR_AXES, MainAxes, with_fixed_signs
-from lvqflow.lvq.prototypes import PrototypeModel
+from lvqflow.lvq.prototypes import LabelledPrototypes, PrototypeModel
 from lvqflow.lvq.relevances import without_idle_directions
 from lvqflow.lvq.scaling import deviations, present_moments, varies
 
@@ -96,11 +96,11 @@ def read_model(
 ) -> ModelReading | None:
     """None for a model without prototypes."""
     outer, (model, projection) = trained.model, trained.unprojected()
-    if not isinstance(model, PrototypeModel):
+    if not isinstance(model, LabelledPrototypes):
         return None
     prototypes = outer.anchors() if isinstance(outer, ReducedModel) else model.prototypes
-    owners, metric = np.searchsorted(classes, trained.classes)[model.prototype_classes], model.metric
-    if not isinstance(metric, LearnedMetric):
+    owners = np.searchsorted(classes, trained.classes)[model.prototype_classes]
+    if not isinstance(model, PrototypeModel) or not isinstance(metric := model.metric, LearnedMetric):
         return ModelReading(prototypes, owners, None)
 
     mean, variances = present_moments(train)

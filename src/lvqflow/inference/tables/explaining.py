@@ -9,7 +9,7 @@ from lvqflow.classifiers.trained import TrainedClassifier
 from lvqflow.core.errors import InputError
 from lvqflow.core.model import StorableModel
 from lvqflow.lvq.encoding import Encoding
-from lvqflow.lvq.prototypes import PrototypeModel, shares_of_lead
+from lvqflow.lvq.prototypes import LabelledPrototypes, shares_of_lead
 from lvqflow.lvq.scaling import mean_imputed
 
 _MOST_REASONS, _LEAST_REASON = 3, 0.1  # of the first one's share
@@ -18,7 +18,7 @@ _MOST_REASONS, _LEAST_REASON = 3, 0.1  # of the first one's share
 class Explainer:
     def __init__(self, trained: TrainedClassifier, names: Sequence[str]) -> None:
         model, self._projection = trained.unprojected()
-        if not isinstance(model, PrototypeModel):
+        if not isinstance(model, LabelledPrototypes):
             raise InputError(f"The {trained.kind.preset} has no prototypes to explain an answer by. Leave that out.")
         assert isinstance(trained.model, StorableModel)
         self._trained, self._model, self._names = trained, model, names
@@ -36,7 +36,7 @@ class Explainer:
         points = self._projection.of_block(encoded) if self._projection else encoded
         distances = np.concatenate([self._model.distances(points[rows]) for rows in self._model.blocks(len(X))])
         near, far = self._model.nearest_of(winners, distances), self._model.nearest_of(rivals, distances)
-        filled = mean_imputed(encoded, self._projection.mean) if self._projection else encoded  # as it is projected
+        filled = mean_imputed(encoded, self._projection.mean) if self._projection else self._model.as_measured(encoded)
         shares = self._encoding.by_column(shares_of_lead(filled, self._prototypes, near, far, self._weighed))
         rows = np.arange(len(X))
         found = [self._trained.classes[rivals].tolist(), self._reasons(X, shares, near, far)]
@@ -50,7 +50,7 @@ class Explainer:
         projection = self._projection
         inner = offsets / projection.scales @ projection.axes.T if projection else offsets.copy()
         for prototype in np.unique(prototypes):
-            inner[prototypes == prototype] = self._model.metric.weigh(inner[prototypes == prototype], prototype)
+            inner[prototypes == prototype] = self._model.weigh(inner[prototypes == prototype], prototype)
         return inner @ projection.axes / projection.scales if projection else inner
 
     def _values_of(self, column: int) -> np.ndarray:

@@ -103,7 +103,7 @@ def permutation_part(results: DatasetResults, found: PermutationTests) -> Subsec
             style = plots.style(number)
             axes.stairs(np.histogram(100 * null, edges)[0], edges, fill=True, color=style["color"], alpha=0.3)
             axes.axvline(100 * test.score, color=style["color"], dashes=style["dashes"], label=test.classifier)
-        caption = f"Scores on permuted labels, and as a line on the true ones{_on(features, results)}"
+        caption = f"Scores on permuted labels, and as a line on the true ones{results.on(features)}"
         part.plots.append(plots.line_plot(axes, results.file_name("permutation", features), caption))
     return part
 
@@ -136,13 +136,9 @@ def learning_curve_part(results: DatasetResults, found: LearningCurves) -> Subse
             axes.plot(sizes, 100 * scores[0], label=own[0].classifier, **style)
             axes.fill_between(sizes, 100 * scores[1], 100 * scores[2], color=style["color"], alpha=0.12, lw=0)
         axes.set_xlim(left=0)
-        caption = f"Learning curves, with 95% bands{_on(features, results)}"
+        caption = f"Learning curves, with 95% bands{results.on(features)}"
         part.plots.append(plots.line_plot(axes, results.file_name("learning_curve", features), caption))
     return part
-
-
-def _on(features: str, results: DatasetResults) -> str:
-    return f", on {features}" if results.extractors else ""
 
 
 def _outlook(curve: Sequence[LearningPoint], results: DatasetResults, unit: str) -> str:

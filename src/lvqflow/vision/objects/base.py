@@ -114,4 +114,5 @@ class ObjectTable:
 
     X: np.ndarray  # (views, features): the colour bins, then the raw responses or the embedding
     rows: ViewRows
-    detectors: Detectors
+    detectors: Detectors | None  # None for a user's own embeddings
+    feature_names: list[str] | None = None  # of those

@@ -29,22 +29,12 @@ def _decode_parts_1(file: hdf5.Reader) -> ChosenParts:
 
 def _encode_table(table: ObjectTable) -> Content:
     rows, detectors = table.rows, table.detectors
-    arrays = {
-        "X": table.X,
-        "T": rows.T,
-        "path": rows.path,
-        "object": rows.object,
-        "training": rows.training,
-        "detectors": detectors.vectors,
-        "thresholds": detectors.thresholds,
-    }
-    metadata = {
-        "categories": rows.categories,
-        "groups": rows.groups,
-        "notes": rows.notes,
-        **encode_detectors(detectors),
-    }
-    return Content(arrays, metadata)
+    arrays = {"X": table.X, "T": rows.T, "path": rows.path, "object": rows.object, "training": rows.training}
+    metadata: dict[str, object] = {"categories": rows.categories, "groups": rows.groups, "notes": rows.notes}
+    if not detectors:
+        return Content(arrays, metadata | {"extractor": None, "feature_names": table.feature_names})
+    arrays |= {"detectors": detectors.vectors, "thresholds": detectors.thresholds}
+    return Content(arrays, metadata | encode_detectors(detectors))
 
 
 def _decode_rows_1(file: hdf5.Reader) -> ViewRows:
@@ -64,9 +54,15 @@ def _decode_table_1(file: hdf5.Reader) -> ObjectTable:
     return ObjectTable(file.array("X"), _decode_rows_1(file), _decode_detectors_1(file))
 
 
-# Version 2 only names its extractor, and version 3 its white level.
+def _decode_table_3(file: hdf5.Reader) -> ObjectTable:
+    if file.metadata()["extractor"]:
+        return _decode_table_1(file)
+    return ObjectTable(file.array("X"), _decode_rows_1(file), None, file.metadata()["feature_names"])
+
+
+# Version 2 only names its extractor. Version 3 has its white level, and a table may have no extractor.
 CHOSEN_PARTS = Format("detectors", _encode_parts, dict.fromkeys((1, 2, 3), _decode_parts_1))
-OBJECT_TABLE = Format("object features", _encode_table, dict.fromkeys((1, 2, 3), _decode_table_1))
+OBJECT_TABLE = Format("object features", _encode_table, {1: _decode_table_1, 2: _decode_table_1, 3: _decode_table_3})
 
 
 def read_view_rows(path: StrPath) -> ViewRows:

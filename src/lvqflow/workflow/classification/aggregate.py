@@ -10,6 +10,13 @@ import numpy as np
 from lvqflow.core.component import folder_name
 from lvqflow.core.samples import Rows
 from lvqflow.evaluation.comparison import Difference, SplitChoice, Summary, SweepSummary, compare
+from lvqflow.evaluation.incremental.scores import (
+    IncrementalSummary,
+    MatrixCell,
+    OrderResult,
+    StepScore,
+    incremental_scores,
+)
 from lvqflow.evaluation.predictions import Predictions, SplitResult, TransferResult
 from lvqflow.evaluation.scores import CalibrationBin, ClassScore, GroupScore
 from lvqflow.evaluation.transfer import TransferRate, TransferScore, transfers_from
@@ -57,6 +64,19 @@ def aggregate_splits(
     columns = ["features", "classifier", "fold", *_ANSWER_COLUMNS, *_score_columns(rows[feature_names[0]].label)]
     write_tsv(predictions, answers, columns)
     work_files.write(scores, comparison)
+
+
+def aggregate_steps(results: list[str], steps: str, matrix: str, summary: str, scores: str) -> None:
+    orders = []
+    for file in results:
+        result = work_files.read(file, SplitResult)
+        assert result.steps
+        orders.append(OrderResult(*result.predictions.key[1:], result.split, result.steps))
+    found = incremental_scores(orders)
+    write_records(steps, StepScore, found.steps)
+    write_records(matrix, MatrixCell, found.cells)
+    write_records(summary, IncrementalSummary, found.summary)
+    work_files.write(scores, found)
 
 
 def aggregate_transfers(

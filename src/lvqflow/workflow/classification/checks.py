@@ -9,7 +9,7 @@ from lvqflow.classifiers.lvq import LVQ
 from lvqflow.config.comparison import ComparisonStudy
 from lvqflow.core.blocks import by_blocks
 from lvqflow.core.errors import listed, refuse, suggest
-from lvqflow.core.samples import VALIDATION, FeatureTable, Intake, Rows, tested_side
+from lvqflow.core.samples import TRAIN, VALIDATION, FeatureTable, Intake, Rows, tested_side
 from lvqflow.data.checks import rare_class_notes
 from lvqflow.data.layouts.base import Preview
 from lvqflow.data.titles import Titles
@@ -28,7 +28,7 @@ _BEYOND_LIMITS = {
 
 def split_count(name: str, protocol: Protocol, preview: Preview, seed: int) -> int:
     """It refuses a data set that the protocol cannot split."""
-    if protocol.follows_given_split:
+    if protocol.follows_given_split(preview.rows):
         refuse(preview.split_problems)
     return protocol.plan(name, preview.rows, seed)
 
@@ -134,14 +134,14 @@ def scale_notes(intake: Intake, classifiers: Sequence[Classifier]) -> list[str]:
 def split_notes(protocol: Protocol, rows: Rows) -> list[str]:
     if rows.split is None:
         return rare_class_notes(rows)
-    if not protocol.follows_given_split:
+    if not protocol.follows_given_split(rows):
         return ["The data set's own split is not used. `protocol: holdout` follows it.", *rare_class_notes(rows)]
     notes = []
     if tested_side(rows.split) == VALIDATION:
         notes.append("The data set has no test rows, so its validation rows are tested on. Nothing is tuned on them.")
     elif left_out := np.count_nonzero(rows.split == VALIDATION):
         notes.append(f"The {left_out} validation row(s) are neither trained nor tested on.")
-    trained = set(rows.label[protocol.final_rows(rows)].tolist())
+    trained = set(rows.label[rows.split == TRAIN].tolist())
     tested = set(rows.label[rows.are_given_for_testing()].tolist())
     notes += listed("Warning: classes that are tested, but have no training rows", sorted(tested - trained))
     return notes + listed("Classes without test rows", sorted(trained - tested))

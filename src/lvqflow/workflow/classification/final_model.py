@@ -17,6 +17,7 @@ from lvqflow.core.blocks import SMALL_VALUES, Blocks
 from lvqflow.core.measures import ACCURACY, BALANCED_ACCURACY, MACRO_F1, MEASURES, ROC_AUC
 from lvqflow.core.samples import Rows
 from lvqflow.evaluation.comparison import compare
+from lvqflow.evaluation.incremental.learning import InSteps
 from lvqflow.evaluation.predictions import SplitResult
 from lvqflow.evaluation.tuning import Aim, inner_folds, threshold_for, tuned
 from lvqflow.lvq.familiarity import Familiarity, fit_familiarity
@@ -24,7 +25,7 @@ from lvqflow.storage import work_files
 from lvqflow.storage.feature_table import open_features, read_category_columns, read_origin, read_schema
 from lvqflow.workflow.classification.crops import Crops, read_pixels
 from lvqflow.workflow.classification.project import read_reductions
-from lvqflow.workflow.classification.split import Roster, read_gram
+from lvqflow.workflow.classification.split import Roster, read_gram, read_steps
 from lvqflow.workflow.classification.train import KEPT_MODEL, crew_for, fit, require_two_classes
 from lvqflow.workflow.workers import Workers
 
@@ -45,6 +46,7 @@ def fit_final(
     gram: str = "",
     projection: str = "",
     tested: str = "",
+    in_steps: bool = False,
     results: list[str] | None = None,
     crops: str = "",
     origin: Origin | None = None,
@@ -59,7 +61,9 @@ def fit_final(
     require_two_classes(rows)
     X = open_features(table, crew).take(roster.final)
     vectors = Vectors(X, read_reductions(projection, roster.final, crew), read_category_columns(table))
-    data = _products(gram, roster.final) or vectors
+    data: TrainingData = _products(gram, roster.final) or vectors
+    if in_steps and classifier.learns_in_steps():  # so that it is calibrated on models that have learned as it has
+        data = InSteps(vectors, read_steps(splits, 0).of_row[roster.final])
     if tested:
         classifier = work_files.read(tested, SplitResult).chosen or classifier
         with work_files.opened(tested, SplitResult) as file:
@@ -91,8 +95,8 @@ def familiarity_of(X: Blocks, rows: Rows, categorical: tuple[int, ...], seed: in
 
 def _class_weights(classifier: Classifier, labels: np.ndarray) -> dict[str, float]:
     assert isinstance(classifier, WeighingClassifier)
-    classes, firsts = np.unique(labels, return_index=True)
-    return dict(zip(classes.tolist(), classifier.weights(labels)[firsts].tolist(), strict=True))
+    classes, sizes = np.unique(labels, return_counts=True)
+    return dict(zip(classes.tolist(), classifier.class_weights(classes, sizes).tolist(), strict=True))
 
 
 def _card(origin: Origin, results: list[SplitResult], rows: Rows, training: Rows, seed: int) -> ModelCard:

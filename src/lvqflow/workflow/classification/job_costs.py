@@ -71,7 +71,7 @@ class JobCosts:
 
     def split(self, features: str, classifier: Classifier) -> Cost:
         """A sweep's fit may have several prototypes, so it counts twice."""
-        cost = self._training(features, classifier, 2 * len(self._plan.study.sweeps_of(classifier).variants()))
+        cost = self._training(features, classifier, 2 * len(self._plan.sweeps_of(classifier).variants()))
         if self._plan.has_images:
             return cost
         return replace(cost, megabytes=max(cost.megabytes, self._reading_models(features)), minutes=cost.minutes * 1.5)
@@ -145,9 +145,12 @@ class JobCosts:
     def _obstacle(self, features: str, classifier: Classifier) -> str:
         plan, needed = self._plan, self._shortage(features, classifier)
         job = f"{plan.name}: {classifier.name} on {self._shape(features)}"
-        if isinstance(classifier, SVM) and len(plan.protocol.final_rows(plan.preview.rows)) > MOST_ROWS:
+        if isinstance(classifier, SVM) and plan.final_rows > MOST_ROWS:
             memory = f" It would also take about {needed:,} MB of memory." if needed else ""
             return f"{job} is past its limit of {MOST_ROWS:,} training rows, and could take days.{memory} {_IN_BLOCKS}"
+        for each in classifier.candidates():
+            if min(each.reduce or math.inf, plan.length(features)) > each.most_features():
+                return f"{job} is past its limit of {each.most_features():,} features. Give it `reduce`, such as 800."
         if not needed:
             return ""
         remedies = []
@@ -179,9 +182,11 @@ class JobCosts:
     ) -> Cost:
         plan = self._plan
         more_fits += OWN_FOLDS if plan.dataset.specificity else 0
+        may_be_projected &= not plan.in_steps
         cost = classifier.cost(plan.size(features), more_fits, may_be_projected and bool(shared_reducing(classifier)))
         megabytes = max(cost.megabytes, self._gram_megabytes() if plan.shares_gram(features, classifier) else 0)
-        return replace(cost, megabytes=megabytes + plan.rows * (_BYTES_PER_ROW + 8 * len(plan.labels)) / 1e6)
+        megabytes += plan.rows * (_BYTES_PER_ROW + 8 * len(plan.labels)) / 1e6
+        return replace(cost, megabytes=megabytes, minutes=plan.steps * cost.minutes)
 
     def _gram_megabytes(self) -> float:
         """Twice, in float64."""

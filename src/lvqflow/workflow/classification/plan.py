@@ -17,8 +17,9 @@ from lvqflow.core.preprocessing import Cropping, Registration
 from lvqflow.data.layouts.base import ImageLayout, LabelledLayout, Preview
 from lvqflow.data.layouts.manifest import Manifest
 from lvqflow.data.layouts.table import NumberTable
+from lvqflow.evaluation.incremental.protocol import Incremental
 from lvqflow.evaluation.protocols import Folds, Holdout, Loso
-from lvqflow.evaluation.tuning import Aim
+from lvqflow.evaluation.tuning import Aim, Sweeps
 from lvqflow.lvq.gram import gram_is_smaller
 from lvqflow.vision.landmark_model import detector_version
 from lvqflow.workflow.classification.checks import split_count, study_problems
@@ -43,6 +44,7 @@ class DatasetPlan:
         self.stored = [classifier.folder for classifier in self.classifiers.values() if classifier.storable]
         self.disturbances = {disturbance.folder: disturbance for disturbance in study.disturbances(self.dataset)}
         self.test_on = {folder_name(other): other for other in self.dataset.test_on}
+        self.in_steps = isinstance(self.protocol, Incremental)
         self._lengths: dict[str, int] = {}
 
     @cached_property
@@ -63,7 +65,16 @@ class DatasetPlan:
     @property
     def answers(self) -> int:
         """Of one classifier on one feature set, at most."""
-        return self.rows * int(dict(self.protocol).get("repeats", 1))
+        return self.rows * (self.splits if self.in_steps else int(dict(self.protocol).get("repeats", 1)))
+
+    @cached_property
+    def steps(self) -> int:
+        """At most, in which a split's training rows arrive."""
+        return self.protocol.step_count(self.preview.rows) if isinstance(self.protocol, Incremental) else 1
+
+    @cached_property
+    def final_rows(self) -> int:
+        return len(self.protocol.final_rows(self.preview.rows, self._seed))
 
     @property
     def cropping(self) -> Cropping:
@@ -84,7 +95,7 @@ class DatasetPlan:
         return self._lengths[features]
 
     def size(self, features: str) -> TableSize:
-        return TableSize(self.rows, self.length(features), self._bytes_per_value)
+        return TableSize(self.rows, self.length(features), self._bytes_per_value, len(self.labels))
 
     @cached_property
     def _bytes_per_value(self) -> int:
@@ -93,9 +104,11 @@ class DatasetPlan:
     @property
     def breakdown_apart(self) -> list[str]:
         """The columns that go past training, straight to the scores. A plugin's protocol may split by them."""
-        if isinstance(self.layout, Manifest | NumberTable) and isinstance(self.protocol, Folds | Loso | Holdout):
-            return self.layout.breakdown
-        return []
+        protocol = self.protocol
+        ignores_them = isinstance(protocol, Folds | Loso | Holdout) or (
+            isinstance(protocol, Incremental) and not protocol.column
+        )
+        return self.layout.breakdown if isinstance(self.layout, Manifest | NumberTable) and ignores_them else []
 
     @property
     def layout_for_training(self) -> LabelledLayout:
@@ -110,12 +123,15 @@ class DatasetPlan:
         """Only the job knows the table's true shape, and it has the last word."""
         is_worth_it = isinstance(classifier, SVM) or self.rows <= _MOST_ROWS_FOR_LVQ_ON_GRAM
         is_plain = classifier.uses_gram() and not self.preview.categories  # each split encodes those for itself
-        return is_plain and is_worth_it and gram_is_smaller(self.rows, self.length(features))
+        return is_plain and is_worth_it and not self.in_steps and gram_is_smaller(self.rows, self.length(features))
 
     def split_shares_gram(self, features: str, classifier: Classifier) -> bool:
-        has_more_fits = classifier.grid or self.dataset.specificity or self.study.sweeps_of(classifier).variants()
+        has_more_fits = classifier.grid or self.dataset.specificity or self.sweeps_of(classifier).variants()
         needs_vectors = self.keeps_tested(classifier) or not self.has_images
         return self.shares_gram(features, classifier) and bool(has_more_fits or not needs_vectors)
+
+    def sweeps_of(self, classifier: Classifier) -> Sweeps:
+        return Sweeps.none() if self.in_steps else self.study.sweeps_of(classifier)
 
     @property
     def positive(self) -> str | None:
@@ -137,8 +153,8 @@ class DatasetPlan:
         return [numbers[first : first + _PERMUTATIONS_PER_JOB] for first in numbers[::_PERMUTATIONS_PER_JOB]]
 
     def keeps_tested(self, classifier: Classifier) -> bool:
-        """Whether the model to keep is that of its only split."""
-        return classifier.storable and isinstance(self.protocol, Holdout)
+        """Whether the model to keep is that of its first split."""
+        return classifier.storable and self.protocol.tests_the_stored_model
 
     @cached_property
     def reducings(self) -> dict[str, Reducing]:
@@ -147,7 +163,7 @@ class DatasetPlan:
 
     def trains_on_final_rows(self, test: "DatasetPlan") -> bool:
         """For a test on that set, as far as the plan can tell."""
-        return not self.protocol.follows_given_split and self.labels <= test.labels
+        return not self.protocol.tests_the_stored_model and self.labels <= test.labels
 
     @cached_property
     def labels(self) -> set[str]:
@@ -155,7 +171,7 @@ class DatasetPlan:
 
     def calibrates_on_splits(self, classifier: Classifier) -> bool:
         """A given split's test rows are no part of a model. Tuning may give each split scores on another scale."""
-        return classifier.storable and not self.protocol.follows_given_split and not classifier.chooses_settings()
+        return classifier.storable and not self.protocol.tests_the_stored_model and not classifier.chooses_settings()
 
     @property
     def origin(self) -> Origin:

@@ -22,6 +22,7 @@ from lvqflow.evaluation.evidence.learned import LearnedFromTable
 from lvqflow.evaluation.evidence.learning_curve import LearningCurves
 from lvqflow.evaluation.evidence.permutation import PermutationTests
 from lvqflow.evaluation.expression_claims import verdicts
+from lvqflow.evaluation.incremental.scores import IncrementalScores
 from lvqflow.evaluation.transfer import Transfers
 from lvqflow.report.comparison import dataset_section
 from lvqflow.report.comparison_results import DatasetEvidence, DatasetResults, Names, Photographs, Record
@@ -57,6 +58,7 @@ def write_section(
     learned: str = "",
     permutations: str = "",
     learning_curves: str = "",
+    incremental: str = "",
 ) -> None:
     """A table has no extractors and no cropping. `photographs` is the file of crops, if the report may show them.
 
@@ -92,10 +94,12 @@ def write_section(
             from_table,
             _named(names, permutations, PermutationTests),
             _named(names, learning_curves, LearningCurves),
+            _named(names, incremental, IncrementalScores),
             _with_own_choices(models or [], extractors, classifiers, has_thresholds=bool(dataset.specificity)),
         ),
     )
-    judged = verdicts(results.comparison, results.classifiers, rows) if study == "expression" else []
+    is_the_papers = study == "expression" and not incremental
+    judged = verdicts(results.comparison, results.classifiers, rows) if is_the_papers else []
     work_files.write(section, dataset_section(results, judged, terms_of([*extractors, *classifiers])))
 
 

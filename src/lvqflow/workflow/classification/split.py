@@ -10,6 +10,7 @@ import numpy as np
 from lvqflow.core.errors import InputError, listed, refuse
 from lvqflow.core.samples import Rows, Split
 from lvqflow.data.leaks import copies_across_subjects
+from lvqflow.evaluation.incremental.protocol import Incremental, Steps
 from lvqflow.evaluation.protocols import AnyProtocol, Protocol
 from lvqflow.lvq.gram import gram_is_smaller, gram_matrix, resolves_distances
 from lvqflow.storage import work_files
@@ -36,6 +37,8 @@ def make_splits(table: str, splits: str, protocol: AnyProtocol, planned: int, se
             is_tested[split.test] = True
             for side, numbers in vars(split).items():  # nearly all steps are 1, so they take next to no room
                 file.put(f"{side} {number}", np.diff(numbers.astype(np.int32), prepend=np.int32(0)), compressed=True)
+            if isinstance(protocol, Incremental):
+                work_files.put_apart(file, f"steps {number}", protocol.steps(rows, split.train, number, seed))
         if more := sum(1 for _ in made):
             raise InputError(
                 f"{_KEPT} has {planned + more} splits by the protocol {protocol.preset}, but {planned} were planned. "
@@ -43,7 +46,7 @@ def make_splits(table: str, splits: str, protocol: AnyProtocol, planned: int, se
             )
         subjects = np.unique(rows.subject, return_inverse=True)[1]
         brief = replace(rows, path=np.arange(len(rows)), subject=subjects, groups={}, digest=None)
-        work_files.put(file, Roster(brief, np.asarray(protocol.final_rows(rows)), np.flatnonzero(is_tested)))
+        work_files.put(file, Roster(brief, np.asarray(protocol.final_rows(rows, seed)), np.flatnonzero(is_tested)))
 
 
 def usable_splits(protocol: Protocol, rows: Rows, seed: int) -> Iterator[Split]:
@@ -63,6 +66,11 @@ def tested_rows(splits: Iterable[Split]) -> np.ndarray:
 def read_split(path: str, number: int) -> Split:
     with work_files.opened(path, Roster) as file:
         return Split(*(file.array(f"{side} {number}").cumsum(dtype=int) for side in ("train", "test")))
+
+
+def read_steps(path: str, number: int) -> Steps:
+    with work_files.opened(path, Roster) as file:
+        return work_files.get(file.part(f"steps {number}"), Steps)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from lvqflow.core.crew import Crew
 from lvqflow.core.errors import InputError
 from lvqflow.core.samples import Rows, Split
 from lvqflow.evaluation.evidence.reading import LEARNING, split_learning
+from lvqflow.evaluation.incremental.learning import InSteps, learn_in_steps
 from lvqflow.evaluation.predictions import Predictions, SplitResult
 from lvqflow.evaluation.robustness import UNDISTURBED, Disturbance
 from lvqflow.evaluation.tuning import Aim, SweepPoint, Sweeps, sweep, threshold_for, tuned
@@ -25,7 +26,7 @@ from lvqflow.lvq.gram import centred_products
 from lvqflow.storage import work_files
 from lvqflow.storage.feature_table import open_features, read_category_columns, read_origin, read_schema, read_shape
 from lvqflow.workflow.classification.project import read_reductions
-from lvqflow.workflow.classification.split import Roster, read_gram, read_split
+from lvqflow.workflow.classification.split import Roster, read_gram, read_split, read_steps
 from lvqflow.workflow.workers import Workers
 
 KEPT_MODEL = "model"  # its name within a split's result
@@ -47,6 +48,7 @@ def classify_split(
     calibrates: bool,
     workers: Workers,
     aim: Aim,
+    in_steps: bool = False,
     keeps_model: bool = False,
     reads_model: bool = False,
     shuffles_columns: bool = False,
@@ -68,13 +70,23 @@ def classify_split(
     require_two_classes(training)
     crew = crew_for(classifier, table, workers)
     data, queries = read_divided(table, gram, projection, split, crew)
-    chosen = tuned(classifier, data, training, seed, aim)
-    threshold = threshold_for(aim, chosen, data, training, seed)
-    points = sweep(chosen, sweeps, (data, training.label), (queries, test.label), seed)
-    if (keeps_model or reads_model) and isinstance(data, Products):
-        data, queries = read_divided(table, "", projection, split, crew)
+    points, steps, tuned_on = list[SweepPoint](), None, training
+    if in_steps:
+        assert isinstance(data, Vectors)
+        order = read_steps(splits, number)
+        stream, test_step = InSteps(data, order.of_row[split.train]), order.of_row[split.test]
+        sides = (stream, training), (queries, test.label, test_step)
+        chosen, trained, steps = learn_in_steps(classifier, *sides, order.brought, aim, seed)
+        tuned_on = training if steps.refitted else training.take(np.flatnonzero(stream.step == 0))
+        _warn_of_trouble(chosen, trained)
+    else:
+        chosen = tuned(classifier, data, training, seed, aim)
+        threshold = threshold_for(aim, chosen, data, training, seed)
+        points = sweep(chosen, sweeps, (data, training.label), (queries, test.label), seed)
+        if (keeps_model or reads_model) and isinstance(data, Products):
+            data, queries = read_divided(table, "", projection, split, crew)
+        trained = replace(fit(chosen, data, training, seed), threshold=threshold)
 
-    trained = replace(fit(chosen, data, training, seed), threshold=threshold)
     answers = trained.answer(queries, np.unique(roster.rows.label))
     predictions = as_predictions(key, number, split.test, answers, test.copied_from(training))
 
@@ -96,8 +108,9 @@ def classify_split(
         robustness,
         held_out=trained.held_out(queries, test.label) if calibrates else None,
         chosen=chosen if keeps_model else None,
-        tuned_by=aim.measure(training),
-        threshold=threshold,
+        tuned_by=aim.measure(tuned_on),
+        threshold=trained.threshold,
+        steps=steps,
     )
     del data, queries  # a table would be held twice
     with work_files.create(result, SplitResult) as file:
@@ -157,13 +170,17 @@ def fit(classifier: Classifier, data: TrainingData, rows: Rows, seed: int) -> Tr
     if warning := classifier.size_warning(len(rows)):
         log.warning(warning)
     trained = data.fit(classifier, rows.label, seed)
+    _warn_of_trouble(classifier, trained)
+    return trained
+
+
+def _warn_of_trouble(classifier: Classifier, trained: TrainedClassifier) -> None:
     if trained.model.diverged:
         log.warning(
             "%s diverged, and kept its last stable pass, or its start. Lower its learning_rate.", classifier.name
         )
     if not trained.model.converged:
         log.warning("%s had not converged when it stopped. Raise its max_iter or tol.", classifier.name)
-    return trained
 
 
 def as_predictions(

@@ -8,15 +8,18 @@ import numpy as np
 
 from lvqflow.core.errors import listed, refuse
 from lvqflow.core.fingerprint import bytes_digest, source_digest
-from lvqflow.core.objects import category_name
+from lvqflow.core.objects import Views, category_name
 from lvqflow.core.samples import Rows
 from lvqflow.data.layouts import AnyObjectLayout
 from lvqflow.data.layouts.base import require_planned
+from lvqflow.data.layouts.embeddings import Embeddings
 from lvqflow.data.leaks import copies_across_subjects
 from lvqflow.data.leaks.pictures import ALL_BUT_THE_SAME, SIDE, picture_families, thumbnail
 from lvqflow.data.listing import ObjectSet
 from lvqflow.storage import work_files
 from lvqflow.storage.digests import require_unchanged
+from lvqflow.vision.objects.base import ObjectTable
+from lvqflow.vision.objects.files import OBJECT_TABLE
 from lvqflow.vision.reading import UnusableImage, read_image
 from lvqflow.workflow.cache import Cache, Record
 from lvqflow.workflow.extraction import cached_blocks
@@ -45,12 +48,23 @@ def index_objects(
     require_planned(objects.content(), content)
     if not layout.synthetic:  # two rendered objects of one colour and shape may be all but the same
         keep_copies_together(objects, workers, cache)
+    work_files.write(views, _as_views(objects, colours))
+
+
+def read_embeddings(table: str, layout: AnyObjectLayout, content: str, colours: list[str], seed: int) -> None:
+    assert isinstance(layout, Embeddings)
+    objects, X, names = layout.read(seed)
+    require_planned(layout.preview(seed).content, content)
+    OBJECT_TABLE.write(table, ObjectTable(X, _as_views(objects, colours).rows, None, names))
+
+
+def _as_views(objects: ObjectSet, colours: list[str]) -> Views:
     colours = [category_name(colour) for colour in colours]
     if absent := [colour for colour in colours if colour not in objects.categories]:
         objects.notes.append(f"lifelong.colours names {', '.join(absent)}, which the labels table does not have.")
     for note in objects.notes:
         log.warning(note)
-    work_files.write(views, objects.as_views(colours))
+    return objects.as_views(colours)
 
 
 def keep_copies_together(objects: ObjectSet, workers: Workers, cache: Cache) -> None:

@@ -3,9 +3,10 @@
 from lvqflow.config.resolve import LifelongStudy, ObjectDataset
 from lvqflow.core.component import Cost, folder_name
 from lvqflow.data.layouts.base import ObjectPreview, ViewLayout
+from lvqflow.data.layouts.embeddings import Embeddings
 from lvqflow.lifelong.base import Learner
 from lvqflow.vision.objects.parts import ColourAndParts
-from lvqflow.workflow.plan import Wildcards, shown_without_traceback
+from lvqflow.workflow.plan import Wildcards, any_of, shown_without_traceback
 
 
 class LifelongPlan:
@@ -31,6 +32,13 @@ class LifelongPlan:
     def layout(self, wildcards: Wildcards) -> ViewLayout:
         return self.dataset(wildcards).layout
 
+    def has_images(self, folder: str) -> bool:
+        return not isinstance(self._study.datasets[self.names[folder]].layout, Embeddings)
+
+    def pattern(self, has_images: bool) -> str:
+        """A regular expression for the data sets of images, or for those of embeddings."""
+        return any_of(folder for folder in self.names if self.has_images(folder) == has_images)
+
     def learner(self, wildcards: Wildcards) -> Learner:
         return self.learners[wildcards.learner]
 
@@ -52,16 +60,18 @@ class LifelongPlan:
         return self._with_reading(self._study.features.cost(self.views(wildcards)), wildcards)
 
     def stream_cost(self, wildcards: Wildcards) -> Cost:
-        return self.learner(wildcards).cost(self.views(wildcards), self._most_features())
+        return self.learner(wildcards).cost(self.views(wildcards), self._most_features(wildcards))
 
     def summary_cost(self, wildcards: Wildcards) -> Cost:
         return Cost(megabytes=self.views(wildcards) / 100)
 
-    def report_cost(self, wildcards: Wildcards) -> Cost:
-        """It holds a few copies of the features."""
-        return Cost(megabytes=self.views(wildcards) * (0.01 + 5 * 4e-6 * self._most_features()))
+    def table_cost(self, wildcards: Wildcards) -> Cost:
+        """Of a job that holds a few copies of the features."""
+        return Cost(megabytes=self.views(wildcards) * (0.01 + 5 * 4e-6 * self._most_features(wildcards)))
 
-    def _most_features(self) -> int:
+    def _most_features(self, wildcards: Wildcards) -> int:
+        if own := self._preview(wildcards.dataset).features:
+            return own
         extractor = self._study.features
         return extractor.colour_count + extractor.most_shape_features(self._study.parts.detectors)
 

@@ -20,7 +20,6 @@ from lvqflow.workflow.lifelong.extract import read_view
 
 def write_section(
     table: str,
-    views: str,
     scores: str,
     results: list[str],
     section: str,
@@ -31,6 +30,7 @@ def write_section(
     selection: PartSelection,
     photographs: bool,
     seed: int,
+    views: str = "",
 ) -> None:
     whole, found = OBJECT_TABLE.read(table), work_files.read(scores, StreamScores)
     printed = {learner.name: learner.as_printed() for learner in learners}
@@ -49,8 +49,8 @@ def write_section(
             [replace(row, learner=printed[row.learner].name) for row in found.summary],
             [replace(row, learner=printed[row.learner].name) for row in found.categories],
         ),
-        verdicts=verdicts(runs, shown, whole.rows, whole.detectors.n_features, seed),
-        views=_view_pixels(views, whole.detectors) if photographs else None,
+        verdicts=verdicts(runs, shown, whole.rows, whole.X.shape[1], seed),
+        views=_view_pixels(views, whole.detectors) if photographs and whole.detectors else None,
         seed=seed,
     )
     work_files.write(section, lifelong_section(everything, terms_of(learners)))

@@ -30,7 +30,7 @@ def stream_objects(
     whole = OBJECT_TABLE.read(table)
     rows, n_categories = whole.rows, len(whole.rows.categories)
     state = learner.checked_begin(Stream(whole.X.shape[1], n_categories, window, seed + run))
-    categoriser = Categoriser(learner, state, rows.categories, whole.detectors)
+    categoriser = Categoriser(learner, state, rows.categories, whole.detectors, whole.feature_names)
     whole = replace(whole, X=categoriser.prepared(whole.X))
 
     names = rows.objects(training=True)
