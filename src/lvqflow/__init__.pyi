@@ -128,7 +128,7 @@ class AutoLVQ(AutoEstimator):
 class SubspaceLVQ(SubspaceEstimator):
     """Prototypes with a few axes of their own, under one shared whitening."""
     def __init__(self, *,
-        rank: int = 32, max_prototypes: int = 16, shrinkage: float | None = None, scale: bool | None = None,
+        rank: int = 32, max_prototypes: int = 8, shrinkage: float | None = None, scale: bool | None = None,
         class_weight: ClassWeight = None
     ) -> None: ...
 

@@ -1039,7 +1039,7 @@ $defs:
                   x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
                 rank: {default: 32, description: the most axes of a prototype; its state grows with them, maximum: 10000,
                   minimum: 0, type: integer}
-                max_prototypes: {default: 16, description: 'per class, which gets one for every three times as many rows as
+                max_prototypes: {default: 8, description: 'per class, which gets one for every three times as many rows as
                     there are features', maximum: 1000000, minimum: 1, type: integer}
                 shrinkage:
                   anyOf:
@@ -2369,8 +2369,8 @@ $defs:
                 x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
               rank: {default: 32, description: the most axes of a prototype; its state grows with them, maximum: 10000, minimum: 0,
                 type: integer}
-              max_prototypes: {default: 16, description: 'per class, which gets one for every three times as many rows as
-                  there are features', maximum: 1000000, minimum: 1, type: integer}
+              max_prototypes: {default: 8, description: 'per class, which gets one for every three times as many rows as there
+                  are features', maximum: 1000000, minimum: 1, type: integer}
               shrinkage:
                 anyOf:
                 - {maximum: 1, minimum: 1.0e-06, type: number}

@@ -50,7 +50,7 @@ class SubspaceLVQ(BuiltInClassifier):
     ] = 32
     max_prototypes: Annotated[
         Count, Field(description="per class, which gets one for every three times as many rows as there are features")
-    ] = 16
+    ] = 8
     shrinkage: Shrinkage = None
 
     def learn(self, model: SubspaceModel, X: Blocks, y: np.ndarray, weights: np.ndarray) -> None:

@@ -21,9 +21,9 @@ from lvqflow.lvq.decisions import NearestPrototype, log_probabilities
 from lvqflow.lvq.prototypes import LabelledPrototypes
 
 _ROWS_PER_FEATURE = 3  # that a class needs for each of its prototypes
-_MOST_DOUBT, _DOUBT_PER_FEATURE = 4.0, 2.0  # in a prototype's own variances, beside the shared ones of 1
+_MOST_DOUBT, _DOUBT_PER_FEATURE = 4.0, 2.0  # the weight of the shared covariance, beside a prototype's own of 1
 _CONTRAST = 0.3  # the weight of |R (z - w)|^2, in usual distances
-_MOST_FREEDOM = 100
+_MOST_FREEDOM = 30
 _ROUNDS_PER_INSERTION, _LAST_ROUNDS = 3, 10
 _BLOCK_VALUES = 1 << 22
 
@@ -118,10 +118,11 @@ class SubspaceModel(SummingModel, LabelledPrototypes):
         prototypes, usual_distance = self.centred(self.prototypes) @ root.T, np.vdot(root @ covariance, root)
 
         axes, gains = self.all_axes().astype(float), np.empty(len(weights))
+        least = float(axes.shape[1] < len(scales))  # the shared covariance has to stand for what the axes leave out
         for k, weight in enumerate(weights):
             own = axes[k] / scales / np.sqrt(weight) @ root.T
             variances, turn = np.linalg.eigh(own @ own.T)
-            variances, doubt = variances.clip(0), min(_MOST_DOUBT, _DOUBT_PER_FEATURE * len(scales) / weight)
+            variances, doubt = variances.clip(0), np.clip(_DOUBT_PER_FEATURE * len(scales) / weight, least, _MOST_DOUBT)
             axes[k] = turn.T @ own / np.sqrt(variances + doubt)[:, None]
             gains[k] = np.exp(np.log1p(variances / doubt).sum() / len(scales))  # each gets the determinant 1
 

@@ -16,7 +16,7 @@ from lvqflow.core.model import Model
 from lvqflow.lvq.scaling import Moments, deviations, mean_imputed, weighted_moments
 
 MOST_FEATURES = 10_000  # for a covariance, whose factorisation takes their cube
-_LEAST_SHRINKAGE, _MOST_SHRINKAGE, _SHRINKAGE_PER_DIMENSION = 0.01, 0.5, 4
+_LEAST_SHRINKAGE, _MOST_SHRINKAGE, _SHRINKAGE_PER_DIMENSION = 0.01, 0.5, 12
 Shrinkage = Annotated[
     Annotated[float, Field(ge=1e-6, le=1)] | None,
     Field(description="how far the shared covariance is drawn towards a sphere; null goes by the rows that it has"),
