@@ -137,6 +137,12 @@ def test_a_roboflow_export_has_its_labels_and_its_split():
     assert (rows.label.tolist(), rows.split[::2].tolist()) == (["Green", "red"] * 3, ["test", "train", "validation"])
 
 
+def test_within_a_split_a_class_may_be_called_train():
+    write_noise(*(f"set/{split}/{label}/0.png" for split in ("train", "test") for label in ("bus", "train")))
+    rows = Folders(path="set", no_subjects=True).read().rows()
+    assert (rows.label.tolist(), rows.split.tolist()) == (["bus", "train"] * 2, ["test"] * 2 + ["train"] * 2)
+
+
 @pytest.mark.parametrize(
     ("lines", "message"),
     [

@@ -53,6 +53,16 @@ def test_every_variant_agrees_with_and_without_gaps(kind, reduce):
     assert np.mean((probabilities > 0.01) & (probabilities < 0.99)) > 0.02
 
 
+@pytest.mark.parametrize(("features", "reduce"), [(3, None), (12, None), (12, 4), (3000, None)])
+def test_subspace_lvq_agrees_with_one_prototype_per_class_and_with_several(features, reduce):
+    rng, y = np.random.default_rng(0), np.arange(180) % 3
+    X = (rng.normal(size=(180, features)) + y[:, None] / features**0.5) * 10.0 ** (np.arange(features) % 5 - 2)
+    classifier = CLASSIFIERS.read({"preset": "subspace_lvq", "reduce": reduce, "scale": True, "rank": 8})
+    CLASSIFIER.write("model.h5", Vectors(with_gaps(X[:120])).fit(classifier, np.array(["10", "2", "33"])[y[:120]], 0))
+    probabilities = assert_agrees("model.h5", np.vstack([X[120:], with_gaps(X[120:])]))
+    assert np.mean((probabilities > 0.01) & (probabilities < 0.99)) > 0.02
+
+
 @pytest.mark.parametrize("labels", [["é", "b", "c"], [1.0, 2.0, 3.0], [False, True, True]])
 def test_an_estimator_keeps_its_labels_and_unequal_numbers_of_prototypes(labels):
     X, y = blobs(3)

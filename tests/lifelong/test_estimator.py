@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from lvqflow import CLVQ
+from lvqflow import CLVQ, CLVQPlus, StreamingLDA, load, save
 from tests.support.data import object_stream
 
 
@@ -63,3 +63,41 @@ def test_targets_of_1_and_0_are_refused_or_where_a_no_may_follow_warned_of():
     with pytest.warns(UserWarning, match=r"columns \['cup'\]"):
         CLVQ().fit(CORNERS, TARGETS.assign(cup=CORNERS[:, 1]))
     CLVQ().partial_fit(CORNERS[:2], TARGETS[:2]).partial_fit(CORNERS[2:4], CORNERS[2:4])  # here 0 is meant
+
+
+@pytest.mark.parametrize("kind", [CLVQ, CLVQPlus, StreamingLDA])
+def test_each_estimator_scores_and_goes_on_after_it_is_loaded(kind):
+    *objects, (X, T) = object_stream(0)
+    model = kind()
+    for own in objects:
+        model.partial_fit(*own)
+    save(model, "model.h5")
+    loaded = load("model.h5")
+    assert type(loaded) is kind
+    scores = loaded.partial_fit(X, T).decision_function(X)
+    np.testing.assert_array_equal(scores, model.partial_fit(X, T).decision_function(X))
+    np.testing.assert_array_equal(model.predict(X), np.where(scores > 0, 1, -1))
+
+
+def test_clvqs_decision_function_is_the_relative_margin_of_its_nodes():
+    model = CLVQ(learning_rate=0).partial_fit([[1.0]], [[+1]]).partial_fit([[0.0]], [[-1]])
+    assert model.decision_function([[1], [0.75], [0.25]]).ravel() == pytest.approx([1, 0.8, -0.8])
+
+
+def test_streaming_lda_is_a_discriminant_by_the_total_covariance():
+    X = np.random.default_rng(0).normal(size=(60, 4)).astype(np.float32)
+    yes = X[:, 0] > X[:, 1]
+    model = StreamingLDA(shrinkage=1e-9, caution=0).fit(X, np.where(yes, 1, -1)[:, None], objects=np.arange(60) // 7)
+    means = X[~yes].mean(axis=0), X[yes].mean(axis=0)
+    expected = (X - sum(means) / 2) @ np.linalg.solve(np.cov(X.T, bias=True), means[1] - means[0])
+    np.testing.assert_allclose(model.decision_function(X)[:, 0], expected, atol=1e-5)
+
+
+def test_parameters_may_change_within_a_stream():
+    *objects, last = object_stream(0)
+    changed, throughout = CLVQPlus(), CLVQPlus(feature_share=0.4, shrinkage=0.9)
+    for own in objects:
+        changed.partial_fit(*own)
+        throughout.partial_fit(*own)
+    changed.set_params(**throughout.get_params())
+    np.testing.assert_allclose(*(each.partial_fit(*last).decision_function(last[0]) for each in (changed, throughout)))

@@ -61,7 +61,8 @@ class LifelongEstimator(DeclaredEstimator):
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Shape (views, categories) in -1 and +1. A category without a positive example so far gets -1."""
-        return np.where(self.decision_function(X) > 0, 1, -1)
+        views = self._views(X)
+        return np.where(self._model.scores(views) > 0, 1, -1)
 
     def score(self, X: ArrayLike, T: ArrayLike) -> float:
         """The mean balanced accuracy of the categories that have both positive and negative views in T.
@@ -170,6 +171,12 @@ class CLVQEstimator(StartingEstimator):
             "random_state", RandomState, None, "int or RandomState", "for the order of the window's views"
         )
         return [Parameter.declared(StreamSettings, "window"), *super()._parameters_of(declaration), order]
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """Shape (views, categories): (d_no - d_yes) / (d_no + d_yes) for the nearest nodes. It is positive for yes."""
+        views = self._views(X)
+        scores, margins = self._model.answer(views)
+        return np.where(scores > 0, np.maximum(margins, np.finfo(float).tiny), np.minimum(margins, 0))  # in a tie too
 
     def _stream(self, n_features: int, n_categories: int) -> Stream:
         window = StreamSettings.check_argument("window", self.window)

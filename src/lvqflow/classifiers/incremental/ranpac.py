@@ -22,7 +22,8 @@ from lvqflow.lvq.scaling import mean_imputed
 
 _ROWS_AT_ONCE = 1000
 _MOST_ROWS_FOR_THE_RIDGE, _FITTED_SHARE = 3000, 0.8
-_POWERS = (-9, 2)  # of ten: the ridges tried, around a hidden row's mean squared length
+_RIDGES = 10.0 ** np.arange(-9, 2.5, 0.5)  # in mean squared lengths of a hidden row
+_UNCHOSEN_RIDGE = 0.1
 _LEAST_RIDGE = 1e-13  # of the Gram matrix's trace; a lower one drowns in its rounding
 
 
@@ -33,7 +34,8 @@ class RandomRidge(SummingModel):
         if not hidden:
             require_few_enough(n_features)
         super().__init__(n_features, standardise)
-        self.seed, self.hidden, self.chooses_ridge, self.ridge = seed, hidden, ridge is None, ridge
+        self.seed, self.hidden, self.given_ridge = seed, hidden, ridge
+        self.ridge_errors = np.zeros(len(_RIDGES))  # summed over the steps, since one alone may mislead
         self.size = hidden or n_features + standardise
         self.gram, self.trace = np.zeros(self.size * (self.size + 1) // 2), 0.0
         self.class_sums = np.zeros((0, self.size))
@@ -66,19 +68,25 @@ class RandomRidge(SummingModel):
             self.trace += float(np.vdot(H, H))
             for c in np.unique(y[rows]):
                 self.class_sums[c] += H[y[rows] == c].sum(axis=0)
-        if self.chooses_ridge and len(np.unique(y)) > 1:  # a single class needs no ridge to be fitted
+        if not self.given_ridge and len(np.unique(y)) > 1:  # a single class needs no ridge to be fitted
             drawn = np.random.default_rng(self.seed).permutation(len(X))[:_MOST_ROWS_FOR_THE_RIDGE]
             H = self._activations(X[np.sort(drawn)])[np.argsort(np.argsort(drawn))]
-            self.ridge = best_ridge(H, y[drawn])
+            self.ridge_errors += held_out_errors(H, y[drawn], _RIDGES * self._unit_of_ridges())
+
+    def _unit_of_ridges(self) -> float:
+        return self.trace / self.moments.weight or 1
+
+    def ridge(self) -> float:
+        chosen = _RIDGES[self.ridge_errors.argmin()] if self.ridge_errors.any() else _UNCHOSEN_RIDGE
+        return max(self.given_ridge or chosen * self._unit_of_ridges(), _LEAST_RIDGE * self.trace)
 
     @cached_property
     def _output_weights(self) -> np.ndarray:
         """(G + ridge I)^-1 C."""
         from scipy.linalg.lapack import dpftrf, dpftrs
 
-        ridge = max(self.ridge or self.trace / self.moments.weight or 1, _LEAST_RIDGE * self.trace)
         ridged = self.gram.copy()
-        ridged[_packed_diagonal(self.size)] += ridge
+        ridged[_packed_diagonal(self.size)] += self.ridge()
         factor, _ = dpftrf(self.size, ridged, overwrite_a=True)
         return dpftrs(self.size, factor, self.class_sums.T)[0]
 
@@ -94,8 +102,8 @@ def _packed_diagonal(size: int) -> np.ndarray:
     return np.concatenate([first * height + half + 1 + first, later * height + half + later])
 
 
-def best_ridge(H: np.ndarray, y: np.ndarray) -> float:
-    """The power of ten with the least squared error on the last fifth of the rows, when it is fitted on the others."""
+def held_out_errors(H: np.ndarray, y: np.ndarray, ridges: np.ndarray) -> np.ndarray:
+    """For each ridge, the squared error on the last fifth of the rows, when it is fitted on the others."""
     fitted, targets = int(_FITTED_SHARE * len(H)), (y[:, None] == np.unique(y)).astype(float)
     own, held_out = H[:fitted], H[fitted:]
     if fitted < H.shape[1]:  # the same solution, from the smaller matrix
@@ -104,9 +112,7 @@ def best_ridge(H: np.ndarray, y: np.ndarray) -> float:
     else:
         values, vectors = np.linalg.eigh(own.T @ own)
         left, right = held_out @ vectors, vectors.T @ own.T @ targets[:fitted]
-    ridges = 10.0 ** (np.arange(_POWERS[0], _POWERS[1] + 1) + np.round(np.log10(np.vdot(H, H) / len(H) or 1)))
-    errors = [((left / (values.clip(0) + ridge) @ right - targets[fitted:]) ** 2).sum() for ridge in ridges]
-    return float(ridges[np.argmin(errors)])
+    return np.array([((left / (values.clip(0) + ridge) @ right - targets[fitted:]) ** 2).sum() for ridge in ridges])
 
 
 class RanPAC(SummingClassifier):
@@ -121,7 +127,7 @@ class RanPAC(SummingClassifier):
     random_features: Annotated[
         int, Field(ge=0, le=20_000, description="its memory grows with their square; 0 is plain ridge regression")
     ] = 10_000
-    ridge: Annotated[Positive | None, Field(description="null chooses it in each step, on a fifth of its rows")] = None
+    ridge: Annotated[Positive | None, Field(description="null chooses it on a fifth of each step's rows")] = None
 
     def begin(self, n_features: int, seed: int) -> SummingModel:
         return RandomRidge(n_features, self.standardises(), self.random_features, self.ridge, seed)
@@ -134,8 +140,9 @@ class RanPAC(SummingClassifier):
         if self.ridge or "ridge" in self.grid:
             return ""
         return (
-            "Its ridge was the power of ten with the least squared error on a fifth of the newest training rows, of "
-            f"which at most {_MOST_ROWS_FOR_THE_RIDGE:,} were drawn."
+            "Its ridge was chosen among multiples of the features' mean squared length, half a power of ten apart, "
+            "by the squared error on a held-out fifth of each step's "
+            f"training rows (of at most {_MOST_ROWS_FOR_THE_RIDGE:,}), summed over the steps so far."
         )
 
     def most_features(self) -> float:

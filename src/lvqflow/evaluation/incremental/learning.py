@@ -15,7 +15,7 @@ from lvqflow.classifiers.trained import ReducedModel, Reducing, TrainedClassifie
 from lvqflow.core.blocks import Blocks, Table
 from lvqflow.core.errors import InputError
 from lvqflow.core.model import Model, Scorer, StorableModel
-from lvqflow.core.samples import Rows
+from lvqflow.core.samples import Rows, first_alike
 from lvqflow.evaluation.incremental.protocol import UNTAUGHT
 from lvqflow.evaluation.incremental.scores import StepAnswers
 from lvqflow.evaluation.tuning import Aim, tuned
@@ -107,7 +107,7 @@ def learn_in_steps(
 
 
 def _continuing(classifier: Classifier, data: InSteps, rows: Rows, aim: Aim, seed: int) -> Iterator[_Learned]:
-    first = rows.take(np.flatnonzero(data.step == 0))
+    first = _alone(rows, data.step == 0)
     if classifier.chooses_settings() and len(np.unique(first.label)) < 2:
         raise InputError(f"{classifier.name} is tuned on the first step, which has one class only. Raise `first`.")
     chosen = tuned(classifier, data.part(data.step == 0), first, seed, aim)
@@ -116,13 +116,19 @@ def _continuing(classifier: Classifier, data: InSteps, rows: Rows, aim: Aim, see
 
 def _refitting(classifier: Classifier, data: InSteps, rows: Rows, aim: Aim, seed: int) -> Iterator[_Learned]:
     for step in np.unique(data.step).tolist():
-        so_far, own = data.part(data.step <= step), rows.take(np.flatnonzero(data.step <= step))
+        so_far, own = data.part(data.step <= step), _alone(rows, data.step <= step)
         kept_bytes = so_far.X.size * so_far.X.dtype.itemsize
         if len(np.unique(own.label)) < 2:
             yield _Learned(classifier, TrainedClassifier.of(classifier, own.label, _only_class(), seed), kept_bytes)
         else:
             chosen = tuned(classifier, so_far, own, seed, aim)
             yield _Learned(chosen, so_far.fit(chosen, own.label, seed), kept_bytes)
+
+
+def _alone(rows: Rows, chosen: np.ndarray) -> Rows:
+    """Without subjects, a stand-in's name counts the rows of other steps too, and would move the inner folds."""
+    own = rows.take(np.flatnonzero(chosen))
+    return own if own.has_subjects else replace(own, subject=first_alike(own.subject))
 
 
 def _only_class() -> Model:

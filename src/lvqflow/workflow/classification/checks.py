@@ -99,7 +99,7 @@ def intake_of_numbers(table: FeatureTable, notes: list[str]) -> Intake:
         treatment.append(
             f"Of the {X.size:,} values, {missing.sum():,} are missing, in {np.count_nonzero(missing):,} row(s). "
             "LVQ left them out of its distances and steps. Before a projection, and for a classifier that takes no "
-            "gaps, such as the SVM, each counted as its column's mean over the training rows"
+            "gaps, such as the SVM or SubspaceLVQ, each counted as its column's mean over the training rows"
         )
     notes = notes + [f"{each}." for each in treatment]
     if limits := table.schema.detection_limits:

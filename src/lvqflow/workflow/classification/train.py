@@ -116,7 +116,7 @@ def classify_split(
     with work_files.create(result, SplitResult) as file:
         work_files.put(file, made)
         if keeps_model:
-            CLASSIFIER.put(file, KEPT_MODEL, trained)
+            CLASSIFIER.put(file, KEPT_MODEL, replace(trained, feature_names=read_origin(table)[1]))
         if reads_model:
             learning = split_learning(
                 trained, open_features(table), roster.rows, split, shuffles_columns, seed, whole_encoding(table)
