@@ -5,10 +5,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 from sklearn.datasets import load_digits, load_wine, make_moons
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from lvqflow import SubspaceLVQ, TableModel, load, save
+from lvqflow import DiscriminantDisplay, PrototypeDisplay, RejectionDisplay, SubspaceLVQ, TableModel, load, save
 from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.classifiers.trained import Vectors
 
@@ -39,7 +40,7 @@ def plain_distances(X, y, queries, rank, shrinkage):
         main = (vectors * values * (np.arange(features) >= features - rank)) @ vectors.T
         own = shared + main / np.clip(2 * features / size, rank < features, 4)
         gain = np.exp((np.linalg.slogdet(own)[1] - np.linalg.slogdet(shared)[1]) / features)
-        gain *= (sizes.max() / size) ** (2 / min(features + 2, 30))
+        gain *= (sizes.max() / size) ** (2 / (features + 2)) * size / (size + 1)
         matrix = gain * np.linalg.inv(own) + contrast
         distances.append(((queries - mean) @ matrix * (queries - mean)).sum(axis=1))
     return np.transpose(distances)
@@ -94,6 +95,14 @@ def test_few_features_get_several_prototypes(batch):
     assert SubspaceLVQ(max_prototypes=1).fit(rows[:600], labels[:600]).score(rows[600:], labels[600:]) < 0.92
 
 
+def test_a_new_class_of_five_rows_is_found_beside_classes_of_a_hundred():
+    recalls = []
+    for c in range(10):
+        model = SubspaceLVQ().fit(X[y != c], y[y != c]).partial_fit(X[y == c][:5], [c] * 5)
+        recalls.append(np.mean(model.predict(QUERIES[c == ANSWERS]) == c))
+    assert np.mean(recalls) > 0.6
+
+
 def test_the_columns_units_do_not_matter():
     wines, labels = load_wine(return_X_y=True)
     other = wines * 10.0 ** (np.arange(13) - 6) + 1000
@@ -127,6 +136,14 @@ def test_the_estimator_is_the_studys_classifier(class_weight):
     np.testing.assert_allclose(model.predict_proba(QUERIES), expected, atol=1e-9)
     plain = SubspaceLVQ(scale=False).fit(X[rows], y[rows]).predict_proba(QUERIES)
     assert (expected[:, 0].sum() > 1.01 * plain[:, 0].sum()) == bool(class_weight)
+
+
+def test_the_displays_take_it():
+    model, axes = SubspaceLVQ().fit(X, y), Figure().subplots(3)
+    shown = PrototypeDisplay.from_estimator(model, standardised=False, ax=axes[0])
+    np.testing.assert_array_equal(shown.profiles, model.prototypes_)
+    assert DiscriminantDisplay.from_estimator(model, X, y, ax=axes[1]).points.shape == (1000, 2)
+    assert RejectionDisplay.from_estimator(model, QUERIES, ANSWERS, ax=axes[2]).accuracy[-1] == 1
 
 
 def test_an_explanations_shares_sum_to_the_lead_of_the_nearest_prototype():

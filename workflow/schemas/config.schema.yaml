@@ -1190,7 +1190,7 @@ $defs:
                   - {exclusiveMinimum: 0, type: number}
                   - {type: 'null'}
                   default: null
-                  description: null chooses it in each step, on a fifth of its rows
+                  description: null chooses it on a fifth of each step's rows
               type: object
             - additionalProperties: false
               properties:
@@ -2520,7 +2520,7 @@ $defs:
                 - {exclusiveMinimum: 0, type: number}
                 - {type: 'null'}
                 default: null
-                description: null chooses it in each step, on a fifth of its rows
+                description: null chooses it on a fifth of each step's rows
             type: object
           - additionalProperties: false
             properties:

@@ -18,18 +18,20 @@ from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import unique_labels
 
 from lvqflow.classifiers.estimators.lvq import LVQEstimator, MetricEstimator
+from lvqflow.classifiers.estimators.subspace import SubspaceEstimator
 from lvqflow.core.blocks import whole
 from lvqflow.evaluation.scores import accuracy_rejection_curve
 from lvqflow.lvq.distances import Block
 from lvqflow.lvq.metrics import LearnedMetric
 from lvqflow.lvq.projection import MainAxes
-from lvqflow.lvq.prototypes import PrototypeModel
+from lvqflow.lvq.prototypes import LabelledPrototypes, PrototypeModel
 from lvqflow.lvq.relevances import Relevances
 from lvqflow.lvq.scaling import deviations
 
 MOST_NAMED_FEATURES = 40
 _LEGEND_ROWS = 16
 _KINDS = ("features", "matrix", "eigenvalues")
+Shown = LVQEstimator | SubspaceEstimator | Pipeline
 
 
 class Display(ABC):
@@ -47,9 +49,9 @@ class Display(ABC):
     def _draw(self, ax: Axes) -> None: ...
 
 
-def last_step(estimator: LVQEstimator | Pipeline) -> LVQEstimator:
+def last_step(estimator: Shown) -> LVQEstimator | SubspaceEstimator:
     last = estimator[-1] if isinstance(estimator, Pipeline) else estimator
-    if not isinstance(last, LVQEstimator):
+    if not isinstance(last, LVQEstimator | SubspaceEstimator):
         raise TypeError(
             f"This display takes one of lvqflow's LVQ classifiers, not a {type(last).__name__}, or a Pipeline that "
             "ends with one. Of a search, give the best_estimator_."
@@ -57,15 +59,15 @@ def last_step(estimator: LVQEstimator | Pipeline) -> LVQEstimator:
     return last
 
 
-def model_of(estimator: LVQEstimator | Pipeline) -> PrototypeModel:
+def model_of(estimator: Shown) -> LabelledPrototypes:
     return last_step(estimator)._fitted()
 
 
-def as_last_step_takes(estimator: LVQEstimator | Pipeline, X: ArrayLike) -> ArrayLike:
+def as_last_step_takes(estimator: Shown, X: ArrayLike) -> ArrayLike:
     return estimator[:-1].transform(X) if isinstance(estimator, Pipeline) and len(estimator) > 1 else X
 
 
-def feature_names(estimator: LVQEstimator | Pipeline) -> list[str]:
+def feature_names(estimator: Shown) -> list[str]:
     """In a Pipeline, those that the steps before it give."""
     last = last_step(estimator)
     if hasattr(last, "feature_names_in_"):
@@ -123,9 +125,7 @@ class PrototypeDisplay(Display):
     standardised: bool = True
 
     @classmethod
-    def from_estimator(
-        cls, estimator: LVQEstimator | Pipeline, *, standardised: bool = True, ax: Axes | None = None
-    ) -> Self:
+    def from_estimator(cls, estimator: Shown, *, standardised: bool = True, ax: Axes | None = None) -> Self:
         model = model_of(estimator)
         profiles = model.prototypes
         if standardised:
@@ -250,14 +250,14 @@ class DiscriminantDisplay(Display):
 
     @classmethod
     def from_estimator(
-        cls, estimator: LVQEstimator | Pipeline, X: ArrayLike, y: ArrayLike | None = None, *, ax: Axes | None = None
+        cls, estimator: Shown, X: ArrayLike, y: ArrayLike | None = None, *, ax: Axes | None = None
     ) -> Self:
         """The samples are coloured by y, or else by their predicted class."""
         model, samples = model_of(estimator), whole(last_step(estimator)._samples(as_last_step_takes(estimator, X)))
         labels = estimator.predict(X) if y is None else column_or_1d(y)
         check_consistent_length(samples, labels)
-        place = _on_eigenvectors if isinstance(model.metric, LearnedMetric) else _on_prototype_axes
-        places, names = place(model, np.vstack([samples, model.prototypes]))
+        both = np.vstack([samples, model.prototypes])
+        places, names = _on_eigenvectors(model, both) or _on_prototype_axes(model, both)
         if len(names) == 1:  # there is one feature, or the rank is 1
             places, names = np.column_stack([places, np.zeros(len(places))]), [*names, ""]
         points, prototypes = np.split(places, [len(samples)])
@@ -276,15 +276,16 @@ class DiscriminantDisplay(Display):
         ax.set(xlabel=self.axis_names[0], ylabel=self.axis_names[1])
 
 
-def _on_eigenvectors(model: PrototypeModel, X: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    assert isinstance(model.metric, LearnedMetric)
+def _on_eigenvectors(model: LabelledPrototypes, X: np.ndarray) -> tuple[np.ndarray, list[str]] | None:
+    if not isinstance(model, PrototypeModel) or not isinstance(model.metric, LearnedMetric):
+        return None
     relevances = Relevances(model.metric, model.variances)
     shares = relevances.eigenvalues()[: min(2, relevances.axis_count())]
     names = [f"eigenvector {number} ({share:.0%} of the relevance)" for number, share in enumerate(shares, 1)]
     return relevances.project(X - model.mean, len(names)), names
 
 
-def _on_prototype_axes(model: PrototypeModel, X: np.ndarray) -> tuple[np.ndarray, list[str]]:
+def _on_prototype_axes(model: LabelledPrototypes, X: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """Two prototypes span only a line. The second axis is then the samples' main one across it."""
     Z = Block.taking(model.standardised(X)).X
     axes = MainAxes(Z - Z.mean(axis=0), np.ones(len(Z)), np.random.default_rng(0))
@@ -311,8 +312,10 @@ class TrainingCurveDisplay(Display):
     errors: np.ndarray
 
     @classmethod
-    def from_estimator(cls, estimator: LVQEstimator | Pipeline, *, ax: Axes | None = None) -> Self:
-        return cls(np.array(model_of(estimator).learning_curve)).plot(ax)
+    def from_estimator(cls, estimator: Shown, *, ax: Axes | None = None) -> Self:
+        if not isinstance(model := model_of(estimator), PrototypeModel):
+            raise TypeError("SubspaceLVQ learns in one pass, so it has no training curve.")
+        return cls(np.array(model.learning_curve)).plot(ax)
 
     def _draw(self, ax: Axes) -> None:
         ax.plot(np.arange(len(self.errors)) + 1, self.errors, marker=".")
@@ -345,9 +348,7 @@ class RejectionDisplay(Display):
     thresholds: np.ndarray
 
     @classmethod
-    def from_estimator(
-        cls, estimator: LVQEstimator | Pipeline, X: ArrayLike, y: ArrayLike, *, ax: Axes | None = None
-    ) -> Self:
+    def from_estimator(cls, estimator: Shown, X: ArrayLike, y: ArrayLike, *, ax: Axes | None = None) -> Self:
         return cls(
             *accuracy_rejection_curve(
                 y, estimator.predict(X), last_step(estimator).confidence(as_last_step_takes(estimator, X))

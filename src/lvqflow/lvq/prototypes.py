@@ -33,6 +33,11 @@ class LabelledPrototypes(StorableModel):
 
     prototypes: np.ndarray
     prototype_classes: np.ndarray
+    variances: np.ndarray  # of the training data
+
+    @abstractmethod
+    def standardised(self, X: np.ndarray) -> np.ndarray:
+        """Centred, in the metric's scaled units, and in float64."""
 
     @abstractmethod
     def rows_at_once(self) -> int:
@@ -59,6 +64,10 @@ class LabelledPrototypes(StorableModel):
 
     def anchors(self) -> np.ndarray:
         return self.prototypes
+
+    def novelty(self, X: np.ndarray) -> np.ndarray:
+        """Without a learned metric: it ignores most directions, and a strange input may differ in just those."""
+        return to_nearest(self.standardised(X), self.standardised(self.prototypes))
 
     def evidence(self, x: np.ndarray, winner: int, rival: int) -> np.ndarray:
         """Each feature's share of the distance to the rival's nearest prototype minus that to the winner's."""
@@ -94,7 +103,6 @@ class PrototypeModel(LabelledPrototypes):
         return max(_LEAST_BLOCK_ROWS, _BLOCK_VALUES // width)
 
     def standardised(self, X: np.ndarray) -> np.ndarray:
-        """Centred, in the metric's scaled units, and in float64."""
         return self.metric.scaled(X - self.mean)
 
     def distances(self, X: np.ndarray) -> np.ndarray:
@@ -151,10 +159,6 @@ class PrototypeModel(LabelledPrototypes):
 
     def renumbered(self, numbers: np.ndarray) -> Self:
         return replace(self, prototype_classes=numbers[self.prototype_classes])
-
-    def novelty(self, X: np.ndarray) -> np.ndarray:
-        """Without a learned metric: it ignores most directions, and a strange input may differ in just those."""
-        return to_nearest(self.standardised(X), self.standardised(self.prototypes))
 
 
 def shares_of_lead(

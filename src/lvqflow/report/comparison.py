@@ -68,6 +68,7 @@ def dataset_section(results: DatasetResults, verdicts: Sequence[Verdict], terms:
     doubts = results.intake.doubts[:_DOUBTS_SHOWN]
     parts = list(_evidence(results))
     suspects = suspects_part(results, results.evidence.diagnostics) if results.evidence.diagnostics else None
+    in_steps = incremental_part(results, results.evidence.incremental) if results.evidence.incremental else None
     html = render(
         results.study,
         results=results,
@@ -79,13 +80,14 @@ def dataset_section(results: DatasetResults, verdicts: Sequence[Verdict], terms:
         sizes=comparison_tables.size_table(results),
         plots=plots,
         headline=comparison_tables.headline_title(results).lower(),
+        in_steps=in_steps,
         parts=parts,
         suspects=suspects,
         errors=errors,
         sheet=_photos(results, spread.path.tolist(), spread.label.tolist()),
         doubts=_photos(results, [doubt.path for doubt in doubts], [doubt.remark for doubt in doubts]),
     )
-    parts += filter(None, [suspects])
+    parts = list(filter(None, [in_steps, *parts, suspects]))
     methods = [*comparison_text.methods(results), *(sentence for part in parts for sentence in part.methods)]
     tables = [replace(table, caption=f"{results.title}. {table.caption}") for part in parts for table in part.tables]
     if verdicts:
@@ -110,8 +112,6 @@ def dataset_section(results: DatasetResults, verdicts: Sequence[Verdict], terms:
 
 def _evidence(results: DatasetResults) -> Iterator[Subsection]:
     evidence = results.evidence
-    if evidence.incremental:
-        yield incremental_part(results, evidence.incremental)
     yield from filter(None, [evidence.diagnostics and curves_part(results, evidence.diagnostics)])
     if evidence.permutations:
         yield permutation_part(results, evidence.permutations)

@@ -143,10 +143,11 @@ class DatasetResults:
             f"{100 * least:.1f}%."
         )
 
-    def is_refitted(self, classifier: str) -> bool:
-        """In each step of the protocol `incremental`, on all rows so far."""
+    def marked(self, classifier: str) -> str:
+        """Its name, which says so if the protocol `incremental` fitted it anew on all rows so far."""
         found = self.evidence.incremental
-        return bool(found and any(row.refitted for row in found.summary if row.classifier == classifier))
+        is_refitted = found and any(row.refitted for row in found.summary if row.classifier == classifier)
+        return f"{classifier} (refitted)" if is_refitted else classifier
 
     def on(self, features: str) -> str:
         """The end of a caption."""
@@ -154,12 +155,18 @@ class DatasetResults:
 
     def entry(self, record: _OfEntry) -> str:
         """A table has only one feature set."""
-        return f"{record.classifier} on {record.features}" if self.extractors else record.classifier
+        name = self.marked(record.classifier)
+        return f"{name} on {record.features}" if self.extractors else name
 
     @property
     def copies(self) -> int:
         """Of training rows, among the tested ones. Only a given split has any."""
         return self.comparison.summary[0].copies
+
+    @property
+    def has_one_test_set(self) -> bool:
+        """Then the spread over its splits, if it has several, says nothing of how sure a score is."""
+        return self.comparison.splits == 1 or self.dataset.protocol.tests_the_stored_model
 
     @property
     def splits_in_words(self) -> str:

@@ -22,8 +22,8 @@ def accuracy_table(results: DatasetResults) -> ReportTable:
     tests = {(test.features, test.classifier): test for test in permutations.tests} if permutations else {}
     for row in comparison.summary:
         cell = with_deviation(row.accuracy_mean, row.accuracy_sd)
-        if comparison.splits == 1:
-            cell += f" ({span(row.low, row.high)})"
+        if results.has_one_test_set:
+            cell = f"{percent(row.accuracy_mean)} ({span(row.low, row.high)})"
         if row.diverged_folds:
             cell += WEAK
             remarks.append(f"{row.classifier} on {row.features} in {row.diverged_folds} of {comparison.splits}")
@@ -39,8 +39,7 @@ def accuracy_table(results: DatasetResults) -> ReportTable:
             measures["p"] = p_value(tests[row.features, row.classifier].p)
         cells[row.features, row.classifier] = measures
     features = list(dict.fromkeys(row.features for row in comparison.summary))
-    names = {each.name: f"{each.name} (tuned)" if each.grid else each.name for each in results.classifiers}
-    names = {name: f"{shown} (refitted)" if results.is_refitted(name) else shown for name, shown in names.items()}
+    names = {each.name: results.marked(each.name) + " (tuned)" * bool(each.grid) for each in results.classifiers}
     if len(measures) == 1:
         header, texts = ["Classifier", *features], 1
         rows = [[shown, *(cells[each, name]["Accuracy"] for each in features)] for name, shown in names.items()]
@@ -48,7 +47,7 @@ def accuracy_table(results: DatasetResults) -> ReportTable:
         header, texts = ["Features", "Classifier", *measures], 2
         rows = [[each, names[name], *own.values()] for (each, name), own in cells.items()]
     note = f"Mean ± standard deviation over {results.splits_in_words}."
-    if comparison.splits == 1:
+    if results.has_one_test_set:
         note = f"With its 95% interval, on {results.splits_in_words}."
     if metric != ACCURACY:
         first = f"The {results.measure} is that of all test answers, with its 95% interval."

@@ -71,7 +71,7 @@ def methods(results: DatasetResults) -> Iterator[Sentence]:
     yield Sentence(f"Every classifier was scored on {results.splits_in_words}")
     if results.comparison.metric != ACCURACY:
         yield Sentence(f"The main score is the {results.measure} of the pooled test answers")
-    if results.comparison.splits > 1:
+    if not results.has_one_test_set:
         yield Sentence("Accuracies are given as the mean and standard deviation over those splits")
     for setting, values in _values_by_setting(results.comparison.sweeps).items():
         yield Sentence(f"RSLVQ was also scored with {setting} = {values}, which had no part in choosing its settings")

@@ -53,9 +53,9 @@ class ClassMeans(SummingModel):
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         if self.unit_length:
-            prepared = self.centred if self.standardise else self.filled
+            prepared = self.standardised if self.standardise else self.filled
             return _at_unit_length(prepared(X)) @ _at_unit_length(prepared(self.means)).T
-        Z, W = self.centred(X), self.centred(self.means)
+        Z, W = self.standardised(X), self.standardised(self.means)
         return _relative((Z**2).sum(axis=1)[:, None] - 2 * Z @ W.T + (W**2).sum(axis=1))
 
 
@@ -78,12 +78,12 @@ class SharedCovariance(ClassMeans, ProbabilityModel):
         root = whitening(
             self.scatter / self.moments.weight / np.outer(scales, scales), self.shrinkage, self.moments.weight
         )
-        means = self.centred(self.means) @ root.T
+        means = self.standardised(self.means) @ root.T
         return means @ root, -(means**2).sum(axis=1) / 2
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         weights, biases = self._planes
-        return log_probabilities(self.centred(X) @ weights.T + biases)
+        return log_probabilities(self.standardised(X) @ weights.T + biases)
 
 
 class ClassCovariances(ClassMeans):

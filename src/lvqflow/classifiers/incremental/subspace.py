@@ -117,7 +117,7 @@ class SubspaceLVQ(BuiltInClassifier):
     def decode(cls, file: "Reader", scalars: "Metadata") -> SubspaceModel:
         mean, present = file.array("mean"), file.array("weight_present") if scalars["had_gaps"] else None
         model = SubspaceModel(len(mean))
-        model.mean, model.moments = mean, Moments(scalars["weight_seen"], mean, file.array("variances"), present)
+        model.moments = Moments(scalars["weight_seen"], mean, file.array("variances"), present)
         model.standardise, model.shrinkage = scalars["standardise"], scalars["shrinkage"]
         model.scatter, model.class_weights = file.array("scatter"), file.array("class_weights")
         model.n_classes = len(model.class_weights)

@@ -16,14 +16,13 @@ import numpy as np
 
 from lvqflow.classifiers.incremental.sums import SummingModel, absorbed, grown, require_few_enough, whitening
 from lvqflow.core.blocks import SMALL_VALUES, Blocks
-from lvqflow.core.model import to_nearest
 from lvqflow.lvq.decisions import NearestPrototype, log_probabilities
 from lvqflow.lvq.prototypes import LabelledPrototypes
 
 _ROWS_PER_FEATURE = 3  # that a class needs for each of its prototypes
 _MOST_DOUBT, _DOUBT_PER_FEATURE = 4.0, 2.0  # the weight of the shared covariance, beside a prototype's own of 1
 _CONTRAST = 0.3  # the weight of |R (z - w)|^2, in usual distances
-_MOST_FREEDOM = 30
+_MOST_FREEDOM, _MOST_FREEDOM_FOR_PRIORS = 30, 200
 _ROUNDS_PER_INSERTION, _LAST_ROUNDS = 3, 10
 _BLOCK_VALUES = 1 << 22
 
@@ -55,12 +54,12 @@ class SubspaceModel(SummingModel, LabelledPrototypes):
         super().__init__(n_features, standardise=False)
         self.rank, self.max_prototypes = 0, 1
         self.shrinkage: float | None = None
-        self.mean, self.scatter = self.moments.mean, np.zeros((n_features, n_features))
+        self.scatter = np.zeros((n_features, n_features))
         self.subspaces: list[Subspace] = []
         self.class_weights = np.zeros(0)  # they multiply the classes' sizes
 
     def _learn(self, X: Blocks, y: np.ndarray, weights: np.ndarray) -> None:
-        self.mean, X, most = self.moments.mean, X.at_hand(), max(1, SMALL_VALUES // 4 // X.shape[1])
+        X, most = X.at_hand(), max(1, SMALL_VALUES // 4 // X.shape[1])
         for c in np.unique(y).tolist():
             own = np.flatnonzero(y == c)
             for rows in np.array_split(own, -(-len(own) // most)):
@@ -73,8 +72,10 @@ class SubspaceModel(SummingModel, LabelledPrototypes):
         wanted = int(np.clip(size // (_ROWS_PER_FEATURE * X.shape[1]), 1, self.max_prototypes))
         owners = np.zeros(len(X), int)
         if max(wanted, len(known)) > 1:
-            centres = self.centred(np.array([each.mean for each in known]).reshape(-1, X.shape[1]))
-            owners = _assigned(self.centred(X), weights, centres, np.array([each.weight for each in known]), wanted)
+            centres = self.standardised(np.array([each.mean for each in known]).reshape(-1, X.shape[1]))
+            owners = _assigned(
+                self.standardised(X), weights, centres, np.array([each.weight for each in known]), wanted
+            )
         updated, unborn = dict(enumerate(known)), Subspace(c, 0.0, np.zeros(X.shape[1]), np.empty((0, X.shape[1])))
         for k in np.unique(owners).tolist():
             before, own = updated.get(k, unborn), owners == k
@@ -84,6 +85,14 @@ class SubspaceModel(SummingModel, LabelledPrototypes):
             updated[k] = Subspace(c, before.weight + float(weights[own].sum()), mean, axes.astype(np.float32))
         self.subspaces = [*(each for each in self.subspaces if each.owner != c), *updated.values()]
         self.subspaces.sort(key=lambda each: each.owner)
+
+    @cached_property
+    def mean(self) -> np.ndarray:  # type: ignore[override]
+        return self.moments.mean
+
+    @cached_property
+    def variances(self) -> np.ndarray:  # type: ignore[override]
+        return self.moments.variances
 
     @cached_property
     def prototypes(self) -> np.ndarray:  # type: ignore[override]
@@ -115,7 +124,7 @@ class SubspaceModel(SummingModel, LabelledPrototypes):
         if not covariance.any():  # each prototype has one row
             covariance = np.diag(self.moments.variances / scales**2)
         root = whitening(covariance, self.shrinkage, weights.sum())
-        prototypes, usual_distance = self.centred(self.prototypes) @ root.T, np.vdot(root @ covariance, root)
+        prototypes, usual_distance = self.standardised(self.prototypes) @ root.T, np.vdot(root @ covariance, root)
 
         axes, gains = self.all_axes().astype(float), np.empty(len(weights))
         least = float(axes.shape[1] < len(scales))  # the shared covariance has to stand for what the axes leave out
@@ -127,7 +136,8 @@ class SubspaceModel(SummingModel, LabelledPrototypes):
             gains[k] = np.exp(np.log1p(variances / doubt).sum() / len(scales))  # each gets the determinant 1
 
         priors = weights * self.class_weights[self.prototype_classes]
-        gains *= (priors.max() / priors) ** (2 / self.freedom())
+        gains *= (priors.max() / priors) ** (2 / min(len(scales) + 2, _MOST_FREEDOM_FOR_PRIORS))
+        gains *= weights / (weights + 1)  # a new row is this much further from a mean of few than from the true one
         contrasts = _contrasts(prototypes, self.prototype_classes, priors / priors.sum())
         return SubspaceMetric(root, prototypes, axes, gains, np.sqrt(_CONTRAST * usual_distance) * contrasts)
 
@@ -139,7 +149,7 @@ class SubspaceModel(SummingModel, LabelledPrototypes):
 
     def distances(self, X: np.ndarray) -> np.ndarray:
         root, W, axes, gains, contrasts = self.metric
-        Z = self.centred(X) @ root.T
+        Z = self.standardised(X) @ root.T
         along = (Z @ axes.reshape(-1, Z.shape[1]).T).reshape(len(Z), *axes.shape[:2]) - (axes @ W[..., None])[..., 0]
         own = _squared_distances(Z, W) - np.einsum("ikj,ikj->ik", along, along)
         return (gains * own + _squared_distances(Z @ contrasts.T, W @ contrasts.T)).clip(0)
@@ -156,9 +166,6 @@ class SubspaceModel(SummingModel, LabelledPrototypes):
             nearest(self.distances(X[rows]), self.prototype_classes, self.n_classes) for rows in self.blocks(len(X))
         ]
         return log_probabilities(-self.freedom() / 2 * np.log1p(-np.concatenate(parts)))
-
-    def novelty(self, X: np.ndarray) -> np.ndarray:
-        return to_nearest(self.centred(X), self.centred(self.prototypes))
 
     def renumbered(self, numbers: np.ndarray) -> Self:
         other = copy.copy(self)

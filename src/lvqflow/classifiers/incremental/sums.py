@@ -53,8 +53,8 @@ class SummingModel(Model):
         moments = self.moments
         return deviations(moments.mean, moments.variances) if self.standardise else np.ones_like(moments.mean)
 
-    def centred(self, X: np.ndarray) -> np.ndarray:
-        """And standardised, if it does that. Both go by all rows so far, so neither depends on their order."""
+    def standardised(self, X: np.ndarray) -> np.ndarray:
+        """Centred, and scaled if it does that. Both go by all rows so far, so neither depends on their order."""
         return (self.filled(X) - self.moments.mean) / self.scales()
 
 

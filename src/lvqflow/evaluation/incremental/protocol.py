@@ -100,8 +100,7 @@ class Incremental(Protocol):
         return len(self._in_steps(np.unique(self._values(rows)).tolist()))
 
     def describe(self, count: int, has_subjects: bool) -> str:
-        orders = f"{count} orders of the steps, on " if count > 1 else ""
-        return f"{orders}held-out test rows, after the last step"
+        return "held-out test rows after the last step" + f", as the mean over {count} orders" * (count > 1)
 
     def problems_with(self, rows: Rows) -> Iterator[str]:
         yield from super().problems_with(rows)

@@ -43,13 +43,13 @@ def _is_of(row: StepScore, entry: IncrementalSummary) -> bool:
     return (row.features, row.classifier) == (entry.features, entry.classifier)
 
 
-def _name(row: IncrementalSummary) -> str:
-    return f"{row.classifier} (refitted)" if row.refitted else row.classifier
-
-
 def _entry(results: DatasetResults, row: IncrementalSummary) -> str:
-    is_the_only = len(results.extractors) < 2
-    return _name(row) if is_the_only else f"{_name(row)} on {row.features}"
+    return results.marked(row.classifier) if len(results.extractors) < 2 else results.entry(row)
+
+
+def _over_orders(value: float, low: float, high: float) -> str:
+    """Exact sums end alike in every order."""
+    return percent(value) if percent(low) == percent(high) else with_span(value, low, high)
 
 
 def _in_bytes(count: float) -> str:
@@ -113,18 +113,18 @@ def _summary_table(results: DatasetResults, summary: Sequence[IncrementalSummary
         rows.append(
             [
                 _entry(results, row),
-                with_span(row.final_accuracy, row.final_low, row.final_high),
+                _over_orders(row.final_accuracy, row.final_low, row.final_high),
                 *([] if not published else ["n/a" if figure is None else f"{figure:.1f}"]),
-                with_span(row.average_accuracy, row.average_low, row.average_high),
-                with_span(row.forgetting, row.forgetting_low, row.forgetting_high),
-                with_span(row.backward_transfer, row.backward_low, row.backward_high),
+                _over_orders(row.average_accuracy, row.average_low, row.average_high),
+                _over_orders(row.forgetting, row.forgetting_low, row.forgetting_high),
+                _over_orders(row.backward_transfer, row.backward_low, row.backward_high),
                 _in_bytes(row.state_bytes),
             ]
         )
     header = ["Classifier", "Final", *["Published"] * bool(published), "Average", "Forgetting", "Backward", "State"]
     notes = ["The final and the average incremental accuracy, forgetting and backward transfer."]
     if summary[0].orders > 1:
-        notes.append(f"Means over {summary[0].orders} orders, with 95% intervals for the choice of order alone.")
+        notes.append(f"Means over {summary[0].orders} orders, with 95% intervals where the order matters.")
     if np.isnan(summary[0].forgetting):
         notes.append("No earlier step has test samples of its own, so forgetting cannot be measured.")
     if published:
@@ -136,7 +136,7 @@ def _summary_table(results: DatasetResults, summary: Sequence[IncrementalSummary
 
 
 def _cost_table(results: DatasetResults, summary: Sequence[IncrementalSummary]) -> ReportTable:
-    rows = [[_entry(results, row), f"{row.state_bytes:,}", f"{row.seconds_per_step:.2f}"] for row in summary]
+    rows = [[_entry(results, row), f"{row.state_bytes:,}", f"{row.seconds_per_step:.3f}"] for row in summary]
     note = "The state is the arrays that a learner keeps in the end. The time is that of learning, on one core."
     header = ["Classifier", "State (bytes)", "Seconds per step"]
     return ReportTable("State and time", header, rows, note, name=results.file_name("incremental_costs"))
@@ -174,7 +174,7 @@ def _curves(
             by_order[row.order].append((row.step if protocol.by else row.classes, 100 * row.accuracy))
         places, accuracies = np.array(list(by_order.values())).transpose(2, 0, 1)
         style, every = plots.style(number), max(1, places.shape[1] // 10)
-        axes.plot(places[0], accuracies.mean(axis=0), label=_name(entry), markevery=every, **style)
+        axes.plot(places[0], accuracies.mean(axis=0), label=results.marked(entry.classifier), markevery=every, **style)
         ends = accuracies.min(axis=0), accuracies.max(axis=0)
         axes.fill_between(places[0], *ends, color=style["color"], alpha=0.12, lw=0)
     plots.linear_axis(axes, places[0].tolist())
@@ -187,9 +187,10 @@ def _against_state(results: DatasetResults, entries: Sequence[IncrementalSummary
     axes = plots.new_axes("state (MB)", "final accuracy (%)")
     sizes = [max(entry.state_bytes, 1) / 1e6 for entry in entries]
     for number, (entry, size) in enumerate(zip(entries, sizes, strict=True)):
-        style = plots.style(number)
-        look = {"color": style["color"], "marker": style["marker"], "markersize": 6, "linestyle": "none"}
-        axes.plot(size, 100 * entry.final_accuracy, label=_name(entry), **look)  # type: ignore[arg-type]
+        [mark] = axes.plot(
+            size, 100 * entry.final_accuracy, label=results.marked(entry.classifier), **plots.style(number)
+        )
+        mark.set(linestyle="none", fillstyle="none", markersize=6)
     plots.log_axis(axes, (10.0 ** np.arange(np.floor(np.log10(min(sizes))), np.log10(max(sizes)) + 1)).tolist())
     features = entries[0].features
     caption = f"Final accuracy against state{results.on(features)}"
