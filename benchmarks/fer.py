@@ -13,12 +13,11 @@ from tests.support.project import read_tsv
 COLUMNS = ("accuracy", "low", "high", "accuracy_without_copies", "balanced_accuracy", "macro_f1", "calibration_error")
 
 
-def unpacked():
-    folder = WORK / "fer-images"
-    if not folder.is_dir():
-        with tarfile.open(REAL_DATA / "fer2013.tar.gz") as archive:
-            archive.extractall(folder, filter="data")
-    return folder / "fer2013"
+def unpacked(name="fer2013"):
+    if not (WORK / "images" / name).is_dir():
+        with tarfile.open(REAL_DATA / f"{name}.tar.gz") as archive:
+            archive.extractall(WORK / "images", filter="data")
+    return WORK / "images" / name
 
 
 def linked(name, splits):

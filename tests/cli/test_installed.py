@@ -31,7 +31,11 @@ def wheel(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", *(f"docs/tutorials/{name}.md" for name in ("faces", "table", "classifier", "objects"))]
+    "page",
+    [
+        "README.md",
+        *(f"docs/tutorials/{name}.md" for name in ("faces", "table", "classifier", "incremental", "objects")),
+    ],
 )
 def test_commands_work_and_print_what_the_page_shows(wheel, page):
     steps = list(follow(ROOT / page, wheel))

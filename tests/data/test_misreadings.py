@@ -13,6 +13,7 @@ from PIL import Image
 from lvqflow.core.errors import InputError
 from lvqflow.data.layouts.folders import Folders
 from lvqflow.data.layouts.table import NumberTable
+from tests.support.data import write_noise
 from tests.support.numbers import table_of
 
 RNG = np.random.default_rng(0)

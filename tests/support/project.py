@@ -73,10 +73,10 @@ class Project:
         streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
         return subprocess.Popen(command, cwd=self.folder, env=environment, **(streams | popen))
 
-    def run(self, *options):
+    def run(self, *options, seconds=900):
         """The jobs that ran, by the names of their logs."""
         before, process = self._log_times(), self.start(*options)
-        self.output = process.communicate(timeout=900)[0]
+        self.output = process.communicate(timeout=seconds)[0]
         assert process.returncode == 0, self.output
         return {name for name, time in self._log_times().items() if time != before.get(name)}
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 from matplotlib import colormaps
@@ -31,7 +31,7 @@ from lvqflow.lvq.scaling import deviations
 MOST_NAMED_FEATURES = 40
 _LEGEND_ROWS = 16
 _KINDS = ("features", "matrix", "eigenvalues")
-Shown = LVQEstimator | SubspaceEstimator | Pipeline
+Shown: TypeAlias = LVQEstimator | SubspaceEstimator | Pipeline
 
 
 class Display(ABC):

@@ -158,7 +158,7 @@ class StreamingDiscriminant(SummingClassifier):
     described_as = Description(
         "Streaming LDA", "linear discriminant analysis, from running sums of all rows so far", ("hayes2020",)
     )
-    tuning_grid = {"shrinkage": [0.3, 0.1, 0.6, 0.01, 0.0001]}
+    tuning_grid = {"shrinkage": [0.3, 0.1, 0.6, 0.03, 0.003, 0.0001]}
     confidence = "probability"
     matrices = 6
 
@@ -173,7 +173,7 @@ class FeCAM(OfDirections):
     described_as = Description(
         "FeCAM", "the nearest class mean, by each class's own shrunk and normalised covariance", ("goswami2023",)
     )
-    tuning_grid = {"shrinkage": [1, 3, 10, 0.1, 0.01]}
+    tuning_grid = {"shrinkage": [1, 3, 0.3, 10, 0.1, 0.01]}
     matrices = 5
 
     shrinkage: Annotated[

@@ -42,7 +42,7 @@ class SubspaceLVQ(BuiltInClassifier):
         "lvqflow's one-pass learner, whose prototypes each have a few axes of their own under one shared whitening",
         ("lvqflow",),
     )
-    tuning_grid = {"shrinkage": [0.3, 0.1, 0.6, 0.01, 0.0001]}
+    tuning_grid = {"shrinkage": [0.3, 0.1, 0.6, 0.03, 0.003, 0.0001]}
     prominence = 1
 
     rank: Annotated[
