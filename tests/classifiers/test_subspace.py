@@ -12,6 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from lvqflow import DiscriminantDisplay, PrototypeDisplay, RejectionDisplay, SubspaceLVQ, TableModel, load, save
 from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.classifiers.trained import Vectors
+from tests.support.patients import patients, stored_model
 
 X, y = load_digits(return_X_y=True)
 X, QUERIES, y, ANSWERS = X[:1000], X[1000:], y[:1000], y[1000:]
@@ -120,6 +121,28 @@ def test_a_loaded_model_goes_on_as_the_saved_one_with_classes_in_between():
         each.partial_fit(gappy[y > 0], y[y > 0])
     np.testing.assert_array_equal(loaded.predict_proba(QUERIES), model.predict_proba(QUERIES))
     assert loaded.score(QUERIES, ANSWERS) > 0.94
+
+
+def test_labels_keep_their_type_in_a_file():
+    save(SubspaceLVQ().fit(X, y.astype(str)), "model.h5")
+    assert load("model.h5").classes_.tolist() == list("0123456789")
+
+
+def test_a_feature_that_comes_late_leaves_no_zeros_behind():
+    model = SubspaceLVQ().partial_fit([[0, np.nan]], ["a"]).partial_fit([[1, 100], [5, 104]], ["a", "b"])
+    assert model.prototypes_.tolist() == [[0.5, 101], [5, 104]]
+
+
+@pytest.mark.parametrize("entry", ["subspace_lvq", {"preset": "subspace_lvq", "reduce": 4}, "rslvq"], ids=str)
+def test_a_studys_model_with_categories_or_a_projection_goes_on_and_is_saved(entry):
+    table, new = patients(), patients(40, seed=1).assign(crp=lambda frame: frame.crp + 500)
+    model = load(stored_model(table, entry))
+    save(model, "same.h5")
+    assert TableModel.load("same.h5").show().endswith(TableModel.load("model.h5").show().partition("Classes")[2])
+    save(model.partial_fit(new[:20], ["other"] * 20), "taught.h5")
+    np.testing.assert_allclose(load("taught.h5").predict_proba(table), model.predict_proba(table))
+    answers = TableModel.load("taught.h5").predict(new[20:])
+    assert (answers["predicted"] == "other").mean() > 0.8 and "unfamiliar" not in answers
 
 
 def test_a_class_that_is_only_announced_has_no_chance():

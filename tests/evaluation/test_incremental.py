@@ -1,8 +1,7 @@
 """The protocol `incremental`: its orders, its measures, and what a learner may see."""
 
-from dataclasses import replace
-
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,6 +11,7 @@ from sklearn.naive_bayes import MultinomialNB
 
 from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.classifiers.trained import Vectors
+from lvqflow.cli.check import check_dataset
 from lvqflow.components import Classifier, Rows, Scorer
 from lvqflow.config.resolve import resolve
 from lvqflow.core.errors import InputError
@@ -150,6 +150,11 @@ def test_scikit_learns_partial_fit_answers_among_the_classes_so_far(kind):
     assert (found.refitted, found.curve().tolist()) == (False, expected)
 
 
+def test_an_estimator_that_refuses_gaps_gets_them_filled():
+    gappy = np.where(np.random.default_rng(0).random(X.shape) < 0.02, np.nan, X)
+    assert learned({"sklearn": "sklearn.naive_bayes.GaussianNB"}, gappy, step=5).curve().min() > 0.6
+
+
 def test_a_classifier_without_partial_fit_is_refitted_and_keeps_the_rows():
     split, steps = steps_of(Incremental(first=1, step=3), rows_of(y))
     entry = {"sklearn": "sklearn.linear_model.LogisticRegression", "params": {"max_iter": 1000}}
@@ -208,19 +213,59 @@ def test_a_given_split_is_followed():
         ({"order": [3, 1]}, "does not name"),
         ({"order": [*range(10), "ten"]}, "no 'ten' among"),
         ({"by": "subject"}, "has no subjects"),
-        ({"by": "year"}, r"without a value of 'year' \(1\): 7"),
     ],
 )
 def test_steps_that_cannot_be_made_are_refused(settings, message):
-    rows = replace(rows_of(y), groups={"year": np.where(np.arange(500) == 7, "", 2000 + y % 3)})
     with pytest.raises(InputError, match=message):
-        Incremental(**settings).plan("set", rows, 0)
+        Incremental(**settings).plan("set", rows_of(y), 0)
+
+
+def in_years(*values):
+    return rows_of(y, groups={"year": np.resize(values, len(y))})
+
+
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [(["1", "2", ""], "without a value"), (["1", "NA"], "without a value")]
+    + [
+        (dates, "do not sort by time")
+        for dates in (["Jan", "February"], ["1/12/2020", "3/1/2021"], ["12.2020", "1.2021"])
+    ],
+)
+def test_values_that_make_no_sure_steps_are_refused(values, message):
+    with pytest.raises(InputError, match=message):
+        Incremental(by="year").plan("set", in_years(*values), 0)
+
+
+def test_a_year_is_one_step_however_it_is_written():
+    assert steps_of(Incremental(by="year"), in_years("2020.0", "2019", "2020"))[1].brought == [["2019"], ["2020"]]
+
+
+@pytest.mark.parametrize("title", ["subject", "Patient ID"])
+def test_by_the_subjects_column_no_tested_subject_is_taught(title):
+    pd.DataFrame(X[:, 20:30]).add_prefix("p").assign(label=y, **{title: np.arange(500) % 20}).to_csv(
+        "set.csv", index=False
+    )
+    entry = {"layout": "table", "path": "set.csv", "protocol": {"preset": "incremental", "by": title}}
+    dataset = resolve({"classification": {"datasets": {"set": entry}}}).classification.datasets["set"]
+    split, steps = steps_of(dataset.protocol, dataset.layout.preview().rows)
+    assert set(split.train % 20).isdisjoint(split.test % 20) and len(steps.brought) == len(set(split.train % 20))
+
+
+def test_check_lists_the_steps_and_refuses_tuning_on_one_class():
+    pd.DataFrame(X[:, 20:30]).add_prefix("p").assign(label=y).to_csv("set.csv", index=False)
+    entry = {"layout": "table", "path": "set.csv", "protocol": {"preset": "incremental", "first": 1, "step": 5}}
+    config = resolve({"classification": {"datasets": {"set": entry}, "classifiers": ["auto_lvq"]}})
+    found = check_dataset(config.classification, "set", seed=0)
+    assert len([line for line in found.summary if line.startswith("Step")]) == 3
+    assert ["Raise `first`" in problem for problem in found.problems] == [True]
 
 
 @pytest.mark.parametrize(
     ("dataset", "study", "message"),
     [
         ({"positive": "a", "specificity": 0.9}, {}, "specificity"),
+        ({"test_on": ["other"]}, {}, "all training rows at once"),
         ({}, {"permutations": 9}, "permutations"),
         ({"published": {"subspace": 80}}, {}, "subspace_lvq"),
         ({"protocol": {"preset": "incremental", "by": "site"}}, {}, "has no columns"),

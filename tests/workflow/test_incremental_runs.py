@@ -85,6 +85,14 @@ def test_the_life_long_study_on_embeddings_learns_as_the_estimators_do():
     assert "108 views of 12 train and 6 test objects" in call("check").stdout
 
 
+def test_a_column_that_could_be_an_id_or_a_label_is_pointed_out():
+    write_embeddings()
+    pd.read_csv("views.csv").assign(serial=np.arange(108) // 6, label="x").to_csv("views.csv", index=False)
+    objects, X, _ = Embeddings(views="views.csv", labels="labels.csv").read(0)
+    assert X.shape == (108, 26)
+    assert {note.rpartition(": ")[2] for note in objects.notes} >= {"serial.", "label.", "red.", "view."}
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

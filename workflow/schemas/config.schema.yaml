@@ -2789,10 +2789,10 @@ $defs:
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
         published:
-          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
           description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
           type: object
-          x-allowed: percentages by the classifiers' names
+          x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [path]
       type: object
     - additionalProperties: false
@@ -2904,10 +2904,10 @@ $defs:
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
         published:
-          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
           description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
           type: object
-          x-allowed: percentages by the classifiers' names
+          x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -3112,10 +3112,10 @@ $defs:
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
         published:
-          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
           description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
           type: object
-          x-allowed: percentages by the classifiers' names
+          x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [layout, path]
       type: object
   LabelledDataset:
@@ -3244,10 +3244,10 @@ $defs:
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
         published:
-          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
           description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
           type: object
-          x-allowed: percentages by the classifiers' names
+          x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [path]
       type: object
     - additionalProperties: false
@@ -3359,10 +3359,10 @@ $defs:
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
         published:
-          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
           description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
           type: object
-          x-allowed: percentages by the classifiers' names
+          x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -3567,10 +3567,10 @@ $defs:
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
         published:
-          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
           description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
           type: object
-          x-allowed: percentages by the classifiers' names
+          x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -3671,10 +3671,10 @@ $defs:
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
         published:
-          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
           description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
           type: object
-          x-allowed: percentages by the classifiers' names
+          x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -3772,10 +3772,10 @@ $defs:
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
         published:
-          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
           description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
           type: object
-          x-allowed: percentages by the classifiers' names
+          x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -3873,10 +3873,10 @@ $defs:
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
         published:
-          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
           description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
           type: object
-          x-allowed: percentages by the classifiers' names
+          x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -3981,10 +3981,10 @@ $defs:
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
         published:
-          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
           description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
           type: object
-          x-allowed: percentages by the classifiers' names
+          x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -4089,10 +4089,10 @@ $defs:
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
         published:
-          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
           description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
           type: object
-          x-allowed: percentages by the classifiers' names
+          x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [layout, path]
       type: object
     - additionalProperties: false
@@ -4198,10 +4198,10 @@ $defs:
           - {type: 'null'}
           description: each model gets a threshold that reaches it on held-out training rows
         published:
-          additionalProperties: {maximum: 100, minimum: 0, type: number}
+          additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
           description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
           type: object
-          x-allowed: percentages by the classifiers' names
+          x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [layout]
       type: object
   LifelongStudy:

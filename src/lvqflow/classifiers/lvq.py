@@ -145,6 +145,10 @@ class CostLVQ(LVQ):
     def in_batch(self) -> bool:
         return self.solver == "batch"
 
+    def online(self) -> Self:
+        """As it learns in steps, whatever its solver."""
+        return self.model_copy(update={"solver": "online"})
+
     def batch_solver(self) -> "BatchSolver":
         from lvqflow.lvq.batch import BatchSolver  # it imports SciPy
 

@@ -1,5 +1,6 @@
 """From an import path and plain parameters to a fitted scikit-learn classifier, as a model of the workflow."""
 
+import copy
 import inspect
 import logging
 import sys
@@ -84,10 +85,15 @@ class PartiallyFitted(Model):
         model = self.whole
         model.classes, self.arrived = _as_it_knows(all_classes), np.searchsorted(all_classes, classes)
         y = model.classes[np.searchsorted(all_classes, labels)]
+
+        def continued(rows: np.ndarray) -> BaseEstimator:
+            """An estimator that refuses gaps may have changed itself before it does."""
+            estimator = copy.deepcopy(model.estimator) if has_missing(rows) else model.estimator
+            estimator.partial_fit(rows, y, classes=np.sort(model.classes))
+            return estimator
+
         with _explained(model.name):
-            model.given(
-                lambda rows: model.estimator.partial_fit(rows, y, classes=np.sort(model.classes)), self._scaled(X)
-            )
+            model.estimator = model.given(continued, self._scaled(X))
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         return self.scores_and_confidences(X)[0]

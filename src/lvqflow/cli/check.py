@@ -29,10 +29,12 @@ from lvqflow.vision.landmark_model import detector_version
 from lvqflow.vision.objects.pretrained import ColourAndNetwork
 from lvqflow.vision.reading import header_problem, upright_size
 from lvqflow.workflow.classification.checks import (
+    first_step_problems,
     intake_of_numbers,
     scale_notes,
     split_count,
     split_notes,
+    step_notes,
     study_problems,
 )
 from lvqflow.workflow.classification.job_costs import JobCosts
@@ -137,8 +139,8 @@ def _learner_problems(config: Config) -> list[str]:
 
 def _check_objects(dataset: ObjectDataset, seed: int) -> Findings:
     if isinstance(dataset.layout, Embeddings):
-        objects, X, _ = dataset.layout.read(seed)
-        objects.notes.insert(0, f"{X.shape[1]} features")
+        objects, X, names = dataset.layout.read(seed)
+        objects.notes.insert(0, f"{X.shape[1]} features" + (f", from {names[0]!r} to {names[-1]!r}" if names else ""))
     elif isinstance(dataset.layout, ViewFileLayout):
         objects = dataset.layout.read(seed)
     else:
@@ -177,6 +179,8 @@ def check_dataset(study: ComparisonStudy, name: str, seed: int, machine: Machine
     except InputError as error:
         findings.problems += str(error).splitlines()
     if not findings.problems:
+        findings.summary += step_notes(dataset.protocol, findings.preview.rows, seed)
+        findings.problems += first_step_problems(study, name, findings.preview.rows, seed)
         findings.problems += _trials(study, name, findings.preview.rows, X, seed)
     if not dataset.layout.synthetic:
         findings.summary += split_notes(dataset.protocol, findings.preview.rows)

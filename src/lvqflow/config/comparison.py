@@ -15,10 +15,12 @@ from lvqflow.core.errors import Problem, suggest
 from lvqflow.core.measures import MEASURES
 from lvqflow.core.preprocessing import Cropping, Registration, Resizing, Size
 from lvqflow.core.settings import Settings
+from lvqflow.data.header import is_a_name_of
 from lvqflow.data.layouts import GENERAL_LAYOUTS, LAYOUTS, AnyLayout
 from lvqflow.data.layouts.base import ImageLayout, LabelledLayout
 from lvqflow.data.layouts.manifest import Manifest
 from lvqflow.data.layouts.table import FEATURE_SET, NumberTable
+from lvqflow.data.titles import column_key
 from lvqflow.evaluation.incremental.protocol import Incremental
 from lvqflow.evaluation.protocols import AnyProtocol, Folds, Number, Protocol
 from lvqflow.evaluation.robustness import Disturbance, Robustness
@@ -62,8 +64,8 @@ class LabelledDataset(Dataset):
         Field(description="each model gets a threshold that reaches it on held-out training rows"),
     ] = None
     published: Annotated[
-        dict[str, Annotated[float, Field(ge=0, le=100)]],
-        in_words("percentages by the classifiers' names"),
+        dict[str, Annotated[float, Field(gt=1, le=100)]],
+        in_words("percentages by the classifiers' names, such as {ranpac: 89.0}"),
         Field(description="for the protocol incremental: others' final accuracies, to be shown beside this run's"),
     ] = {}
 
@@ -91,8 +93,9 @@ class LabelledDataset(Dataset):
             if self.published:
                 yield Problem("only the protocol incremental shows them. Give them in `note`.", ("published",))
             return
-        if self.specificity is not None:
-            yield Problem(f"its threshold needs {_ALL_AT_ONCE}. Leave it out.", ("specificity",))
+        for setting in ("specificity", "test_on"):
+            if getattr(self, setting):
+                yield Problem(f"it needs {_ALL_AT_ONCE}. Leave it out.", (setting,))
         if self.protocol.column and not isinstance(self.layout, Manifest | NumberTable):
             remedy = "Use `by: subject`, or list the images in a manifest."
             yield Problem(f"the layout {self.layout.preset} has no columns. {remedy}", ("protocol", "by"))
@@ -102,7 +105,13 @@ class LabelledDataset(Dataset):
         column = self.protocol.column if isinstance(self.protocol, Incremental) else None
         if not column or not isinstance(self.layout, Manifest | NumberTable):
             return self.layout
-        return self.layout.model_copy(update={"breakdown": list(dict.fromkeys([column, *self.layout.breakdown]))})
+        layout, columns = self.layout, self.layout.columns
+        if (
+            is_a_name_of("subject", column_key(column)) and not layout.no_subjects
+        ):  # a breakdown would lose it that role
+            columns = {"subject": column} | columns
+        breakdown = list(dict.fromkeys([column, *layout.breakdown]))
+        return layout.model_copy(update={"breakdown": breakdown, "columns": columns})
 
     def completed_protocol(self, folds: int) -> Protocol:
         protocol = self.protocol.inheriting(folds=folds)

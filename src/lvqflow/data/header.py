@@ -23,6 +23,12 @@ ONE_SHEET = "The labels and the features have to stand on one sheet."
 TRANSPOSE = "If its samples stand in columns, set `transposed: true` for the data set."
 
 
+def is_a_name_of(column: str, key: str) -> bool:
+    """Whether a title with this key usually stands for that column, as `patient_id` does for the subject."""
+    names = f"{column.replace('_', '')}|{_OTHER_NAMES.get(column, '(?!)')}"
+    return bool(re.fullmatch(names, key.replace("_", "").replace(".", "")))
+
+
 @dataclass(frozen=True)
 class Wanted:
     """The columns that a reader looks for, by their usual names."""
@@ -47,9 +53,7 @@ class Wanted:
         found = [position for position in titles.alike(column) if position not in taken]
         is_needed = bool(found) or column in self.required
         if not found:
-            names = re.compile(f"{column.replace('_', '')}|{_OTHER_NAMES.get(column, '(?!)')}")
-            plain = (key.replace("_", "").replace(".", "") for key in titles.keys)
-            found = [position for position, key in enumerate(plain) if names.fullmatch(key) and position not in taken]
+            found = [at for at, key in enumerate(titles.keys) if is_a_name_of(column, key) and at not in taken]
         if found and self.otherwise_used:
             used = {position for name in self.otherwise_used for position in titles.matching(name)}
             found = [position for position in found if position not in used] or found * is_needed

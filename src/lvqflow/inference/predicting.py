@@ -31,9 +31,8 @@ class Predictor:
     @classmethod
     def of(cls, model: TrainedClassifier | Categoriser, path: StrPath) -> Self:
         if (model.detectors if isinstance(model, Categoriser) else model.preprocessing) is None:
-            raise InputError(
-                f"{path} was fitted on arrays, so it cannot read images. Use it through lvqflow.load, or TableModel."
-            )
+            ways = "lvqflow.load in Python" if isinstance(model, Categoriser) else "lvqflow.load, or TableModel"
+            raise InputError(f"{path} was fitted on arrays, so it cannot read images. Use it through {ways}.")
         return cls(model, str(path))
 
     @property

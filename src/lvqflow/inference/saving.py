@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline, make_pipeline
 
 from lvqflow.classifiers.base import Classifier
 from lvqflow.classifiers.estimators import lvq_estimator
@@ -31,6 +32,8 @@ from lvqflow.lvq.projection import Projection
 from lvqflow.storage.atomic import StrPath
 from lvqflow.storage.keeping import replacing_model
 
+_OF_THE_LAST_STEP = ("threshold", "calibration", "familiarity", "card")  # which keeps them true as it goes on learning
+
 
 class LinearSVM(ClassifierEstimator):
     """The workflow's SVM, for prediction only."""
@@ -41,12 +44,12 @@ class LinearSVM(ClassifierEstimator):
         raise TypeError("A stored SVM cannot be fitted again. Use sklearn.svm.SVC, or rerun the workflow.")
 
 
-def save(model: ClassifierEstimator | LifelongEstimator, path: StrPath) -> None:
+def save(model: ClassifierEstimator | LifelongEstimator | Pipeline, path: StrPath) -> None:
     """Write a fitted estimator to a versioned HDF5 file, all at once or not at all.
 
     Parameters
     ----------
-    model : one of lvqflow's estimators
+    model : one of lvqflow's estimators, or a Pipeline that `load` gave
     path : str or path-like
 
     Examples
@@ -56,6 +59,9 @@ def save(model: ClassifierEstimator | LifelongEstimator, path: StrPath) -> None:
     >>> load("model.h5").predict([[1]]).tolist()
     ['low']
     """
+    if isinstance(model, Pipeline) and (whole := getattr(model, "_loaded", None)) and model[-1]._as_loaded():
+        CLASSIFIER.write(path, _with_its_last_step(whole, _as_trained(model[-1], None)))
+        return
     if not isinstance(model, ClassifierEstimator | LifelongEstimator):
         raise TypeError(f"save takes one of lvqflow's estimators, not a {type(model).__name__}.")
     if not hasattr(model, "_model"):
@@ -110,8 +116,8 @@ def _named(estimator: BaseEstimator, names: list[str] | None) -> BaseEstimator:
 
 
 def _as_trained(estimator: ClassifierEstimator, feature_names: list[str] | None) -> TrainedClassifier:
-    parameters = estimator.get_params()
-    if parameters.get("random_state") is not None:  # it may be a generator
+    parameters = {"random_state": None} | estimator.get_params()  # it marks a file whose labels have their type
+    if parameters["random_state"] is not None:  # it may be a generator
         parameters["random_state"] = estimator._seed
     if parameters.get("initial_prototypes") is not None:
         parameters["initial_prototypes"] = np.asarray(parameters["initial_prototypes"])
@@ -119,6 +125,17 @@ def _as_trained(estimator: ClassifierEstimator, feature_names: list[str] | None)
     if loaded := estimator._as_loaded():
         own = replace(loaded, classes=own.classes, threshold=estimator._threshold())
     return replace(own, settings=own.settings | parameters, feature_names=feature_names)
+
+
+def _with_its_last_step(whole: TrainedClassifier, last: TrainedClassifier) -> TrainedClassifier:
+    """Of a Pipeline, whose last step may have gone on learning."""
+    projection = whole.unprojected()[1]
+    return replace(
+        whole,
+        settings=last.settings | ({"scale": whole.settings["scale"]} if projection else {}),
+        model=ReducedModel(projection, last.model) if projection else last.model,
+        **{name: getattr(last, name) for name in ("classes", *_OF_THE_LAST_STEP)},
+    )
 
 
 def _classifier(stored: TrainedClassifier) -> ClassifierEstimator:
@@ -138,8 +155,6 @@ def _estimator_of(kind: type[Classifier]) -> type[ClassifierEstimator]:
 
 def _pipeline(stored: TrainedClassifier, reader: FrameReader | None) -> BaseEstimator:
     """Its imports would slow every other load."""
-    from sklearn.pipeline import make_pipeline
-
     from lvqflow.classifiers.estimators.pipeline import BlockwisePipeline, CategoryEncoder
 
     (model, projection), names, steps = stored.unprojected(), stored.feature_names, []
@@ -150,9 +165,9 @@ def _pipeline(stored: TrainedClassifier, reader: FrameReader | None) -> BaseEsti
         steps += _projecting(projection, bool(stored.settings["scale"]), names)
     settings = stored.settings | ({"scale": False} if projection else {})
     last = TrainedClassifier(stored.kind, settings, stored.classes, model, stored.seed)
-    last = replace(last, threshold=stored.threshold, calibration=stored.calibration)
+    last = replace(last, **{name: getattr(stored, name) for name in _OF_THE_LAST_STEP})
     pipeline = BlockwisePipeline(make_pipeline(*steps, _named(_classifier(last), None if projection else names)).steps)
-    pipeline._frame_reader = None if stored.encoding else reader
+    pipeline._frame_reader, pipeline._loaded = None if stored.encoding else reader, stored
     return pipeline
 
 

@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from lvqflow.classifiers.auto import AutoLVQ
 from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.lvq import LVQ, CostLVQ
 from lvqflow.core.measures import ACCURACY, MEASURES
 from lvqflow.core.preprocessing import Registration
 from lvqflow.evaluation.comparison import Summary, SweepSummary, lead_of
@@ -67,7 +69,7 @@ def methods(results: DatasetResults) -> Iterator[Sentence]:
     for extractor in results.extractors:
         yield described(f"The feature set {extractor.name}", extractor)
     for classifier in results.classifiers:
-        yield from _classifier(classifier, _tuned_by(results, classifier))
+        yield from _classifier(classifier, _tuned_by(results, classifier), results.evidence.incremental is not None)
     yield Sentence(f"Every classifier was scored on {results.splits_in_words}")
     if results.comparison.metric != ACCURACY:
         yield Sentence(f"The main score is the {results.measure} of the pooled test answers")
@@ -137,8 +139,10 @@ def _tuned_by(results: DatasetResults, classifier: Classifier) -> str:
     return f"{words}, as the balance of their classes required" if len(measures) > 1 else words
 
 
-def _classifier(classifier: Classifier, tuned_by: str) -> Iterator[Sentence]:
-    yield described(classifier.name, classifier)
+def _classifier(classifier: Classifier, tuned_by: str, in_steps: bool) -> Iterator[Sentence]:
+    yield described(
+        classifier.name, classifier.online() if in_steps and isinstance(classifier, CostLVQ) else classifier
+    )
     if classifier.reduce and "reduce" not in classifier.grid:
         rows = "standardised training rows" if classifier.standardises() else "training rows"
         yield Sentence(f"It was trained on at most {classifier.reduce} principal components of the {rows}")
@@ -147,5 +151,5 @@ def _classifier(classifier: Classifier, tuned_by: str) -> Iterator[Sentence]:
         yield Sentence(
             f"It was tuned on {classifier.inner_folds} inner folds of the training rows, by {tuned_by}{grid}"
         )
-    if classifier.remark():
+    if classifier.remark() and not (in_steps and isinstance(classifier, LVQ | AutoLVQ)):  # theirs is on batches
         yield Sentence(classifier.remark().removesuffix("."))

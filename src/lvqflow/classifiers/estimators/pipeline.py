@@ -12,6 +12,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import check_array
 
 from lvqflow.classifiers.estimators.inputs import FLOATS, FrameReader, by_name, lazy_blocks
+from lvqflow.classifiers.trained import TrainedClassifier
 from lvqflow.lvq.encoding import Encoding
 
 
@@ -19,6 +20,7 @@ class BlockwisePipeline(Pipeline):
     """It answers a memory map or a Dask array block by block, which scikit-learn's steps would read whole."""
 
     _frame_reader: FrameReader | None = None
+    _loaded: TrainedClassifier | None = None  # what its file held, until it is fitted afresh
 
     def predict(self, X: ArrayLike, **params: object) -> np.ndarray:
         return self._in_blocks(partial(super().predict, **params), X)
@@ -33,8 +35,13 @@ class BlockwisePipeline(Pipeline):
         return super().score(by_name(self._frame_reader, X), *args, **params)
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None, **params: object) -> Self:
-        self._frame_reader = None  # these rows may have other columns
+        self._frame_reader = self._loaded = None  # these rows may have other columns
         return super().fit(X, y, **params)
+
+    def partial_fit(self, X: ArrayLike, y: ArrayLike, **params: object) -> Self:
+        """The last step goes on learning. The categories and the projection stay as they are."""
+        self[-1].partial_fit(self[:-1].transform(by_name(self._frame_reader, X)), y, **params)
+        return self
 
     def _in_blocks(self, answer: Callable[[ArrayLike], np.ndarray], X: ArrayLike) -> np.ndarray:
         if (blocks := lazy_blocks(X)) is None:

@@ -45,6 +45,9 @@ class ClassMeans(SummingModel):
                 self.counts[c] += weights[rows][own].sum()
             self._add_scatter(offsets)
 
+    def _renew_placeholders(self, features: np.ndarray) -> None:
+        self.means[:, features] = self._as_summed(self.moments.mean[None])[:, features]
+
     def _as_summed(self, X: np.ndarray) -> np.ndarray:
         return self.filled(X)
 

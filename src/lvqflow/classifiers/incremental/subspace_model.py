@@ -8,7 +8,7 @@ docs/methods/incremental.md derives the shares s, the gains g and the contrasts 
 """
 
 import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -64,6 +64,11 @@ class SubspaceModel(SummingModel, LabelledPrototypes):
             own = np.flatnonzero(y == c)
             for rows in np.array_split(own, -(-len(own) // most)):
                 self._learn_class(c, self.filled(X[rows]), weights[rows])
+
+    def _renew_placeholders(self, features: np.ndarray) -> None:
+        self.subspaces = [
+            replace(each, mean=np.where(features, self.moments.mean, each.mean)) for each in self.subspaces
+        ]
 
     def _learn_class(self, c: int, X: np.ndarray, weights: np.ndarray) -> None:
         """Each row goes to a prototype of its class, and a class that has grown gets further ones."""
@@ -176,7 +181,7 @@ class SubspaceModel(SummingModel, LabelledPrototypes):
     def renumber(self, numbers: np.ndarray) -> None:
         """Its prototypes alone, in place. So new classes can come in between."""
         self.drop_what_follows()
-        moved = (Subspace(int(numbers[each.owner]), each.weight, each.mean, each.axes) for each in self.subspaces)
+        moved = (replace(each, owner=int(numbers[each.owner])) for each in self.subspaces)
         self.subspaces = sorted(moved, key=lambda each: each.owner)
 
 

@@ -33,9 +33,14 @@ class SummingModel(Model):
     def learn(self, X: Blocks, y: np.ndarray, weights: np.ndarray) -> None:
         """Classes may be new. A gap counts as its feature's mean so far."""
         self.drop_what_follows()
-        self.moments = self.moments.with_those_of(weighted_moments(X, weights))
+        present, self.moments = self.moments.weight_present, self.moments.with_those_of(weighted_moments(X, weights))
+        if present is not None and not present.all():
+            self._renew_placeholders(present == 0)
         self.n_classes = max(self.n_classes, int(y.max()) + 1)
         self._learn(X, y, weights)
+
+    def _renew_placeholders(self, features: np.ndarray) -> None:
+        """These had no value so far, so its means have a 0 there. They can have the overall mean now."""
 
     def drop_what_follows(self) -> None:
         for name in list(vars(self)):

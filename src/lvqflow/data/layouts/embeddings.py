@@ -11,6 +11,7 @@ from lvqflow.core.bounds import UserPath
 from lvqflow.core.errors import listed, refuse
 from lvqflow.core.fingerprint import digest
 from lvqflow.core.objects import category_name
+from lvqflow.core.samples import first_alike
 from lvqflow.data.checks import NO_SUBJECTS, copies
 from lvqflow.data.columns import Name, Names, Sheet, column_titles
 from lvqflow.data.files import OF_FEATURES
@@ -22,6 +23,7 @@ from lvqflow.data.listing import ObjectSet, ViewEntry
 from lvqflow.data.roles import Role
 from lvqflow.data.table import stream_table
 from lvqflow.data.table_listing import TableListing
+from lvqflow.data.titles import column_key
 
 _OF_A_VIEW = ("view", "angle", "frame", "pose")
 
@@ -59,7 +61,7 @@ class Embeddings(ViewLayout):
         owners = [view.object for view in objects.views]
         problems, notes = copies(features.rows.digest.tolist(), owners, places, "object")
         refuse(problems)
-        objects.notes += notes
+        objects.notes += notes + _value_notes(X, np.array(owners), features.feature_names)
         return objects, X, features.feature_names
 
     def _listed(self, seed: int) -> tuple[ObjectSet, NumberTable, TableListing]:
@@ -84,6 +86,8 @@ class Embeddings(ViewLayout):
         return objects, table, listing
 
     def _settle_columns(self, listing: TableListing, objects: ObjectSet) -> None:
+        labels = [each.title for each in listing.columns if column_key(each.title) == "label" != each.key]
+        objects.notes += listed(f"Columns that are not used, as {self.labels} gives the labels", labels)
         if any(column.role is Role.SPLIT for column in listing.columns):
             remedy = "Move the column 'split' to the labels table."
             objects.problems.append(f"{self.views}: objects are split, not views. {remedy}")
@@ -98,3 +102,14 @@ class Embeddings(ViewLayout):
             objects.problems.append(f"{self.views}: the column {column.title!r} holds text. List it in `ignore`.")
         if not listing.features and not self.features:
             objects.problems.append(f"{self.views} has no features. Add them, or name a .npy file in `features`.")
+
+
+def _value_notes(X: np.ndarray, owners: np.ndarray, names: list[str] | None) -> list[str]:
+    notes, first_views = [], first_alike(owners)
+    if names and len(set(first_views)) < len(X):
+        of_objects = np.flatnonzero(np.equal(X, X[first_views]).all(axis=0) & (np.ptp(X, axis=0) > 0))
+        title = "Warning: features that are the same in all views of an object. List an id among them in `ignore`"
+        notes += listed(title, [names[column] for column in of_objects])
+    if (negative := np.mean(X < 0)) > 0.1:
+        notes.append(f"{negative:.0%} of the values are negative. With `transform: sparse`, a learner takes them as 0.")
+    return notes

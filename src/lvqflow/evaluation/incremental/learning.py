@@ -107,10 +107,7 @@ def learn_in_steps(
 
 
 def _continuing(classifier: Classifier, data: InSteps, rows: Rows, aim: Aim, seed: int) -> Iterator[_Learned]:
-    first = _alone(rows, data.step == 0)
-    if classifier.chooses_settings() and len(np.unique(first.label)) < 2:
-        raise InputError(f"{classifier.name} is tuned on the first step, which has one class only. Raise `first`.")
-    chosen = tuned(classifier, data.part(data.step == 0), first, seed, aim)
+    chosen = tuned(classifier, data.part(data.step == 0), _alone(rows, data.step == 0), seed, aim)
     return (_Learned(chosen, trained) for trained in data.fits(chosen, rows.label, seed))
 
 

@@ -10,15 +10,19 @@ import numpy as np
 from pydantic import Field
 
 from lvqflow.core.bounds import Count, Distinct, in_words
-from lvqflow.core.errors import Problem, listed, suggest
+from lvqflow.core.errors import InputError, Problem, listed, suggest
 from lvqflow.core.fingerprint import digest
 from lvqflow.core.samples import TRAIN, Rows, Split, first_alike
 from lvqflow.data.columns import Name
+from lvqflow.data.numbers import MISSING
 from lvqflow.data.titles import column_key
 from lvqflow.evaluation.protocols import Protocol, problems_of_the_split
 
 STANDARD_SEED = 1993  # that of iCaRL's order of the classes, which the field has kept
 UNTAUGHT = -1  # the step of a test row whose value no training row has
+_UNSORTABLE_DATE = re.compile(
+    r"(\d\d?[./-]){2}\d\d(\d\d)?|\d\d?[./-]\d{4}|.*\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*", re.IGNORECASE
+)
 _USUAL_STEPS, _MOST_STEPS, _ONE_TESTED_IN = 10, 200, 5
 
 
@@ -74,7 +78,13 @@ class Incremental(Protocol):
         yield from [split] * self.orders
 
     def count(self, rows: Rows, seed: int) -> int:
-        next(self.checked_splits(rows, seed))
+        train = next(self.checked_splits(rows, seed)).train
+        for number in range(self.orders):
+            if not ((steps := self.steps(rows, train, number, seed)).of_row[train] == 0).any():
+                raise InputError(
+                    f"In order {number}, the first step has no training rows of {', '.join(steps.brought[0])}. "
+                    "Raise `first`, or leave that class out by `rename`."
+                )
         return self.orders
 
     def final_rows(self, rows: Rows, seed: int) -> np.ndarray:
@@ -110,10 +120,12 @@ class Incremental(Protocol):
             yield "has no subjects, but they are to make the steps. Name another column in `by`, or give subjects."
             return
         values = self._values(rows)
-        if (values == "").any():
-            [where] = listed(f"has rows without a value of {self.by!r}", rows.path[values == ""].tolist())
+        if self.column and (empty := np.isin(np.char.lower(values), MISSING)).any():
+            [where] = listed(f"has rows without a value of {self.by!r}", rows.path[empty].tolist())
             yield f"{where} Fill them in, for it makes the steps."
         known, what = np.unique(values).tolist(), f"values of {self.by!r}" if self.by else "classes"
+        if self.by and not self.order and all(map(_UNSORTABLE_DATE.fullmatch, known)):
+            yield f"has dates such as {known[0]!r} in {self.by!r}, which do not sort by time. List them in `order`."
         for value in (each for each in self.order if each not in known):
             yield f"has no {value!r} among its {what}, but `order` names it. {suggest(value, known)}"
         if self.order and (absent := sorted(set(known) - set(self.order))):
@@ -125,7 +137,8 @@ class Incremental(Protocol):
 
     def _values(self, rows: Rows) -> np.ndarray:
         if self.column:
-            return next(iter(rows.groups.values()))
+            cells, places = np.unique(next(iter(rows.groups.values())), return_inverse=True)
+            return np.array([re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", cell) for cell in cells.tolist()])[places]  # 2019.0
         return rows.subject if self.by else rows.label
 
     def _first_order(self, values: np.ndarray) -> list[str]:

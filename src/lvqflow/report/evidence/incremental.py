@@ -86,7 +86,8 @@ def _methods(
     if protocol.orders > 1:
         text += f", and in {counted(protocol.orders - 1, 'further order')} drawn at random"
     yield Sentence(text, () if protocol.by or protocol.order else ("rebuffi2017",))
-    held_out = f"a fifth of the {'subjects' if results.rows.has_subjects else results.unit}, drawn beforehand"
+    drawn = "by subject " * results.rows.has_subjects
+    held_out = f"{results.tested:,} of the {len(results.rows):,} {results.unit}, drawn {drawn}beforehand"
     tested = held_out if results.rows.split is None else f"the data set's own test {results.unit}"
     never = ", and on those whose value no step has" if protocol.by else ""
     yield Sentence(f"Testing used {tested}: after each step, on those of the steps so far{never}")

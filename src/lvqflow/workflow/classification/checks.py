@@ -13,6 +13,7 @@ from lvqflow.core.samples import TRAIN, VALIDATION, FeatureTable, Intake, Rows, 
 from lvqflow.data.checks import rare_class_notes
 from lvqflow.data.layouts.base import Preview
 from lvqflow.data.titles import Titles
+from lvqflow.evaluation.incremental.protocol import Incremental
 from lvqflow.evaluation.protocols import Protocol
 from lvqflow.lvq.scaling import few_features_dominate, present_moments
 
@@ -31,6 +32,33 @@ def split_count(name: str, protocol: Protocol, preview: Preview, seed: int) -> i
     if protocol.follows_given_split(preview.rows):
         refuse(preview.split_problems)
     return protocol.plan(name, preview.rows, seed)
+
+
+def first_step_problems(study: ComparisonStudy, name: str, rows: Rows, seed: int) -> Iterator[str]:
+    """Under the protocol `incremental`, it is all that tuning has."""
+    dataset = study.datasets[name]
+    tuned = [each for each in study.classifiers_for(dataset) if each.chooses_settings()]
+    if not isinstance(protocol := dataset.protocol, Incremental) or not tuned:
+        return
+    train = protocol.final_rows(rows, seed)
+    for number in range(protocol.orders):
+        first = rows.take(train[protocol.steps(rows, train, number, seed).of_row[train] == 0])
+        if len(set(first.subject)) < 2 or (len(set(first.label)) < 2 and any(each.learns_in_steps() for each in tuned)):
+            names = ", ".join(each.name for each in tuned)
+            yield f"{name}: the first step has one class or subject only, too few to tune {names}. Raise `first`."
+            return
+
+
+def step_notes(protocol: Protocol, rows: Rows, seed: int) -> list[str]:
+    """What the first order brings."""
+    if not isinstance(protocol, Incremental):
+        return []
+    split = next(protocol.checked_splits(rows, seed))
+    steps, notes = protocol.steps(rows, split.train, 0, seed), [f"Tested: {len(split.test):,} of {len(rows):,}"]
+    for number, brought in enumerate(steps.brought):
+        count = np.count_nonzero(steps.of_row[split.train] == number)
+        notes.append(f"Step {number + 1}: {count:,} for training, of {_some(set(brought))}")
+    return notes
 
 
 def study_problems(study: ComparisonStudy, previews: Mapping[str, Preview]) -> list[str]:

@@ -22,7 +22,7 @@ from lvqflow.evaluation.protocols import Folds, Holdout, Loso
 from lvqflow.evaluation.tuning import Aim, Sweeps
 from lvqflow.lvq.gram import gram_is_smaller
 from lvqflow.vision.landmark_model import detector_version
-from lvqflow.workflow.classification.checks import split_count, study_problems
+from lvqflow.workflow.classification.checks import first_step_problems, split_count, study_problems
 from lvqflow.workflow.plan import Wildcards, any_of, shown_without_traceback
 
 _MOST_ROWS_FOR_LVQ_ON_GRAM = 5000  # past that, the matrix takes much memory and saves little time
@@ -198,7 +198,7 @@ class Plan:
     """The data sets of the studies `expression` and `classification`, by the wildcard `data`."""
 
     def __init__(self, config: Config) -> None:
-        self._studies, self._datasets = config.comparisons(), dict[str, DatasetPlan]()
+        self._studies, self._datasets, self._seed = config.comparisons(), dict[str, DatasetPlan](), config.seed
         for key, study in self._studies.items():
             for name in study.datasets:
                 dataset = DatasetPlan(key, study, name, config.seed)
@@ -232,5 +232,7 @@ class Plan:
             for dataset in self.of_study(key):
                 _ = dataset.splits  # counting them refuses a data set that cannot be split
                 previews[dataset.name] = dataset.preview
+                with shown_without_traceback():
+                    refuse(list(first_step_problems(study, dataset.name, dataset.preview.rows, self._seed)))
             with shown_without_traceback():
                 refuse(study_problems(study, previews))
