@@ -8,7 +8,8 @@ from typing import Annotated, NamedTuple, Self
 import numpy as np
 from pydantic import Field
 
-from lvqflow.classifiers.base import Classifier, Grid, WeighingClassifier
+from lvqflow.classifiers.base import Classifier, Grid
+from lvqflow.classifiers.built_in import WeighingClassifier
 from lvqflow.classifiers.calibration import ENOUGH_ANSWERS
 from lvqflow.classifiers.costs import TableSize
 from lvqflow.classifiers.glvq import GMLVQ, LGMLVQ

@@ -5,7 +5,8 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from lvqflow.classifiers import CLASSIFIERS
-from lvqflow.classifiers.base import BuiltInClassifier, Classifier, Stored
+from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.built_in import BuiltInClassifier, Stored
 from lvqflow.classifiers.calibration import Calibration, Threshold
 from lvqflow.classifiers.card import ModelCard
 from lvqflow.classifiers.trained import ReducedModel, TrainedClassifier

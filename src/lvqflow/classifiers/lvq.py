@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Self
 import numpy as np
 from pydantic import Field, JsonValue
 
-from lvqflow.classifiers.base import BuiltInClassifier, Grid, Increment, Stored
+from lvqflow.classifiers.base import Grid, Increment
+from lvqflow.classifiers.built_in import BuiltInClassifier, Stored
 from lvqflow.classifiers.costs import TableSize, cost_of_blocks
 from lvqflow.classifiers.lvq_format import decode_prototypes, encode_prototypes
 from lvqflow.core.blocks import Blocks

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lvqflow.classifiers.base import Stored
+from lvqflow.classifiers.built_in import Stored
 from lvqflow.lvq.decisions import Mixture
 from lvqflow.lvq.metrics import Diagonal, Euclidean, LearnedMetric, LocalMatrices, Matrix, Metric
 from lvqflow.lvq.prototypes import PrototypeModel

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from lvqflow.classifiers.base import BuiltInClassifier, Stored
+from lvqflow.classifiers.built_in import BuiltInClassifier, Stored
 from lvqflow.classifiers.costs import TableSize
 from lvqflow.core.blocks import Blocks, whole
 from lvqflow.core.bounds import Positive

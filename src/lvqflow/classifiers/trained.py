@@ -7,7 +7,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from lvqflow.classifiers.base import BuiltInClassifier, Classifier
+from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.built_in import BuiltInClassifier
 from lvqflow.classifiers.calibration import Calibration, HeldOut, Threshold, held_out
 from lvqflow.classifiers.card import ModelCard
 from lvqflow.core.blocks import Blocks, Table, by_blocks

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from lvqflow.classifiers.base import BuiltInClassifier, Increment, Stored
+from lvqflow.classifiers.base import Increment
+from lvqflow.classifiers.built_in import BuiltInClassifier, Stored
 from lvqflow.classifiers.costs import TableSize
 from lvqflow.classifiers.incremental.subspace_model import Subspace, SubspaceModel
 from lvqflow.classifiers.incremental.sums import MOST_FEATURES, Shrinkage, cost_of_sums

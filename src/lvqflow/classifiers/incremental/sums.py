@@ -7,7 +7,8 @@ from typing import Annotated, ClassVar, Self
 import numpy as np
 from pydantic import Field
 
-from lvqflow.classifiers.base import Classifier, Increment, Scale
+from lvqflow.classifiers.base import Classifier, Increment
+from lvqflow.classifiers.built_in import Scale
 from lvqflow.classifiers.costs import TableSize, cost_of_blocks
 from lvqflow.core.blocks import Blocks, Table
 from lvqflow.core.component import Cost

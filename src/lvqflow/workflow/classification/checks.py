@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from lvqflow.classifiers.base import Classifier, WeighingClassifier
+from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.built_in import WeighingClassifier
 from lvqflow.classifiers.lvq import LVQ
 from lvqflow.config.comparison import ComparisonStudy
 from lvqflow.core.blocks import by_blocks

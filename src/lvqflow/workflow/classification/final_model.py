@@ -8,7 +8,8 @@ from platform import python_version
 import numpy as np
 
 from lvqflow.classifiers import AnyClassifier
-from lvqflow.classifiers.base import Classifier, WeighingClassifier
+from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.built_in import WeighingClassifier
 from lvqflow.classifiers.calibration import ENOUGH_ANSWERS, OWN_FOLDS, HeldOut, calibrated, novelty
 from lvqflow.classifiers.card import ModelCard, Origin
 from lvqflow.classifiers.files import CLASSIFIER
