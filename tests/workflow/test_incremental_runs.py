@@ -101,6 +101,7 @@ def test_a_column_that_could_be_an_id_or_a_label_is_pointed_out():
         (lambda views: views.assign(split="train"), "objects are split, not views"),
         (lambda views: views.replace({"thing 17": "other"}), "'other' is not in"),
         (lambda views: pd.concat([views, views[:1].assign(Object="thing 17")]), "under two objects"),
+        (lambda views: views.assign(Object=views.Object.mask(views.index == 0)), "row 2: object is empty"),
         (lambda views: views.drop(columns="Object"), "object"),
     ],
 )
