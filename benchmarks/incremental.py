@@ -38,7 +38,7 @@ def on_cifar():
     elif has_real_data():
         project = Project(WORK / "cifar", read_config(ROOT / "config/examples/cifar100_incremental.yaml"))
         project.config["classification"]["datasets"]["cifar100"]["path"] = str(fer.unpacked("cifar100"))
-        project.config["classification"]["features"].append(DINOV2)
+        project.config["classification"]["features"] += [DINOV2, {"name": "dinov2_224", "preset": "dinov2"}]
         project.run(seconds=4 * 3600)
         show_summary(project, "cifar100")
 

@@ -51,16 +51,17 @@ def test_streaming_lda_is_scikit_learns():
     np.testing.assert_allclose(ours.answer(QUERIES).scores, theirs.predict_proba(QUERIES), atol=1e-9)
 
 
-def test_fecam_is_the_mahalanobis_distance_by_shrunk_correlations():
+@pytest.mark.parametrize(("given", "shrinkage"), [(1, 1), (None, 2 * 64 / 60)])
+def test_fecam_is_the_mahalanobis_distance_by_shrunk_correlations(given, shrinkage):
     rows, queries, distances = normalize(X), normalize(QUERIES), []
     for c in range(10):
         covariance = np.cov(rows[y == c].T)
-        covariance += covariance.diagonal().mean() * np.eye(64)
+        covariance += shrinkage * covariance.diagonal().mean() * np.eye(64)
         correlations = covariance / np.sqrt(np.outer(covariance.diagonal(), covariance.diagonal()))
         mean = rows[y == c].mean(axis=0, keepdims=True)
         distances.append(cdist(queries, mean, "mahalanobis", VI=np.linalg.inv(correlations))[:, 0] ** 2)
     expected = 1 - np.transpose(distances / np.mean(distances, axis=0))
-    np.testing.assert_allclose(fitted("fecam").scores(QUERIES), expected, atol=1e-4)
+    np.testing.assert_allclose(fitted({"preset": "fecam", "shrinkage": given}).scores(QUERIES), expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("hidden", [0, 1, 2, 200, 201])

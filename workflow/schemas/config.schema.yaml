@@ -1152,8 +1152,12 @@ $defs:
                   - {type: 'null'}
                   default: null
                   description: compare directions alone; null does so, but not for a table's own columns
-                shrinkage: {default: 1.0, description: so many times a class's mean variance is added to each of its variances,
-                  exclusiveMinimum: 0, minimum: 0.0001, type: number}
+                shrinkage:
+                  anyOf:
+                  - {minimum: 0.0001, type: number}
+                  - {type: 'null'}
+                  default: null
+                  description: so many times a class's mean variance is added to its variances; null goes by its rows
               type: object
             - additionalProperties: false
               properties:
@@ -2482,8 +2486,12 @@ $defs:
                 - {type: 'null'}
                 default: null
                 description: compare directions alone; null does so, but not for a table's own columns
-              shrinkage: {default: 1.0, description: so many times a class's mean variance is added to each of its variances,
-                exclusiveMinimum: 0, minimum: 0.0001, type: number}
+              shrinkage:
+                anyOf:
+                - {minimum: 0.0001, type: number}
+                - {type: 'null'}
+                default: null
+                description: so many times a class's mean variance is added to its variances; null goes by its rows
             type: object
           - additionalProperties: false
             properties:

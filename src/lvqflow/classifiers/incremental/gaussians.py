@@ -19,11 +19,11 @@ from lvqflow.classifiers.incremental.sums import (
     whitening,
 )
 from lvqflow.core.blocks import Blocks
-from lvqflow.core.bounds import Positive
 from lvqflow.core.component import Cost, Description
 from lvqflow.core.model import ProbabilityModel
 from lvqflow.lvq.decisions import log_probabilities
 
+_SHRINKAGE_PER_FEATURE = 2  # over a class's rows: with few, FeCAM's own 1 falls behind the nearest mean
 UnitLength = Annotated[
     bool | None, Field(description="compare directions alone; null does so, but not for a table's own columns")
 ]
@@ -92,7 +92,7 @@ class SharedCovariance(ClassMeans, ProbabilityModel):
 class ClassCovariances(ClassMeans):
     """Each is shrunk, and then normalised to a correlation matrix, so that the classes' distances can be compared."""
 
-    def __init__(self, n_features: int, standardise: bool, unit_length: bool, shrinkage: float) -> None:
+    def __init__(self, n_features: int, standardise: bool, unit_length: bool, shrinkage: float | None) -> None:
         require_few_enough(n_features)
         super().__init__(n_features, standardise, unit_length)
         self.shrinkage, self.scatters = shrinkage, dict[int, np.ndarray]()
@@ -107,9 +107,10 @@ class ClassCovariances(ClassMeans):
     @cached_property
     def _roots(self) -> list[np.ndarray]:
         scales, roots = self.scales(), []
+        shrinkage = self.shrinkage or max(1, _SHRINKAGE_PER_FEATURE * len(scales) / self.counts.mean())
         for c in range(self.n_classes):
             shrunk = self.scatters[c] / np.outer(scales, scales)  # its size cancels in the correlations
-            shrunk[np.diag_indices_from(shrunk)] += self.shrinkage * shrunk.diagonal().mean() or 1
+            shrunk[np.diag_indices_from(shrunk)] += shrinkage * shrunk.diagonal().mean() or 1
             spread = np.sqrt(shrunk.diagonal())
             roots.append(inverse_root(shrunk / np.outer(spread, spread)).astype(np.float32))
         return roots
@@ -176,12 +177,13 @@ class FeCAM(OfDirections):
     described_as = Description(
         "FeCAM", "the nearest class mean, by each class's own shrunk and normalised covariance", ("goswami2023",)
     )
-    tuning_grid = {"shrinkage": [1, 3, 0.3, 10, 0.1, 0.01]}
+    tuning_grid = {"shrinkage": [3, 10, 1, 30, 0.3, 0.1]}
     matrices = 5
 
     shrinkage: Annotated[
-        Positive, Field(ge=1e-4, description="so many times a class's mean variance is added to each of its variances")
-    ] = 1.0
+        Annotated[float, Field(ge=1e-4)] | None,
+        Field(description="so many times a class's mean variance is added to its variances; null goes by its rows"),
+    ] = None
 
     def begin(self, n_features: int, seed: int) -> SummingModel:
         return ClassCovariances(n_features, self.standardises(), bool(self.unit_length), self.shrinkage)
