@@ -39,7 +39,7 @@ def plain_distances(X, y, queries, rank, shrinkage):
     for mean, covariance, size in zip(means, covariances, sizes, strict=True):
         values, vectors = np.linalg.eigh(covariance)
         main = (vectors * values * (np.arange(features) >= features - rank)) @ vectors.T
-        own = shared + main / np.clip(2 * features / size, rank < features, 4)
+        own = shared + main / np.clip(2 * features / size, 4 * (1 - rank / features), 8)
         gain = np.exp((np.linalg.slogdet(own)[1] - np.linalg.slogdet(shared)[1]) / features)
         gain *= (sizes.max() / size) ** (2 / (features + 2)) * size / (size + 1)
         matrix = gain * np.linalg.inv(own) + contrast

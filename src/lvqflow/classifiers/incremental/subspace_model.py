@@ -20,7 +20,8 @@ from lvqflow.lvq.decisions import NearestPrototype, log_probabilities
 from lvqflow.lvq.prototypes import LabelledPrototypes
 
 _ROWS_PER_FEATURE = 3  # that a class needs for each of its prototypes
-_MOST_DOUBT, _DOUBT_PER_FEATURE = 4.0, 2.0  # the weight of the shared covariance, beside a prototype's own of 1
+# The doubt is the weight of the shared covariance, beside a prototype's own of 1.
+_MOST_DOUBT, _DOUBT_PER_FEATURE, _DOUBT_WITHOUT_AXES = 8.0, 2.0, 4.0
 _CONTRAST = 0.3  # the weight of |R (z - w)|^2, in usual distances
 _MOST_FREEDOM, _MOST_FREEDOM_FOR_PRIORS = 30, 200
 _ROUNDS_PER_INSERTION, _LAST_ROUNDS = 3, 10
@@ -132,7 +133,7 @@ class SubspaceModel(SummingModel, LabelledPrototypes):
         prototypes, usual_distance = self.standardised(self.prototypes) @ root.T, np.vdot(root @ covariance, root)
 
         axes, gains = self.all_axes().astype(float), np.empty(len(weights))
-        least = float(axes.shape[1] < len(scales))  # the shared covariance has to stand for what the axes leave out
+        least = _DOUBT_WITHOUT_AXES * (1 - axes.shape[1] / len(scales))  # it has to stand for what the axes leave out
         for k, weight in enumerate(weights):
             own = axes[k] / scales / np.sqrt(weight) @ root.T
             variances, turn = np.linalg.eigh(own @ own.T)
