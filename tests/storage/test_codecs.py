@@ -200,3 +200,10 @@ def test_a_released_table_knows_its_copies():
         1,
         2,
     ]
+
+
+def test_a_stored_table_of_embeddings_opens_whole():
+    table = OBJECT_TABLE.read(FORMAT_1.with_name("format-3") / "steps/embeddings.h5")
+    source = OBJECT_TABLE.read(FORMAT_1 / "objects.h5")
+    assert (table.detectors, table.feature_names) == (None, ["e0", "e1", "e2"])
+    np.testing.assert_equal((table.X, vars(table.rows)), (source.X[:, -3:], vars(source.rows)))
