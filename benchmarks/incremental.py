@@ -47,8 +47,8 @@ def on_other_sets():
     if not (has_real_data() and has_deep_extra()):
         return
     steps = {"protocol": "incremental", "no_subjects": True}
-    datasets = {"fer2013": {"layout": "folders", "path": str(fer.unpacked())} | steps}
-    datasets["fer2013"]["protocol"] = {"preset": "incremental", "first": 3, "step": 2}
+    in_three = {"protocol": {"preset": "incremental", "first": 3, "step": 2}}
+    datasets = {"fer2013": {"layout": "folders", "path": str(fer.unpacked())} | steps | in_three}
     for name in ("letter", "satimage"):
         datasets[name] = {"layout": "table", "path": str(REAL_DATA / f"tables/{name}.csv")} | steps
     study = {"datasets": datasets, "features": [DINOV2], "classifiers": LEARNERS_IN_STEPS, "importances": False}

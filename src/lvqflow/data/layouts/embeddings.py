@@ -78,13 +78,8 @@ class Embeddings(ViewLayout):
         )
         listing = table.read()
         objects = ObjectSet([ViewEntry(entry.path, "", entry.label, entry.place) for entry in listing.entries])
-        refuse(
-            [
-                f"{view.place}: object is empty. Fill it in, or remove the row."
-                for view in objects.views
-                if not view.object
-            ]
-        )
+        unnamed = (view.place for view in objects.views if not view.object)
+        refuse([f"{place}: object is empty. Fill it in, or remove the row." for place in unnamed])
         objects.problems += listing.problems
         objects.notes += [note for note in listing.notes if note != NO_SUBJECTS]
         read_labels(Path(self.labels), self.columns, objects, seed)
