@@ -99,6 +99,13 @@ def test_a_transformer_takes_another_size_and_then_its_own_again():
     assert_same(pretrained().extract(PICTURE), own)
 
 
+def test_without_timm_the_extra_is_named(monkeypatch):
+    saved("test_resnet")
+    monkeypatch.setattr("lvqflow.vision.features.weights.distributions", lambda name: [])
+    with pytest.raises(InputError, match=r"\.\[timm\]"):
+        pretrained().fingerprint()
+
+
 @pytest.mark.parametrize("stated", [{"model_args": {"checkpoint_path": "a.pth"}}, {"architecture": "local-dir:a"}])
 def test_a_config_that_would_load_another_file_is_refused(stated):
     saved("test_resnet")

@@ -2798,7 +2798,7 @@ $defs:
           description: each model gets a threshold that reaches it on held-out training rows
         published:
           additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
-          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          description: 'for the protocol incremental: others'' final accuracies, shown beside the first feature set''s'
           type: object
           x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [path]
@@ -2913,7 +2913,7 @@ $defs:
           description: each model gets a threshold that reaches it on held-out training rows
         published:
           additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
-          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          description: 'for the protocol incremental: others'' final accuracies, shown beside the first feature set''s'
           type: object
           x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [layout, path]
@@ -3121,7 +3121,7 @@ $defs:
           description: each model gets a threshold that reaches it on held-out training rows
         published:
           additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
-          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          description: 'for the protocol incremental: others'' final accuracies, shown beside the first feature set''s'
           type: object
           x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [layout, path]
@@ -3253,7 +3253,7 @@ $defs:
           description: each model gets a threshold that reaches it on held-out training rows
         published:
           additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
-          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          description: 'for the protocol incremental: others'' final accuracies, shown beside the first feature set''s'
           type: object
           x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [path]
@@ -3368,7 +3368,7 @@ $defs:
           description: each model gets a threshold that reaches it on held-out training rows
         published:
           additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
-          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          description: 'for the protocol incremental: others'' final accuracies, shown beside the first feature set''s'
           type: object
           x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [layout, path]
@@ -3576,7 +3576,7 @@ $defs:
           description: each model gets a threshold that reaches it on held-out training rows
         published:
           additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
-          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          description: 'for the protocol incremental: others'' final accuracies, shown beside the first feature set''s'
           type: object
           x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [layout, path]
@@ -3680,7 +3680,7 @@ $defs:
           description: each model gets a threshold that reaches it on held-out training rows
         published:
           additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
-          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          description: 'for the protocol incremental: others'' final accuracies, shown beside the first feature set''s'
           type: object
           x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [layout, path]
@@ -3781,7 +3781,7 @@ $defs:
           description: each model gets a threshold that reaches it on held-out training rows
         published:
           additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
-          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          description: 'for the protocol incremental: others'' final accuracies, shown beside the first feature set''s'
           type: object
           x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [layout, path]
@@ -3882,7 +3882,7 @@ $defs:
           description: each model gets a threshold that reaches it on held-out training rows
         published:
           additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
-          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          description: 'for the protocol incremental: others'' final accuracies, shown beside the first feature set''s'
           type: object
           x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [layout, path]
@@ -3990,7 +3990,7 @@ $defs:
           description: each model gets a threshold that reaches it on held-out training rows
         published:
           additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
-          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          description: 'for the protocol incremental: others'' final accuracies, shown beside the first feature set''s'
           type: object
           x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [layout, path]
@@ -4098,7 +4098,7 @@ $defs:
           description: each model gets a threshold that reaches it on held-out training rows
         published:
           additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
-          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          description: 'for the protocol incremental: others'' final accuracies, shown beside the first feature set''s'
           type: object
           x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [layout, path]
@@ -4207,7 +4207,7 @@ $defs:
           description: each model gets a threshold that reaches it on held-out training rows
         published:
           additionalProperties: {exclusiveMinimum: 1, maximum: 100, type: number}
-          description: 'for the protocol incremental: others'' final accuracies, to be shown beside this run''s'
+          description: 'for the protocol incremental: others'' final accuracies, shown beside the first feature set''s'
           type: object
           x-allowed: 'percentages by the classifiers'' names, such as {ranpac: 89.0}'
       required: [layout]

@@ -66,7 +66,9 @@ class LabelledDataset(Dataset):
     published: Annotated[
         dict[str, Annotated[float, Field(gt=1, le=100)]],
         in_words("percentages by the classifiers' names, such as {ranpac: 89.0}"),
-        Field(description="for the protocol incremental: others' final accuracies, to be shown beside this run's"),
+        Field(
+            description="for the protocol incremental: others' final accuracies, shown beside the first feature set's"
+        ),
     ] = {}
 
     def positive_among(self, labels: Collection[str]) -> str | None:

@@ -110,7 +110,8 @@ def _methods(
 def _summary_table(results: DatasetResults, summary: Sequence[IncrementalSummary]) -> ReportTable:
     published, rows = results.dataset.published, []
     for row in summary:
-        figure = published.get(results.names.in_the_config(row.classifier))
+        is_comparable = row.features == summary[0].features
+        figure = published.get(results.names.in_the_config(row.classifier)) if is_comparable else None
         rows.append(
             [
                 _entry(results, row),

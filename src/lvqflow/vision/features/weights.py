@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from importlib.metadata import distributions
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -89,7 +90,7 @@ def find_weights(model: str, revision: str | None, expected: str | None, earlier
     else:
         folder = _from_hub(model, revision, earlier)
         found = Weights(_checked_digest(folder, model, earlier), model, folder.name, folder, earlier)
-    if found.is_of_timm() and not find_spec("timm"):
+    if found.is_of_timm() and not any(distributions(name="timm")):
         raise InputError(
             f'The network {model} needs timm. Install it with `pip install ".[timm]"` in the clone of lvqflow.'
         )
