@@ -8,7 +8,8 @@ import pytest
 from scipy import stats
 
 from lvqflow.evaluation.lifelong_claims import verdicts
-from lvqflow.evaluation.stream_scores import group_accuracy, over_orders
+from lvqflow.evaluation.metrics import over_orders
+from lvqflow.evaluation.stream_scores import group_accuracy
 from lvqflow.lifelong import LEARNERS
 from lvqflow.report.content import tally
 from tests.support.streams import GROUPS, Scores, accuracy_of, streams, view_rows

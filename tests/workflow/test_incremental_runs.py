@@ -85,6 +85,18 @@ def test_the_life_long_study_on_embeddings_learns_as_the_estimators_do():
     assert "108 views of 12 train and 6 test objects" in call("check").stdout
 
 
+@pytest.mark.parametrize(("file", "column"), [("views.csv", "e3"), ("labels.csv", "red")])
+def test_embeddings_that_changed_after_planning_are_refused(file, column):
+    write_embeddings()
+    layout = Embeddings(views="views.csv", labels="labels.csv")
+    planned = layout.preview(0).content
+    assert len(layout.read(0, planned)[1]) == 108
+    table = pd.read_csv(file)
+    table.assign(**{column: table[column].to_numpy()[::-1]}).to_csv(file, index=False)
+    with pytest.raises(InputError, match="changed after"):
+        layout.read(0, planned)
+
+
 def test_a_column_that_could_be_an_id_or_a_label_is_pointed_out():
     write_embeddings()
     pd.read_csv("views.csv").assign(serial=np.arange(108) // 6, label="x").to_csv("views.csv", index=False)

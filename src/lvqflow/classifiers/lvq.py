@@ -40,7 +40,7 @@ Patience = Annotated[
     Count | None, Field(description="on-line: stop once this many passes did no better than as many before them")
 ]
 
-USUAL_CLASSES = 10  # a job's resources are planned without the labels
+USUAL_CLASSES = 10  # for which a batch fit's resources are planned
 _USUAL_ITERATIONS = 150
 _BYTES_PER_PARAMETER = 400  # L-BFGS keeps ten steps and ten gradients, and as much again to work in
 ONLINE_SETTINGS = ("epochs", "learning_rate", "metric_learning_rate", "schedule", "patience")

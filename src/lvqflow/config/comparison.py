@@ -108,10 +108,8 @@ class LabelledDataset(Dataset):
         if not column or not isinstance(self.layout, Manifest | NumberTable):
             return self.layout
         layout, columns = self.layout, self.layout.columns
-        if (
-            is_a_name_of("subject", column_key(column)) and not layout.no_subjects
-        ):  # a breakdown would lose it that role
-            columns = {"subject": column} | columns
+        if is_a_name_of("subject", column_key(column)) and not layout.no_subjects:
+            columns = {"subject": column} | columns  # a breakdown would lose it that role
         breakdown = list(dict.fromkeys([column, *layout.breakdown]))
         return layout.model_copy(update={"breakdown": breakdown, "columns": columns})
 

@@ -9,6 +9,7 @@ import numpy as np
 from lvqflow.core.measures import mean_of_scored
 from lvqflow.core.objects import COLOUR, GROUPS, SHAPE, ViewRows
 from lvqflow.core.verdict import Claim, Finding, Outcome, Verdict
+from lvqflow.evaluation.metrics import over_orders
 from lvqflow.evaluation.stream import StreamResult
 from lvqflow.evaluation.stream_scores import (
     CLEARLY_ABOVE_CHANCE,
@@ -16,7 +17,6 @@ from lvqflow.evaluation.stream_scores import (
     always_no,
     forgetting_by_order,
     group_accuracy,
-    over_orders,
     plain_accuracy_by_order,
     ratio_over_orders,
 )

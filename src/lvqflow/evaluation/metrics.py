@@ -3,6 +3,7 @@
 import numpy as np
 
 from lvqflow.core.measures import mean_of_scored
+from lvqflow.core.verdict import Estimate
 
 LEAST_SUBJECTS = 5  # from fewer, a resampled interval cannot be trusted
 RESAMPLES, _AT_ONCE = 2000, 50
@@ -12,6 +13,15 @@ _MOST_GROUPS_DRAWN_SINGLY = 5000
 def deviation(values: np.ndarray | list[float]) -> float:
     """The sample standard deviation, or NaN for a single value."""
     return float(np.std(values, ddof=1)) if len(values) > 1 else np.nan
+
+
+def over_orders(values: np.ndarray | list[float]) -> Estimate:
+    """The mean, with Student's interval. One order gives none."""
+    from scipy.special import stdtrit
+
+    mean = float(np.mean(values))
+    reach = float(stdtrit(len(values) - 1, 0.975)) * deviation(values) / len(values) ** 0.5
+    return Estimate(mean, mean - reach, mean + reach)
 
 
 def balanced_accuracy(labels: np.ndarray, predicted: np.ndarray) -> float:

@@ -4,12 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
 from lvqflow.core.measures import mean_of_scored
 from lvqflow.core.objects import GROUPS, ViewRows
 from lvqflow.core.verdict import Estimate
-from lvqflow.evaluation.metrics import deviation, forgetting, interval
+from lvqflow.evaluation.metrics import deviation, forgetting, interval, over_orders
 from lvqflow.evaluation.stream import Curves, StreamResult, plain_accuracies
 
 CHANCE = 0.5
@@ -168,13 +167,6 @@ class GroupAccuracy:
         orders = over_orders(self.by_order)
         reach = float(np.hypot(orders.high - orders.value, _NORMAL_REACH * self.by_resample.std()))
         return Estimate(orders.value, orders.value - reach, orders.value + reach).cut_to(self.least, 1)
-
-
-def over_orders(values: np.ndarray) -> Estimate:
-    """The mean, with Student's interval. One order gives none."""
-    mean = float(np.mean(values))
-    reach = float(stdtrit(len(values) - 1, 0.975)) * deviation(values) / len(values) ** 0.5
-    return Estimate(mean, mean - reach, mean + reach)
 
 
 def ratio_over_orders(numerators: np.ndarray, denominators: np.ndarray) -> Estimate:

@@ -17,8 +17,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import unique_labels
 
-from lvqflow.classifiers.estimators.lvq import LVQEstimator, MetricEstimator
-from lvqflow.classifiers.estimators.subspace import SubspaceEstimator
+from lvqflow.classifiers.estimators.base import PrototypeEstimator
+from lvqflow.classifiers.estimators.lvq import MetricEstimator
 from lvqflow.core.blocks import whole
 from lvqflow.evaluation.scores import accuracy_rejection_curve
 from lvqflow.lvq.distances import Block
@@ -31,7 +31,7 @@ from lvqflow.lvq.scaling import deviations
 MOST_NAMED_FEATURES = 40
 _LEGEND_ROWS = 16
 _KINDS = ("features", "matrix", "eigenvalues")
-Shown: TypeAlias = LVQEstimator | SubspaceEstimator | Pipeline
+Shown: TypeAlias = PrototypeEstimator | Pipeline
 
 
 class Display(ABC):
@@ -49,9 +49,9 @@ class Display(ABC):
     def _draw(self, ax: Axes) -> None: ...
 
 
-def last_step(estimator: Shown) -> LVQEstimator | SubspaceEstimator:
+def last_step(estimator: Shown) -> PrototypeEstimator:
     last = estimator[-1] if isinstance(estimator, Pipeline) else estimator
-    if not isinstance(last, LVQEstimator | SubspaceEstimator):
+    if not isinstance(last, PrototypeEstimator):
         raise TypeError(
             f"This display takes one of lvqflow's LVQ classifiers, not a {type(last).__name__}, or a Pipeline that "
             "ends with one. Of a search, give the best_estimator_."

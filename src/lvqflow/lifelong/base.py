@@ -12,6 +12,7 @@ from lvqflow.core.component import Cost, NamedComponent
 from lvqflow.core.errors import InputError, Problem
 from lvqflow.core.settings import Settings
 from lvqflow.lifelong.state import LearnerState, Stream
+from lvqflow.lvq.scaling import rows_at_unit_length
 
 _FAINT_COLOUR = 0.01
 
@@ -38,11 +39,7 @@ def raw(X: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
 
 def scaled_alike(X: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
     """In each view, the colours get length 1, and so does the rest."""
-    blocks = []
-    for block in _halves(X, thresholds):
-        lengths = np.linalg.norm(block, axis=1, keepdims=True)
-        blocks.append(block / np.where(lengths > 0, lengths, 1))
-    return np.hstack(blocks)
+    return np.hstack([rows_at_unit_length(block) for block in _halves(X, thresholds)])
 
 
 def _halves(X: np.ndarray, thresholds: np.ndarray) -> list[np.ndarray]:

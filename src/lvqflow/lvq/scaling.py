@@ -115,6 +115,11 @@ def deviations(mean: np.ndarray, variances: np.ndarray) -> np.ndarray:
     return np.where(varies(mean, variances), np.sqrt(variances), 1)
 
 
+def rows_at_unit_length(X: np.ndarray) -> np.ndarray:
+    lengths = np.linalg.norm(X, axis=1, keepdims=True)
+    return X / np.where(lengths > 0, lengths, 1)
+
+
 def softened_deviations(variances: np.ndarray) -> np.ndarray:
     """Softened by the median, so that almost constant features are not blown up."""
     varying = variances[variances > 0]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
 from types import SimpleNamespace
-from typing import ClassVar, NamedTuple, get_type_hints
+from typing import ClassVar, Generic, NamedTuple, TypeVar, get_type_hints
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,12 +24,14 @@ from lvqflow.core.blocks import Blocks
 from lvqflow.core.component import Component
 from lvqflow.core.model import StorableModel
 from lvqflow.core.settings import Settings
+from lvqflow.lvq.prototypes import LabelledPrototypes
 
 _BLOCK_SCORES = 1 << 20
 
 PrototypeCounts = int | Sequence[int] | np.ndarray | Mapping[str, int] | Mapping[int, int]
 ClassWeight = str | Mapping[str, float] | Mapping[int, float] | None
 RandomState = int | np.random.RandomState | None
+Prototypes = TypeVar("Prototypes", bound=LabelledPrototypes)
 
 
 class Parameter(NamedTuple):
@@ -169,6 +171,24 @@ class ClassifierEstimator(ClassifierMixin, DeclaredEstimator):
         samples = samples_of(self, self._by_name(X))
         _warn_of_empty_rows(np.flatnonzero(np.concatenate([_are_empty(block) for block in _blocks_of(samples)])))
         return samples
+
+
+class PrototypeEstimator(ClassifierEstimator, Generic[Prototypes]):
+    _model: Prototypes
+
+    @property
+    def prototypes_(self) -> np.ndarray:
+        """shape (prototypes, features): in the features' own units."""
+        return self._fitted().prototypes
+
+    @property
+    def prototype_labels_(self) -> np.ndarray:
+        """shape (prototypes,): each one's class."""
+        return self.classes_[self._fitted().prototype_classes]
+
+    def _fitted(self) -> Prototypes:
+        check_is_fitted(self, "classes_")
+        return self._model
 
 
 def _blocks_of(samples: Blocks) -> Iterable[np.ndarray]:

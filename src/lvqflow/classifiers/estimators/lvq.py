@@ -11,13 +11,12 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_array
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted
 
 from lvqflow.classifiers.estimators.base import (
-    ClassifierEstimator,
     ClassWeight,
     Parameter,
     PrototypeCounts,
+    PrototypeEstimator,
     RandomState,
     prototype_counts,
     sample_weights,
@@ -50,9 +49,8 @@ _START = Parameter(
 LEAST_TO_JUDGE_SCALES, _ENOUGH_TO_JUDGE_SCALES = 10, 500  # samples
 
 
-class LVQEstimator(ClassifierEstimator):
+class LVQEstimator(PrototypeEstimator[PrototypeModel]):
     _declaration: ClassVar[type[LVQ]]
-    _model: PrototypeModel
     prototypes_per_class: PrototypeCounts
     class_weight: ClassWeight
     initial_prototypes: ArrayLike | None
@@ -116,16 +114,6 @@ class LVQEstimator(ClassifierEstimator):
         return self
 
     @property
-    def prototypes_(self) -> np.ndarray:
-        """shape (prototypes, features): in the features' own units."""
-        return self._fitted().prototypes
-
-    @property
-    def prototype_labels_(self) -> np.ndarray:
-        """shape (prototypes,): each one's class."""
-        return self.classes_[self._fitted().prototype_classes]
-
-    @property
     def learning_curve_(self) -> np.ndarray:
         """shape (n_iter_,): the share of samples whose nearest prototype was wrong."""
         return np.array(self._fitted().learning_curve)
@@ -139,10 +127,6 @@ class LVQEstimator(ClassifierEstimator):
     def diverged_(self) -> bool:
         """bool: whether on-line training stopped early, at its last stable pass."""
         return self._fitted().diverged
-
-    def _fitted(self) -> PrototypeModel:
-        check_is_fitted(self, "classes_")
-        return self._model
 
     def _classifier(self, online: bool = False, left_out: tuple[str, ...] = ()) -> LVQ:
         """The parameters are checked against the bounds of the workflow's settings."""

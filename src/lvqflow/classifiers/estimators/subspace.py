@@ -6,10 +6,9 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted
 
 from lvqflow.classifiers.estimators import estimator_class
-from lvqflow.classifiers.estimators.base import ClassifierEstimator, ClassWeight, Parameter, sample_weights
+from lvqflow.classifiers.estimators.base import ClassWeight, Parameter, PrototypeEstimator, sample_weights
 from lvqflow.classifiers.estimators.inputs import FLOATS, training_samples_of
 from lvqflow.classifiers.estimators.lvq import CLASS_WEIGHT, LEAST_TO_JUDGE_SCALES, SCALE, weighted_only
 from lvqflow.classifiers.incremental.subspace import SubspaceLVQ
@@ -20,9 +19,8 @@ from lvqflow.lvq.scaling import few_features_dominate, weighted_moments
 _DECLARED = ("rank", "max_prototypes", "shrinkage", "scale")
 
 
-class SubspaceEstimator(ClassifierEstimator):
+class SubspaceEstimator(PrototypeEstimator[SubspaceModel]):
     _declaration: ClassVar[type[SubspaceLVQ]]
-    _model: SubspaceModel
     _seed = 0  # it draws nothing
     class_weight: ClassWeight
 
@@ -87,18 +85,8 @@ class SubspaceEstimator(ClassifierEstimator):
         return weights
 
     @property
-    def prototypes_(self) -> np.ndarray:
-        """shape (prototypes, features): each is the mean of its rows, in the features' own units."""
-        return self._fitted().prototypes
-
-    @property
-    def prototype_labels_(self) -> np.ndarray:
-        """shape (prototypes,): each one's class."""
-        return self.classes_[self._fitted().prototype_classes]
-
-    @property
     def prototype_sizes_(self) -> np.ndarray:
-        """shape (prototypes,): how many rows each has taken in."""
+        """shape (prototypes,): how many rows each has taken in, and is the mean of."""
         return self._fitted().prototype_weights()
 
     @property
@@ -107,10 +95,6 @@ class SubspaceEstimator(ClassifierEstimator):
         standard deviation along it. A prototype with few rows has zeros for the last.
         """
         return self._fitted().all_axes() / np.sqrt(self.prototype_sizes_)[:, None, None]
-
-    def _fitted(self) -> SubspaceModel:
-        check_is_fitted(self, "classes_")
-        return self._model
 
 
 def subspace_estimator() -> type[SubspaceEstimator]:

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from lvqflow.classifiers.costs import TableSize
 from lvqflow.classifiers.incremental.sums import (
+    SHRINKAGES_TO_TRY,
     Shrinkage,
     SummingClassifier,
     SummingModel,
@@ -16,12 +17,14 @@ from lvqflow.classifiers.incremental.sums import (
     grown,
     inverse_root,
     require_few_enough,
+    squared_distances,
     whitening,
 )
 from lvqflow.core.blocks import Blocks
 from lvqflow.core.component import Cost, Description
 from lvqflow.core.model import ProbabilityModel
 from lvqflow.lvq.decisions import log_probabilities
+from lvqflow.lvq.scaling import rows_at_unit_length
 
 _SHRINKAGE_PER_FEATURE = 2  # over a class's rows: with few, FeCAM's own 1 falls behind the nearest mean
 UnitLength = Annotated[
@@ -57,9 +60,8 @@ class ClassMeans(SummingModel):
     def scores(self, X: np.ndarray) -> np.ndarray:
         if self.unit_length:
             prepared = self.standardised if self.standardise else self.filled
-            return _at_unit_length(prepared(X)) @ _at_unit_length(prepared(self.means)).T
-        Z, W = self.standardised(X), self.standardised(self.means)
-        return _relative((Z**2).sum(axis=1)[:, None] - 2 * Z @ W.T + (W**2).sum(axis=1))
+            return rows_at_unit_length(prepared(X)) @ rows_at_unit_length(prepared(self.means)).T
+        return _relative(squared_distances(self.standardised(X), self.standardised(self.means)))
 
 
 class SharedCovariance(ClassMeans, ProbabilityModel):
@@ -98,7 +100,7 @@ class ClassCovariances(ClassMeans):
         self.shrinkage, self.scatters = shrinkage, dict[int, np.ndarray]()
 
     def _as_summed(self, X: np.ndarray) -> np.ndarray:
-        return _at_unit_length(self.filled(X)) if self.unit_length else self.filled(X)
+        return rows_at_unit_length(self.filled(X)) if self.unit_length else self.filled(X)
 
     def _add_scatter(self, offsets: dict[int, np.ndarray]) -> None:
         for c, own in offsets.items():
@@ -121,11 +123,6 @@ class ClassCovariances(ClassMeans):
             whitened = ((rows - self.means[c]) / scales).astype(np.float32) @ root.T
             distances[:, c] = np.einsum("ij,ij->i", whitened, whitened, dtype=float)
         return _relative(distances)
-
-
-def _at_unit_length(X: np.ndarray) -> np.ndarray:
-    lengths = np.linalg.norm(X, axis=1, keepdims=True)
-    return X / np.where(lengths > 0, lengths, 1)
 
 
 def _relative(distances: np.ndarray) -> np.ndarray:
@@ -162,7 +159,7 @@ class StreamingDiscriminant(SummingClassifier):
     described_as = Description(
         "Streaming LDA", "linear discriminant analysis, from running sums of all rows so far", ("hayes2020",)
     )
-    tuning_grid = {"shrinkage": [0.3, 0.1, 0.6, 0.03, 0.003, 0.0001]}
+    tuning_grid = {"shrinkage": list(SHRINKAGES_TO_TRY)}
     confidence = "probability"
     matrices = 6
 

@@ -70,8 +70,9 @@ class RandomRidge(SummingModel):
                 self.class_sums[c] += H[y[rows] == c].sum(axis=0)
         if not self.given_ridge and len(np.unique(y)) > 1:  # a single class needs no ridge to be fitted
             drawn = np.random.default_rng(self.seed).permutation(len(X))[:_MOST_ROWS_FOR_THE_RIDGE]
-            H = self._activations(X[np.sort(drawn)])[np.argsort(np.argsort(drawn))]
-            self.ridge_errors += held_out_errors(H, y[drawn], _RIDGES * self._unit_of_ridges())
+            self.ridge_errors += held_out_errors(
+                self._activations(X[drawn]), y[drawn], _RIDGES * self._unit_of_ridges()
+            )
 
     def _unit_of_ridges(self) -> float:
         return self.trace / self.moments.weight or 1
@@ -141,8 +142,8 @@ class RanPAC(SummingClassifier):
             return ""
         return (
             "Its ridge was chosen among multiples of the features' mean squared length, half a power of ten apart, "
-            "by the squared error on a held-out fifth of each step's "
-            f"training rows (of at most {_MOST_ROWS_FOR_THE_RIDGE:,}), summed over the steps so far."
+            "by the squared error on a held-out fifth of each step's training rows "
+            f"(of at most {_MOST_ROWS_FOR_THE_RIDGE:,}), summed over the steps so far."
         )
 
     def most_features(self) -> float:

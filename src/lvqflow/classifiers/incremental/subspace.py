@@ -10,7 +10,7 @@ from lvqflow.classifiers.base import Increment
 from lvqflow.classifiers.built_in import BuiltInClassifier, Stored
 from lvqflow.classifiers.costs import TableSize
 from lvqflow.classifiers.incremental.subspace_model import Subspace, SubspaceModel
-from lvqflow.classifiers.incremental.sums import MOST_FEATURES, Shrinkage, cost_of_sums
+from lvqflow.classifiers.incremental.sums import MOST_FEATURES, SHRINKAGES_TO_TRY, Shrinkage, cost_of_sums
 from lvqflow.core.blocks import Blocks
 from lvqflow.core.bounds import Count
 from lvqflow.core.component import Cost, Description
@@ -43,7 +43,7 @@ class SubspaceLVQ(BuiltInClassifier):
         "lvqflow's one-pass learner, whose prototypes each have a few axes of their own under one shared whitening",
         ("lvqflow",),
     )
-    tuning_grid = {"shrinkage": [0.3, 0.1, 0.6, 0.03, 0.003, 0.0001]}
+    tuning_grid = {"shrinkage": list(SHRINKAGES_TO_TRY)}
     prominence = 1
 
     rank: Annotated[

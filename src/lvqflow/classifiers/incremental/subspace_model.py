@@ -14,7 +14,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from lvqflow.classifiers.incremental.sums import SummingModel, absorbed, grown, require_few_enough, whitening
+from lvqflow.classifiers.incremental.sums import (
+    SummingModel,
+    absorbed,
+    grown,
+    require_few_enough,
+    squared_distances,
+    whitening,
+)
 from lvqflow.core.blocks import SMALL_VALUES, Blocks
 from lvqflow.lvq.decisions import NearestPrototype, log_probabilities
 from lvqflow.lvq.prototypes import LabelledPrototypes
@@ -157,8 +164,8 @@ class SubspaceModel(SummingModel, LabelledPrototypes):
         root, W, axes, gains, contrasts = self.metric
         Z = self.standardised(X) @ root.T
         along = (Z @ axes.reshape(-1, Z.shape[1]).T).reshape(len(Z), *axes.shape[:2]) - (axes @ W[..., None])[..., 0]
-        own = _squared_distances(Z, W) - np.einsum("ikj,ikj->ik", along, along)
-        return (gains * own + _squared_distances(Z @ contrasts.T, W @ contrasts.T)).clip(0)
+        own = squared_distances(Z, W) - np.einsum("ikj,ikj->ik", along, along)
+        return (gains * own + squared_distances(Z @ contrasts.T, W @ contrasts.T)).clip(0)
 
     def weigh(self, offsets: np.ndarray, prototype: int) -> np.ndarray:
         root, _, axes, gains, contrasts = self.metric
@@ -186,10 +193,6 @@ class SubspaceModel(SummingModel, LabelledPrototypes):
         self.subspaces = sorted(moved, key=lambda each: each.owner)
 
 
-def _squared_distances(Z: np.ndarray, W: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,ij->i", Z, Z)[:, None] - 2 * Z @ W.T + np.einsum("ij,ij->i", W, W)
-
-
 def _contrasts(prototypes: np.ndarray, classes: np.ndarray, priors: np.ndarray) -> np.ndarray:
     """The slopes of a ridge regression of each class on the whitened rows. They stress what tells the classes apart."""
     members = (np.unique(classes)[:, None] == classes) * priors
@@ -213,7 +216,7 @@ def _assigned(Z: np.ndarray, weights: np.ndarray, known: np.ndarray, held: np.nd
     """
     centres = known if len(known) else np.average(Z, axis=0, weights=weights)[None]
     while len(centres) < wanted:
-        owners = _squared_distances(Z, centres).argmin(axis=1)
+        owners = squared_distances(Z, centres).argmin(axis=1)
         offsets = Z - centres[owners]
         worst = owners == np.bincount(owners, weights * (offsets**2).sum(axis=1)).argmax()
         along = offsets[worst] @ _main_axes(np.sqrt(weights[worst, None]) * offsets[worst], 1)[0]
@@ -222,7 +225,7 @@ def _assigned(Z: np.ndarray, weights: np.ndarray, known: np.ndarray, held: np.nd
             break
         centres = np.vstack([centres, np.average(Z[worst][far], axis=0, weights=weights[worst][far])])
         centres = _settled(Z, weights, centres, known, held, _ROUNDS_PER_INSERTION)
-    return _squared_distances(Z, _settled(Z, weights, centres, known, held, _LAST_ROUNDS)).argmin(axis=1)
+    return squared_distances(Z, _settled(Z, weights, centres, known, held, _LAST_ROUNDS)).argmin(axis=1)
 
 
 def _settled(
@@ -230,7 +233,7 @@ def _settled(
 ) -> np.ndarray:
     known, held = grown(known, len(centres)), grown(held, len(centres))[:, None]
     for _ in range(min(rounds, len(Z))):
-        members = (np.arange(len(centres))[:, None] == _squared_distances(Z, centres).argmin(axis=1)) * weights
+        members = (np.arange(len(centres))[:, None] == squared_distances(Z, centres).argmin(axis=1)) * weights
         totals = held + members.sum(axis=1, keepdims=True)
         centres = np.divide(held * known + members @ Z, totals, out=centres.copy(), where=totals > 0)
     return centres

@@ -18,6 +18,7 @@ from lvqflow.lvq.scaling import Moments, deviations, mean_imputed, weighted_mome
 
 MOST_FEATURES = 10_000  # for a covariance, whose factorisation takes their cube
 _LEAST_SHRINKAGE, _MOST_SHRINKAGE, _SHRINKAGE_PER_DIMENSION = 0.01, 0.5, 12
+SHRINKAGES_TO_TRY = (0.3, 0.1, 0.6, 0.03, 0.003, 0.0001)
 Shrinkage = Annotated[
     Annotated[float, Field(ge=1e-6, le=1)] | None,
     Field(description="how far the shared covariance is drawn towards a sphere; null goes by the rows that it has"),
@@ -88,6 +89,10 @@ def inverse_root(covariance: np.ndarray) -> np.ndarray:
     from scipy.linalg import cholesky, lapack
 
     return lapack.dtrtri(cholesky(covariance, lower=True), lower=True, overwrite_c=True)[0]
+
+
+def squared_distances(Z: np.ndarray, W: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", Z, Z)[:, None] - 2 * Z @ W.T + np.einsum("ij,ij->i", W, W)
 
 
 def require_few_enough(n_features: int) -> None:

@@ -16,9 +16,9 @@ from lvqflow.data.checks import NO_SUBJECTS, copies
 from lvqflow.data.columns import Name, Names, Sheet, column_titles
 from lvqflow.data.files import OF_FEATURES
 from lvqflow.data.header import Arrangement, Wanted
-from lvqflow.data.layouts.base import ObjectPreview, ViewLayout
+from lvqflow.data.layouts.base import ObjectPreview, ViewLayout, require_planned
 from lvqflow.data.layouts.objects import LabelsTable, check_sides, read_labels
-from lvqflow.data.layouts.table import NumberTable
+from lvqflow.data.layouts.table import FeatureArray, NumberTable
 from lvqflow.data.listing import ObjectSet, ViewEntry
 from lvqflow.data.roles import Role
 from lvqflow.data.table import stream_table
@@ -33,10 +33,7 @@ class Embeddings(ViewLayout):
 
     views: Annotated[UserPath, Field(description="a table with a row for each view: its object, and its features")]
     labels: LabelsTable
-    features: Annotated[
-        UserPath | None,
-        Field(description="a .npy file with a row for each of the table's, in place of its own columns"),
-    ] = None
+    features: FeatureArray = None
     sheet: Sheet = None
     columns: Annotated[dict[str, Name], *column_titles("object", "split")] = {}
     ignore: Annotated[Names, Field(description="columns of `views` that are no features")] = []
@@ -44,10 +41,9 @@ class Embeddings(ViewLayout):
     def preview(self, seed: int) -> ObjectPreview:
         objects, table, listing = self._listed(seed)
         refuse(objects.problems)
-        found = table.preview_of(listing)
-        return ObjectPreview(len(objects.views), digest(objects.content(), found.content), features=len(found.columns))
+        return _preview(objects, table, listing)
 
-    def read(self, seed: int) -> tuple[ObjectSet, np.ndarray, list[str] | None]:
+    def read(self, seed: int, planned: str = "") -> tuple[ObjectSet, np.ndarray, list[str] | None]:
         """With the features, and the titles of their columns. It refuses a data set that has problems."""
         objects, table, listing = self._listed(seed)
         refuse(objects.problems)
@@ -61,6 +57,7 @@ class Embeddings(ViewLayout):
         owners = [view.object for view in objects.views]
         problems, notes = copies(features.rows.digest.tolist(), owners, places, "object")
         refuse(problems)
+        require_planned(_preview(objects, table, listing).content, planned)
         objects.notes += notes + _value_notes(X, np.array(owners), features.feature_names)
         return objects, X, features.feature_names
 
@@ -104,6 +101,11 @@ class Embeddings(ViewLayout):
             objects.problems.append(f"{self.views}: the column {column.title!r} holds text. List it in `ignore`.")
         if not listing.features and not self.features:
             objects.problems.append(f"{self.views} has no features. Add them, or name a .npy file in `features`.")
+
+
+def _preview(objects: ObjectSet, table: NumberTable, listing: TableListing) -> ObjectPreview:
+    found = table.preview_of(listing)
+    return ObjectPreview(len(objects.views), digest(objects.content(), found.content), features=len(found.columns))
 
 
 def _value_notes(X: np.ndarray, owners: np.ndarray, names: list[str] | None) -> list[str]:

@@ -37,16 +37,16 @@ FEATURE_SET = "table"
 _MOST_UNUSED = 50  # columns that are searched for subjects
 _BESIDE_AN_ARRAY = "as the features come from an array"
 _OF_OWN_COLUMNS = ("use", "categories", "missing", "detection_limits")
+FeatureArray = Annotated[
+    UserPath | None, Field(description="a .npy file with a row for each of the table's, in place of its own columns")
+]
 
 
 class NumberTable(LabelledLayout):
     preset = "table"
 
     path: Location
-    features: Annotated[
-        UserPath | None,
-        Field(description="a .npy file with a row for each of the table's, in place of its own columns"),
-    ] = None
+    features: FeatureArray = None
     sheet: Sheet = None
     transposed: Annotated[bool, Field(description="true if each sample is a column, and each feature a row")] = False
     header: Annotated[bool | None, Field(description="false if there is none; null goes by the first row")] = None

@@ -1,6 +1,5 @@
 """The field's measures of learning in steps. R[i, j] is the accuracy on step j's test rows after step i."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lvqflow.core.measures import mean_of_scored
-from lvqflow.core.verdict import Estimate
+from lvqflow.evaluation.metrics import over_orders
 
 
 @dataclass(frozen=True)
@@ -154,18 +153,10 @@ def _summary(features: str, classifier: str, orders: Sequence[StepAnswers]) -> I
         classifier,
         int(orders[0].refitted),
         len(orders),
-        *_over_orders([each.curve()[-1] for each in orders]).cut_to(0, 1).with_ends(),
-        *_over_orders([_mean(each.curve()) for each in orders]).cut_to(0, 1).with_ends(),
-        *_over_orders([forgetting(each.matrix()) for each in orders]).cut_to(-1, 1).with_ends(),
-        *_over_orders([backward_transfer(each.matrix()) for each in orders]).cut_to(-1, 1).with_ends(),
+        *over_orders([each.curve()[-1] for each in orders]).cut_to(0, 1).with_ends(),
+        *over_orders([_mean(each.curve()) for each in orders]).cut_to(0, 1).with_ends(),
+        *over_orders([forgetting(each.matrix()) for each in orders]).cut_to(-1, 1).with_ends(),
+        *over_orders([backward_transfer(each.matrix()) for each in orders]).cut_to(-1, 1).with_ends(),
         state_bytes=round(np.mean([each.state_bytes[-1] for each in orders])),
         seconds_per_step=float(np.mean([each.seconds for each in orders])),
     )
-
-
-def _over_orders(values: Sequence[float]) -> Estimate:
-    from scipy.special import stdtrit
-
-    mean, count = float(np.mean(values)), len(values)
-    margin = float(stdtrit(count - 1, 0.975) * np.std(values, ddof=1) / math.sqrt(count)) if count > 1 else math.nan
-    return Estimate(mean, mean - margin, mean + margin)

@@ -43,6 +43,10 @@ def _is_of(row: StepScore, entry: IncrementalSummary) -> bool:
     return (row.features, row.classifier) == (entry.features, entry.classifier)
 
 
+def _classifiers(summary: Sequence[IncrementalSummary], refitted: bool) -> list[str]:
+    return list(dict.fromkeys(row.classifier for row in summary if bool(row.refitted) == refitted))
+
+
 def _entry(results: DatasetResults, row: IncrementalSummary) -> str:
     return results.marked(row.classifier) if len(results.extractors) < 2 else results.entry(row)
 
@@ -70,7 +74,7 @@ def _findings(results: DatasetResults, summary: Sequence[IncrementalSummary], st
         state = f", and kept {_in_bytes(best.state_bytes)}" if len(leaders) == 1 else ""
         found = highest(leaders, "average incremental accuracy", len(learners))
         yield f"Over {steps} steps, whose rows were each seen once, {found} {score}%{state}."
-    if references := list(dict.fromkeys(row.classifier for row in summary if row.refitted)):
+    if references := _classifiers(summary, refitted=True):
         yield f"{joined(references)} kept all rows and started anew in each step, as a reference."
 
 
@@ -91,14 +95,14 @@ def _methods(
     tested = held_out if results.rows.split is None else f"the data set's own test {results.unit}"
     never = ", and on those whose value no step has" if protocol.by else ""
     yield Sentence(f"Testing used {tested}: after each step, on those of the steps so far{never}")
-    if learners := list(dict.fromkeys(row.classifier for row in found.summary if not row.refitted)):
+    if learners := _classifiers(found.summary, refitted=False):
         yield Sentence(
             f"{joined(learners)} saw each step's training {results.unit} once, and never again. Any projection and "
             "tuning used the first step alone, and no scaling used a later step"
         )
     if online := [each.name for each in results.classifiers if isinstance(each, LVQ | AutoLVQ)]:
         yield Sentence(f"{joined(online)} made one on-line pass over each step, whatever the solver and the epochs")
-    if references := list(dict.fromkeys(row.classifier for row in found.summary if row.refitted)):
+    if references := _classifiers(found.summary, refitted=True):
         yield Sentence(f"As a reference, {joined(references)} started anew in each step, on all {results.unit} so far")
     yield Sentence("The average incremental accuracy is the mean over the steps of the accuracy after each")
     if found.cells:

@@ -38,8 +38,10 @@ def split_count(name: str, protocol: Protocol, preview: Preview, seed: int) -> i
 def first_step_problems(study: ComparisonStudy, name: str, rows: Rows, seed: int) -> Iterator[str]:
     """Under the protocol `incremental`, it is all that tuning has."""
     dataset = study.datasets[name]
+    if not isinstance(protocol := dataset.protocol, Incremental):
+        return
     tuned = [each for each in study.classifiers_for(dataset) if each.chooses_settings()]
-    if not isinstance(protocol := dataset.protocol, Incremental) or not tuned:
+    if not tuned:
         return
     train = protocol.final_rows(rows, seed)
     for number in range(protocol.orders):

@@ -53,8 +53,7 @@ def index_objects(
 
 def read_embeddings(table: str, layout: AnyObjectLayout, content: str, colours: list[str], seed: int) -> None:
     assert isinstance(layout, Embeddings)
-    objects, X, names = layout.read(seed)
-    require_planned(layout.preview(seed).content, content)
+    objects, X, names = layout.read(seed, content)
     OBJECT_TABLE.write(table, ObjectTable(X, _as_views(objects, colours).rows, None, names))
 
 
