@@ -91,8 +91,8 @@ def test_colour_is_answered_on_other_grounds_and_through_a_mask(model):
     model.save("model.h5")
     Image.fromarray(pasted(RED, clutter())).save("cluttered.png")
     Image.fromarray(mask_of(RED)).save("mask.png")
-    assert call("predict", "model.h5", "cluttered.png", "--mask", "mask.png").stdout.endswith("\tred\t\n")
-    assert not call("predict", "model.h5", "cluttered.png").stdout.endswith("\tred\n")
+    assert call("predict", "model.h5", "cluttered.png", "--mask", "mask.png").stdout.count("\tred\t")
+    assert not model.predict("cluttered.png").isolated[0]
 
 
 def test_abstaining_withholds_what_is_below_the_margin(model):
@@ -138,8 +138,8 @@ def test_from_new_to_undo_on_the_command_line(without_the_extra):
     )
     for name in ("animal", "box"):
         call("teach", "models/new.h5", f"{name}.png", "--is", name)
-    assert call("predict", "models/new.h5", "box.png", "animal.png").stdout.split()[3:] == [
-        *("box.png", "box", "animal.png", "animal")
+    assert call("predict", "models/new.h5", "box.png", "animal.png").stdout.split()[5:] == [
+        *("box.png", "box", "False", "animal.png", "animal", "False")
     ]
     assert re.search(r"Lesson 2: box.*1 view.*box\.png", call("show", "models/new.h5").stdout)
     assert "1 to 2" in call("undo", "models/new.h5", "--lesson", 3, code=1).stderr

@@ -137,7 +137,7 @@ def test_labels_on_paper():
 
 
 @pytest.mark.parametrize("name", LEARNERS)
-def test_exclusive_categories_deny_each_other_and_one_is_answered(name):
+def test_exclusive_categories_deny_each_other_and_at_most_one_is_answered(name):
     model, explicit = empty(name, exclusive=True), empty(name)
     things = {"animal": RED_ANIMAL, "bottle": GREEN_BOTTLE, "box": BLUE_BOX}
     for thing, views in things.items():
@@ -145,7 +145,7 @@ def test_exclusive_categories_deny_each_other_and_one_is_answered(name):
         explicit.teach(views, yes=thing, no=things.keys() - {thing})
     assert content(model)[0] == content(explicit)[0]
     assert answers(model, [views[0] for views in things.values()]) == [[thing] for thing in things]
-    assert {len(found) for found in answers(model, DUCK + YELLOW_BRUSH)} == {1}
+    assert {len(found) for found in answers(model, DUCK + YELLOW_BRUSH + views_of(10) + views_of(12))} == {0, 1}
     with pytest.raises(InputError, match="animal and box exclude each other"):
         model.teach(DUCK, yes="box,animal")
 

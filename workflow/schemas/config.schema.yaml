@@ -4242,7 +4242,7 @@ $defs:
               type: integer}
             isolate: {default: true, description: 'takes the object off a plain ground, and out of a frame', type: boolean}
             colour_bins: {default: 6, description: per channel, maximum: 16, minimum: 1, type: integer}
-            alike: {default: 0.6, description: a category with few lessons holds only views this like its examples, exclusiveMaximum: 1,
+            alike: {default: 0.6, description: a model with a single lesson knows only views this like it, exclusiveMaximum: 1,
               exclusiveMinimum: 0, type: number}
             step: {default: 8, description: the spacing of the SIFT grid, maximum: 1000000, minimum: 1, type: integer}
             cell: {default: 8, description: a quarter of a SIFT patch's side, maximum: 1000000, minimum: 1, type: integer}
@@ -4255,7 +4255,7 @@ $defs:
               type: integer}
             isolate: {default: true, description: 'takes the object off a plain ground, and out of a frame', type: boolean}
             colour_bins: {default: 6, description: per channel, maximum: 16, minimum: 1, type: integer}
-            alike: {default: 0.8, description: a category with few lessons holds only views this like its examples, exclusiveMaximum: 1,
+            alike: {default: 0.8, description: a model with a single lesson knows only views this like it, exclusiveMaximum: 1,
               exclusiveMinimum: 0, type: number}
             model: {description: 'its name on Hugging Face, or a folder', minLength: 1, type: string}
             layer:
@@ -4296,7 +4296,7 @@ $defs:
               type: integer}
             isolate: {default: true, description: 'takes the object off a plain ground, and out of a frame', type: boolean}
             colour_bins: {default: 6, description: per channel, maximum: 16, minimum: 1, type: integer}
-            alike: {default: 0.6, description: a category with few lessons holds only views this like its examples, exclusiveMaximum: 1,
+            alike: {default: 0.6, description: a model with a single lesson knows only views this like it, exclusiveMaximum: 1,
               exclusiveMinimum: 0, type: number}
             model: {default: facebook/dinov2-small, description: 'its name on Hugging Face, or a folder', minLength: 1, type: string}
             layer:

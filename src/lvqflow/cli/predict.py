@@ -23,6 +23,7 @@ from lvqflow.inference.tables.files import from_file
 from lvqflow.lifelong.categoriser import Categoriser
 
 _OF_IMAGES = {"unfamiliar": "are unlike the training images", "doubtful": "may show no face"}
+_OF_OBJECTS = {"unfamiliar": "are unlike all that was taught"}
 _OF_ROWS = {
     "unfamiliar": "are unlike the training rows",
     "unseen": "have a category that training did not see, which counts as a gap",
@@ -60,7 +61,7 @@ def _on_images(model: TrainedClassifier | Categoriser, request: Request, output:
     columns, rows = predictor.answers(inputs, options)
     if output.file or not sys.stdout.isatty():  # else the rows show the progress
         rows = iter(progress("predicting", inputs.row_count(options), rows))
-    remarks = ClosingRemarks(predictor.labels, "images", _OF_IMAGES)
+    remarks = ClosingRemarks(predictor.labels, "images", _OF_OBJECTS if isinstance(model, Categoriser) else _OF_IMAGES)
     left_out = () if request.with_features else ("features",)
     output.write(([{key: row[key] for key in row if key not in left_out}] for row in remarks.watching(rows)), columns)
     return remarks

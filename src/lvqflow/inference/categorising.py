@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from lvqflow.core.errors import InputError
-from lvqflow.core.fingerprint import bytes_digest
 from lvqflow.core.preprocessing import ANY_WHITE, shared_white
 from lvqflow.core.progress import progress
 from lvqflow.inference.gathering import Gathered
@@ -21,13 +20,13 @@ from lvqflow.inference.inputs import (
     in_order,
     turn_at_the_network,
 )
-from lvqflow.lifelong.categoriser import Answer, Categoriser, Lesson
+from lvqflow.lifelong.categoriser import Categoriser, Lesson
 from lvqflow.vision.features.pretrained import WithNetwork
 from lvqflow.vision.objects.base import Detectors
 from lvqflow.vision.objects.views import View, read_picture
 from lvqflow.vision.reading import UnusableImage, own_white
 
-_NO_OBJECT = "no object: the picture shows nothing but a plain or dark ground"
+NO_OBJECT = "no object: the picture shows nothing but a plain or dark ground"
 
 
 def object_answers(model: Categoriser, detectors: Detectors, inputs: Gathered, options: Options) -> AnswerRows:
@@ -36,14 +35,24 @@ def object_answers(model: Categoriser, detectors: Detectors, inputs: Gathered, o
     columns = [*inputs.columns(), "categories"]
     if options.abstain_below is not None:
         columns += ["abstained", "unsure"]
-    columns += ["scores", "margins", "isolated", "features"]
+    columns += ["scores", "margins"]
+    if model.knows_its_limits:
+        columns += ["unfamiliar", "unfamiliar_in"]
+    columns += ["isolated", "features"]
     if options.explain:
-        columns += ["deciding_colours", "explanation"]
+        columns += ["because", "deciding_colours", "explanation"]
     work = partial(_rows, model, detectors, options)
     return AnswerRows([*columns, "error"], in_order(work, inputs.images(options.every), NETWORK_BATCH, options.cores))
 
 
 def _rows(model: Categoriser, detectors: Detectors, options: Options, batch: Sequence[Given]) -> list[Row]:
+    return [row for row, _ in rows_and_views(model, detectors, options, batch)]
+
+
+def rows_and_views(
+    model: Categoriser, detectors: Detectors, options: Options, batch: Sequence[Given]
+) -> list[tuple[Row, View | None]]:
+    """An image that cannot be used has no view."""
     rows, views = list[Row](), dict[int, View]()
     for place, given in enumerate(batch):
         try:
@@ -53,19 +62,20 @@ def _rows(model: Categoriser, detectors: Detectors, options: Options, batch: Seq
             nothing = np.full(len(model.categories), -1.0)
             answer = _answer(model.categories, nothing, nothing, None if options.abstain_below is None else 0)
             rows.append(given.row(answer | {"error": str(error)}))
-    if not views:
-        return rows
-    with turn_at_the_network(isinstance(detectors.extractor, WithNetwork)):
-        X = detectors.features(list(views.values()))
-        for place, features, scores, margins in zip(views, X, *model.answer(X), strict=True):
-            rows[place] |= _answer(model.categories, scores, margins, options.abstain_below)
-            rows[place] |= {"isolated": views[place].isolated, "features": features}
-            if options.explain:
-                from lvqflow.inference.explaining import explained  # it loads matplotlib
+    if views:
+        with turn_at_the_network(isinstance(detectors.extractor, WithNetwork)):
+            X = detectors.features(list(views.values()))
+            for place, features, judgement in zip(views, X, model.judged(X).of_each_view(), strict=True):
+                rows[place] |= _answer(model.categories, *judgement.answer, options.abstain_below)
+                if model.knows_its_limits:
+                    rows[place]["unfamiliar"], rows[place]["unfamiliar_in"] = model.unfamiliar(judgement)
+                rows[place] |= {"isolated": views[place].isolated, "features": features}
+                if options.explain:
+                    from lvqflow.inference.explaining import explained  # it loads matplotlib
 
-                picture = batch[place].explanation(options.explain)
-                rows[place] |= explained(model, detectors, views[place], features, Answer(scores, margins), picture)
-    return rows
+                    picture = batch[place].explanation(options.explain)
+                    rows[place] |= explained(model, detectors, views[place], features, judgement, picture)
+    return [(row, views.get(place)) for place, row in enumerate(rows)]
 
 
 def with_white_of(detectors: Detectors, images: Sequence[Given]) -> Detectors:
@@ -89,7 +99,7 @@ def read_lesson(detectors: Detectors, images: Sequence[Given], yes: list[str], n
                 except UnusableImage as error:
                     raise InputError(f"{given.name}: {error}. Replace the view, or leave it out.") from error
             blocks.append(detectors.features(views))
-            digests += [bytes_digest(view.pixels.tobytes()) for view in views]
+            digests += [view.digest for view in views]
             whole += sum(not view.isolated for view in views)
             bar.update(len(batch))
     return Lesson(np.vstack(blocks), digests, yes, no, first_file=images[0].path or ""), whole
@@ -98,7 +108,7 @@ def read_lesson(detectors: Detectors, images: Sequence[Given], yes: list[str], n
 def _read_view(detectors: Detectors, given: Given) -> View:
     view = detectors.extractor.view(read_picture(given.usable_image(), given.mask, detectors.whites))
     if view.blank:
-        raise UnusableImage(_NO_OBJECT)
+        raise UnusableImage(NO_OBJECT)
     return view
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from lvqflow.inference.inputs import Row
-from lvqflow.lifelong.categoriser import Answer, Categoriser
+from lvqflow.lifelong.categoriser import Categoriser, Judgement
+from lvqflow.lifelong.teaching import open_lessons
 from lvqflow.report.pictures import Evidence, evidence_figure, without_font_warnings
 from lvqflow.storage.atomic import replacing
 from lvqflow.vision.features.base import region_boxes
@@ -19,10 +20,10 @@ _LEAST_EFFECT = 0.005
 
 
 def explained(
-    model: Categoriser, detectors: Detectors, view: View, features: np.ndarray, answer: Answer, picture: Path
+    model: Categoriser, detectors: Detectors, view: View, features: np.ndarray, judgement: Judgement, picture: Path
 ) -> Row:
-    """For the categories that are granted, or else the nearest miss. `answer` is that of this one view."""
-    scores, margins = answer
+    """For the categories that are granted, or else the nearest miss. `judgement` is that of this one view."""
+    scores, margins = judgement.answer
     shown = np.argsort(-margins, kind="stable")[: np.clip(np.sum(scores > 0), 1, _MOST_CATEGORIES)]
     bins = detectors.extractor.colour_bins
     by_bin = _colour_effects(model, features, margins, bins**3)
@@ -37,7 +38,33 @@ def explained(
         panels.append(Evidence(name, bool(scores[c] > 0), margins[c], by_colour, by_pixel[..., c]))
     with replacing(picture) as partial, without_font_warnings():
         evidence_figure(view.pixels, panels).savefig(partial, format="png")
-    return {"deciding_colours": colours, "explanation": str(picture)}
+    because = [_reason(model, judgement, features, c) for c in shown]
+    return {"because": because, "deciding_colours": colours, "explanation": str(picture)}
+
+
+def _reason(model: Categoriser, judgement: Judgement, features: np.ndarray, c: int) -> str:
+    name, granted = model.categories[c], judgement.answer.scores[c] > 0
+    verdict = name if granted else f"not {name}"
+    if (judgement.recalled[c] > 0) if granted else (judgement.recalled[c] < 0):
+        return f"{verdict}: {_nearest_lesson(model, features, c, 1 if granted else -1)} said so of nearly this view"
+    if c not in model.reaches:
+        return f"{verdict}: the learner's margin is {judgement.learned[c]:+.2f}"
+    likenesses = model.taught.likenesses(features[None], model.reaches[c])
+    measured = " and ".join(
+        f"{likeness.item():.2f} in {reach.aspect} (the limit is {reach.limit:.2f})"
+        for reach, likeness in zip(model.reaches[c], likenesses, strict=True)
+    )
+    reason = f"{verdict}: its likeness to the examples is {measured}"
+    if granted:
+        return f"{reason}, and {_nearest_lesson(model, features, c, 1)} is the nearest"
+    return f"{reason}, but it is nearer to the counter-examples" if judgement.likeness[c] > 0 else reason
+
+
+def _nearest_lesson(model: Categoriser, features: np.ndarray, c: int, target: int) -> str:
+    """Among those that said this of the category."""
+    [likeness] = model.taught.lesson_likeness(features[None])
+    nearest = model.lessons[np.where(model.taught.targets[:, c] == target, likeness, -np.inf).argmax()]
+    return next((f"lesson {n}" for n, lesson in open_lessons(model).items() if lesson is nearest), "an earlier lesson")
 
 
 def _colour_effects(model: Categoriser, features: np.ndarray, margins: np.ndarray, count: int) -> np.ndarray:

@@ -8,13 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lvqflow.core.objects import COLOUR
 from lvqflow.lifelong.base import Learner
+from lvqflow.lifelong.familiarity import Reach, TaughtViews
 from lvqflow.lifelong.state import LearnerState
 from lvqflow.vision.objects.base import Detectors
 
 Labels = dict[str, int]  # +1 or -1; a category that is left out is unknown
 _ENOUGH_OBJECTS = 3  # on either side of a category
-_LEAST_LEAD = 1e-9
+_LEAST_LEAD, _ABOVE_ANY_LEAD = 1e-9, 3
+_VIEWS_AT_ONCE = 256  # each is compared with every taught view
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Lesson:
     yes: list[str]
     no: list[str]
     first_file: str  # empty if the first view came from memory
+    thumbnail: bytes = b""  # a JPEG, only if the teacher asked for it
 
     @property
     def named(self) -> list[str]:
@@ -89,6 +93,19 @@ class Answer(NamedTuple):
     margins: np.ndarray  # graded from -1 to 1
 
 
+class Judgement(NamedTuple):
+    """As in an answer, the arrays have a value for each category."""
+
+    answer: Answer
+    learned: np.ndarray  # the learner's own margins
+    likeness: np.ndarray  # positive within the category's limit
+    recalled: np.ndarray  # not 0 where a lesson had nearly this view; positive if it said yes
+
+    def of_each_view(self) -> list["Judgement"]:
+        rows = zip(*self.answer, self.learned, self.likeness, self.recalled, strict=True)
+        return [Judgement(Answer(scores, margins), *rest) for scores, margins, *rest in rows]
+
+
 @dataclass
 class Categoriser:
     """Takes features as they are stored, and applies the learner's transform itself.
@@ -121,34 +138,86 @@ class Categoriser:
         return self.state.scores(self.prepared(X))
 
     def answer(self, X: np.ndarray) -> Answer:
-        scores, margins = self.state.scores_and_margins(self.prepared(X))
+        """The learner's, within each category's limit. A view that was taught gets what its lesson said."""
         if not self.lessons:
-            return Answer(scores, margins)
-        contests = self._contests()
-        contested, can_deny = {c for rivals in contests for c in rivals}, self.state.can_deny()
-        for c, examples in self._examples_of_young_categories.items():
-            if not can_deny[c]:  # the learner would say yes to everything
-                scores[:, c] = margins[:, c] = self.likeness(X, examples).min(axis=0).max(axis=1)
-            elif c not in contested:  # it would say yes to about half of all that it has never seen
-                in_either = self.likeness(X, examples).max(axis=(0, 2))
-                strange = in_either < np.minimum(margins[:, c], 0)
-                scores[strange, c] = margins[strange, c] = in_either[strange]
-        for rivals in contests:
-            scores[:, rivals] = margins[:, rivals] = _leads(margins[:, rivals])
-        return Answer(scores, margins)
+            return Answer(*self.state.scores_and_margins(self.prepared(X)))
+        pieces = [self.judged(X[start : start + _VIEWS_AT_ONCE]) for start in range(0, len(X), _VIEWS_AT_ONCE)]
+        return Answer(*(np.vstack(part) for part in zip(*(piece.answer for piece in pieces), strict=True)))
 
-    def likeness(self, X: np.ndarray, examples: np.ndarray) -> np.ndarray:
-        assert self.detectors
-        return self.detectors.extractor.likeness(np.asarray(X, np.float32), examples)
+    def judged(self, X: np.ndarray) -> Judgement:
+        """The answer, with what it rests on."""
+        scores, learned = self.state.scores_and_margins(self.prepared(X))
+        if not self.lessons:
+            return Judgement(Answer(scores, learned), learned, np.ones_like(learned), np.zeros_like(learned))
+        likeness = self.taught.margins(X, self.reaches)
+        recalled = np.where(self._of_data_set, 0, self.taught.recalled(X))
+        margins = self._by_colour_alone(X, learned)
+        undenied = [c for c in np.flatnonzero(~self.state.can_deny()) if c in self.reaches]
+        margins[:, undenied] = likeness[:, undenied]  # the learner would say yes to everything
+        margins, allowed = (np.where(recalled > 0, np.maximum(each, recalled), each) for each in (margins, likeness))
+        allowed = np.where(recalled < 0, recalled, allowed)
+        standing = (allowed > 0).astype(int) + (recalled > 0)
+        for rivals in self._contests():
+            margins[:, rivals] = _leads(margins[:, rivals] + _ABOVE_ANY_LEAD * standing[:, rivals])
+        margins = np.clip(margins, -1, allowed)
+        return Judgement(Answer(np.where(margins == learned, scores, margins), margins), learned, likeness, recalled)
+
+    def _by_colour_alone(self, X: np.ndarray, margins: np.ndarray) -> np.ndarray:
+        """Few lessons leave a colour tied to its examples' shapes. So the learner is also asked with the mean shape."""
+        colours = [c for c, reaches in self.reaches.items() if [reach.aspect for reach in reaches] == [COLOUR]]
+        higher = margins.copy()
+        if colours:
+            bins, shapeless = self.taught.extractor.colour_count, np.tile(self._mean_view, (len(X), 1))
+            shapeless[:, :bins] = X[:, :bins]
+            _, alone = self.state.scores_and_margins(self.prepared(shapeless))
+            higher[:, colours] = np.maximum(margins, alone)[:, colours]
+        return higher
+
+    @cached_property
+    def _mean_view(self) -> np.ndarray:
+        return np.mean([lesson.X.mean(axis=0) for lesson in self.lessons], axis=0)
+
+    @property
+    def knows_its_limits(self) -> bool:
+        """Whether it holds the views of all that it has learned, and so can tell what is unfamiliar."""
+        return self.state.epoch == len(self.lessons)
+
+    def unfamiliar(self, judgement: Judgement) -> tuple[bool, list[str]]:
+        """Whether one view is like no category and no lesson, and the aspects in which it is like no category."""
+        within = [c for c in self.reaches if judgement.likeness[c] > 0 or judgement.recalled[c] > 0]
+        known, fitting = ({reach.aspect for c in some for reach in self.reaches[c]} for some in (self.reaches, within))
+        return not within and not judgement.recalled.any(), sorted(known - fitting)
+
+    @cached_property
+    def taught(self) -> TaughtViews:
+        assert self.detectors and self.lessons
+        extractor, sizes = self.detectors.extractor, [len(lesson.X) for lesson in self.lessons]
+        targets = np.array([[labels.get(name, 0) for name in self.categories] for labels in self.labels])
+        directions = extractor.directions(np.vstack([lesson.X for lesson in self.lessons]))
+        return TaughtViews(extractor, directions, np.repeat(np.arange(len(sizes)), sizes), targets)
+
+    @cached_property
+    def reaches(self) -> dict[int, list[Reach]]:
+        """By category. One that a data set has taught has no limit, since those views are not kept."""
+        if not self.lessons:
+            return {}
+        of_data_set = self._of_data_set & self.state.can_deny()
+        limited = np.flatnonzero((self.taught.targets > 0).any(axis=0) & ~of_data_set).tolist()
+        return self.taught.reaches({c: self.categories[c] for c in limited}, self._contests())
+
+    @cached_property
+    def _of_data_set(self) -> np.ndarray:
+        """Per category, whether the model had it before its lessons. Then the learner alone answers."""
+        earlier = set(self.checkpoint.categories if self.checkpoint else self.categories)
+        return np.array([name in earlier for name in self.categories], bool)
 
     def objects_wanted(self) -> dict[str, tuple[int, int]]:
         """By category, the examples and counter-examples that it still lacks. A data set is taken to give enough."""
         counts, wanted = object_counts(self.lessons, self.labels), {}
-        of_data_set = set(self.checkpoint.categories if self.checkpoint else self.categories)
-        for name, introduced, can_deny in zip(
-            self.categories, self.state.introduced, self.state.can_deny(), strict=True
+        for name, introduced, can_deny, of_data_set in zip(
+            self.categories, self.state.introduced, self.state.can_deny(), self._of_data_set, strict=True
         ):
-            enough = 0 if name in of_data_set else _ENOUGH_OBJECTS
+            enough = 0 if of_data_set else _ENOUGH_OBJECTS
             wanted[name] = (
                 max(enough - counts[name, 1], 0 if introduced else 1),
                 max(enough - counts[name, -1], 0 if can_deny or not introduced else 1),
@@ -159,14 +228,6 @@ class Categoriser:
         """The exclusive groups in which at least two categories have an example."""
         learned = {name: c for c, name in enumerate(self.categories) if self.state.introduced[c]}
         return [[learned[name] for name in group] for group in self.exclusion.groups(learned) if len(group) > 1]
-
-    @cached_property
-    def _examples_of_young_categories(self) -> dict[int, np.ndarray]:
-        taught, examples = list(zip(self.lessons, self.labels, strict=True)), {}
-        for c, (name, wanted) in enumerate(self.objects_wanted().items()):
-            if any(wanted) and (views := [lesson.X for lesson, labels in taught if labels.get(name) == 1]):
-                examples[c] = np.vstack(views)
-        return examples
 
 
 def _leads(margins: np.ndarray) -> np.ndarray:

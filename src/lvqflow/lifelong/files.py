@@ -1,5 +1,7 @@
 """Model files of life-long learners."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -20,7 +22,8 @@ _ADDED: dict[type, dict[str, int]] = {
     StreamingLDAState: {"positive_objects": 2},
     SLPState: {"class_sums": 3, "class_counts": 3},
 }
-_OWN_NAMES = {"seed", "epoch", "lesson_views", "lesson_digests", *_NO_DETECTORS}
+_OF_LESSONS = ("lesson_views", "lesson_digests", "lesson_thumbnails", "lesson_thumbnail_ends")
+_OWN_NAMES = {"seed", "epoch", *_OF_LESSONS, *_NO_DETECTORS}
 _BEFORE_LESSONS = "before_lessons_"  # what the names of the checkpoint's arrays begin with
 _SETTINGS_IF_ABSENT = {"scale_blocks": False, "caution": 0.0}  # how learners worked before they had these
 
@@ -59,6 +62,9 @@ def _encode(model: Categoriser) -> Content:
     if model.lessons:
         arrays["lesson_views"] = np.vstack([lesson.X for lesson in model.lessons])
         arrays["lesson_digests"] = np.concatenate([lesson.digests for lesson in model.lessons])
+    if thumbnails := b"".join(lesson.thumbnail for lesson in model.lessons):
+        arrays["lesson_thumbnails"] = np.frombuffer(thumbnails, np.uint8)
+        arrays["lesson_thumbnail_ends"] = np.cumsum([len(lesson.thumbnail) for lesson in model.lessons])
     if model.checkpoint:
         arrays |= _state_arrays(model.checkpoint.state, model.learner, _BEFORE_LESSONS)
         checkpoint = {"categories": model.checkpoint.categories, "lessons": model.checkpoint.lessons}
@@ -142,4 +148,15 @@ def _decode_2(file: hdf5.Reader) -> Categoriser:
     return model
 
 
-CATEGORISER = Format("model", _encode, {1: _decode_1, 2: _decode_2, 3: _decode_2})
+def _decode_3(file: hdf5.Reader) -> Categoriser:
+    model = _decode_2(file)
+    if "lesson_thumbnails" in file.names():
+        pictures = np.split(file.array("lesson_thumbnails"), file.array("lesson_thumbnail_ends")[:-1])
+        model.lessons = [
+            replace(lesson, thumbnail=picture.tobytes())
+            for lesson, picture in zip(model.lessons, pictures, strict=True)
+        ]
+    return model
+
+
+CATEGORISER = Format("model", _encode, {1: _decode_1, 2: _decode_2, 3: _decode_3})

@@ -12,9 +12,10 @@ import numpy as np
 
 from lvqflow.core.errors import InputError, nearest
 from lvqflow.core.objects import MAX_CATEGORIES
-from lvqflow.lifelong.categoriser import Categoriser, Checkpoint, Lesson, labels_of
+from lvqflow.lifelong.categoriser import Categoriser, Checkpoint, Labels, Lesson, labels_of
 
 _MOST_DOUBTS = 2
+_MUCH_THE_SAME = 0.4  # on the scale of `ViewExtractor.likeness`
 
 
 def check_names(model: Categoriser, yes: Sequence[str], no: Sequence[str]) -> None:
@@ -96,6 +97,7 @@ def after_lesson(before: Categoriser, after: Categoriser) -> list[str]:
         *_on_new_names(before, after),
         *_on_corrections(before, after),
         *_on_doubts(after),
+        *_on_beliefs(before, after),
         *_on_errors(after),
         *_on_needs(after),
     ]
@@ -124,22 +126,57 @@ def _on_corrections(before: Categoriser, after: Categoriser) -> Iterator[str]:
 def _on_doubts(model: Categoriser) -> Iterator[str]:
     """Earlier lessons that said the opposite of what may be the same object, in other views."""
     lessons, all_labels = open_lessons(model), model.labels
-    *earlier, ((_, lesson), labels) = zip(lessons.items(), all_labels[-len(lessons) :], strict=True)
+    likenesses = model.taught.lesson_likeness(model.lessons[-1].X).max(axis=0)
+    *earlier, (_, labels, _) = zip(lessons, all_labels[-len(lessons) :], likenesses[-len(lessons) :], strict=True)
     doubts = []
-    for (number, other), its_labels in earlier:
-        if opposite := sorted(name for name, label in labels.items() if its_labels.get(name) == -label):
-            likeness = model.likeness(lesson.X, other.X).min(axis=0).max()
+    for number, its_labels, likeness in earlier:
+        if likeness > _MUCH_THE_SAME and (opposite := _opposite(labels, its_labels)):
             doubts.append((likeness, number, opposite))
-    for likeness, number, opposite in sorted(doubts, reverse=True)[:_MOST_DOUBTS]:
-        if likeness > 0:
-            yield (
-                f"Lesson {number} said the opposite on {', '.join(opposite)}, of an object that looks much the same. "
-                f"If that was wrong, `undo` lesson {number}: the model still learns from it."
-            )
+    for _, number, opposite in sorted(doubts, reverse=True)[:_MOST_DOUBTS]:
+        yield (
+            f"Lesson {number} said the opposite on {', '.join(opposite)}, of an object that looks much the same. "
+            f"If that was wrong, `undo` lesson {number}: the model still learns from it."
+        )
+
+
+def _opposite(labels: Labels, others: Labels) -> list[str]:
+    return sorted(name for name, label in labels.items() if others.get(name) == -label)
+
+
+def _on_beliefs(before: Categoriser, after: Categoriser) -> Iterator[str]:
+    """Where the model had said otherwise of most of the lesson's views."""
+    lesson, labels, lacking = after.lessons[-1], after.labels[-1], lacks(before)
+    shares = (before.scores(lesson.X) > 0).mean(axis=0)
+    believed = [name for name, share in zip(before.categories, shares, strict=True) if share >= 0.5]
+    missed = [name for name in lesson.yes if name in before.categories and name not in believed]
+    instead = [
+        name
+        for name in believed
+        if labels.get(name) == -1 or (name not in labels and any(_are_rivals(before, name, other) for other in missed))
+    ]
+    advice = "If it was right, `undo` takes this lesson back."
+    if instead:
+        rather = f", and not for {_quoted(missed)}" if missed else ""
+        yield f"The model took this object for {_quoted(instead)}{rather}. {advice}"
+    elif missed := [name for name in missed if not lacking[name]]:
+        yield f"The model did not take this object for {_quoted(missed)}. {advice}"
+
+
+def _are_rivals(model: Categoriser, one: str, other: str) -> bool:
+    """They are not known to be about different aspects, and no object has had both."""
+    own, its = (
+        {reach.aspect for reach in model.reaches.get(model.categories.index(name), ())} for name in (one, other)
+    )
+    shared = not own or not its or bool(own & its)
+    return shared and not any(labels.get(one) == labels.get(other) == 1 for labels in model.labels)
+
+
+def _quoted(names: Sequence[str]) -> str:
+    return " and ".join(map(repr, names))
 
 
 def _on_errors(model: Categoriser) -> Iterator[str]:
-    """Where most of the lesson's own views get the other answer."""
+    """Where most of the lesson's own views get the other answer, as they may for a category of a data set."""
     lesson = model.lessons[-1]
     granted = model.scores(lesson.X) > 0
     for name in lesson.named:

@@ -1,6 +1,7 @@
 """A histogram of an image's colours."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Annotated
 
 import numpy as np
@@ -9,6 +10,9 @@ from pydantic import Field
 from lvqflow.core.bounds import Count, Pair
 from lvqflow.core.component import Description
 from lvqflow.vision.features.base import Extractor, region_boxes, regions_fit
+
+_TINT_BLUR, _BRIGHTNESS_BLUR = 0.08, 0.3
+_WEIGHT_OF_GREY = 0.07
 
 
 class Colour(Extractor):
@@ -47,6 +51,19 @@ def colour_bins(pixels: np.ndarray, bins: int) -> np.ndarray:
     """Each pixel's bin, with blue running fastest."""
     red, green, blue = np.moveaxis(pixels.astype(np.int32) * bins >> 8, -1, 0)
     return (red * bins + green) * bins + blue
+
+
+@cache
+def colour_blur(bins: int) -> np.ndarray:
+    """Row b spreads bin b over those that the same paint may fall into: far in brightness, and little in tint.
+
+    Vivid colours weigh more, since most objects also have greys: in their shadows, highlights and labels.
+    """
+    colours = (np.indices((bins, bins, bins), np.float32).reshape(3, -1) + 0.5) / bins
+    brightness = colours.max(axis=0)
+    axes = [*((colours - colours.mean(axis=0)) / brightness / _TINT_BLUR), brightness / _BRIGHTNESS_BLUR]
+    weights = np.exp(-sum((axis[:, None] - axis) ** 2 for axis in axes) / 2)
+    return weights / weights.sum(axis=1, keepdims=True) * (np.ptp(colours, axis=0) + _WEIGHT_OF_GREY)[:, None]
 
 
 def bin_colour(number: int, bins: int) -> str:

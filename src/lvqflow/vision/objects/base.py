@@ -1,7 +1,7 @@
 """What every extractor of an object's views has: a colour histogram, followed by features of its own for shape."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Self
 
@@ -10,18 +10,17 @@ from pydantic import Field
 
 from lvqflow.core.bounds import Count
 from lvqflow.core.component import Component, Cost
-from lvqflow.core.objects import ViewRows
+from lvqflow.core.objects import COLOUR, GROUPS, SHAPE, ViewRows
 from lvqflow.core.preprocessing import ANY_WHITE, Whites
-from lvqflow.vision.features.colour import colour_histogram
+from lvqflow.lvq.scaling import rows_at_unit_length
+from lvqflow.vision.features.colour import colour_blur, colour_histogram
 
 if TYPE_CHECKING:
     from lvqflow.vision.objects.views import Picture, View
 
 
 Size = Annotated[int, Field(ge=16, le=1024, description="views are scaled to fit a square of this side")]
-Alike = Annotated[
-    float, Field(gt=0, lt=1, description="a category with few lessons holds only views this like its examples")
-]
+Alike = Annotated[float, Field(gt=0, lt=1, description="a model with a single lesson knows only views this like it")]
 
 
 class ViewExtractor(Component):
@@ -55,15 +54,23 @@ class ViewExtractor(Component):
     def ready_detectors(self) -> tuple[np.ndarray, np.ndarray]:
         """Detectors that need no training objects, and for each shape feature the value above which it is active."""
 
-    def likeness(self, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
-        """(2, rows of X, rows of Y), in colour and in shape: 1 for equal views, and below 0 if they are not `alike`."""
-        (X_colours, X_shapes), (Y_colours, Y_shapes) = (np.hsplit(rows, [self.colour_count]) for rows in (X, Y))
-        both = np.array([np.sqrt(X_colours) @ np.sqrt(Y_colours).T, self._shape_likeness(X_shapes, Y_shapes)])
-        return np.clip((both - self.alike) / (1 - self.alike), -1, 1)
+    def directions(self, X: np.ndarray) -> dict[str, np.ndarray]:
+        """The views in colour and in shape, as rows of length 1."""
+        colours, shapes = np.hsplit(np.asarray(X, np.float32), [self.colour_count])
+        blurred = np.maximum(colours, 0) @ colour_blur(self.colour_bins)
+        return {COLOUR: rows_at_unit_length(np.sqrt(blurred)), SHAPE: self._shape_directions(shapes)}
 
-    @abstractmethod
-    def _shape_likeness(self, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
-        """Up to 1."""
+    def _shape_directions(self, shapes: np.ndarray) -> np.ndarray:
+        return rows_at_unit_length(shapes)
+
+    def graded(self, aspect: str, cosines: np.ndarray) -> np.ndarray:
+        """Those between directions, on the scale of `alike`."""
+        return cosines
+
+    def likeness(self, some: Mapping[str, np.ndarray], others: Mapping[str, np.ndarray]) -> np.ndarray:
+        """(aspects, some, others), for directions: 1 for equal views, and below 0 if they are not `alike`."""
+        both = np.array([self.graded(aspect, some[aspect] @ others[aspect].T) for aspect in GROUPS])
+        return (both - self.alike) / (1 - self.alike)
 
     @abstractmethod
     def most_shape_features(self, detectors: int) -> int:

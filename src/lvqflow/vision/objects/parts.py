@@ -9,8 +9,9 @@ from pydantic import Field
 from lvqflow.core.bounds import Count
 from lvqflow.core.component import Cost, Description
 from lvqflow.core.errors import Problem
+from lvqflow.core.objects import SHAPE
 from lvqflow.core.settings import Settings
-from lvqflow.vision.features.base import at_unit_length
+from lvqflow.lvq.scaling import rows_at_unit_length
 from lvqflow.vision.objects import sift
 from lvqflow.vision.objects.base import Size, ViewExtractor
 
@@ -58,12 +59,15 @@ class ColourAndParts(ViewExtractor):
         images = [self.view(read_picture(pixels)).pixels for pixels in rendered]
         return generic_detectors(images, self.descriptors, _GENERIC_DETECTORS)
 
-    def _shape_likeness(self, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
-        """The squared correlation of the responses."""
-        if X.shape[1] < 2:
-            return np.ones((len(X), len(Y)), np.float32)
-        X, Y = (at_unit_length(rows - rows.mean(axis=1, keepdims=True)) for rows in (X, Y))
-        return np.maximum(X @ Y.T, 0) ** 2
+    def _shape_directions(self, shapes: np.ndarray) -> np.ndarray:
+        """Their cosine is the correlation of the responses. Without detectors, all views have one shape."""
+        if shapes.shape[1] < 2:
+            return np.ones((len(shapes), 1), np.float32)
+        return rows_at_unit_length(shapes - shapes.mean(axis=1, keepdims=True))
+
+    def graded(self, aspect: str, cosines: np.ndarray) -> np.ndarray:
+        """Squared for shape, since the responses to any two objects go together."""
+        return np.maximum(cosines, 0) ** 2 if aspect == SHAPE else cosines
 
     def most_shape_features(self, detectors: int) -> int:
         return detectors

@@ -31,10 +31,6 @@ class ColourAndNetwork(WithNetwork, ViewExtractor):
         [embedding] = self.embeddings(np.zeros((1, self.size, self.size, 3), np.uint8))
         return np.empty((0, 128), np.float32), np.zeros_like(embedding)
 
-    def _shape_likeness(self, X: np.ndarray, Y: np.ndarray) -> np.ndarray:
-        """The cosine between the embeddings."""
-        return X @ Y.T
-
     def most_shape_features(self, detectors: int) -> int:
         return self._most_features()
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
+from lvqflow.core.fingerprint import bytes_digest
 from lvqflow.core.preprocessing import ANY_WHITE, Whites
 from lvqflow.vision.objects.isolation import (
     Box,
@@ -89,11 +90,16 @@ class View:
     pixels: np.ndarray  # (size, size, 3)
     own: np.ndarray  # (size, size): true where a pixel counts for the object's colour
     isolated: bool  # false if the ground was not told from the object
+    found: Isolated | None = None  # in the picture
 
     @property
     def blank(self) -> bool:
         """It shows nothing but a ground."""
         return not self.own.any()
+
+    @property
+    def digest(self) -> str:
+        return bytes_digest(self.pixels.tobytes())
 
 
 def whole_view(picture: Picture, size: int, dark: int) -> View:
@@ -109,7 +115,7 @@ def view_on_black(picture: Picture, size: int, dark: int) -> View:
         return _blank(size)
     if found.ground in (Ground.DARK, Ground.UNKNOWN):
         pixels = _square(picture.image, found.frame, size, Image.Resampling.BILINEAR)
-        return View(pixels, brightness(pixels) > dark, isolated=found.ground is Ground.DARK)
+        return View(pixels, brightness(pixels) > dark, found.ground is Ground.DARK, found)
     area = found.box if longer_side(found.box) < _SMALL_SHARE * longer_side(found.frame) else found.frame
     pixels, mask = _square(picture.image, area, size, Image.Resampling.BILINEAR), _square_mask(found, area, size)
     if found.ground is Ground.PLAIN:
@@ -117,7 +123,7 @@ def view_on_black(picture: Picture, size: int, dark: int) -> View:
         pixels = pixels * mask[..., None]
     if _is_dark(pixels[mask], dark):
         pixels = np.where(mask[..., None], np.maximum(pixels, min(dark + _VISIBLE_STEP, 255)), pixels)
-    return View(pixels, brightness(pixels) > dark, isolated=True)
+    return View(pixels, brightness(pixels) > dark, True, found)
 
 
 def close_up(picture: Picture, size: int, dark: int) -> View:
@@ -128,7 +134,7 @@ def close_up(picture: Picture, size: int, dark: int) -> View:
     pixels = _square(picture.image, found.box, size, Image.Resampling.BICUBIC)
     mask = _square_mask(found, found.box, size)
     ground = np.uint8(_LIGHT_GROUND if _is_dark(pixels[mask], dark) else _DARK_GROUND)
-    return View(np.where(mask[..., None], pixels, ground), without_rim(mask), found.ground is not Ground.UNKNOWN)
+    return View(np.where(mask[..., None], pixels, ground), without_rim(mask), found.ground is not Ground.UNKNOWN, found)
 
 
 def _isolated(picture: Picture, dark: int) -> Isolated | None:
