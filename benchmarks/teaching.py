@@ -67,15 +67,15 @@ def _share_right(features, exclusive, objects, taught):
     model, right = ImageModel.new(features, exclusive=exclusive), []
     for shape, rows in taught.items():
         for row in rows:
-            model.teach(_views(row, start=0), yes=shape, no=() if exclusive else set(SHAPES) - {shape})
+            model.teach(coil_views(row, start=0), yes=shape, no=() if exclusive else set(SHAPES) - {shape})
     for shape, rows in objects.items():
         for row in rows:
             if row not in taught[shape]:
-                right += [found == [shape] for found in model.predict(_views(row, start=10)).categories]
+                right += [found == [shape] for found in model.predict(coil_views(row, start=10)).categories]
     return float(np.mean(right))
 
 
-def _views(row, start):
+def coil_views(row, start):
     return [REAL_DATA / f"coil100/{row['object']}__{angle}.png" for angle in range(start, 360, 30)]
 
 

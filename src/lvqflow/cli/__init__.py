@@ -247,12 +247,28 @@ def export(model: str, file: Path) -> None:
     click.echo(export_model(model, file))
 
 
+_features_option = click.option(
+    "--features", metavar="PRESET", help="By default dinov2, or without the extra `deep`, colour_and_parts."
+)
+_learner_option = click.option("--learner", metavar="PRESET", help="By default clvq_plus.")
+_exclusive_option = click.option("--exclusive", is_flag=True, help="No object belongs to more than one category.")
+_one_of_option = click.option(
+    "--one-of", multiple=True, metavar="A,B,C", help="None belongs to more than one of these. May be repeated."
+)
+
+
+def _exclusive(of_all: bool, groups: tuple[str, ...]) -> bool | list[list[str]]:
+    if of_all and groups:
+        raise click.UsageError("--exclusive covers all categories. Give it or --one-of, not both.")
+    return of_all or [group.split(",") for group in groups]
+
+
 @main.command()
 @click.argument("model")
-@click.option("--features", metavar="PRESET", help="By default dinov2, or without the extra `deep`, colour_and_parts.")
-@click.option("--learner", metavar="PRESET", help="By default clvq_plus.")
-@click.option("--exclusive", is_flag=True, help="Each object belongs to exactly one category.")
-@click.option("--one-of", multiple=True, metavar="A,B,C", help="Each belongs to exactly one of these. May be repeated.")
+@_features_option
+@_learner_option
+@_exclusive_option
+@_one_of_option
 @_plugin_option
 def new(model: str, features: str | None, learner: str | None, exclusive: bool, one_of: tuple[str, ...]) -> None:
     """Make an empty object model, which learns from the first lesson on.
@@ -266,9 +282,50 @@ def new(model: str, features: str | None, learner: str | None, exclusive: bool, 
     """
     from lvqflow.cli.teach import new_model
 
-    if exclusive and one_of:
-        raise click.UsageError("--exclusive covers all categories. Give it or --one-of, not both.")
-    click.echo(new_model(model, features, learner, exclusive or [group.split(",") for group in one_of]))
+    click.echo(new_model(model, features, learner, _exclusive(exclusive, one_of)))
+
+
+@main.command()
+@click.argument("model")
+@_features_option
+@_learner_option
+@_exclusive_option
+@_one_of_option
+@click.option("--host", default="127.0.0.1", show_default=True, help="Any address but loopback asks for a token.")
+@click.option("--port", type=click.IntRange(0, 65535), default=8765, show_default=True, help="0 takes a free one.")
+@click.option(
+    "--https",
+    nargs=2,
+    type=click.Path(exists=True, dir_okay=False),
+    metavar="CERTIFICATE KEY",
+    help="Two PEM files. A browser on another device gives its camera only to HTTPS.",
+)
+@click.option("--no-browser", is_flag=True, help="Only print the page's address.")
+@_plugin_option
+def serve(
+    model: str,
+    features: str | None,
+    learner: str | None,
+    exclusive: bool,
+    one_of: tuple[str, ...],
+    host: str,
+    port: int,
+    https: tuple[str, str] | None,
+    no_browser: bool,
+) -> None:
+    """Open a page on which the model answers your camera, and learns objects from it.
+
+    If MODEL does not exist, it is made as by `new`, whose options these are. A model of faces only answers.
+
+    \b
+    Examples:
+      lvqflow serve my-model.h5
+      lvqflow serve my-model.h5 --one-of cup,can,box
+      lvqflow serve results/expression/mine/models/lbp/rslvq.h5
+    """
+    from lvqflow.cli.serve import Address, serve_model
+
+    serve_model(model, features, learner, _exclusive(exclusive, one_of), Address(host, port, https), not no_browser)
 
 
 @main.command()

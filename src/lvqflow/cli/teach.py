@@ -1,16 +1,14 @@
 """`lvqflow new`, `teach` and `undo`: the commands that write an object model."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 import yaml
 
 from lvqflow.core.errors import InputError
 from lvqflow.inference.image_model import Entry, Exclusive, ImageModel
-from lvqflow.inference.predicting import Predictor
+from lvqflow.inference.model_file import ModelFile
 from lvqflow.storage.atomic import lock_of
-from lvqflow.storage.keeping import TAUGHT, is_workflow_model, remove_unfinished, twin_of
 from lvqflow.vision.features.pretrained import WithNetwork
 
 
@@ -22,37 +20,23 @@ def new_model(path: str, features: str | None, learner: str | None, exclusive: E
         model.save(path)
     categoriser, detectors = model._predictor.object_model()
     made = f"{categoriser.learner.preset} on {detectors.extractor.preset}"
-    lines = [f"Wrote {path}: {made}. Teach it with `lvqflow teach`."]
+    lines = [f"Wrote {path}: {made}. Teach it with `lvqflow teach`, or `lvqflow serve`."]
     if features is None and not isinstance(detectors.extractor, WithNetwork):
         lines.append("With the extra `deep` installed, a new model gets dinov2, which tells shapes apart far better.")
     return "\n".join(lines)
 
 
 def teach_object(path: str, images: Sequence[str], yes: str, no: str, masks: Sequence[str] = ()) -> str:
-    with _changed_in_place(path) as model:
+    file = ModelFile(path)
+    with file.changed() as model:
         notes = model.teach(images, yes, no, masks=masks or None)
     number = model._predictor.object_model()[0].state.epoch
-    lines = [f"Learned object {number} from {len(images)} view(s), and saved {path}.", *notes]
-    if is_workflow_model(Path(path)):
-        copy = twin_of(Path(path).resolve(), TAUGHT) or Path(path).with_suffix(f".{TAUGHT}-*.h5")  # if rebuilt just now
-        lines.append(f"The workflow rebuilds its models, so the taught one is also in {copy}, which no run touches.")
-    return "\n".join(lines)
+    return "\n".join([f"Learned object {number} from {len(images)} view(s), and saved {path}.", *notes, *file.notes()])
 
 
 def undo_lesson(path: str, lesson: int | None) -> str:
-    with _changed_in_place(path) as model:
+    with ModelFile(path).changed() as model:
         return model.undo(lesson)
-
-
-@contextmanager
-def _changed_in_place(path: str) -> Iterator[ImageModel]:
-    Predictor.load(path).object_model()  # before a lock file appears beside something that is no model
-    # Held from reading to saving, so that a simultaneous lesson builds on this one.
-    with lock_of(path):
-        model = ImageModel.load(path)
-        yield model
-        remove_unfinished(Path(path))
-        model.save(path)
 
 
 def _refuse_to_replace(path: str) -> None:

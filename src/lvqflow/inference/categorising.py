@@ -26,7 +26,7 @@ from lvqflow.vision.objects.base import Detectors
 from lvqflow.vision.objects.views import View, read_picture
 from lvqflow.vision.reading import UnusableImage, own_white
 
-NO_OBJECT = "no object: the picture shows nothing but a plain or dark ground"
+_NO_OBJECT = "no object: the picture shows nothing but a plain or dark ground"
 
 
 def object_answers(model: Categoriser, detectors: Detectors, inputs: Gathered, options: Options) -> AnswerRows:
@@ -108,7 +108,7 @@ def read_lesson(detectors: Detectors, images: Sequence[Given], yes: list[str], n
 def _read_view(detectors: Detectors, given: Given) -> View:
     view = detectors.extractor.view(read_picture(given.usable_image(), given.mask, detectors.whites))
     if view.blank:
-        raise UnusableImage(NO_OBJECT)
+        raise UnusableImage(_NO_OBJECT)
     return view
 
 

@@ -20,11 +20,11 @@ from lvqflow.inference.inputs import DEFAULT_EVERY, Images, Options, numbered, o
 from lvqflow.inference.predicting import Predictor, inputs_of
 from lvqflow.lifelong import AnyLearner
 from lvqflow.lifelong.base import StreamSettings
-from lvqflow.lifelong.categoriser import Categoriser, Exclusion
+from lvqflow.lifelong.categoriser import Categoriser, Exclusion, Lesson
 from lvqflow.lifelong.clvq_plus import CLVQPlus
 from lvqflow.lifelong.files import CATEGORISER
 from lvqflow.lifelong.state import Stream
-from lvqflow.lifelong.teaching import after_lesson, check_names, open_lessons, with_lesson, without_lesson
+from lvqflow.lifelong.teaching import after_lesson, check_names, open_lessons, still_needed, with_lesson, without_lesson
 from lvqflow.storage.atomic import StrPath
 from lvqflow.storage.keeping import replacing_model
 from lvqflow.vision.features.weights import has_libraries
@@ -157,11 +157,16 @@ class ImageModel:
             views = numbered(images, masks)
             detectors = with_white_of(detectors, views)
             lesson, whole = read_lesson(detectors, views, is_, is_not)
-            after = with_lesson(before, lesson)
-            after.detectors = detectors
-            notes = after_lesson(before, after)
+        notes = [*self._learn(lesson, detectors), *still_needed(self._predictor.object_model()[0])]
         if whole and detectors.extractor.isolate:
             notes.append(f"{whole} view(s) have no plain ground, so its colours count as the object's. Give masks.")
+        return notes
+
+    def _learn(self, lesson: Lesson, detectors: Detectors) -> list[str]:
+        before, _ = self._predictor.object_model()
+        with one_blas_thread():
+            after = with_lesson(replace(before, detectors=detectors), lesson)
+            notes = after_lesson(before, after)
         self._predictor = Predictor(after, self._predictor.name)
         return notes
 

@@ -9,6 +9,7 @@ far have a say, through their sums alone:
 4. Few objects overstate what is typical of a category, so the "yes" node is drawn towards the "no" node.
 """
 
+import math
 from typing import Annotated, Self
 
 import numpy as np
@@ -108,14 +109,14 @@ def _distances(X: np.ndarray, node: np.ndarray, omega: np.ndarray) -> np.ndarray
 def forward_selection(difference: np.ndarray, covariance: np.ndarray, count: int) -> list[int]:
     """Greedily maximise the Mahalanobis length of `difference`. This is a pivoted Cholesky factorisation."""
     variances, factor = covariance.diagonal(), np.zeros((count, len(difference)))
-    chosen: list[int] = []
+    chosen = np.zeros(count, np.int64)
     for row in range(count):
         # `difference` and `variances` hold what the chosen features leave unexplained.
         gains = difference**2 / np.maximum(variances, 1e-300)
-        gains[chosen] = -1
-        f = int(np.argmax(gains))
-        chosen.append(f)
-        factor[row] = (covariance[f] - factor[:, f] @ factor) / np.sqrt(variances[f])
-        difference = difference - factor[row] * difference[f] / np.sqrt(variances[f])
+        gains[chosen[:row]] = -1
+        chosen[row] = f = gains.argmax()
+        deviation = math.sqrt(variances[f])
+        factor[row] = (covariance[f] - factor[:row, f] @ factor[:row]) / deviation
+        difference = difference - factor[row] * difference[f] / deviation
         variances = variances - factor[row] ** 2
-    return chosen
+    return chosen.tolist()

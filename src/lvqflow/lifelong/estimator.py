@@ -47,8 +47,7 @@ class LifelongEstimator(DeclaredEstimator):
             )
         if targets.shape[1] > len(state.introduced) and known and not names:
             raise ValueError("This model's categories have names. Name the new ones too, by giving T as a DataFrame.")
-        for position in range(len(state.introduced), targets.shape[1]):
-            state.insert_category(position)
+        state.insert_categories([len(state.introduced)] * (targets.shape[1] - len(state.introduced)))
         prepared = self._model.prepared(views)
         state.learn_all([(prepared[own], targets[own]) for own in objects])
         # Without a checkpoint, for undoing an earlier lesson would lose this object.

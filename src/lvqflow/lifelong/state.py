@@ -128,9 +128,10 @@ class LearnerState:
         """Per category, whether it has learned from a negative view. One that does not tell is taken to have."""
         return np.ones(len(self.introduced), bool)
 
-    def insert_category(self, position: int) -> None:
-        for name in self.array_names("by_category"):
-            setattr(self, name, np.insert(getattr(self, name), position, 0, axis=0))
+    def insert_categories(self, positions: Sequence[int]) -> None:
+        """Each goes before the category that is at its position now."""
+        for name in self.array_names("by_category") if positions else ():
+            setattr(self, name, np.insert(getattr(self, name), positions, 0, axis=0))
 
     def node_count(self) -> int:
         return 0

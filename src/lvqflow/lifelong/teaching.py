@@ -3,6 +3,7 @@
 Each step gives a new model, so a failure changes nothing.
 """
 
+import unicodedata
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
@@ -13,9 +14,10 @@ import numpy as np
 from lvqflow.core.errors import InputError, nearest
 from lvqflow.core.objects import MAX_CATEGORIES
 from lvqflow.lifelong.categoriser import Categoriser, Checkpoint, Labels, Lesson, labels_of
+from lvqflow.vision.objects.base import ViewExtractor
 
 _MOST_DOUBTS = 2
-_MUCH_THE_SAME = 0.4  # on the scale of `ViewExtractor.likeness`
+_MUCH_THE_SAME, _NEARLY_IDENTICAL = 0.4, 0.9  # on the scale of `ViewExtractor.likeness`
 
 
 def check_names(model: Categoriser, yes: Sequence[str], no: Sequence[str]) -> None:
@@ -24,7 +26,9 @@ def check_names(model: Categoriser, yes: Sequence[str], no: Sequence[str]) -> No
     if not named:
         raise InputError("Name at least one category that the object belongs to, or does not.")
     if both:
-        raise InputError(f"Name each category under either --is or --is-not. Under both: {', '.join(both)}.")
+        raise InputError(f"A category either holds or does not. Name it only once. Under both: {', '.join(both)}.")
+    if odd := sorted(name for name in named if any(unicodedata.category(letter) == "Cc" for letter in name)):
+        raise InputError(f"The name {odd[0]!r} has a control character. Leave that out.")
     count = len(named.union(model.categories))
     if count > max(MAX_CATEGORIES, len(model.categories)):
         raise InputError(
@@ -71,16 +75,26 @@ def _learned_from(start: Checkpoint, model: Categoriser) -> Categoriser:
     lessons = model.lessons[start.lessons :]
     all_labels = labels_of(model.lessons, model.exclusion, categories)[start.lessons :]
     # Categories stay sorted, so that the result does not depend on when each was first named.
-    for name in sorted(set().union(*all_labels) - set(categories)):
-        position = bisect(categories, name)
-        categories.insert(position, name)
-        state.insert_category(position)
+    new = sorted(set().union(*all_labels) - set(categories))
+    positions = [bisect(categories, name) for name in new]
+    state.insert_categories(positions)
+    categories = np.insert(np.array(categories, object), positions, new).tolist()
     objects = []
     for lesson, labels in zip(lessons, all_labels, strict=True):
         targets = [labels.get(name, 0) for name in categories]
         objects.append((model.prepared(lesson.X), np.tile(targets, (len(lesson.X), 1))))
     state.learn_all(objects)
     return replace(model, state=state, categories=categories)
+
+
+def distinct_views(X: np.ndarray, extractor: ViewExtractor) -> list[int]:
+    """Of a camera's frames, those that are not nearly the same as one that is kept before them."""
+    directions, kept = extractor.directions(X), [0]
+    likeness = extractor.likeness(directions, directions).min(axis=0)
+    for view in range(1, len(X)):
+        if likeness[view, kept].max() < _NEARLY_IDENTICAL:
+            kept.append(view)
+    return kept
 
 
 def lacks(model: Categoriser) -> dict[str, str]:
@@ -99,7 +113,6 @@ def after_lesson(before: Categoriser, after: Categoriser) -> list[str]:
         *_on_doubts(after),
         *_on_beliefs(before, after),
         *_on_errors(after),
-        *_on_needs(after),
     ]
 
 
@@ -189,7 +202,8 @@ def _on_errors(model: Categoriser) -> Iterator[str]:
             )
 
 
-def _on_needs(model: Categoriser) -> Iterator[str]:
+def still_needed(model: Categoriser) -> Iterator[str]:
+    """For the categories of the last lesson."""
     lesson, lacking = model.lessons[-1], lacks(model)
     if needs := [f"{lacking[name]} for {name}" for name in lesson.named if lacking[name]]:
         yield f"Still needed: {'; '.join(needs)}. A counter-example is an object that is taught as not that."

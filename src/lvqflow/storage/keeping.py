@@ -17,7 +17,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from lvqflow.core.errors import InputError
-from lvqflow.storage.atomic import StrPath, lock_of, remove_partials, replacing, write_text
+from lvqflow.storage.atomic import StrPath, lock_of, remove_partials, replacing, sync_folder, write_text
 from lvqflow.storage.digests import file_digest
 
 KEPT, TAUGHT = "kept", "taught"
@@ -107,11 +107,12 @@ def replacing_model(path: StrPath) -> Iterator[StrPath]:
     """Yield the path to which a user's life-long model is to be written, for it to end up at `path`."""
     if not is_workflow_model(Path(path)):
         yield path
-        return
-    with TemporaryDirectory() as folder:
-        yield (new := Path(folder, Path(path).name))
-        _copy_beside(Path(path).resolve(), new)
-        _copy(new, Path(path))
+    else:
+        with TemporaryDirectory() as folder:
+            yield (new := Path(folder, Path(path).name))
+            _copy_beside(Path(path).resolve(), new)
+            _copy(new, Path(path))
+    sync_folder(Path(path).resolve().parent)
 
 
 def remove_unfinished(path: Path) -> None:

@@ -1,6 +1,7 @@
 """Image files, Pillow images and arrays as upright 8-bit pictures, whatever their depth, and resizing them."""
 
 import heapq
+import io
 import os
 import struct
 import sys
@@ -51,8 +52,8 @@ def read_image(source: ImageLike, mode: str, least_side: int = MIN_SIDE, whites:
     return flattened(upright_picture(source, least_side, whites), mode)
 
 
-def upright_picture(source: ImageLike, least_side: int = MIN_SIDE, whites: Whites = ANY_WHITE) -> Image.Image:
-    """The first frame, turned as its EXIF tag says."""
+def upright_picture(source: ImageLike | bytes, least_side: int = MIN_SIDE, whites: Whites = ANY_WHITE) -> Image.Image:
+    """The first frame, turned as its EXIF tag says. Bytes are a file's content."""
     if isinstance(source, np.ndarray):
         return _from_array(source, least_side, whites)
     if isinstance(source, Image.Image):
@@ -65,7 +66,7 @@ def upright_picture(source: ImageLike, least_side: int = MIN_SIDE, whites: White
         return _in_eight_bits(stored, whites)
 
 
-def own_white(source: ImageLike) -> int:
+def own_white(source: ImageLike | bytes) -> int:
     """The least white level that holds a deep image. It is 0 for any other, and for one that cannot be used."""
     with suppress(UnusableImage), as_unusable():
         if (values := _deep_values(source)) is not None:
@@ -80,7 +81,7 @@ def is_jpeg(file: str) -> bool:
     return False
 
 
-def _deep_values(source: ImageLike) -> np.ndarray | None:
+def _deep_values(source: ImageLike | bytes) -> np.ndarray | None:
     if isinstance(source, np.ndarray):
         return _without_alpha(source) if _holds_counts(source) else None
     if isinstance(source, Image.Image):
@@ -124,9 +125,13 @@ def header_problem(file: str) -> str:
 
 
 @contextmanager
-def _opened(file: str, least_side: int = MIN_SIDE) -> Iterator[ImageFile.ImageFile]:
+def _opened(file: str | bytes, least_side: int = MIN_SIDE) -> Iterator[ImageFile.ImageFile]:
     # Given a name, Pillow maps an uncompressed TIFF into memory, and then garbles it if it is turned.
-    with as_unusable(), Path(file).open("rb") as stream, Image.open(stream, formats=FORMATS) as image:
+    with (
+        as_unusable(),
+        io.BytesIO(file) if isinstance(file, bytes) else Path(file).open("rb") as stream,
+        Image.open(stream, formats=FORMATS) as image,
+    ):
         _check_size(*image.size, least_side)
         yield image
 
@@ -217,7 +222,7 @@ def _in_eight_bits(stored: Image.Image, whites: Whites) -> Image.Image:
     return Image.fromarray(255 - values if tags.get(ExifTags.Base.PhotometricInterpretation) == 0 else values)
 
 
-def _from_deep_colour(high_bytes: Image.Image, file: str, whites: Whites) -> Image.Image:
+def _from_deep_colour(high_bytes: Image.Image, file: str | bytes, whites: Whites) -> Image.Image:
     """Those are the picture, if it uses all 16 bits."""
     is_full = white_level(np.asarray(high_bytes)[..., :3].astype(np.uint16) << 8, whites) == 65535
     if is_full or (whites == EARLIER_WHITES and high_bytes.mode != "RGB"):
@@ -226,7 +231,7 @@ def _from_deep_colour(high_bytes: Image.Image, file: str, whites: Whites) -> Ima
     return Image.fromarray(np.dstack([colours, np.asarray(high_bytes)[..., 3:]]))
 
 
-def _deep_colours(high_bytes: Image.Image, file: str) -> np.ndarray:
+def _deep_colours(high_bytes: Image.Image, file: str | bytes) -> np.ndarray:
     with _opened(file, least_side=1) as again:
         channels = choose_low_bytes(again)
         return np.asarray(high_bytes)[..., :3].astype(np.uint16) << 8 | np.asarray(_upright(again))[..., channels]

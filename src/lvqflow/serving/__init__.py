@@ -1,0 +1,1 @@
+"""`lvqflow serve`: a model behind a JSON API, and the page that uses it."""

@@ -1,0 +1,90 @@
+"""Taking an object off a cluttered desk, by what has changed since the desk was empty. And its outline."""
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+from lvqflow.vision.objects.isolation import Box, Ground, Isolated, border_of, brightness
+from lvqflow.vision.reading import UnusableImage
+
+_SIDE = 240  # both pictures are scaled down to it, which also averages their noise
+_LEAST_CHANGE = 14  # grey levels, in the channel that differs most
+_NOISE_ALLOWANCE = 3  # times the median change of the ground
+_SHAKE = 3  # pixels of the small picture: the side of the square within which the ground may have moved
+_DARKEST_SHADOW = 0.65
+_DARK_OFFSET = 8  # it keeps the ratio of two dark pixels in bounds
+_MOST_GAIN = 2
+_LEAST_SHARE, _MOST_SHARE, _PIECE_SHARE = 0.003, 0.85, 0.15  # of the picture, twice, and of the largest piece
+_OUTLINE_SIDE, _OUTLINE_TOLERANCE = 120, 0.6
+_MOVED = (
+    "nearly all of it differs from the empty scene; if the camera or the light has changed, capture the scene again"
+)
+
+
+def changed_mask(picture: Image.Image, empty: Image.Image, area: Box) -> np.ndarray:
+    """Where the object is, within that area of an RGB picture. All false if the scene is still empty."""
+    if picture.size != empty.size:
+        raise UnusableImage("its size is not that of the empty scene; capture the scene again")
+    gain = _gain(*(_small(each) for each in (picture, empty)))  # from all of it, since an object may fill the area
+    now, before = _small(picture.crop(area)), np.minimum(_small(empty.crop(area)) * gain, 255)
+    noise = float(np.quantile(brightness(np.abs(now - before))[border_of(now)], 0.4))
+    tolerance = _LEAST_CHANGE + _NOISE_ALLOWANCE * min(noise, _LEAST_CHANGE / 2)
+
+    least, most = (each(before, (_SHAKE, _SHAKE, 1)) for each in (ndimage.minimum_filter, ndimage.maximum_filter))
+    differs = brightness(np.maximum(least - now, now - most)) > tolerance
+    if differs.mean() > _MOST_SHARE and area == (0, 0, *picture.size):
+        raise UnusableImage(_MOVED)
+    mask = _solid(differs & ~_is_shadow(now, before, tolerance), differs)
+    left, top, right, bottom = area
+    enlarged = Image.fromarray(mask.astype(np.uint8) * 255).resize(
+        (right - left, bottom - top), Image.Resampling.BILINEAR
+    )
+    return np.asarray(enlarged) > 127
+
+
+def _small(picture: Image.Image) -> np.ndarray:
+    return np.asarray(picture.reduce(max(1, round(max(picture.size) / _SIDE))), np.float32)
+
+
+def _gain(now: np.ndarray, before: np.ndarray) -> np.ndarray:
+    """Of each channel. A camera changes its exposure and white balance when an object comes in."""
+    ratios = (now + _DARK_OFFSET) / (before + _DARK_OFFSET)
+    first = np.median(ratios[border_of(now)], axis=0)
+    ground = (brightness(np.abs(ratios / first - 1)) < 0.15) & (brightness(before) > 5 * _DARK_OFFSET)
+    gain = np.median(now[ground] / np.maximum(before[ground], 1), axis=0) if ground.any() else first
+    return np.clip(gain, 1 / _MOST_GAIN, _MOST_GAIN)
+
+
+def _is_shadow(now: np.ndarray, before: np.ndarray, tolerance: float) -> np.ndarray:
+    """The ground's own colour, somewhat darker."""
+    shade = (now * before).sum(axis=2) / np.maximum((before**2).sum(axis=2), 1)
+    is_same_colour = brightness(np.abs(now - shade[..., None] * before)) < tolerance / 2
+    return is_same_colour & (shade > _DARKEST_SHADOW) & (shade < 1)
+
+
+def _solid(mask: np.ndarray, differs: np.ndarray) -> np.ndarray:
+    """The large pieces, without gaps. A hole stays if the ground shows through it, as through a handle."""
+    square, margin = np.ones((3, 3), bool), 2
+    closed = ndimage.binary_closing(np.pad(mask, margin, "edge"), square, iterations=margin)[
+        margin:-margin, margin:-margin
+    ]
+    pieces, _ = ndimage.label(ndimage.binary_opening(closed, square))
+    sizes = np.bincount(pieces.ravel())
+    sizes[0] = 0
+    mask = (sizes >= max(_LEAST_SHARE * mask.size, _PIECE_SHARE * sizes.max()))[pieces]
+    holes, count = ndimage.label(ndimage.binary_fill_holes(mask) & ~mask)
+    is_object = np.asarray(ndimage.mean(differs, holes, np.arange(1, count + 1))) > 0.25
+    return mask | np.append(False, is_object)[holes]
+
+
+def outline(found: Isolated | None) -> list[np.ndarray]:
+    """Closed lines of x and y, in the picture's pixels. There are none if the object was not told from its ground."""
+    from skimage.measure import approximate_polygon, find_contours
+
+    if found is None or found.ground is Ground.UNKNOWN:
+        return []
+    (left, top, right, bottom), mask = found.box, found.mask.copy()
+    mask.thumbnail((_OUTLINE_SIDE, _OUTLINE_SIDE))
+    scale = np.array([right - left, bottom - top]) / mask.size
+    lines = find_contours(np.pad(np.asarray(mask), 1), 127.5)
+    return [(approximate_polygon(line, _OUTLINE_TOLERANCE)[:, ::-1] - 0.5) * scale + (left, top) for line in lines]
