@@ -17,6 +17,8 @@ from tests.support.project import Project
 from tests.support.scenes import clutter, framed, pasted
 
 SHAPES = ("car", "cup", "can", "box")
+ALL_SHAPES = (*SHAPES, "animal", "block", "boat", "bottle", "fruit", "pot", "tub")
+COLOURS = ("red", "green", "blue", "yellow")
 GROUNDS = {
     "as they are": lambda pixels, seed: pixels,
     "on white": lambda pixels, seed: pasted(pixels),
@@ -50,8 +52,7 @@ def from_empty():
     """Three objects of each shape are taught from 12 views, and 12 other views of each other object are tested."""
     if not (has_real_data() and has_deep_extra()):
         return
-    labels = list(csv.DictReader((REAL_DATA / "coil100/labels.csv").read_text().splitlines()))
-    objects = {shape: [row for row in labels if row[shape] == "+1"] for shape in SHAPES}
+    objects = {shape: [row for row in coil_labels() if row[shape] == "+1"] for shape in SHAPES}
     first = {shape: [row for row in rows if row["split"] == "train"][:3] for shape, rows in objects.items()}
     draws = [first]
     for rng in map(np.random.default_rng, range(10)):
@@ -73,6 +74,41 @@ def _share_right(features, exclusive, objects, taught):
             if row not in taught[shape]:
                 right += [found == [shape] for found in model.predict(coil_views(row, start=10)).categories]
     return float(np.mean(right))
+
+
+def unknown_objects():
+    """Three objects each of four shapes, or of two colours. Every other object is tested, from 12 other views."""
+    if not (has_real_data() and has_deep_extra()):
+        return
+    for features in ("dinov2", "colour_and_parts"):
+        with _extracting_each_view_once():
+            for names, count, exclusive in ((ALL_SHAPES, 4, True), (ALL_SHAPES, 4, False), (COLOURS, 2, False)):
+                draws = [_named_and_refused(features, exclusive, names, count, seed) for seed in range(100, 130)]
+                shares = (f"{each.mean():.3f} ({each.min():.3f} to {each.max():.3f})" for each in np.transpose(draws))
+                show(features, f"{count} of {len(names)}", f"exclusive {exclusive}", *shares)
+
+
+def _named_and_refused(features, exclusive, names, count, seed):
+    rng, model, rest = np.random.default_rng(seed), ImageModel.new(features, exclusive=exclusive), coil_labels()
+    chosen = rng.choice(names, count, replace=False).tolist()
+
+    def of_only(name):
+        return [row for row in rest if all(row[each] == ("+1" if each == name else "-1") for each in chosen)]
+
+    for name in chosen:
+        for row in rng.choice(of_only(name), 3, replace=False):
+            model.teach(coil_views(row, start=0), yes=name, no=() if exclusive else set(chosen) - {name})
+            rest.remove(row)
+
+    def answers(name):
+        return [found for row in of_only(name) for found in model.predict(coil_views(row, start=10)).categories]
+
+    named = [found == [name] for name in chosen for found in answers(name)]
+    return np.mean(named), np.mean([not found for found in answers(None)])
+
+
+def coil_labels():
+    return list(csv.DictReader((REAL_DATA / "coil100/labels.csv").read_text().splitlines()))
 
 
 def coil_views(row, start):

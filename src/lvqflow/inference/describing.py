@@ -131,6 +131,9 @@ def _of_categoriser(model: Categoriser) -> Iterator[str]:
     for group in model.exclusion.named_groups:
         yield f"Exclusive: {', '.join(group)}"
     yield f"Objects: {model.state.epoch}, of which {len(lessons)} came in lessons that can be undone"
+    yield f"Gives `unfamiliar`: {'yes' if model.knows_its_limits else 'no, since it keeps no views of its data set'}"
+    if thumbnails := sum(bool(lesson.thumbnail) for lesson in model.lessons):
+        yield f"Pictures: {thumbnails} lesson(s) keep a thumbnail"
     if not model.categories:
         yield "It has no categories with names yet. Teach it an object."
         return
@@ -138,9 +141,9 @@ def _of_categoriser(model: Categoriser) -> Iterator[str]:
     if model.state.epoch > len(model.lessons):
         yield "The counts below are of lessons alone. The other objects came from a data set."
     counts = object_counts(model.lessons, model.labels)
-    rows = [("category", "taught yes", "taught no", "still lacks")]
+    rows = [("category", "about", "taught yes", "taught no", "still lacks")]
     for name, lacking in lacks(model).items():
-        rows.append((name, str(counts[name, 1]), str(counts[name, -1]), lacking))
+        rows.append((name, " and ".join(model.about(name)), str(counts[name, 1]), str(counts[name, -1]), lacking))
     yield ""
     yield from _aligned(rows)
     if lessons:

@@ -164,7 +164,7 @@ class Categoriser:
 
     def _by_colour_alone(self, X: np.ndarray, margins: np.ndarray) -> np.ndarray:
         """Few lessons leave a colour tied to its examples' shapes. So the learner is also asked with the mean shape."""
-        colours = [c for c, reaches in self.reaches.items() if [reach.aspect for reach in reaches] == [COLOUR]]
+        colours = [c for c, name in enumerate(self.categories) if self.about(name) == [COLOUR]]
         higher = margins.copy()
         if colours:
             bins, shapeless = self.taught.extractor.colour_count, np.tile(self._mean_view, (len(X), 1))
@@ -204,6 +204,10 @@ class Categoriser:
         of_data_set = self._of_data_set & self.state.can_deny()
         limited = np.flatnonzero((self.taught.targets > 0).any(axis=0) & ~of_data_set).tolist()
         return self.taught.reaches({c: self.categories[c] for c in limited}, self._contests())
+
+    def about(self, category: str) -> list[str]:
+        """The aspects in which it has a limit."""
+        return [reach.aspect for reach in self.reaches.get(self.categories.index(category), ())]
 
     @cached_property
     def _of_data_set(self) -> np.ndarray:

@@ -177,9 +177,7 @@ def _on_beliefs(before: Categoriser, after: Categoriser) -> Iterator[str]:
 
 def _are_rivals(model: Categoriser, one: str, other: str) -> bool:
     """They are not known to be about different aspects, and no object has had both."""
-    own, its = (
-        {reach.aspect for reach in model.reaches.get(model.categories.index(name), ())} for name in (one, other)
-    )
+    own, its = set(model.about(one)), set(model.about(other))
     shared = not own or not its or bool(own & its)
     return shared and not any(labels.get(one) == labels.get(other) == 1 for labels in model.labels)
 

@@ -33,13 +33,12 @@ def summary(file: ModelFile) -> Row:
     if not isinstance(stored, Categoriser):
         return found | {"kind": "faces" if is_of_faces(stored) else "images", "classes": model._predictor.labels}
     counts, lacking = object_counts(stored.lessons, stored.labels), lacks(stored)
-    about = {stored.categories[c]: [reach.aspect for reach in own] for c, own in stored.reaches.items()}
     categories = [
         {
             "name": name,
             "yes": counts[name, 1],
             "no": counts[name, -1],
-            "about": about.get(name, []),
+            "about": stored.about(name),
             "lacks": lacking[name],
         }
         for name in stored.categories

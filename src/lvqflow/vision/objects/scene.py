@@ -14,7 +14,10 @@ _SHAKE = 3  # pixels of the small picture: the side of the square within which t
 _DARKEST_SHADOW = 0.65
 _DARK_OFFSET = 8  # it keeps the ratio of two dark pixels in bounds
 _MOST_GAIN = 2
-_LEAST_SHARE, _MOST_SHARE, _PIECE_SHARE = 0.003, 0.85, 0.15  # of the picture, twice, and of the largest piece
+_FAINT, _FAINT_REACH, _GAP = 0.4, 12, 3  # a share of the tolerance, and two distances in the small picture
+_LEAST_SHARE, _MOST_SHARE = 0.003, 0.85  # of the picture
+_PIECE_SHARE, _HOLE_SHARE = 0.1, 0.02  # of the object
+_FILLED_SHARE = 0.25  # of a hole
 _OUTLINE_SIDE, _OUTLINE_TOLERANCE = 120, 0.6
 _MOVED = (
     "nearly all of it differs from the empty scene; if the camera or the light has changed, capture the scene again"
@@ -31,15 +34,16 @@ def changed_mask(picture: Image.Image, empty: Image.Image, area: Box) -> np.ndar
     tolerance = _LEAST_CHANGE + _NOISE_ALLOWANCE * min(noise, _LEAST_CHANGE / 2)
 
     least, most = (each(before, (_SHAKE, _SHAKE, 1)) for each in (ndimage.minimum_filter, ndimage.maximum_filter))
-    differs = brightness(np.maximum(least - now, now - most)) > tolerance
-    if differs.mean() > _MOST_SHARE and area == (0, 0, *picture.size):
+    change = brightness(np.maximum(least - now, now - most)) / tolerance
+    if np.mean(change > 1) > _MOST_SHARE and area == (0, 0, *picture.size):
         raise UnusableImage(_MOVED)
-    mask = _solid(differs & ~_is_shadow(now, before, tolerance), differs)
-    left, top, right, bottom = area
-    enlarged = Image.fromarray(mask.astype(np.uint8) * 255).resize(
-        (right - left, bottom - top), Image.Resampling.BILINEAR
+    lit = ~_is_shadow(now, before, tolerance)
+    # A faint change counts beside a clear one, as where a white cup stands before a white wall.
+    mask = ndimage.binary_dilation(
+        _large_pieces(lit & (change > 1)), iterations=_FAINT_REACH, mask=lit & (change > _FAINT)
     )
-    return np.asarray(enlarged) > 127
+    small = Image.fromarray(_without_gaps(mask, change > _FAINT).astype(np.uint8) * 255)
+    return np.asarray(small.resize((area[2] - area[0], area[3] - area[1]), Image.Resampling.BILINEAR)) > 127
 
 
 def _small(picture: Image.Image) -> np.ndarray:
@@ -62,19 +66,26 @@ def _is_shadow(now: np.ndarray, before: np.ndarray, tolerance: float) -> np.ndar
     return is_same_colour & (shade > _DARKEST_SHADOW) & (shade < 1)
 
 
-def _solid(mask: np.ndarray, differs: np.ndarray) -> np.ndarray:
-    """The large pieces, without gaps. A hole stays if the ground shows through it, as through a handle."""
-    square, margin = np.ones((3, 3), bool), 2
-    closed = ndimage.binary_closing(np.pad(mask, margin, "edge"), square, iterations=margin)[
-        margin:-margin, margin:-margin
-    ]
-    pieces, _ = ndimage.label(ndimage.binary_opening(closed, square))
+def _large_pieces(mask: np.ndarray) -> np.ndarray:
+    pieces, _ = ndimage.label(ndimage.binary_opening(_closed(mask, 1), np.ones((3, 3))))
     sizes = np.bincount(pieces.ravel())
     sizes[0] = 0
-    mask = (sizes >= max(_LEAST_SHARE * mask.size, _PIECE_SHARE * sizes.max()))[pieces]
-    holes, count = ndimage.label(ndimage.binary_fill_holes(mask) & ~mask)
-    is_object = np.asarray(ndimage.mean(differs, holes, np.arange(1, count + 1))) > 0.25
-    return mask | np.append(False, is_object)[holes]
+    return (sizes >= max(_LEAST_SHARE * mask.size, _PIECE_SHARE * sizes.max()))[pieces]
+
+
+def _without_gaps(mask: np.ndarray, differs: np.ndarray) -> np.ndarray:
+    """A large hole stays if the ground shows through it, as through a handle."""
+    mask = _closed(mask, _GAP)
+    holes, _ = ndimage.label(ndimage.binary_fill_holes(mask) & ~mask)
+    sizes = np.bincount(holes.ravel())
+    is_object = (np.bincount(holes.ravel(), differs.ravel()) > _FILLED_SHARE * sizes) | (
+        sizes < _HOLE_SHARE * mask.sum()
+    )
+    return mask | (is_object[holes] & (holes > 0))
+
+
+def _closed(mask: np.ndarray, reach: int) -> np.ndarray:
+    return ndimage.grey_closing(mask, 2 * reach + 1)
 
 
 def outline(found: Isolated | None) -> list[np.ndarray]:
