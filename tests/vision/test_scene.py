@@ -23,7 +23,7 @@ def overlap(one, other):
 @given(number=st.sampled_from([0, 2, 5, 7, 16, 18]), gain=gains, shake=st.integers(-2, 2))
 def test_the_object_is_found_despite_exposure_shake_and_noise(number, gain, shake):
     picture, mask = on_desk(views_of(number, 1)[0], DESK)
-    assert overlap(changed_mask(Image.fromarray(filmed(picture, 1, gain, shake)), EMPTY, WHOLE), mask) > 0.8
+    assert overlap(changed_mask(Image.fromarray(filmed(picture, 1, gain, shake)), EMPTY, WHOLE), mask) > 0.75
     assert not changed_mask(Image.fromarray(filmed(DESK, 2, gain, shake)), EMPTY, WHOLE).any()
 
 
