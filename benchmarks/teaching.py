@@ -93,18 +93,19 @@ def _named_and_refused(features, exclusive, names, count, seed):
     chosen = rng.choice(names, count, replace=False).tolist()
 
     def of_only(name):
-        return [row for row in rest if all(row[each] == ("+1" if each == name else "-1") for each in chosen)]
+        return [row for row in rest if [each for each in chosen if row[each] == "+1"] == [name]]
 
     for name in chosen:
         for row in rng.choice(of_only(name), 3, replace=False):
             model.teach(coil_views(row, start=0), yes=name, no=() if exclusive else set(chosen) - {name})
             rest.remove(row)
 
-    def answers(name):
-        return [found for row in of_only(name) for found in model.predict(coil_views(row, start=10)).categories]
+    def answers(rows):
+        return [found for row in rows for found in model.predict(coil_views(row, start=10)).categories]
 
-    named = [found == [name] for name in chosen for found in answers(name)]
-    return np.mean(named), np.mean([not found for found in answers(None)])
+    named = [found == [name] for name in chosen for found in answers(of_only(name))]
+    unknown = [row for row in rest if all(row[name] == "-1" for name in chosen)]
+    return np.mean(named), np.mean([not found for found in answers(unknown)])
 
 
 def coil_labels():

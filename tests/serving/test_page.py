@@ -75,6 +75,25 @@ def test_teach_correct_undo_and_restart():
     assert [lesson.yes for lesson in load_model("model.h5").lessons] == [["cup"], ["car"]]
 
 
+def test_a_slow_frame_does_not_end_up_in_the_next_lesson():
+    write_film(turning(6))
+    with Server("model.h5", *WITHOUT_A_NETWORK) as server, opened_page(server.url) as page:
+        expect_answer(page, UNKNOWN)
+        page.locator("#record").focus()
+        page.keyboard.down("Space")
+        page.locator("#views li").first.wait_for()
+        delayed = []
+        page.route("**/api/views*", lambda route: delayed.append(route))
+        while not delayed:
+            page.wait_for_timeout(50)
+        page.keyboard.up("Space")
+        teach(page, "cup")
+        expect(page.locator("#views li")).to_have_count(0)
+        with page.expect_response("**/api/answer*"):
+            delayed[0].continue_()
+        assert page.locator("#views li").count() == 0
+
+
 def test_files_by_keyboard_at_phone_width_without_permission():
     write_film([DESK])
     phone = {"viewport": {"width": 320, "height": 640}}

@@ -51,13 +51,13 @@ def _reason(model: Categoriser, judgement: Judgement, features: np.ndarray, c: i
         return f"{verdict}: the learner's margin is {judgement.learned[c]:+.2f}"
     likenesses = model.taught.likenesses(features[None], model.reaches[c])
     measured = " and ".join(
-        f"{likeness.item():.2f} in {reach.aspect} (the limit is {reach.limit:.2f})"
+        f"{likeness.item():.2f} in {reach.aspect} (limit {reach.limit:.2f})"
         for reach, likeness in zip(model.reaches[c], likenesses, strict=True)
     )
-    reason = f"{verdict}: its likeness to the examples is {measured}"
+    reason = f"{verdict}: likeness {measured}"
     if granted:
-        return f"{reason}, and {_nearest_lesson(model, features, c, 1)} is the nearest"
-    return f"{reason}, but it is nearer to the counter-examples" if judgement.likeness[c] > 0 else reason
+        return f"{reason}; nearest to {_nearest_lesson(model, features, c, 1)}"
+    return f"{reason} but nearer to the counter-examples" if judgement.likeness[c] > 0 else reason
 
 
 def _nearest_lesson(model: Categoriser, features: np.ndarray, c: int, target: int) -> str:
@@ -72,6 +72,8 @@ def _colour_effects(model: Categoriser, features: np.ndarray, margins: np.ndarra
     present, effects = np.flatnonzero(features[:count]), np.zeros((count, len(margins)))
     without = np.tile(features, (len(present), 1))
     without[np.arange(len(present)), present] = 0
+    if model.lessons:  # a likeness goes by proportions, so the other colours must not take the bin's place
+        without[:, :count] += np.outer(features[present], model.mean_view[:count])
     effects[present] = margins - model.answer(without).margins
     return effects
 

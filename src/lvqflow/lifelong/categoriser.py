@@ -167,14 +167,14 @@ class Categoriser:
         colours = [c for c, name in enumerate(self.categories) if self.about(name) == [COLOUR]]
         higher = margins.copy()
         if colours:
-            bins, shapeless = self.taught.extractor.colour_count, np.tile(self._mean_view, (len(X), 1))
+            bins, shapeless = self.taught.extractor.colour_count, np.tile(self.mean_view, (len(X), 1))
             shapeless[:, :bins] = X[:, :bins]
             _, alone = self.state.scores_and_margins(self.prepared(shapeless))
             higher[:, colours] = np.maximum(margins, alone)[:, colours]
         return higher
 
     @cached_property
-    def _mean_view(self) -> np.ndarray:
+    def mean_view(self) -> np.ndarray:
         return np.mean([lesson.X.mean(axis=0) for lesson in self.lessons], axis=0)
 
     @property

@@ -1,8 +1,11 @@
 // The model as the server last described it: its lessons and its categories. Teaching and undoing change it.
 
-import { ask, button, byId, complain, counted, element, namesIn, tell } from "./common.js";
+import { ask, button, byId, complain, counted, element, namesIn, pause, tell } from "./common.js";
+
+const LONGEST_HUSH = 1500; // a lesson may have to wait for `lvqflow teach`
 
 export let model = null;
+export let learning = null; // frames wait for it, which leaves the cores to the lesson
 export const changes = new EventTarget();
 
 export async function refresh() {
@@ -23,7 +26,10 @@ export async function refresh() {
 
 export async function teach(views, yes, no) {
   const thumbnail = byId("thumbnail").checked;
-  const { lesson, notes } = await ask("POST", "lessons", JSON.stringify({ views, yes, no, thumbnail }));
+  tell(["Saving the lesson…"]);
+  const reply = ask("POST", "lessons", JSON.stringify({ views, yes, no, thumbnail }));
+  learning = Promise.race([reply.catch(() => {}), pause(LONGEST_HUSH)]);
+  const { lesson, notes } = await reply;
   tell([`Lesson ${lesson.number} is saved: ${said(lesson)}.`, ...notes]);
   await refresh().catch(() => {}); // the lesson is saved all the same
 }

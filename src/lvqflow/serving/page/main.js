@@ -3,7 +3,7 @@
 import * as answer from "./answer.js";
 import * as camera from "./camera.js";
 import { byId, complain, DROPPED, pause, send, tell } from "./common.js";
-import { changes, model, refresh } from "./lessons.js";
+import { changes, learning, model, refresh } from "./lessons.js";
 import * as recording from "./recording.js";
 import * as stage from "./stage.js";
 
@@ -40,15 +40,16 @@ async function startCamera() {
 }
 
 async function answerFrame() {
-  const picture = { blob: camera.takeFrame(), frame: stage.frame, scene }, isRecorded = recording.wantsFrame();
-  const reply = await send(isRecorded ? "views" : "answer", picture);
-  if (isRecorded) recording.addFrame(picture.blob, reply);
+  const picture = { blob: camera.takeFrame(), frame: stage.frame, scene }, record = recording.wantedFrame();
+  const reply = await send(record ? "views" : "answer", picture);
+  record?.(picture.blob, reply);
   if (reply.revision !== model.revision) await refresh();
   if (camera.isRunning()) answer.show(picture, reply);
 }
 
 async function watch() {
   for (;;) {
+    await learning;
     const soonest = pause(SHORTEST_FRAME);
     try {
       if (camera.isRunning() && !document.hidden && !document.querySelector("dialog[open]")) await answerFrame();

@@ -8,16 +8,18 @@ const HINT = "Hold the button, or Space on it, while you turn the object. Or dro
 let waiting = []; // each has the `view` that the server holds, or none if it shows no object
 let areFiles = false, isHeld = false, isOwed = false;
 
-// A tap that is over before the next frame still records that one.
-export function wantsFrame() {
-  const wanted = (isHeld || isOwed) && (areFiles || waiting.length < model.most_views);
+// If the next frame is to be recorded, it returns the function that takes it. A short tap records one.
+export function wantedFrame() {
+  const isWanted = isHeld || isOwed;
   isOwed = false;
-  return wanted;
+  if (isWanted && areFiles) clear();
+  if (!isWanted || waiting.length >= model.most_views) return null;
+  const lesson = waiting; // one that is over before the reply must not pass its last frame on to the next
+  return (blob, reply) => lesson === waiting && addFrame(blob, reply);
 }
 
-export function addFrame(blob, { view, answers }) {
+function addFrame(blob, { view, answers }) {
   if (!view) return tell([`Not recorded: ${answers[0].error}.`], "problem");
-  if (areFiles) clear();
   waiting.push({ view });
   if (byId("views").children.length >= PREVIEWS) byId("views").firstChild.remove();
   byId("views").append(element("li", {}, preview(blob, "")));
@@ -80,7 +82,7 @@ Object.assign(byId("record"), {
   onkeydown(event) {
     if (!isActivating(event)) return;
     event.preventDefault();
-    hold(true);
+    if (!event.repeat) hold(true); // Enter may still be down from teaching
   },
   onkeyup(event) {
     if (!isActivating(event)) return;
