@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.data import ROOT, code_blocks
+from tests.support.scenes import views_of
+from tests.support.server import Server
 from tests.support.tutorials import follow, missing_lines
 
 UV = Path(sys.executable).with_name("uv")
@@ -50,6 +52,14 @@ def test_the_other_studies_and_the_readmes_python_run(wheel):
     assert (
         float(subprocess.check_output(["python", "-c", "\n".join(code_blocks("README.md", "python"))], env=wheel)) > 0.8
     )
+
+
+def test_the_page_comes_with_the_wheel(wheel):
+    with Server("new.h5", environment=wheel, lvqflow=["lvqflow"]) as server:
+        for file in (ROOT / "src/lvqflow/serving/page").iterdir():
+            assert server.request("GET", f"/{file.name.removesuffix('index.html')}")[1] == file.read_bytes()
+        server.teach(views_of(5), ["car"])
+        assert server.answer(views_of(5)[0])["categories"] == ["car"]
 
 
 def test_an_install_from_git_finds_its_workflow(tmp_path):

@@ -12,7 +12,7 @@ from lvqflow import ImageModel
 from lvqflow.lifelong.familiarity import TaughtViews
 from lvqflow.vision.objects.pretrained import ColourAndDinov2
 from lvqflow.vision.synthetic_faces import render_face
-from tests.support.data import FORMAT_1
+from tests.support.data import FORMAT_1, REAL_DATA
 from tests.support.scenes import labels_of, mask_of, views_of
 
 LEARNERS = ["clvq", "clvq_star", "clvq_plus", "slp", "streaming_lda"]
@@ -107,6 +107,13 @@ def test_a_car_that_is_taught_as_a_cup_gets_a_remark(exclusive, deny):
     assert "took this object for 'car'" in " ".join(model.teach(thing("car", 4), yes="cup"))
 
 
+def test_a_new_name_that_leaves_the_old_answer_gets_a_remark():
+    model = of_shapes(empty())
+    assert "also" not in " ".join(copy(model).teach(thing("car", 4), yes="red"))
+    assert "also takes it for 'car'" in " ".join(model.teach(thing("car", 4), yes="cat"))
+    assert "If you meant" not in " ".join(model.teach(thing("can"), yes="can"))
+
+
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_one_view_corrects_the_answer_for_the_next_frame(learner):
     model, [view, *_], [next_view, *_] = of_shapes(empty(learner, True)), thing("car", 1), thing("car", 1, start=0.004)
@@ -132,10 +139,10 @@ def test_the_limit_on_paper():
     directions = {"shape": np.column_stack([np.cos(angles), np.sin(angles)]), "colour": np.ones((4, 1))}
     taught = TaughtViews(ColourAndDinov2(), directions, np.arange(4), np.array([[1], [1], [1], [-1]]))
     [reach] = taught.reaches({0: "cup"}, [])[0]
-    held_out, halfway = np.cos(np.radians(45)), (1 + 3**0.5) / 3 / 2
+    held_out, between = np.cos(np.radians(45)), 0.45 * (1 + 3**0.5) / 3
     assert reach.aspect == "shape"
     np.testing.assert_allclose(reach.prototype, [1, 0], atol=1e-6)
-    assert reach.limit == pytest.approx((held_out + halfway) / 2)
+    assert reach.limit == pytest.approx((held_out + between) / 2)
 
 
 @settings(max_examples=15)
@@ -168,3 +175,27 @@ def test_the_reason_names_the_lesson_or_the_limit():
     taught, strange = model.predict([thing("car", 1)[0], thing("tool")[0]], explain="why").because
     assert taught[0].startswith("car: lesson 5 ")
     assert strange[0].startswith("not ") and "limit" in strange[0]
+
+
+@pytest.mark.deep
+@pytest.mark.realdata
+def test_real_objects_with_dinov2():
+    def views(*numbers, start=10):
+        return [
+            REAL_DATA / f"coil100/obj{number}__{angle}.png" for number in numbers for angle in range(start, 360, 60)
+        ]
+
+    shapes, colours = ImageModel.new("dinov2", exclusive=True), ImageModel.new("dinov2")
+    for name, numbers in {"cup": (10, 11, 16), "car": (8, 19, 23), "box": (31, 39, 84)}.items():
+        for number in numbers:
+            shapes.teach(views(number, start=0), name)
+    fruit_and_animals, faces = views(2, 4, 63, 82, 14, 17, 74), sorted((REAL_DATA / "london").rglob("*.jpg"))[:4]
+    assert shapes.predict([*fruit_and_animals, *faces]).unfamiliar.mean() > 0.95
+    assert share(shapes, views(43, 45, 59), ["cup"]) > 0.8
+    assert "for 'car'" in " ".join(shapes.teach(views(15), "cup"))
+
+    for yes, no, numbers in (("red", "blue", (4, 19, 47)), ("blue", "red", (36, 42, 88))):
+        for number in numbers:
+            colours.teach(views(number, start=0), yes, no)
+    assert share(colours, views(28, 34, 82, 3, 74, 83, 35, 85), []) == 1  # green, yellow and grey
+    assert share(colours, views(38, 63), ["red"]) > 0.9

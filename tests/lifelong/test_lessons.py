@@ -199,3 +199,12 @@ def test_format_2_opens_whole_and_can_still_be_undone():
     assert answers(model, [GREEN_BOTTLE[1], BLUE_BOX[1]]) == [["bottle"], ["blue", "box"]]
     model.undo()
     assert answers(model, [GREEN_BOTTLE[1], BLUE_BOX[1]]) == [["bottle"], []]
+
+
+def test_format_3_keeps_its_thumbnail():
+    file = Path(FORMAT_1).with_name("format-3") / "taught/model.h5"
+    model = ImageModel.load(file)
+    model.save("again.h5")
+    np.testing.assert_equal(arrays_of("again.h5"), arrays_of(file))
+    assert [lesson.thumbnail[:2] for lesson in model._predictor.model.lessons] == [b"", b"\xff\xd8"]
+    assert answers(model, [GREEN_BOTTLE[1], BLUE_BOX[1]]) == [["bottle"], ["box"]]

@@ -44,7 +44,7 @@ def server(running):
 
 def test_it_learns_and_answers_as_the_commands_do(server):
     assert server.answer(CUP[0])["unfamiliar"]
-    server.teach(CUP, ["Cup, green"])
+    server.teach(CUP, ["Cup\N{FULLWIDTH COMMA} green"])
     server.teach(CAR, ["car"], ["cup"])
     assert [(each["yes"], each["no"]) for each in server.lessons()] == [(["cup", "green"], []), (["car"], ["cup"])]
     for pixels, categories in ((views_of(5, 1, 0.05)[0], ["car"]), (TOOL[0], [])):
@@ -193,6 +193,13 @@ def test_views_of_a_model_that_was_replaced_teach_nothing(server):
     views = server.record(CUP)
     ImageModel.new({"preset": "colour_and_parts", "cell": 6}).save(server.file)
     server.call("POST", "lessons", {"views": views, "yes": ["cup"]}, status=410)
+
+
+def test_a_model_that_is_deleted_is_not_made_anew(server):
+    views = server.record(CUP[:1])
+    server.file.unlink()
+    assert "deleted" in server.call("POST", "lessons", {"views": views, "yes": ["cup"]}, status=400)["error"]
+    assert not server.file.exists()
 
 
 def test_the_manuals_script_runs(server):

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from lvqflow.inference.describing import load_model
+from lvqflow.storage.atomic import lock_of
 from tests.support.browser import needs_chromium
 from tests.support.camera import opened_page, play, record, teach, write_film
 from tests.support.data import FORMAT_1
@@ -64,15 +65,23 @@ def test_teach_correct_undo_and_restart():
         expect(page.locator("#reasons")).to_contain_text("lesson 2")
         page.keyboard.press("Escape")
 
+        page.locator("#names").get_by_role("button", name="car").click()
+        page.keyboard.type("toy car\n")
+        expect_answer(page, "toy car")
+        page.get_by_role("button", name="Undo lesson 3").click()
+
+        expect_answer(page, "car")
+        record(page, 3)
         server.kill()
         expect(page.get_by_role("alert")).to_be_visible()
         with Server("model.h5", port=server.port):
             expect_answer(page, "car")  # so the page has sent its scene again
             expect(page.get_by_role("alert")).to_be_hidden()
+            teach(page, "car")  # and the views that it recorded before
             page.reload()
-            expect(page.locator("#lessons li")).to_contain_text(["car", "cup"])
+            expect(page.locator("#lessons li")).to_contain_text(["car", "car", "cup"])
             expect(page.locator("#stored")).to_contain_text("no picture")
-    assert [lesson.yes for lesson in load_model("model.h5").lessons] == [["cup"], ["car"]]
+    assert [lesson.yes for lesson in load_model("model.h5").lessons] == [["cup"], ["car"], ["car"]]
 
 
 def test_a_slow_frame_does_not_end_up_in_the_next_lesson():
@@ -92,6 +101,29 @@ def test_a_slow_frame_does_not_end_up_in_the_next_lesson():
         with page.expect_response("**/api/answer*"):
             delayed[0].continue_()
         assert page.locator("#views li").count() == 0
+
+
+def test_views_wait_for_their_own_name_alone():
+    write_film(turning(6))
+    with Server("model.h5", *WITHOUT_A_NETWORK) as server, opened_page(server.url) as page:
+        expect_answer(page, UNKNOWN)
+        page.set_input_files("#files", files_of(5, 3))
+        expect(page.locator("#views span")).to_have_text([UNKNOWN] * 3)
+        page.click("#teach")  # without a name
+        expect(page.locator("#notes")).to_contain_text("at least one category")
+        expect(page.locator("#views li")).to_have_count(3)
+        with lock_of("model.h5"):  # as `lvqflow teach` holds it
+            page.check("#only")
+            page.fill("#yes", "car")
+            page.keyboard.press("Enter")
+            page.set_input_files("#files", files_of(7, 2))
+            page.fill("#yes", "duck")
+        expect(page.locator("#lessons li")).to_contain_text(["car"])
+        expect(page.locator("#views li")).to_have_count(2)
+        expect(page.locator("#yes")).to_have_value("duck")
+        expect(page.locator("#only")).not_to_be_checked()
+        page.get_by_role("button", name="Start the camera").click()
+        expect(page.locator("#views li")).to_have_count(0)
 
 
 def test_files_by_keyboard_at_phone_width_without_permission():

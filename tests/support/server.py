@@ -22,8 +22,8 @@ def encoded(pixels, format="PNG", **options):
 
 
 class Server:
-    def __init__(self, model, *options, port=0, environment=None):
-        command = [*LVQFLOW, "serve", str(model), "--no-browser", "--port", str(port), *map(str, options)]
+    def __init__(self, model, *options, port=0, environment=None, lvqflow=LVQFLOW):
+        command = [*lvqflow, "serve", str(model), "--no-browser", "--port", str(port), *map(str, options)]
         self.process = subprocess.Popen(
             command, stdout=subprocess.PIPE, text=True, env=os.environ | (environment or {})
         )

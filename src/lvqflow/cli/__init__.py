@@ -282,7 +282,8 @@ def new(model: str, features: str | None, learner: str | None, exclusive: bool, 
     """
     from lvqflow.cli.teach import new_model
 
-    click.echo(new_model(model, features, learner, _exclusive(exclusive, one_of)))
+    next_step = "Teach it with `lvqflow teach`, or `lvqflow serve`."
+    click.echo(new_model(model, features, learner, _exclusive(exclusive, one_of), next_step))
 
 
 @main.command()

@@ -12,7 +12,7 @@ from lvqflow.storage.atomic import lock_of
 from lvqflow.vision.features.pretrained import WithNetwork
 
 
-def new_model(path: str, features: str | None, learner: str | None, exclusive: Exclusive) -> str:
+def new_model(path: str, features: str | None, learner: str | None, exclusive: Exclusive, next_step: str = "") -> str:
     _refuse_to_replace(path)
     model = ImageModel.new(_entry(features), learner=_entry(learner), exclusive=exclusive)
     with lock_of(path):
@@ -20,7 +20,7 @@ def new_model(path: str, features: str | None, learner: str | None, exclusive: E
         model.save(path)
     categoriser, detectors = model._predictor.object_model()
     made = f"{categoriser.learner.preset} on {detectors.extractor.preset}"
-    lines = [f"Wrote {path}: {made}. Teach it with `lvqflow teach`, or `lvqflow serve`."]
+    lines = [f"Wrote {path}: {made}. {next_step}".rstrip()]
     if features is None and not isinstance(detectors.extractor, WithNetwork):
         lines.append("With the extra `deep` installed, a new model gets dinov2, which tells shapes apart far better.")
     return "\n".join(lines)

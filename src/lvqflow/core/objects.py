@@ -1,5 +1,6 @@
 """The life-long study's samples: views of objects, each of which may be in several categories."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from lvqflow.core.preprocessing import Whites
 
 COLOUR, SHAPE = GROUPS = ("colour", "shape")
 MAX_CATEGORIES = 200
+_COMMA = re.compile("[,\N{FULLWIDTH COMMA}\N{IDEOGRAPHIC COMMA}]")
 
 
 @dataclass(frozen=True)
@@ -70,4 +72,4 @@ def category_names(given: str | Iterable[str] | None) -> list[str]:
     if given is None:
         return []
     text = given if isinstance(given, str) else ",".join(map(str, given))
-    return sorted({category_name(name) for name in text.split(",")} - {""})
+    return sorted({category_name(name) for name in _COMMA.split(text)} - {""})

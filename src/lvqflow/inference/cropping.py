@@ -105,7 +105,9 @@ class Cropper:
             log.warning("Note: %d of %d images come with eyes. The others' are detected.", with_eyes, len(images))
         if not self._landmarks and (with_eyes < len(images) or cropping.cropped):
             if self._eyes_given:
-                log.warning("Note: this model was trained on given eyes. Detected ones may lie elsewhere; see --eyes.")
+                log.warning(
+                    "Note: this model was trained on given eyes. Detected ones may lie elsewhere; see predict --eyes."
+                )
             self._landmarks = landmark_model()
         if self._framing is None and cropping.cropped:
             self._framing = framing_of_crops(self._mean_face, cropping, self._landmarks)

@@ -15,7 +15,7 @@ from lvqflow.vision.objects.base import Detectors
 from lvqflow.vision.objects.views import View
 
 _GRID = (3, 3)  # with those halfway between, 25 regions of a third of the side
-_MOST_CATEGORIES, _MOST_COLOURS = 6, 3
+_MOST_CATEGORIES, _MOST_MISSES, _MOST_COLOURS = 6, 3, 3
 _LEAST_EFFECT = 0.005
 
 
@@ -24,7 +24,8 @@ def explained(
 ) -> Row:
     """For the categories that are granted, or else the nearest miss. `judgement` is that of this one view."""
     scores, margins = judgement.answer
-    shown = np.argsort(-margins, kind="stable")[: np.clip(np.sum(scores > 0), 1, _MOST_CATEGORIES)]
+    ranked = np.argsort(-margins, kind="stable")
+    shown = ranked[: np.clip(np.sum(scores > 0), 1, _MOST_CATEGORIES)]
     bins = detectors.extractor.colour_bins
     by_bin = _colour_effects(model, features, margins, bins**3)
     by_pixel = _region_effects(model, detectors, view, features, margins)
@@ -38,7 +39,8 @@ def explained(
         panels.append(Evidence(name, bool(scores[c] > 0), margins[c], by_colour, by_pixel[..., c]))
     with replacing(picture) as partial, without_font_warnings():
         evidence_figure(view.pixels, panels).savefig(partial, format="png")
-    because = [_reason(model, judgement, features, c) for c in shown]
+    granted, nearest = ranked[scores[ranked] > 0], ranked[np.argsort(-judgement.likeness[ranked], kind="stable")]
+    because = [_reason(model, judgement, features, c) for c in (granted if len(granted) else nearest[:_MOST_MISSES])]
     return {"because": because, "deciding_colours": colours, "explanation": str(picture)}
 
 

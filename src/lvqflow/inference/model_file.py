@@ -6,6 +6,7 @@ from copy import copy
 from pathlib import Path
 from typing import NamedTuple
 
+from lvqflow.core.errors import InputError
 from lvqflow.core.fingerprint import digest, file_stamp
 from lvqflow.inference.image_model import ImageModel
 from lvqflow.storage.atomic import lock_of
@@ -53,5 +54,7 @@ class ModelFile:
     def _revision_name(self) -> str:
         try:
             return digest(file_stamp(self.path))
-        except OSError:  # loading will say why
-            return ""
+        except OSError as error:
+            if self._latest:
+                raise InputError(f"{self.path} was moved or deleted while in use. Put it back.") from error
+            return ""  # loading will say why

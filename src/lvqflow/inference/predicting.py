@@ -49,7 +49,8 @@ class Predictor:
     def object_model(self) -> tuple[Categoriser, Detectors]:
         if not isinstance(self.model, Categoriser) or not self.model.detectors:
             raise InputError(
-                f"{self.name} is not an object model of the workflow. Use one from results/lifelong/*/models."
+                f"{self.name} is not an object model, so it takes no lessons. Make one with `lvqflow new`, "
+                "or use one from results/lifelong/*/models."
             )
         return self.model, self.model.detectors
 

@@ -17,7 +17,6 @@ from lvqflow.vision.objects.base import Detectors
 Labels = dict[str, int]  # +1 or -1; a category that is left out is unknown
 _ENOUGH_OBJECTS = 3  # on either side of a category
 _LEAST_LEAD, _ABOVE_ANY_LEAD = 1e-9, 3
-_VIEWS_AT_ONCE = 256  # each is compared with every taught view
 
 
 @dataclass(frozen=True)
@@ -139,10 +138,7 @@ class Categoriser:
 
     def answer(self, X: np.ndarray) -> Answer:
         """The learner's, within each category's limit. A view that was taught gets what its lesson said."""
-        if not self.lessons:
-            return Answer(*self.state.scores_and_margins(self.prepared(X)))
-        pieces = [self.judged(X[start : start + _VIEWS_AT_ONCE]) for start in range(0, len(X), _VIEWS_AT_ONCE)]
-        return Answer(*(np.vstack(part) for part in zip(*(piece.answer for piece in pieces), strict=True)))
+        return self.judged(X).answer
 
     def judged(self, X: np.ndarray) -> Judgement:
         """The answer, with what it rests on."""

@@ -17,10 +17,12 @@ from lvqflow.lvq.scaling import rows_at_unit_length
 from lvqflow.vision.objects.base import ViewExtractor
 
 _LOST_SHARE = 0.05  # of an example's views, when the other examples have to recognise it
+_TOWARDS_EXAMPLES = 0.45  # short of halfway, since the prototype flatters the examples that it was made from
 _LEAST_SEPARATION, _COLOUR_LEAD = 0.1, 2  # objects of one shape are often alike in colour too, by chance
 _LEAST_ROOM = 0.02  # below a likeness of 1, also for a category whose examples are all the same
 _SAME_VIEW, _SAME_OBJECT = 0.75, 0.7  # on the scale of `ViewExtractor.likeness`
 _LATER_WINS_WITHIN = 0.2  # of the way from there to equal views
+_VIEWS_AT_ONCE = 256  # each is compared with every taught view
 _COLOUR_WORDS = frozenset(
     {"black", "blue", "brown", "gray", "green", "grey", "orange", "pink", "purple", "red", "white", "yellow"}
 )
@@ -93,8 +95,7 @@ class TaughtViews:
 
     def lesson_likeness(self, X: np.ndarray) -> np.ndarray:
         """(views, lessons): to the lesson's nearest view, in the aspect in which that is further."""
-        likeness = self.extractor.likeness(self.extractor.directions(X), self.directions).min(axis=0)
-        return np.maximum.reduceat(likeness, self._starts, axis=1)
+        return self._to_nearest_views(self.extractor.directions(X))
 
     def recalled(self, X: np.ndarray) -> np.ndarray:
         """(views, categories): what was said of nearly the same view, times how near that is. Else 0.
@@ -109,6 +110,14 @@ class TaughtViews:
             said = np.where((own > 0) & (own >= nearest - _LATER_WINS_WITHIN), own * self.targets[lesson], said)
             nearest = np.maximum(nearest, own)
         return said
+
+    def _to_nearest_views(self, directions: Mapping[str, np.ndarray]) -> np.ndarray:
+        pieces = []
+        for start in range(0, len(directions[SHAPE]), _VIEWS_AT_ONCE):
+            some = {aspect: rows[start : start + _VIEWS_AT_ONCE] for aspect, rows in directions.items()}
+            likeness = self.extractor.likeness(some, self.directions).min(axis=0)
+            pieces.append(np.maximum.reduceat(likeness, self._starts, axis=1))
+        return np.vstack(pieces)
 
     @cached_property
     def _starts(self) -> np.ndarray:
@@ -125,10 +134,8 @@ class TaughtViews:
     @cached_property
     def _show_one_object(self) -> np.ndarray:
         """(lessons, lessons). An object that is taught again says nothing of how its category varies."""
-        to_views, to_means = (
-            self.extractor.likeness(self._means, each).min(axis=0) for each in (self.directions, self._means)
-        )
-        same = np.maximum(np.maximum.reduceat(to_views, self._starts, axis=1), to_means) > _SAME_OBJECT
+        to_means = self.extractor.likeness(self._means, self._means).min(axis=0)
+        same = np.maximum(self._to_nearest_views(self._means), to_means) > _SAME_OBJECT
         return same | same.T | np.eye(len(same), dtype=bool)
 
     def _among_lessons(self, aspect: str, categories: Sequence[int]) -> dict[int, _Likenesses]:
@@ -165,7 +172,7 @@ class TaughtViews:
         if len(own.held_out):
             estimates.append((_lowest(own.held_out) + pooled) / 2)
         if len(own.others):
-            estimates.append((np.mean(own.examples) + np.mean(own.others)) / 2)
+            estimates.append(_TOWARDS_EXAMPLES * np.mean(own.examples) + (1 - _TOWARDS_EXAMPLES) * np.mean(own.others))
         return min(float(np.mean(estimates)), 1 - _LEAST_ROOM) if estimates else self.extractor.alike
 
 

@@ -17,6 +17,7 @@ from lvqflow.lifelong.categoriser import Categoriser, Checkpoint, Labels, Lesson
 from lvqflow.vision.objects.base import ViewExtractor
 
 _MOST_DOUBTS = 2
+_SHORT_WORD = 3  # letters; can, car and cat are no typing errors
 _MUCH_THE_SAME, _NEARLY_IDENTICAL = 0.4, 0.9  # on the scale of `ViewExtractor.likeness`
 
 
@@ -122,7 +123,8 @@ def _on_new_names(before: Categoriser, after: Categoriser) -> Iterator[str]:
         yield f"New categories: {', '.join(new)}."
     known = set(before.categories).union(*before.exclusion.named_groups)
     for name in new:
-        if name not in known and (meant := nearest(name, sorted(known))):
+        meant = None if name in known else nearest(name, sorted(known))
+        if meant and max(len(name), len(meant)) > _SHORT_WORD:
             yield f"{name!r} is new. If you meant {meant!r}, `undo` takes this lesson back."
 
 
@@ -173,6 +175,10 @@ def _on_beliefs(before: Categoriser, after: Categoriser) -> Iterator[str]:
         yield f"The model took this object for {_quoted(instead)}{rather}. {advice}"
     elif missed := [name for name in missed if not lacking[name]]:
         yield f"The model did not take this object for {_quoted(missed)}. {advice}"
+    limited = [name for name in lesson.yes if after.about(name)]
+    left = [name for name in believed if name not in (*labels, *instead) and after.about(name)]
+    if also := [name for name in left if any(_are_rivals(after, name, other) for other in limited)]:
+        yield f"The model also takes it for {_quoted(also)}. If that is wrong, teach it as not that."
 
 
 def _are_rivals(model: Categoriser, one: str, other: str) -> bool:

@@ -61,7 +61,7 @@ class Evidence(NamedTuple):
 def evidence_figure(pixels: np.ndarray, categories: Sequence[Evidence]) -> Figure:
     """A row for each category. Its two maps share one scale, so the stronger one is what decided."""
     rows = max(len(categories), 1)
-    figure = Figure((10, 3.3 * rows + 0.4), layout="constrained")
+    figure = Figure((10, 3.5 * rows + 0.4), layout="constrained")
     panels = figure.subplots(rows, 3).ravel()
     for axes in panels:
         axes.set_axis_off()

@@ -96,7 +96,7 @@ def application(desk: Desk, hosts: Collection[str], token: str | None) -> Starle
     for file in files(__package__).joinpath("page").iterdir():
         if media_type := _MEDIA_TYPES.get(PurePath(file.name).suffix):
             routes.append(Route(f"/{file.name.removesuffix('index.html')}", _constant(file.read_bytes(), media_type)))
-    errors = (HTTPException, InputError, UnusableImage, ValidationError, ClientDisconnect, OSError, Exception)
+    errors = (HTTPException, InputError, UnusableImage, ValidationError, ClientDisconnect, Exception)
     return Starlette(
         routes=routes,
         middleware=[Middleware(Guard, hosts, token)],

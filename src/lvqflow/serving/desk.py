@@ -43,8 +43,8 @@ class Gone(InputError):
 class Held(Generic[Item]):
     """The newest few, in memory alone."""
 
-    def __init__(self, most: int, remedy: str) -> None:
-        self._items, self._most, self._remedy = OrderedDict[str, Item](), most, remedy
+    def __init__(self, most: int, if_gone: str) -> None:
+        self._items, self._most, self._if_gone = OrderedDict[str, Item](), most, if_gone
 
     def add(self, item: Item) -> str:
         name = secrets.token_hex(8)
@@ -55,7 +55,7 @@ class Held(Generic[Item]):
 
     def __getitem__(self, name: str) -> Item:
         if (item := self._items.get(name)) is None:
-            raise Gone(f"The server holds only the last {self._most:,}, and none from before a restart. {self._remedy}")
+            raise Gone(self._if_gone)
         return item
 
 
@@ -80,8 +80,10 @@ class Desk:
 
     def __init__(self, file: ModelFile) -> None:
         self.file = file
-        self.views = Held[HeldView](MOST_HELD_VIEWS, "Record these views again.")
-        self._scenes = Held[Image.Image](MOST_HELD_SCENES, "Capture the empty scene again.")
+        self.views = Held[HeldView](MOST_HELD_VIEWS, "The server no longer holds these views. Record them again.")
+        self._scenes = Held[Image.Image](
+            MOST_HELD_SCENES, "The server no longer holds that scene. Capture the scene again."
+        )
 
     def keep_scene(self, content: bytes) -> str:
         return self._scenes.add(flattened(upright_picture(content, whites=_whites(self._predictor())), "RGB"))

@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
+from lvqflow.core.errors import InputError
 from lvqflow.core.fingerprint import digest
 from lvqflow.core.objects import MAX_CATEGORIES, category_names
 from lvqflow.inference.inputs import Row
@@ -13,9 +14,10 @@ from lvqflow.inference.model_file import ModelFile
 from lvqflow.lifelong.categoriser import Categoriser, Lesson, object_counts
 from lvqflow.lifelong.teaching import check_names, distinct_views, lacks, open_lessons
 from lvqflow.serving.desk import Desk, Gone, detectors_digest, is_of_faces
+from lvqflow.vision.features.pretrained import WithNetwork
 
 MOST_VIEWS, LONGEST_NAME = 500, 100
-_Names = Annotated[list[Annotated[str, Field(max_length=LONGEST_NAME)]], Field(max_length=MAX_CATEGORIES)]
+_Names = Annotated[list[str], Field(max_length=MAX_CATEGORIES)]
 
 
 class NewLesson(BaseModel):
@@ -32,6 +34,7 @@ def summary(file: ModelFile) -> Row:
     stored, found = model._predictor.model, {"name": Path(file.path).name, "revision": revision}
     if not isinstance(stored, Categoriser):
         return found | {"kind": "faces" if is_of_faces(stored) else "images", "classes": model._predictor.labels}
+    extractor = model._predictor.object_model()[1].extractor
     counts, lacking = object_counts(stored.lessons, stored.labels), lacks(stored)
     categories = [
         {
@@ -45,7 +48,8 @@ def summary(file: ModelFile) -> Row:
     ]
     return found | {
         "kind": "objects",
-        "features": model._predictor.object_model()[1].extractor.preset,
+        "features": extractor.preset,
+        "network": isinstance(extractor, WithNetwork),
         "exclusive": stored.exclusion.of_all or stored.exclusion.named_groups,
         "tells_unfamiliar": stored.knows_its_limits,
         "categories": categories,
@@ -58,6 +62,8 @@ def summary(file: ModelFile) -> Row:
 def teach(desk: Desk, new: NewLesson) -> Row:
     """It returns when the lesson is on disk."""
     views, yes, no = [desk.views[name] for name in new.views], category_names(new.yes), category_names(new.no)
+    if long := [name for name in (*yes, *no) if len(name) > LONGEST_NAME]:
+        raise InputError(f"A name may have {LONGEST_NAME} characters. Shorten the one that begins {long[0][:20]!r}.")
     with desk.file.changed() as model:
         before, detectors = model._predictor.object_model()
         check_names(before, yes, no)
@@ -72,7 +78,9 @@ def teach(desk: Desk, new: NewLesson) -> Row:
     if len(kept) < len(views):
         notes.insert(0, f"Kept {len(kept)} of {len(views)} views. The others were nearly the same as these.")
     if detectors.extractor.isolate and (whole := sum(not view.isolated for view in kept)):
-        notes.append(f"In {whole} view(s) the ground counts as part of the object. Capture the empty scene first.")
+        notes.append(
+            f"In {whole} view(s) the ground counts as part of the object. An empty scene or a close frame helps."
+        )
     number = model._predictor.object_model()[0].state.epoch
     return {"lesson": _listed(number, lesson), "notes": [*notes, *desk.file.notes()]}
 

@@ -5,7 +5,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -31,8 +31,7 @@ def replacing(path: StrPath, suffix: str = "partial") -> Iterator[Path]:
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else error
-        raise InputError(f"Cannot write {path}: {cause}. Check free space and permissions, and rerun.") from error
+        raise _cannot_write(path, error) from error
 
 
 def sync_folder(folder: Path) -> None:
@@ -56,12 +55,23 @@ def write_text(path: StrPath, text: str) -> None:
         file.write(text)
 
 
-def lock_of(path: StrPath) -> AbstractContextManager[object]:
+@contextmanager
+def lock_of(path: StrPath) -> Iterator[None]:
     """For those who read, change and replace a file, and must not overtake each other."""
     from filelock import FileLock
 
     file = Path(path).resolve()
-    return FileLock(file.with_name(f".{file.name}.lock"))
+    try:
+        held = FileLock(file.with_name(f".{file.name}.lock")).acquire()
+    except OSError as error:
+        raise _cannot_write(path, error) from error
+    with held:
+        yield
+
+
+def _cannot_write(path: StrPath, error: OSError) -> InputError:
+    cause = os.strerror(error.errno) if error.errno else error
+    return InputError(f"Cannot write {path}: {cause}. Check free space and permissions, and rerun.")
 
 
 def remove_partials(path: StrPath, suffix: str = "partial") -> None:

@@ -1,5 +1,6 @@
 // The answer under the picture, and the two things that can be asked of it: a correction, and why.
 
+import * as camera from "./camera.js";
 import { button, byId, complain, element, namesIn, send } from "./common.js";
 import { model, teach } from "./lessons.js";
 import * as stage from "./stage.js";
@@ -10,6 +11,9 @@ let answered = null; // the picture whose answer is shown, if it has an object
 const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}${text.endsWith(".") ? "" : "."}`;
 const className = ({ predicted, unfamiliar, probability }) =>
   unfamiliar ? UNKNOWN : `${predicted}${probability === undefined ? "" : ` ${Math.round(100 * probability)}%`}`;
+
+const guess = ({ predicted, unfamiliar }) =>
+  unfamiliar ? `It is unlike the pictures that the model was trained on. Its best guess is ${predicted}.` : "";
 
 export function inWords(answer) {
   if (answer.error) return answer.error.startsWith("no ") ? `No ${answer.error.split(/[ :;]/)[1]}` : "No answer";
@@ -28,15 +32,15 @@ export function show(picture, reply) {
   answered = isOfObject ? picture : null;
   stage.draw(reply, first.left === undefined ? [] : reply.answers.map(className));
   if (first.error) render("waiting", [inWords(first)], sentence(first.error));
-  else if (!isOfObject) render(first.unfamiliar ? "unknown" : "named", [reply.answers.map(className).join(" · ")], "");
+  else if (!isOfObject) render(first.unfamiliar ? "unknown" : "named", [reply.answers.map(className).join(" · ")], guess(first));
   else if (first.categories.length) render("named", first.categories, remarkOn(first, "Wrong? Tap it."));
   else render("unknown", [inWords(first)], remarkOn(first, "Tap to name it."));
 }
 
 function remarkOn({ categories, unfamiliar_in: aspects = [], isolated }, advice) {
   const partly = categories.length && aspects.length ? `I don't know its ${aspects.join(" or ")}. ` : "";
-  const clutter = isolated ? "" : " The ground counts too: capture the empty scene.";
-  return partly + advice + clutter;
+  const remedy = camera.isRunning() ? "capture the empty scene" : "draw a close frame";
+  return isolated ? partly + advice : `${partly}The ground counts too: ${remedy}.`;
 }
 
 // A name that stays keeps its element, and so the focus and a tap that has begun.
@@ -83,6 +87,7 @@ function correct(wrong) {
     await send("views", picture).then(({ view }) => teach([view], yes, no)).catch(complain);
   };
   dialog.showModal();
+  if (!matchMedia("(pointer: coarse)").matches) typed.focus(); // a phone's keyboard would cover the buttons
 }
 
 byId("why").onclick = async () => {

@@ -15,7 +15,7 @@ export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resol
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export const namesIn = (text) =>
-  text.split(",").map((name) => name.trim().split(/\s+/).join(" ").toLowerCase()).filter(Boolean);
+  text.split(/[,，、]/).map((name) => name.trim().split(/\s+/).join(" ").toLowerCase()).filter(Boolean);
 
 export const GONE = 410, DROPPED = 429;
 const OFFLINE = "The server does not answer. Start `lvqflow serve` again; every confirmed lesson is saved.";

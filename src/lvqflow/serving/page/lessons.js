@@ -39,7 +39,8 @@ const said = ({ yes, no }) => [...yes, ...no.map((name) => `not ${name}`)].join(
 function aboutObjects() {
   const groups = model.exclusive === true ? ["one name for each object"] : model.exclusive.map((g) => g.join(" or "));
   const limits = model.tells_unfamiliar ? [] : ["trained on a data set, so it cannot tell what is unfamiliar"];
-  return [model.features, ...groups, ...limits].join(" · ");
+  const weak = model.network ? "" : " (no network, so weak on shape)";
+  return [model.features + weak, ...groups, ...limits].join(" · ");
 }
 
 function listLessons() {

@@ -32,8 +32,9 @@ async function startCamera() {
   still = null;
   try {
     await camera.start(fail);
-    if (still) camera.stop(); // a file came while the browser asked for permission
-    else showSource();
+    if (still) return camera.stop(); // a file came while the browser asked for permission
+    recording.forgetFiles(); // else they would be taught under the name of what the camera shows
+    showSource();
   } catch (error) {
     if (!still) fail(error);
   }
@@ -42,7 +43,7 @@ async function startCamera() {
 async function answerFrame() {
   const picture = { blob: camera.takeFrame(), frame: stage.frame, scene }, record = recording.wantedFrame();
   const reply = await send(record ? "views" : "answer", picture);
-  record?.(picture.blob, reply);
+  record?.(picture, reply);
   if (reply.revision !== model.revision) await refresh();
   if (camera.isRunning()) answer.show(picture, reply);
 }
@@ -90,7 +91,7 @@ async function takeFiles(blobs) {
   tell([]);
   recording.clear();
   const files = (latestDrop = blobs.map((blob) => ({ blob, frame: null })));
-  for (const file of files) file.describe = recording.addFile(file.blob, () => showFile(file));
+  for (const file of files) file.describe = recording.addFile(file, () => showFile(file));
   await showFile(files[0]);
   for (const file of files.slice(1)) if (files === latestDrop) await answerFile(file);
 }
@@ -132,5 +133,6 @@ tell([]);
 recording.clear();
 startCamera();
 watch();
+const ifRefused = (error) => error.status && complain(error); // a server that is gone has its own notice
 // `lvqflow teach` may change the file. While the camera runs, its answers tell.
-setInterval(() => camera.isRunning() || document.hidden || refresh().catch(() => {}), LOOK_FOR_CHANGES);
+setInterval(() => camera.isRunning() || document.hidden || refresh().catch(ifRefused), LOOK_FOR_CHANGES);

@@ -19,6 +19,8 @@ export function show(id) {
 export function showStill(blob) {
   URL.revokeObjectURL(byId("still").src);
   byId("still").src = URL.createObjectURL(blob);
+  byId("still").alt = blob.name;
+  byId("still").onerror = () => (byId("still").alt = `This browser cannot show ${blob.name}.`);
   show("still");
 }
 
