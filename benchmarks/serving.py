@@ -22,6 +22,9 @@ def pace():
     """Synthetic objects on a captured scene of 640x480. Each of the 200 lessons has 24 views."""
     if not has_deep_extra():
         return
+    import torch
+
+    torch.set_num_threads(2)
     _afresh()
     ground, objects = desk(), [views_of(number, 24) for number in range(200)]
     film = [filmed(on_desk(view, ground)[0], seed) for seed, view in enumerate(views_of(206, 24))]
@@ -36,16 +39,19 @@ def pace():
         for views, yes in zip(objects, names, strict=False):
             model.teach(views, yes)
         model.save(file)
-        model.predict(film[0])
-        alone = seconds(lambda model=model: [model.predict(Image.open(io.BytesIO(frame))) for frame in frames])
         with Server(file, environment=ALL_THREADS) as server:
-            scene = server.call("POST", "scenes", encoded(filmed(ground, 99), "JPEG", quality=92))["scene"]
-            served = seconds(
-                lambda scene=scene: [server.call("POST", f"answer?scene={scene}", each) for each in frames]
-            )
+            alone, served = _rates(model, server, frames, filmed(ground, 99))
             rate, wait = _on_the_page(server, [filmed(ground, 99)], film)
-        rates = f"predict, on one thread {len(frames) / alone:.1f}/s", f"API {len(frames) / served:.1f}/s"
-        show(title, *rates, f"page {rate:.1f}/s", f"lesson to its first answer {wait:.2f} s")
+        rates = f"predict {alone:.1f}/s", f"API {served:.1f}/s", served / alone, f"page {rate:.1f}/s"
+        show(title, *rates, f"lesson to its first answer {wait:.2f} s")
+
+
+def _rates(model, server, frames, empty):
+    """Of `predict` in this process, which needs no scene and gives no outline, and of the server."""
+    scene = server.call("POST", "scenes", encoded(empty, "JPEG", quality=92))["scene"]
+    alone = seconds(lambda: [model.predict(Image.open(io.BytesIO(frame))) for frame in frames], repeats=2)
+    served = seconds(lambda: [server.call("POST", f"answer?scene={scene}", frame) for frame in frames], repeats=2)
+    return len(frames) / alone, len(frames) / served
 
 
 def _on_the_page(server, empty, film):

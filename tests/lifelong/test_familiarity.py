@@ -123,6 +123,14 @@ def test_one_view_corrects_the_answer_for_the_next_frame(learner):
     assert share(model, thing("car", 2), ["car"]) == 1
 
 
+def test_a_look_alike_that_is_only_denied_is_refused_from_other_sides():
+    model, others = of_shapes(empty(exclusive=True)), thing("cup", 4, "grey", start=0.06)
+    assert share(model, others, ["cup"]) > 0.7
+    model.teach(thing("cup", 4, "grey")[::3], no="cup")
+    assert share(model, others, []) == 1
+    assert share(model, thing("cup", 5), ["cup"]) > 0.7
+
+
 def test_an_object_that_is_taught_again_does_not_narrow_its_category():
     once, thrice = empty(exclusive=True), empty(exclusive=True)
     for name in ("cup", "car", "box"):

@@ -48,7 +48,7 @@ def _reason(model: Categoriser, judgement: Judgement, features: np.ndarray, c: i
     name, granted = model.categories[c], judgement.answer.scores[c] > 0
     verdict = name if granted else f"not {name}"
     if (judgement.recalled[c] > 0) if granted else (judgement.recalled[c] < 0):
-        return f"{verdict}: {_nearest_lesson(model, features, c, 1 if granted else -1)} said so of nearly this view"
+        return f"{verdict}: {_nearest_lesson(model, features, c, 1 if granted else -1)} said so of a view like this"
     if c not in model.reaches:
         return f"{verdict}: the learner's margin is {judgement.learned[c]:+.2f}"
     likenesses = model.taught.likenesses(features[None], model.reaches[c])

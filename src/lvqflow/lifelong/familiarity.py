@@ -20,7 +20,7 @@ _LOST_SHARE = 0.05  # of an example's views, when the other examples have to rec
 _TOWARDS_EXAMPLES = 0.45  # short of halfway, since the prototype flatters the examples that it was made from
 _LEAST_SEPARATION, _COLOUR_LEAD = 0.1, 2  # objects of one shape are often alike in colour too, by chance
 _LEAST_ROOM = 0.02  # below a likeness of 1, also for a category whose examples are all the same
-_SAME_VIEW, _SAME_OBJECT = 0.75, 0.7  # on the scale of `ViewExtractor.likeness`
+MUCH_THE_SAME, _SAME_OBJECT, _SAME_VIEW = 0.4, 0.7, 0.75  # on the scale of `ViewExtractor.likeness`
 _LATER_WINS_WITHIN = 0.2  # of the way from there to equal views
 _VIEWS_AT_ONCE = 256  # each is compared with every taught view
 _COLOUR_WORDS = frozenset(
@@ -101,8 +101,12 @@ class TaughtViews:
         """(views, categories): what was said of nearly the same view, times how near that is. Else 0.
 
         The nearest lesson counts, or a later one that is about as near, since that may be a correction.
+        A lesson that only denies has no prototype to speak for it. So it reaches further, where it is the nearest.
         """
-        nearness = np.clip((self.lesson_likeness(X) - _SAME_VIEW) / (1 - _SAME_VIEW), 0, 1)
+        likeness = self.lesson_likeness(X)
+        denies = (self.targets <= 0).all(axis=1) & (likeness == likeness.max(axis=1, keepdims=True))
+        least = np.where(denies, MUCH_THE_SAME, _SAME_VIEW)
+        nearness = np.clip((likeness - least) / (1 - least), 0, 1)
         said = np.zeros((len(X), self.targets.shape[1]))
         nearest = np.zeros_like(said)
         for lesson in np.flatnonzero(nearness.any(axis=0)):

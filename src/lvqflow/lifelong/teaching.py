@@ -14,11 +14,12 @@ import numpy as np
 from lvqflow.core.errors import InputError, nearest
 from lvqflow.core.objects import MAX_CATEGORIES
 from lvqflow.lifelong.categoriser import Categoriser, Checkpoint, Labels, Lesson, labels_of
+from lvqflow.lifelong.familiarity import MUCH_THE_SAME
 from lvqflow.vision.objects.base import ViewExtractor
 
 _MOST_DOUBTS = 2
 _SHORT_WORD = 3  # letters; can, car and cat are no typing errors
-_MUCH_THE_SAME, _NEARLY_IDENTICAL = 0.4, 0.9  # on the scale of `ViewExtractor.likeness`
+_NEARLY_IDENTICAL = 0.9  # on the scale of `ViewExtractor.likeness`
 
 
 def check_names(model: Categoriser, yes: Sequence[str], no: Sequence[str]) -> None:
@@ -145,7 +146,7 @@ def _on_doubts(model: Categoriser) -> Iterator[str]:
     *earlier, (_, labels, _) = zip(lessons, all_labels[-len(lessons) :], likenesses[-len(lessons) :], strict=True)
     doubts = []
     for number, its_labels, likeness in earlier:
-        if likeness > _MUCH_THE_SAME and (opposite := _opposite(labels, its_labels)):
+        if likeness > MUCH_THE_SAME and (opposite := _opposite(labels, its_labels)):
             doubts.append((likeness, number, opposite))
     for _, number, opposite in sorted(doubts, reverse=True)[:_MOST_DOUBTS]:
         yield (
