@@ -44,8 +44,8 @@ async function answerFrame() {
   const picture = { blob: camera.takeFrame(), frame: stage.frame, scene }, record = recording.wantedFrame();
   const reply = await send(record ? "views" : "answer", picture);
   record?.(picture, reply);
-  if (reply.revision !== model.revision) await refresh();
   if (camera.isRunning()) answer.show(picture, reply);
+  if (reply.revision !== model.revision) await refresh();
 }
 
 async function watch() {
