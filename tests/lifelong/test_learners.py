@@ -77,7 +77,7 @@ def test_forward_selection_equals_brute_force(seed):
 
     for _ in range(5):
         chosen.append(max(set(range(12)) - set(chosen), key=lambda f: length([*chosen, f])))
-    assert forward_selection(difference, covariance, 5) == chosen
+    assert forward_selection(np.array([difference[::-1], difference]), covariance, 5)[1].tolist() == chosen
 
 
 def test_caution_moves_the_border_of_streaming_lda_as_that_of_plus():

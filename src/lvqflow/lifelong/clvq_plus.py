@@ -9,7 +9,6 @@ far have a say, through their sums alone:
 4. Few objects overstate what is typical of a category, so the "yes" node is drawn towards the "no" node.
 """
 
-import math
 from typing import Annotated, Self
 
 import numpy as np
@@ -20,6 +19,8 @@ from lvqflow.core.component import Description
 from lvqflow.lifelong.base import Caution, Learner, Shrinkage
 from lvqflow.lifelong.linear import SummingState
 from lvqflow.lifelong.state import LearnerState, Stream, relative_margin
+
+_CATEGORIES_AT_ONCE = 8  # for one alone, NumPy's calls take as long as their work
 
 
 class CLVQPlus(Learner):
@@ -73,8 +74,11 @@ class CLVQPlusState(SummingState):
         covariance = (1 - shrinkage) * covariance + shrinkage * np.diag(variances + variances.mean() + 1e-12) / 2
         cautious = self._cautious(no, yes)
         self._make_room()  # the share may have been set anew
-        for c in np.flatnonzero(self.introduced):
-            self.features[c] = chosen = forward_selection(yes[c] - no[c], covariance, self.features.shape[1])
+        learned = np.flatnonzero(self.introduced)
+        for start in range(0, len(learned), _CATEGORIES_AT_ONCE):
+            some = learned[start : start + _CATEGORIES_AT_ONCE]
+            self.features[some] = forward_selection(yes[some] - no[some], covariance, self.features.shape[1])
+        for c, chosen in zip(learned, self.features[learned], strict=True):
             self.nodes[c] = no[c, chosen], cautious[c, chosen]
             self.omegas[c] = np.linalg.inv(np.linalg.cholesky(covariance[np.ix_(chosen, chosen)]))
 
@@ -106,17 +110,18 @@ def _distances(X: np.ndarray, node: np.ndarray, omega: np.ndarray) -> np.ndarray
     return (((X - node) @ omega.T) ** 2).sum(axis=1)
 
 
-def forward_selection(difference: np.ndarray, covariance: np.ndarray, count: int) -> list[int]:
-    """Greedily maximise the Mahalanobis length of `difference`. This is a pivoted Cholesky factorisation."""
-    variances, factor = covariance.diagonal(), np.zeros((count, len(difference)))
-    chosen = np.zeros(count, np.int64)
-    for row in range(count):
-        # `difference` and `variances` hold what the chosen features leave unexplained.
-        gains = difference**2 / np.maximum(variances, 1e-300)
-        gains[chosen[:row]] = -1
-        chosen[row] = f = gains.argmax()
-        deviation = math.sqrt(variances[f])
-        factor[row] = (covariance[f] - factor[:row, f] @ factor[:row]) / deviation
-        difference = difference - factor[row] * difference[f] / deviation
-        variances = variances - factor[row] ** 2
-    return chosen.tolist()
+def forward_selection(differences: np.ndarray, covariance: np.ndarray, count: int) -> np.ndarray:
+    """For each row, greedily maximise its Mahalanobis length. This is a pivoted Cholesky factorisation."""
+    each, variances = np.arange(len(differences)), np.tile(covariance.diagonal(), (len(differences), 1))
+    factors, chosen = np.zeros((len(each), count, len(covariance))), np.zeros((len(each), count), np.int64)
+    for step in range(count):
+        # `differences` and `variances` hold what the chosen features leave unexplained.
+        gains = differences**2 / np.maximum(variances, 1e-300)
+        gains[each[:, None], chosen[:, :step]] = -1
+        chosen[:, step] = f = gains.argmax(axis=1)
+        deviations = np.sqrt(variances[each, f, None])
+        explained = factors[each, None, :step, f] @ factors[:, :step]
+        factors[:, step] = factor = (covariance[f] - explained[:, 0]) / deviations
+        differences = differences - factor * (differences[each, f, None] / deviations)
+        variances = variances - factor**2
+    return chosen
