@@ -66,6 +66,7 @@ def test_teach_correct_undo_and_restart():
         page.keyboard.press("Escape")
 
         page.locator("#names").get_by_role("button", name="car").click()
+        expect(page.locator("#corrected")).to_have_js_property("naturalWidth", 480)
         page.keyboard.type("toy car\n")
         expect_answer(page, "toy car")
         page.get_by_role("button", name="Undo lesson 3").click()
