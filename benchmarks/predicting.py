@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import sys
 import time
 from itertools import cycle, islice
 from typing import NamedTuple
@@ -10,10 +9,11 @@ from typing import NamedTuple
 import psutil
 
 from benchmarks.common import fresh, has_real_data, show
+from tests.support.commands import LVQFLOW
 from tests.support.data import REAL_DATA
 
 MODEL = "results/expression/set/models/lbp_overlap/rslvq.h5"
-COMMAND = [sys.executable, "-c", "from lvqflow.cli import main; main()", "predict", MODEL]
+COMMAND = [*LVQFLOW, "predict", MODEL]
 
 
 class Run(NamedTuple):

@@ -91,7 +91,7 @@ def test_colour_is_answered_on_other_grounds_and_through_a_mask(model):
     model.save("model.h5")
     Image.fromarray(pasted(RED, clutter())).save("cluttered.png")
     Image.fromarray(mask_of(RED)).save("mask.png")
-    assert call("predict", "model.h5", "cluttered.png", "--mask", "mask.png").stdout.count("\tred\t")
+    assert call("predict", "model.h5", "cluttered.png", "--mask", "mask.png").stdout.endswith("\tred\tFalse\t\t\n")
     assert not model.predict("cluttered.png").isolated[0]
 
 

@@ -13,9 +13,9 @@ from lvqflow.lifelong.familiarity import TaughtViews
 from lvqflow.vision.objects.pretrained import ColourAndDinov2
 from lvqflow.vision.synthetic_faces import render_face
 from tests.support.data import FORMAT_1, REAL_DATA
+from tests.support.lessons import LEARNERS, empty
 from tests.support.scenes import labels_of, mask_of, views_of
 
-LEARNERS = ["clvq", "clvq_star", "clvq_plus", "slp", "streaming_lda"]
 PAINTS = {
     "red": (220, 40, 35),
     "blue": (45, 80, 220),
@@ -24,15 +24,6 @@ PAINTS = {
     "grey": (150,) * 3,
 }
 SHAPES = {labels_of(number)[0]: number for number in range(10)}
-
-
-@cache
-def _empty(learner, exclusive):
-    return ImageModel.new("colour_and_parts", learner=learner, exclusive=exclusive)
-
-
-def empty(learner=None, exclusive=False):
-    return copy(_empty(learner, exclusive))
 
 
 @cache

@@ -1,8 +1,6 @@
 """Teaching an object model, and taking lessons back. The paper's features need no extra."""
 
 import re
-from copy import copy
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -17,20 +15,11 @@ from lvqflow.core.errors import InputError
 from lvqflow.lifelong.categoriser import Exclusion, Lesson, labels_of
 from tests.support.data import FORMAT_1
 from tests.support.files import arrays_of, assert_kept, metadata_of
+from tests.support.lessons import LEARNERS, empty
 from tests.support.scenes import views_of
 
-LEARNERS = ["clvq", "clvq_star", "clvq_plus", "slp", "streaming_lda"]
 RED_ANIMAL, GREEN_BOTTLE, BLUE_BOX, YELLOW_BRUSH, DUCK = (views_of(number) for number in (0, 1, 2, 3, 7))
 OTHERS = [views[0] for views in (RED_ANIMAL, GREEN_BOTTLE, YELLOW_BRUSH)]
-
-
-@cache
-def _empty(learner, exclusive):
-    return ImageModel.new("colour_and_parts", learner=learner, exclusive=exclusive)
-
-
-def empty(learner=None, exclusive=False):
-    return copy(_empty(learner, exclusive))
 
 
 def released(name):

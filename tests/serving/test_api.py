@@ -18,12 +18,12 @@ from PIL import Image
 
 from lvqflow import ImageModel
 from lvqflow.inference.describing import load_model
-from tests.support.commands import call
+from tests.support.commands import LVQFLOW, call
 from tests.support.data import FORMAT_1, ROOT, code_blocks
 from tests.support.files import arrays_of
 from tests.support.photographs import group, portrait
 from tests.support.scenes import desk, filmed, on_desk, views_of
-from tests.support.server import LVQFLOW, WITHOUT_A_NETWORK, Server, encoded
+from tests.support.server import WITHOUT_A_NETWORK, Server, encoded
 
 CUP, CAR, TOOL = (views_of(number, 6) for number in (6, 5, 9))
 

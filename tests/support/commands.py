@@ -1,8 +1,12 @@
-"""Running `lvqflow` in this process."""
+"""Running `lvqflow` in this process, or in another."""
+
+import sys
 
 from click.testing import CliRunner
 
 from lvqflow.cli import main
+
+LVQFLOW = [sys.executable, "-c", "from lvqflow.cli import main; main()"]
 
 
 def call(*arguments, code=0):

@@ -6,12 +6,12 @@ import json
 import os
 import re
 import subprocess
-import sys
 from urllib.parse import urlsplit
 
 from PIL import Image
 
-LVQFLOW = [sys.executable, "-c", "from lvqflow.cli import main; main()"]
+from tests.support.commands import LVQFLOW
+
 WITHOUT_A_NETWORK = ("--features", "colour_and_parts")
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from tests.support.commands import LVQFLOW
 from tests.support.data import ROOT
 from tests.support.numbers import number_frame
 from tests.support.project import TINY, Project
@@ -51,7 +52,7 @@ def test_without_dlib_all_runs_but_detection():
     table = project.folder / "data/manifest.tsv"
     table.write_text("".join("\t".join(line.split("\t")[:3]) + "\n" for line in table.read_text().splitlines()))
     assert "Finding faces needs dlib" in project.fail()
-    check = [sys.executable, "-c", "from lvqflow.cli import main; main()", "check"]
+    check = [*LVQFLOW, "check"]
     checked = subprocess.run(check, cwd=project.folder, env=project.environment, capture_output=True, text=True)
     assert "pip install dlib-bin" in checked.stderr
 

@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from collections.abc import Callable
 from itertools import pairwise
 from pathlib import Path
 
@@ -247,14 +248,20 @@ def export(model: str, file: Path) -> None:
     click.echo(export_model(model, file))
 
 
-_features_option = click.option(
-    "--features", metavar="PRESET", help="By default dinov2, or without the extra `deep`, colour_and_parts."
-)
-_learner_option = click.option("--learner", metavar="PRESET", help="By default clvq_plus.")
-_exclusive_option = click.option("--exclusive", is_flag=True, help="No object belongs to more than one category.")
-_one_of_option = click.option(
-    "--one-of", multiple=True, metavar="A,B,C", help="None belongs to more than one of these. May be repeated."
-)
+def _options_of_a_new_model(command: Callable[..., None]) -> Callable[..., None]:
+    options = [
+        click.option(
+            "--features", metavar="PRESET", help="By default dinov2, or without the extra `deep`, colour_and_parts."
+        ),
+        click.option("--learner", metavar="PRESET", help="By default clvq_plus."),
+        click.option("--exclusive", is_flag=True, help="No object belongs to more than one category."),
+        click.option(
+            "--one-of", multiple=True, metavar="A,B,C", help="None belongs to more than one of these. May be repeated."
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
 
 
 def _exclusive(of_all: bool, groups: tuple[str, ...]) -> bool | list[list[str]]:
@@ -265,10 +272,7 @@ def _exclusive(of_all: bool, groups: tuple[str, ...]) -> bool | list[list[str]]:
 
 @main.command()
 @click.argument("model")
-@_features_option
-@_learner_option
-@_exclusive_option
-@_one_of_option
+@_options_of_a_new_model
 @_plugin_option
 def new(model: str, features: str | None, learner: str | None, exclusive: bool, one_of: tuple[str, ...]) -> None:
     """Make an empty object model, which learns from the first lesson on.
@@ -288,10 +292,7 @@ def new(model: str, features: str | None, learner: str | None, exclusive: bool, 
 
 @main.command()
 @click.argument("model")
-@_features_option
-@_learner_option
-@_exclusive_option
-@_one_of_option
+@_options_of_a_new_model
 @click.option("--host", default="127.0.0.1", show_default=True, help="Any address but loopback asks for a token.")
 @click.option("--port", type=click.IntRange(0, 65535), default=8765, show_default=True, help="0 takes a free one.")
 @click.option(

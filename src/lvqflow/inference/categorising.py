@@ -62,19 +62,20 @@ def rows_and_views(
             nothing = np.full(len(model.categories), -1.0)
             answer = _answer(model.categories, nothing, nothing, None if options.abstain_below is None else 0)
             rows.append(given.row(answer | {"error": str(error)}))
-    if views:
-        with turn_at_the_network(isinstance(detectors.extractor, WithNetwork)):
-            X = detectors.features(list(views.values()))
-            for place, features, judgement in zip(views, X, model.judged(X).of_each_view(), strict=True):
-                rows[place] |= _answer(model.categories, *judgement.answer, options.abstain_below)
-                if model.knows_its_limits:
-                    rows[place]["unfamiliar"], rows[place]["unfamiliar_in"] = model.unfamiliar(judgement)
-                rows[place] |= {"isolated": views[place].isolated, "features": features}
-                if options.explain:
-                    from lvqflow.inference.explaining import explained  # it loads matplotlib
+    if not views:
+        return [(row, None) for row in rows]
+    with turn_at_the_network(isinstance(detectors.extractor, WithNetwork)):
+        X = detectors.features(list(views.values()))
+        for place, features, judgement in zip(views, X, model.judged(X).of_each_view(), strict=True):
+            rows[place] |= _answer(model.categories, *judgement.answer, options.abstain_below)
+            if model.knows_its_limits:
+                rows[place]["unfamiliar"], rows[place]["unfamiliar_in"] = model.unfamiliar(judgement)
+            rows[place] |= {"isolated": views[place].isolated, "features": features}
+            if options.explain:
+                from lvqflow.inference.explaining import explained  # it loads matplotlib
 
-                    picture = batch[place].explanation(options.explain)
-                    rows[place] |= explained(model, detectors, views[place], features, judgement, picture)
+                picture = batch[place].explanation(options.explain)
+                rows[place] |= explained(model, detectors, views[place], features, judgement, picture)
     return [(row, views.get(place)) for place, row in enumerate(rows)]
 
 

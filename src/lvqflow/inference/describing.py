@@ -138,7 +138,7 @@ def _of_categoriser(model: Categoriser) -> Iterator[str]:
         yield "It has no categories with names yet. Teach it an object."
         return
 
-    if model.state.epoch > len(model.lessons):
+    if not model.knows_its_limits:
         yield "The counts below are of lessons alone. The other objects came from a data set."
     counts = object_counts(model.lessons, model.labels)
     rows = [("category", "about", "taught yes", "taught no", "still lacks")]

@@ -165,7 +165,7 @@ class ImageModel:
     def _learn(self, lesson: Lesson, detectors: Detectors) -> list[str]:
         before, _ = self._predictor.object_model()
         with one_blas_thread():
-            after = with_lesson(replace(before, detectors=detectors), lesson)
+            after = replace(with_lesson(before, lesson), detectors=detectors)
             notes = after_lesson(before, after)
         self._predictor = Predictor(after, self._predictor.name)
         return notes

@@ -160,7 +160,7 @@ class Categoriser:
 
     def _by_colour_alone(self, X: np.ndarray, margins: np.ndarray) -> np.ndarray:
         """Few lessons leave a colour tied to its examples' shapes. So the learner is also asked with the mean shape."""
-        colours = [c for c, name in enumerate(self.categories) if self.about(name) == [COLOUR]]
+        colours = [c for c, reaches in self.reaches.items() if all(reach.aspect == COLOUR for reach in reaches)]
         higher = margins.copy()
         if colours:
             bins, shapeless = self.taught.extractor.colour_count, np.tile(self.mean_view, (len(X), 1))

@@ -24,7 +24,7 @@ from lvqflow.serving.desk import Desk, Gone, Shown
 from lvqflow.vision.reading import UnusableImage
 
 MOST_IMAGE_BYTES, MOST_JSON_BYTES = 25_000_000, 100_000
-_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _MOST_PROBLEMS = 3
 
 _Share = Annotated[float, Field(ge=0, le=1)]

@@ -19,7 +19,7 @@ from lvqflow.core.preprocessing import ANY_WHITE, Registration, Whites
 from lvqflow.inference.categorising import rows_and_views
 from lvqflow.inference.gathering import Gathered
 from lvqflow.inference.inputs import Given, Options, Row
-from lvqflow.inference.model_file import ModelFile
+from lvqflow.inference.model_file import ModelFile, Revision
 from lvqflow.inference.predicting import Predictor
 from lvqflow.lifelong.categoriser import Categoriser
 from lvqflow.vision.objects.base import Detectors
@@ -86,21 +86,22 @@ class Desk:
         )
 
     def keep_scene(self, content: bytes) -> str:
-        return self._scenes.add(flattened(upright_picture(content, whites=_whites(self._predictor())), "RGB"))
+        whites = _whites(self.file.current().model._predictor)
+        return self._scenes.add(flattened(upright_picture(content, whites=whites), "RGB"))
 
     def answer(self, shown: Shown) -> Row:
-        return self._answer(shown, None)[0]
+        return self._answer(self.file.current(), shown)[0]
 
     def record(self, shown: Shown) -> Row:
         """The answer, and the name under which the view is held if it shows an object."""
-        predictor = self._predictor()
-        _, detectors = predictor.object_model()
+        revision = self.file.current()
+        _, detectors = revision.model._predictor.object_model()
         if detectors.whites == ANY_WHITE and own_white(shown.content):
             raise InputError(
                 "This picture has more than 8 bits, and the model has no white level for those yet. "
                 "Give the first such lesson with `lvqflow teach`, or save the picture with 8 bits."
             )
-        answer, found = self._answer(shown, None)
+        answer, found = self._answer(revision, shown)
         if found is None:
             return answer | {"view": None}
         view, features = found
@@ -109,27 +110,26 @@ class Desk:
 
     def explain(self, shown: Shown) -> Row:
         with TemporaryDirectory() as folder:
-            return self._answer(shown, Path(folder))[0]
+            return self._answer(self.file.current(), shown, Path(folder))[0]
 
-    def _predictor(self) -> Predictor:
-        return self.file.current().model._predictor
-
-    def _answer(self, shown: Shown, folder: Path | None) -> tuple[Row, tuple[View, np.ndarray] | None]:
-        revision, model = self.file.current()
-        predictor, found = model._predictor, None
+    def _answer(
+        self, revision: Revision, shown: Shown, folder: Path | None = None
+    ) -> tuple[Row, tuple[View, np.ndarray] | None]:
+        predictor, found = revision.model._predictor, None
         picture = upright_picture(shown.content, whites=_whites(predictor))
         area = _area(shown.frame, picture.size)
-        given = self._given(picture, area, shown.scene if isinstance(predictor.model, Categoriser) else None)
         if isinstance(predictor.model, Categoriser):
+            given = self._given(picture, area, shown.scene)
             [(row, view)] = rows_and_views(*predictor.object_model(), Options(explain=folder), [given])
             lines = outline(view.found) if view else []
             rows = [row | {"outline": [(line + area[:2]).round(1).tolist() for line in lines]}]
             found = (view, np.asarray(row["features"])) if view else None
         else:
+            given = self._given(picture, area, scene=None)
             options = Options(explain=folder, all_faces=is_of_faces(predictor.model))
             rows = [_in_the_picture(row, area) for row in predictor.answers(Gathered([given]), options).rows]
         answers = [_for_the_page(row) for row in rows]
-        return {"revision": revision, "width": picture.width, "height": picture.height, "answers": answers}, found
+        return {"revision": revision.name, "width": picture.width, "height": picture.height, "answers": answers}, found
 
     def _given(self, picture: Image.Image, area: Box, scene: str | None) -> Given:
         """As an array, which has no tag that would turn it once more."""

@@ -69,11 +69,11 @@ def teach(desk: Desk, new: NewLesson) -> Row:
         check_names(before, yes, no)
         if {view.made_by for view in views} != {detectors_digest(detectors)}:
             raise Gone("The file now holds a model with other features. Record these views again.")
-        kept = [
-            views[place] for place in distinct_views(np.array([view.features for view in views]), detectors.extractor)
-        ]
-        X, digests = np.array([view.features for view in kept]), [view.digest for view in kept]
-        lesson = Lesson(X, digests, yes, no, first_file="", thumbnail=kept[0].thumbnail if new.thumbnail else b"")
+        X = np.array([view.features for view in views])
+        places = distinct_views(X, detectors.extractor)
+        kept = [views[place] for place in places]
+        picture = kept[0].thumbnail if new.thumbnail else b""
+        lesson = Lesson(X[places], [view.digest for view in kept], yes, no, first_file="", thumbnail=picture)
         notes = model._learn(lesson, detectors)
     if len(kept) < len(views):
         notes.insert(0, f"Kept {len(kept)} of {len(views)} views. The others were nearly the same as these.")

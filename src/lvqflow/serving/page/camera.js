@@ -50,7 +50,7 @@ export function takeFrame() {
   canvas.width = Math.round(scale * video.videoWidth);
   canvas.height = Math.round(scale * video.videoHeight);
   canvas.getContext("2d").drawImage(video, 0, 0, canvas.width, canvas.height);
-  // toBlob waits until the browser is idle, which on a busy machine takes longer than the answer.
+  // Chromium's toBlob waits until the page is idle.
   const encoded = atob(canvas.toDataURL("image/jpeg", 0.92).split(",")[1]);
   return new Blob([Uint8Array.from(encoded, (letter) => letter.charCodeAt(0))], { type: "image/jpeg" });
 }

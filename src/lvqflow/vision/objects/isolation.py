@@ -94,9 +94,18 @@ def _deviation_from_smooth(pixels: np.ndarray, ground: np.ndarray) -> np.ndarray
 
 def _without_specks(mask: np.ndarray) -> np.ndarray:
     pieces, _ = ndimage.label(mask, structure=np.ones((3, 3)))
+    return large_pieces(pieces, _LEAST_PIXELS, _SPECK_SHARE)
+
+
+def large_pieces(pieces: np.ndarray, least_pixels: float, share_of_largest: float) -> np.ndarray:
+    """The mask of those that reach both sizes. The pieces are numbered from 1."""
     sizes = np.bincount(pieces.ravel())
     sizes[0] = 0
-    return (sizes >= max(_LEAST_PIXELS, _SPECK_SHARE * sizes.max()))[pieces]
+    return (sizes >= max(least_pixels, share_of_largest * sizes.max()))[pieces]
+
+
+def mask_image(mask: np.ndarray) -> Image.Image:
+    return Image.fromarray(mask.astype(np.uint8) * 255)
 
 
 class Ground(Enum):
@@ -152,7 +161,7 @@ def longer_side(box: Box) -> int:
 
 
 def _isolated(found: Foreground, area: Box, frame: Box, dark: int) -> Isolated:
-    mask = Image.fromarray(_tight(found.mask).astype(np.uint8) * 255)
+    mask = mask_image(_tight(found.mask))
     return Isolated(_box_of(found.mask, area), mask, Ground.DARK if found.ground.max() <= dark else Ground.PLAIN, frame)
 
 

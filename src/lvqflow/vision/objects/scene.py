@@ -4,12 +4,12 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
-from lvqflow.vision.objects.isolation import Box, Ground, Isolated, border_of, brightness
+from lvqflow.vision.objects.isolation import Box, Ground, Isolated, border_of, brightness, large_pieces, mask_image
 from lvqflow.vision.reading import UnusableImage
 
 _SIDE = 240  # both pictures are scaled down to it, which also averages their noise
 _LEAST_CHANGE = 14  # grey levels, in the channel that differs most
-_NOISE_ALLOWANCE = 3  # times the median change of the ground
+_NOISE_ALLOWANCE = 3  # times the usual change along the border
 _SHAKE = 3  # pixels of the small picture: the side of the square within which the ground may have moved
 _DARKEST_SHADOW = 0.65
 _DARK_OFFSET = 8  # it keeps the ratio of two dark pixels in bounds
@@ -28,21 +28,24 @@ def changed_mask(picture: Image.Image, empty: Image.Image, area: Box) -> np.ndar
     """Where the object is, within that area of an RGB picture. All false if the scene is still empty."""
     if picture.size != empty.size:
         raise UnusableImage("its size is not that of the empty scene; capture the scene again")
-    gain = _gain(*(_small(each) for each in (picture, empty)))  # from all of it, since an object may fill the area
-    now, before = _small(picture.crop(area)), np.minimum(_small(empty.crop(area)) * gain, 255)
+    now, before, is_whole = _small(picture), _small(empty), area == (0, 0, *picture.size)
+    gain = _gain(now, before)  # from all of it, since an object may fill the area
+    if not is_whole:
+        now, before = _small(picture.crop(area)), _small(empty.crop(area))
+    before = np.minimum(before * gain, 255)
     noise = float(np.quantile(brightness(np.abs(now - before))[border_of(now)], 0.4))
     tolerance = _LEAST_CHANGE + _NOISE_ALLOWANCE * min(noise, _LEAST_CHANGE / 2)
 
     least, most = (each(before, (_SHAKE, _SHAKE, 1)) for each in (ndimage.minimum_filter, ndimage.maximum_filter))
     change = brightness(np.maximum(least - now, now - most)) / tolerance
-    if np.mean(change > 1) > _MOST_SHARE and area == (0, 0, *picture.size):
+    if np.mean(change > 1) > _MOST_SHARE and is_whole:
         raise UnusableImage(_MOVED)
     lit = ~_is_shadow(now, before, tolerance)
     # A faint change counts beside a clear one, as where a white cup stands before a white wall.
     mask = ndimage.binary_dilation(
-        _large_pieces(lit & (change > 1)), iterations=_FAINT_REACH, mask=lit & (change > _FAINT)
+        _clear_pieces(lit & (change > 1)), iterations=_FAINT_REACH, mask=lit & (change > _FAINT)
     )
-    small = Image.fromarray(_without_gaps(mask, change > _FAINT).astype(np.uint8) * 255)
+    small = mask_image(_without_gaps(mask, change > _FAINT))
     return np.asarray(small.resize((area[2] - area[0], area[3] - area[1]), Image.Resampling.BILINEAR)) > 127
 
 
@@ -66,11 +69,9 @@ def _is_shadow(now: np.ndarray, before: np.ndarray, tolerance: float) -> np.ndar
     return is_same_colour & (shade > _DARKEST_SHADOW) & (shade < 1)
 
 
-def _large_pieces(mask: np.ndarray) -> np.ndarray:
+def _clear_pieces(mask: np.ndarray) -> np.ndarray:
     pieces, _ = ndimage.label(ndimage.binary_opening(_closed(mask, 1), np.ones((3, 3))))
-    sizes = np.bincount(pieces.ravel())
-    sizes[0] = 0
-    return (sizes >= max(_LEAST_SHARE * mask.size, _PIECE_SHARE * sizes.max()))[pieces]
+    return large_pieces(pieces, _LEAST_SHARE * mask.size, _PIECE_SHARE)
 
 
 def _without_gaps(mask: np.ndarray, differs: np.ndarray) -> np.ndarray:

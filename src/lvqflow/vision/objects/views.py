@@ -16,6 +16,7 @@ from lvqflow.vision.objects.isolation import (
     brightness,
     by_mask,
     longer_side,
+    mask_image,
     without_rim,
 )
 from lvqflow.vision.reading import ImageLike, UnusableImage, flattened, upright_picture
@@ -37,14 +38,14 @@ def read_picture(source: ImageLike, mask: ImageLike | None = None, whites: White
     """A mask comes before the image's own transparency."""
     image = upright_picture(source, whites=whites)
     if mask is not None:
-        image, given = image.convert("RGBA"), _as_image(_read_mask(mask, image.size))
+        image, given = image.convert("RGBA"), mask_image(_read_mask(mask, image.size))
         image.putalpha(given)
         return Picture(flattened(image, "RGB"), given)
     opaque = _opaque(image)
     if opaque is None:
         return Picture(flattened(image, "RGB"), None)
     if opaque.mean() < _OPAQUE_AREA or opaque[border_of(opaque)].mean() < _OPAQUE_BORDER:
-        return Picture(flattened(image, "RGB"), _as_image(opaque))
+        return Picture(flattened(image, "RGB"), mask_image(opaque))
     # Rounded corners, or stray pixels, cut out no object. They become ground.
     pixels = np.array(image.convert("RGBA"))[..., :3]
     pixels[~opaque] = np.median(pixels[opaque & border_of(opaque)], axis=0)
@@ -79,10 +80,6 @@ def _read_mask(source: ImageLike, size: tuple[int, int]) -> np.ndarray:
     if mask[border_of(mask)].all() and not mask.all():
         raise UnusableImage("its mask covers the whole border, so it seems inverted; make it white where the object is")
     return mask
-
-
-def _as_image(mask: np.ndarray) -> Image.Image:
-    return Image.fromarray(mask.astype(np.uint8) * 255)
 
 
 @dataclass(frozen=True)
