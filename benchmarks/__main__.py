@@ -9,6 +9,7 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # else each process of a run wo
 from benchmarks import (
     beyond_memory,
     deep,
+    deep_lvq,
     evidence,
     extraction,
     faces,
@@ -82,6 +83,8 @@ BENCHMARKS = {
     "deep-serving": serving.pace,
     "deep-faces": deep.on_faces,
     "deep-fer": deep.on_fer,
+    "deep-lvq": deep_lvq.main,
+    "deep-lvq-labs": deep_lvq.in_laboratories,
     "deep-extraction": deep.extraction,
     "deep-frames": deep.frames,
 }

@@ -1,6 +1,7 @@
 # The studies `expression` and `classification`. The wildcard `data` is a study and a data set, as in expression/demo.
 from functools import cache
 
+from lvqflow.classifiers.deep.classifier import DeepLVQ
 from lvqflow.workflow.classification.job_costs import JobCosts
 from lvqflow.workflow.classification.plan import Plan, shared_reducing
 
@@ -16,6 +17,7 @@ FACES = DATA + "faces.tsv"
 TABLE = DATA + "features/{features}.h5"
 DISTURBED_CROPS = DATA + "work/disturbed/crops/{disturbance}.h5"
 DISTURBED_TABLE = DATA + "work/disturbed/features/{features}/{disturbance}.h5"
+UNSEEN = DATA + "work/unseen/{features}.h5"
 SPLITS = DATA + "work/splits/{features}.h5"
 GRAM = DATA + "work/gram/{features}.h5"
 PROJECTION = DATA + "work/projections/{features}/{reducing}/{rows}.h5"

@@ -25,7 +25,7 @@ use rule job as render_faces with:
     params:
         call=call(
             "classification.intake:render_faces",
-            layout=lambda w: plan(w).layout.changed(cropped=False, rename={}),
+            layout=lambda w: plan(w).layout.changed(cropped=False, rename={}, corrections=None),
             seed=SEED,
         ),
 
@@ -43,7 +43,7 @@ use rule job as index_faces with:
     params:
         call=call(
             "classification.intake:index_images",
-            libraries=lambda w: plan(w).groups_in_training,
+            libraries=lambda w: plan(w).groups_in_training + plan(w).preview.corrected,
             content=lambda w: plan(w).preview.content,
             layout=lambda w: plan(w).layout_for_training,
         ),

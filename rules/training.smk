@@ -29,7 +29,13 @@ def for_the_final_model(wildcards):
     files["results"] = expand(SPLIT_RESULT, **wildcards, fold=range(dataset.splits))
     if dataset.has_face_crops:
         files["crops"] = CROPS
+    if isinstance(classifier, DeepLVQ):
+        files |= {"crops": CROPS, "samples": SAMPLES}
     return files
+
+
+def known_to_be_unseen(dataset, features):
+    return [UNSEEN.format(data=dataset.folder, features=features)] if dataset.uses_trained_network(features) else []
 
 
 def threads_to_train(wildcards):
@@ -53,9 +59,31 @@ def feature_name(wildcards):
     return plan(wildcards).features[wildcards.features]
 
 
+use rule job as require_unseen with:
+    """Refuse a trained network as features if it was trained on tested images."""
+    input:
+        samples=SAMPLES,
+        crops=CROPS,
+    output:
+        unseen=UNSEEN,
+    pathvars:
+        job="{data}/unseen/{features}",
+    resources:
+        **needs(lambda w: Cost(megabytes=300 + plan(w).rows / 100, minutes=plan(w).rows / 5000)),
+    params:
+        call=call(
+            "classification.unseen:require_unseen",
+            name=lambda w: plan(w).name,
+            extractor=extractor,
+            protocol=lambda w: None if plan(w).study.is_tested_whole(plan(w).name) else plan(w).protocol,
+            seed=SEED,
+        ),
+
+
 use rule job as folds with:
     """Split a feature table by its data set's protocol."""
     input:
+        lambda w: known_to_be_unseen(plan(w), w.features),
         table=TABLE,
     output:
         splits=SPLITS,
@@ -145,6 +173,7 @@ use rule job as classify with:
 use rule job as transfer with:
     """Train on all of one data set, and answer another."""
     input:
+        lambda w: known_to_be_unseen(test_set(w), w.features),
         unpack(for_a_transfer),
         table=TABLE,
         other=lambda w: TABLE.format(data=test_set(w).folder, features=w.features),

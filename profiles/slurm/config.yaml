@@ -64,3 +64,7 @@ group-components: [projections=2, training=16, streams=16, scenarios=3, results=
 #   face_features: {gpu: 1, slurm_partition: gpu}
 #   disturbed_features: {gpu: 1, slurm_partition: gpu}
 #   object_features: {gpu: 1, slurm_partition: gpu}
+# deep_lvq trains in these:
+#   classify: {gpu: 1, slurm_partition: gpu}
+#   transfer: {gpu: 1, slurm_partition: gpu}
+#   final_model: {gpu: 1, slurm_partition: gpu}

@@ -47,7 +47,7 @@ def test_the_true_temperature_of_a_softmax_is_found(factor):
     truth = softmax(logits, axis=1).max(axis=1)
     deficits = (logits.max(axis=1, keepdims=True) - logits) * factor
     calibration = calibrated([answers(deficits, rng.random(len(truth)) < truth)], np.zeros(1))
-    found = calibration.probability(Scorer(lambda X: X * factor), logits, logits.argmax(axis=1))
+    found = calibration.probability(logits * factor, logits.argmax(axis=1))
     np.testing.assert_allclose(found, truth, atol=0.02)
 
 
@@ -55,14 +55,14 @@ def test_eight_right_answers_give_nine_in_ten_and_wrong_ones_chance():
     model, X, winner = Scorer(lambda X: X), np.array([[2.0, 0]]), np.array([0])
     for hit, expected in ((True, 0.9), (False, 0.5)):
         calibration = calibrated([answers([[0, 2]] * 8, [hit] * 8)], np.zeros(1))
-        assert calibration.probability(model, X, winner) == pytest.approx(expected, abs=1e-4)
+        assert calibration.probability(model.scores(X), winner) == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize("entry", ["rslvq", "lvq21", "svm", "gmlvq", {"preset": "lmrslvq", "reduce": 10}], ids=str)
 def test_new_samples_are_as_often_right_as_it_says_and_strange_ones_are_flagged(entry):
     trained, (X, labels) = final_model(*clusters(703, 0), entry, 700), clusters(4000, 1)
     model, calibration, predicted = trained.model, trained.calibration, trained.predict(X)
-    probability = calibration.probability(model, X, np.searchsorted(trained.classes, predicted))
+    probability = calibration.probability(model.scores(X), np.searchsorted(trained.classes, predicted))
     for half in (probability > np.median(probability), probability <= np.median(probability)):
         assert probability[half].mean() == pytest.approx(np.mean(predicted[half] == labels[half]), abs=0.06)
     assert 0 < calibration.is_unfamiliar(model, X).mean() < 0.03

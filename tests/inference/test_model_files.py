@@ -96,6 +96,7 @@ def test_there_is_a_fixture_of_this_format():
         (CATEGORISER, LEARNERS),
     ):
         stored = {file.stem for file in FIXTURES.glob(f"format-{its_format.version}/**/models/*.h5")}
+        stored |= {file.stem for file in FIXTURES.glob(f"format-{its_format.version}/network/*.h5")}
         assert {component.preset for component in registry} <= stored
 
 

@@ -18,6 +18,7 @@ ARCHITECTURES = {
 _FOUR_STAGES = {"embed_dim": 8, "depths": [1, 1, 1, 1]}
 _WINDOWS = _FOUR_STAGES | {"num_heads": [1, 1, 1, 1], "window_size": 4, "image_size": 224}
 _OTHERS = {
+    "resnet to train": {"embedding_size": 16, "hidden_sizes": [16, 32], "depths": [1, 1], "layer_type": "basic"},
     "swin in four stages": _WINDOWS,
     "swinv2": _WINDOWS,
     "focalnet": _FOUR_STAGES | {"hidden_sizes": [8, 16, 32, 64]},

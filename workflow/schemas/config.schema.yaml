@@ -19,7 +19,7 @@ $defs:
         description: the images' feature sets
         items:
           anyOf:
-          - enum: [lbp, lbp_overlap, hog, best, colour, pretrained, dinov2, join]
+          - enum: [lbp, lbp_overlap, hog, best, colour, pixels, pretrained, dinov2, deep_lvq, join]
           - additionalProperties: false
             properties:
               preset: {const: lbp}
@@ -143,6 +143,11 @@ $defs:
             type: object
           - additionalProperties: false
             properties:
+              preset: {const: pixels}
+              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+            type: object
+          - additionalProperties: false
+            properties:
               preset: {const: pretrained}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
               model: {description: 'its name on Hugging Face, or a folder', minLength: 1, type: string}
@@ -235,6 +240,37 @@ $defs:
             type: object
           - additionalProperties: false
             properties:
+              preset: {const: deep_lvq}
+              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+              model: {description: the file of a model of the classifier deep_lvq, minLength: 1, type: string}
+              output:
+                default: regions
+                description: the last stage's channels in four regions, or the space in which its prototypes lie
+                enum: [regions, embedding]
+                type: string
+              eyes:
+                anyOf:
+                - items:
+                    items: {minimum: 0, type: number}
+                    maxItems: 2
+                    minItems: 2
+                    type: array
+                  maxItems: 2
+                  minItems: 2
+                  type: array
+                - {type: 'null'}
+                default: null
+                description: where the crops have their eyes; by default where registration puts them, if it does
+              weights:
+                anyOf:
+                - {minLength: 1, type: string}
+                - {type: 'null'}
+                default: null
+                description: the digest that its network must have
+            required: [model]
+            type: object
+          - additionalProperties: false
+            properties:
               preset: {const: join}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
               join:
@@ -253,8 +289,8 @@ $defs:
         anyOf:
         - items:
             anyOf:
-            - enum: [rslvq, mrslvq, lmrslvq, lvq1, lvq21, lfm, glvq, grlvq, gmlvq, lgmlvq, auto_lvq, subspace_lvq, nearest_mean,
-                streaming_lda, fecam, ranpac, svm, logistic_regression, sklearn]
+            - enum: [rslvq, mrslvq, lmrslvq, lvq1, lvq21, lfm, glvq, grlvq, gmlvq, lgmlvq, auto_lvq, deep_lvq, subspace_lvq,
+                nearest_mean, streaming_lda, fecam, ranpac, svm, logistic_regression, sklearn]
             - additionalProperties: false
               description: Robust soft LVQ (Seo & Obermayer).
               properties:
@@ -1000,6 +1036,94 @@ $defs:
                   minimum: 1, type: integer}
               type: object
             - additionalProperties: false
+              description: A pretrained ResNet, a linear map and prototypes, trained together on the RSLVQ or the GLVQ cost.
+              properties:
+                preset: {const: deep_lvq}
+                name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+                tune:
+                  anyOf:
+                  - {type: boolean}
+                  - additionalProperties:
+                      items: {}
+                      minItems: 1
+                      type: array
+                    type: object
+                  default: false
+                  description: true tries the preset's own grid, but for the settings that are given
+                  x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+                inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+                reduce:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: train on so many principal components, fitted on the training rows
+                scale:
+                  anyOf:
+                  - {type: boolean}
+                  - {type: 'null'}
+                  default: null
+                  description: standardise each feature by the training rows; null does so for a table's columns alone
+                class_weight:
+                  anyOf:
+                  - {const: balanced, type: string}
+                  - additionalProperties: {exclusiveMinimum: 0, type: number}
+                    type: object
+                  - {type: 'null'}
+                  default: null
+                  description: how much a sample of each class counts; balanced gives all classes the same total
+                  x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+                model: {default: microsoft/resnet-18, description: 'a pretrained ResNet: its name on Hugging Face, or a folder',
+                  minLength: 1, type: string}
+                revision:
+                  anyOf:
+                  - {minLength: 1, type: string}
+                  - {type: 'null'}
+                  default: null
+                  description: a commit of the model on Hugging Face
+                stages: {default: 3, description: how many of its stages are kept, maximum: 4, minimum: 1, type: integer}
+                size: {default: 80, description: the network sees each crop with the area of a square of this side, maximum: 512,
+                  minimum: 32, type: integer}
+                dimensions: {default: 32, description: 'of the embedding, in which the prototypes lie', maximum: 1024, minimum: 2,
+                  type: integer}
+                prototypes_per_class: {default: 1, description: 'k-means spreads them within their class, so that they show
+                    its kinds', maximum: 20, minimum: 1, type: integer}
+                objective:
+                  default: rslvq
+                  description: softmax has an ordinary head in place of prototypes, to compare with
+                  enum: [rslvq, glvq, softmax]
+                  type: string
+                steepness: {default: 5.0, description: 'glvq: the higher, the more learning keeps to the border', exclusiveMinimum: 0,
+                  type: number}
+                smoothing: {default: 0.05, description: 'rslvq and softmax: the share of a label that is spread over all classes',
+                  exclusiveMaximum: 1, minimum: 0, type: number}
+                epochs: {default: 18, description: the number of shuffled passes, maximum: 10000, minimum: 1, type: integer}
+                patience:
+                  anyOf:
+                  - {maximum: 1000000, minimum: 1, type: integer}
+                  - {type: 'null'}
+                  default: 4
+                  description: in the second half, stop once so many passes did clearly worse on the held-out subjects
+                batch_size:
+                  anyOf:
+                  - {maximum: 4096, minimum: 4, type: integer}
+                  - {type: 'null'}
+                  default: null
+                  description: each 32 images can use a core; null is 128, or less in a small set
+                learning_rate: {default: 0.012, description: 'a kernel''s longest step, as a share of its length', exclusiveMinimum: 0,
+                  maximum: 1, type: number}
+                augmentation: {default: 1.0, description: 'how far training images are turned, zoomed, shifted and covered',
+                  maximum: 3, minimum: 0, type: number}
+                mirror:
+                  anyOf:
+                  - {type: boolean}
+                  - {type: 'null'}
+                  default: null
+                  description: whether a mirror image shows the same class; null says so of faces alone
+                keep_images: {default: false, description: 'store each prototype''s nearest training images in the model,
+                    for `--explain`', type: boolean}
+              type: object
+            - additionalProperties: false
               description: Prototypes with a few axes of their own, under one shared whitening.
               properties:
                 preset: {const: subspace_lvq}
@@ -1366,7 +1490,7 @@ $defs:
         description: the images' feature sets
         items:
           anyOf:
-          - enum: [lbp, lbp_overlap, hog, best, colour, pretrained, dinov2, join]
+          - enum: [lbp, lbp_overlap, hog, best, colour, pixels, pretrained, dinov2, deep_lvq, join]
           - additionalProperties: false
             properties:
               preset: {const: lbp}
@@ -1490,6 +1614,11 @@ $defs:
             type: object
           - additionalProperties: false
             properties:
+              preset: {const: pixels}
+              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+            type: object
+          - additionalProperties: false
+            properties:
               preset: {const: pretrained}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
               model: {description: 'its name on Hugging Face, or a folder', minLength: 1, type: string}
@@ -1582,6 +1711,37 @@ $defs:
             type: object
           - additionalProperties: false
             properties:
+              preset: {const: deep_lvq}
+              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+              model: {description: the file of a model of the classifier deep_lvq, minLength: 1, type: string}
+              output:
+                default: regions
+                description: the last stage's channels in four regions, or the space in which its prototypes lie
+                enum: [regions, embedding]
+                type: string
+              eyes:
+                anyOf:
+                - items:
+                    items: {minimum: 0, type: number}
+                    maxItems: 2
+                    minItems: 2
+                    type: array
+                  maxItems: 2
+                  minItems: 2
+                  type: array
+                - {type: 'null'}
+                default: null
+                description: where the crops have their eyes; by default where registration puts them, if it does
+              weights:
+                anyOf:
+                - {minLength: 1, type: string}
+                - {type: 'null'}
+                default: null
+                description: the digest that its network must have
+            required: [model]
+            type: object
+          - additionalProperties: false
+            properties:
               preset: {const: join}
               name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
               join:
@@ -1601,8 +1761,8 @@ $defs:
         description: each is run on each feature set
         items:
           anyOf:
-          - enum: [rslvq, mrslvq, lmrslvq, lvq1, lvq21, lfm, glvq, grlvq, gmlvq, lgmlvq, auto_lvq, subspace_lvq, nearest_mean,
-              streaming_lda, fecam, ranpac, svm, logistic_regression, sklearn]
+          - enum: [rslvq, mrslvq, lmrslvq, lvq1, lvq21, lfm, glvq, grlvq, gmlvq, lgmlvq, auto_lvq, deep_lvq, subspace_lvq,
+              nearest_mean, streaming_lda, fecam, ranpac, svm, logistic_regression, sklearn]
           - additionalProperties: false
             description: Robust soft LVQ (Seo & Obermayer).
             properties:
@@ -2334,6 +2494,94 @@ $defs:
                 type: integer}
             type: object
           - additionalProperties: false
+            description: A pretrained ResNet, a linear map and prototypes, trained together on the RSLVQ or the GLVQ cost.
+            properties:
+              preset: {const: deep_lvq}
+              name: {default: '', description: what tables and folders call it; by default its preset, minLength: 1, type: string}
+              tune:
+                anyOf:
+                - {type: boolean}
+                - additionalProperties:
+                    items: {}
+                    minItems: 1
+                    type: array
+                  type: object
+                default: false
+                description: true tries the preset's own grid, but for the settings that are given
+                x-allowed: 'true, false, or the values to try, such as {softness: [0.01, 0.1]}'
+              inner_folds: {default: 3, description: 'tuning''s folds, within a split''s training rows', minimum: 2, type: integer}
+              reduce:
+                anyOf:
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - {type: 'null'}
+                default: null
+                description: train on so many principal components, fitted on the training rows
+              scale:
+                anyOf:
+                - {type: boolean}
+                - {type: 'null'}
+                default: null
+                description: standardise each feature by the training rows; null does so for a table's columns alone
+              class_weight:
+                anyOf:
+                - {const: balanced, type: string}
+                - additionalProperties: {exclusiveMinimum: 0, type: number}
+                  type: object
+                - {type: 'null'}
+                default: null
+                description: how much a sample of each class counts; balanced gives all classes the same total
+                x-allowed: 'null, balanced, or numbers above 0 by label, such as {fear: 3}'
+              model: {default: microsoft/resnet-18, description: 'a pretrained ResNet: its name on Hugging Face, or a folder',
+                minLength: 1, type: string}
+              revision:
+                anyOf:
+                - {minLength: 1, type: string}
+                - {type: 'null'}
+                default: null
+                description: a commit of the model on Hugging Face
+              stages: {default: 3, description: how many of its stages are kept, maximum: 4, minimum: 1, type: integer}
+              size: {default: 80, description: the network sees each crop with the area of a square of this side, maximum: 512,
+                minimum: 32, type: integer}
+              dimensions: {default: 32, description: 'of the embedding, in which the prototypes lie', maximum: 1024, minimum: 2,
+                type: integer}
+              prototypes_per_class: {default: 1, description: 'k-means spreads them within their class, so that they show
+                  its kinds', maximum: 20, minimum: 1, type: integer}
+              objective:
+                default: rslvq
+                description: softmax has an ordinary head in place of prototypes, to compare with
+                enum: [rslvq, glvq, softmax]
+                type: string
+              steepness: {default: 5.0, description: 'glvq: the higher, the more learning keeps to the border', exclusiveMinimum: 0,
+                type: number}
+              smoothing: {default: 0.05, description: 'rslvq and softmax: the share of a label that is spread over all classes',
+                exclusiveMaximum: 1, minimum: 0, type: number}
+              epochs: {default: 18, description: the number of shuffled passes, maximum: 10000, minimum: 1, type: integer}
+              patience:
+                anyOf:
+                - {maximum: 1000000, minimum: 1, type: integer}
+                - {type: 'null'}
+                default: 4
+                description: in the second half, stop once so many passes did clearly worse on the held-out subjects
+              batch_size:
+                anyOf:
+                - {maximum: 4096, minimum: 4, type: integer}
+                - {type: 'null'}
+                default: null
+                description: each 32 images can use a core; null is 128, or less in a small set
+              learning_rate: {default: 0.012, description: 'a kernel''s longest step, as a share of its length', exclusiveMinimum: 0,
+                maximum: 1, type: number}
+              augmentation: {default: 1.0, description: 'how far training images are turned, zoomed, shifted and covered',
+                maximum: 3, minimum: 0, type: number}
+              mirror:
+                anyOf:
+                - {type: boolean}
+                - {type: 'null'}
+                default: null
+                description: whether a mirror image shows the same class; null says so of faces alone
+              keep_images: {default: false, description: 'store each prototype''s nearest training images in the model, for
+                  `--explain`', type: boolean}
+            type: object
+          - additionalProperties: false
             description: Prototypes with a few axes of their own, under one shared whitening.
             properties:
               preset: {const: subspace_lvq}
@@ -2686,6 +2934,12 @@ $defs:
           type: object
           x-allowed: '`old: new` for each label, with numbers in quotes, or `old: null`'
         cropped: {default: false, description: 'as `registration.cropped`, which is its default', type: boolean}
+        corrections:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: 'null'}
+          default: null
+          description: a table that gives some images' eyes, and excludes others
         path: {description: the table or the folder, minLength: 1, type: string}
         no_subjects: {default: false, description: 'true if no subject gave several samples, or it is unknown which', type: boolean}
         sheet:
@@ -2816,6 +3070,12 @@ $defs:
           type: object
           x-allowed: '`old: new` for each label, with numbers in quotes, or `old: null`'
         cropped: {default: false, description: 'as `registration.cropped`, which is its default', type: boolean}
+        corrections:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: 'null'}
+          default: null
+          description: a table that gives some images' eyes, and excludes others
         path: {description: the table or the folder, minLength: 1, type: string}
         no_subjects: {default: false, description: 'true if no subject gave several samples, or it is unknown which', type: boolean}
         subject_pattern:
@@ -3141,6 +3401,12 @@ $defs:
           type: object
           x-allowed: '`old: new` for each label, with numbers in quotes, or `old: null`'
         cropped: {default: false, description: 'as `registration.cropped`, which is its default', type: boolean}
+        corrections:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: 'null'}
+          default: null
+          description: a table that gives some images' eyes, and excludes others
         path: {description: the table or the folder, minLength: 1, type: string}
         no_subjects: {default: false, description: 'true if no subject gave several samples, or it is unknown which', type: boolean}
         sheet:
@@ -3271,6 +3537,12 @@ $defs:
           type: object
           x-allowed: '`old: new` for each label, with numbers in quotes, or `old: null`'
         cropped: {default: false, description: 'as `registration.cropped`, which is its default', type: boolean}
+        corrections:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: 'null'}
+          default: null
+          description: a table that gives some images' eyes, and excludes others
         path: {description: the table or the folder, minLength: 1, type: string}
         no_subjects: {default: false, description: 'true if no subject gave several samples, or it is unknown which', type: boolean}
         subject_pattern:
@@ -3594,6 +3866,12 @@ $defs:
           type: object
           x-allowed: '`old: new` for each label, with numbers in quotes, or `old: null`'
         cropped: {default: false, description: 'as `registration.cropped`, which is its default', type: boolean}
+        corrections:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: 'null'}
+          default: null
+          description: a table that gives some images' eyes, and excludes others
         path: {description: the table or the folder, minLength: 1, type: string}
         last_frames: {default: 3, description: the frames of a sequence that show its expression, maximum: 1000000, minimum: 1,
           type: integer}
@@ -3698,6 +3976,12 @@ $defs:
           type: object
           x-allowed: '`old: new` for each label, with numbers in quotes, or `old: null`'
         cropped: {default: false, description: 'as `registration.cropped`, which is its default', type: boolean}
+        corrections:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: 'null'}
+          default: null
+          description: a table that gives some images' eyes, and excludes others
         path: {description: the table or the folder, minLength: 1, type: string}
         note: {description: shown in the report, type: string}
         protocol:
@@ -3799,6 +4083,12 @@ $defs:
           type: object
           x-allowed: '`old: new` for each label, with numbers in quotes, or `old: null`'
         cropped: {default: false, description: 'as `registration.cropped`, which is its default', type: boolean}
+        corrections:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: 'null'}
+          default: null
+          description: a table that gives some images' eyes, and excludes others
         path: {description: the table or the folder, minLength: 1, type: string}
         note: {description: shown in the report, type: string}
         protocol:
@@ -3900,6 +4190,12 @@ $defs:
           type: object
           x-allowed: '`old: new` for each label, with numbers in quotes, or `old: null`'
         cropped: {default: true, description: 'false seeks the eyes, also in a set of crops', type: boolean}
+        corrections:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: 'null'}
+          default: null
+          description: a table that gives some images' eyes, and excludes others
         path: {description: the table or the folder, minLength: 1, type: string}
         crop_size:
           default: [80, 80]
@@ -4008,6 +4304,12 @@ $defs:
           type: object
           x-allowed: '`old: new` for each label, with numbers in quotes, or `old: null`'
         cropped: {default: true, description: 'false seeks the eyes, also in a set of crops', type: boolean}
+        corrections:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: 'null'}
+          default: null
+          description: a table that gives some images' eyes, and excludes others
         path: {description: the table or the folder, minLength: 1, type: string}
         crop_size:
           default: [80, 80]
@@ -4116,6 +4418,12 @@ $defs:
           type: object
           x-allowed: '`old: new` for each label, with numbers in quotes, or `old: null`'
         cropped: {default: false, description: 'as `registration.cropped`, which is its default', type: boolean}
+        corrections:
+          anyOf:
+          - {minLength: 1, type: string}
+          - {type: 'null'}
+          default: null
+          description: a table that gives some images' eyes, and excludes others
         subjects: {default: 30, description: the number of people, maximum: 1000000, minimum: 1, type: integer}
         images: {default: 420, description: the number of images, maximum: 500000, minimum: 1, type: integer}
         size:

@@ -6,7 +6,6 @@ from lvqflow.classifiers.base import Classifier
 from lvqflow.core.registry import Registry
 
 _INCREMENTAL = ["incremental.subspace", "incremental.gaussians", "incremental.ranpac"]
-CLASSIFIERS = Registry(
-    Classifier, __name__, ["rslvq", "heuristic", "glvq", "auto", *_INCREMENTAL, "svm", "logistic", "scikit_learn"]
-)
+_LVQ = ["rslvq", "heuristic", "glvq", "auto", "deep.classifier"]
+CLASSIFIERS = Registry(Classifier, __name__, [*_LVQ, *_INCREMENTAL, "svm", "logistic", "scikit_learn"])
 AnyClassifier = Annotated[Classifier, CLASSIFIERS]

@@ -65,6 +65,10 @@ class WeighingClassifier(Classifier):
             return np.array([self.class_weight.get(str(label), 1) for label in classes], float)
         return sizes.sum() / (len(classes) * sizes)
 
+    def weights_by_label(self, labels: np.ndarray) -> dict[str, float]:
+        classes, sizes = np.unique(labels, return_counts=True)
+        return dict(zip(classes.tolist(), self.class_weights(classes, sizes).tolist(), strict=True))
+
     def weighted_labels(self) -> set[str]:
         """Those that `class_weight` names, in the tuning grid too."""
         choices = [self.class_weight, *self.grid.get("class_weight", [])]

@@ -38,9 +38,9 @@ class Calibration:
         """From a model's own."""
         return log_probabilities(self.inverse_temperature * scores + (self.offsets or 0))
 
-    def probability(self, model: Model, X: np.ndarray, winners: np.ndarray) -> np.ndarray:
+    def probability(self, scores: np.ndarray, winners: np.ndarray) -> np.ndarray:
         """That each answer is right."""
-        return np.exp(self.log_probabilities(model.scores(X))[np.arange(len(X)), winners])
+        return np.exp(self.log_probabilities(scores)[np.arange(len(scores)), winners])
 
     def is_unfamiliar(self, model: Model, X: np.ndarray) -> np.ndarray:
         return novelty(model, X) > (np.inf if self.novelty_limit is None else self.novelty_limit)

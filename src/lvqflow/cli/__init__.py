@@ -18,6 +18,7 @@ _EXAMPLES = (
     "jaffe",
     "kdef",
     "fer2013",
+    "fer2013_deep",
     "fer2013_dinov2",
     "rafdb",
     "folders",

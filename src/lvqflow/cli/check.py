@@ -2,13 +2,14 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 
 from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.deep.classifier import DeepLVQ
 from lvqflow.classifiers.trained import Vectors
 from lvqflow.config.comparison import ComparisonStudy
 from lvqflow.config.files import default_config_files, read_config
@@ -16,7 +17,7 @@ from lvqflow.config.resolve import Config, ObjectDataset, resolve
 from lvqflow.core.blocks import Blocks, Table, by_blocks
 from lvqflow.core.errors import InputError, listed, problem_list
 from lvqflow.core.plugins import fault_in_words, plugin_classes
-from lvqflow.core.preprocessing import Resizing
+from lvqflow.core.preprocessing import Cropping, Resizing
 from lvqflow.core.samples import Rows
 from lvqflow.data.checks import header_problems
 from lvqflow.data.layouts.base import FileLayout, ImageLayout, Preview, ViewFileLayout
@@ -25,6 +26,7 @@ from lvqflow.data.layouts.table import NumberTable
 from lvqflow.data.leaks import without_leaks
 from lvqflow.data.roles import overview
 from lvqflow.lifelong.base import Learner
+from lvqflow.vision.features.base import Extractor
 from lvqflow.vision.landmark_model import detector_version
 from lvqflow.vision.objects.pretrained import ColourAndNetwork
 from lvqflow.vision.reading import header_problem, upright_size
@@ -32,11 +34,13 @@ from lvqflow.workflow.classification.checks import (
     first_step_problems,
     intake_of_numbers,
     scale_notes,
+    seen_problems,
     split_count,
     split_notes,
     step_notes,
     study_problems,
 )
+from lvqflow.workflow.classification.duration import training_time
 from lvqflow.workflow.classification.job_costs import JobCosts
 from lvqflow.workflow.classification.plan import DatasetPlan
 from lvqflow.workflow.resources import Machine, megabytes_here
@@ -85,6 +89,9 @@ def check_config(file: str | None, say: Callable[[str], None], megabytes: int | 
             for name, preview in previews[key].items():
                 if isinstance(study.datasets[name].layout, ImageLayout):
                     problems += _too_large(study, name, preview, machine)
+                    problems += seen_problems(study, name, preview, config.seed)
+                    for line in _training_times(study, name, preview, config.seed):
+                        say(f"{key} {name}: {line}")
     problems += of_networks + _learner_problems(config)
     if config.theory:
         say(f"theory: {len(config.theory.scenarios)} scenario(s)")
@@ -103,14 +110,23 @@ def _too_large(study: ComparisonStudy, name: str, preview: Preview, machine: Mac
     return JobCosts(plan, machine).refusals()
 
 
+def _training_times(study: ComparisonStudy, name: str, preview: Preview, seed: int) -> Iterator[str]:
+    """Of the classifiers that train a network, from a few steps on this machine."""
+    plan = DatasetPlan("", study, name, seed)
+    plan.preview = preview
+    for classifier in plan.classifiers.values():
+        if isinstance(classifier, DeepLVQ):
+            yield training_time(plan, classifier)
+
+
 def _network_problems(config: Config) -> list[str]:
     """Each network is fetched and tried on one image."""
     trials: list[Callable[[], object]] = []
     for study in config.comparisons().values():
-        for extractor in study.features:
-            if extractor.network_input_size() and study.image_layouts():
-                width, height = study.cropping(study.image_layouts()[0]).size
-                trials.append(partial(extractor.checked_features, np.zeros((height, width, 3), np.uint8)))
+        for layout in study.image_layouts()[:1]:
+            trials += [partial(_try_network, extractor, study.cropping(layout)) for extractor in study.features]
+        for classifier in study.all_classifiers():
+            trials += [each.pretrained for each in classifier.candidates() if isinstance(each, DeepLVQ)]
     if config.lifelong and isinstance(config.lifelong.features, ColourAndNetwork):
         trials.append(config.lifelong.features.ready_detectors)
     problems = []
@@ -120,6 +136,12 @@ def _network_problems(config: Config) -> list[str]:
         except InputError as error:
             problems.append(str(error))
     return list(dict.fromkeys(problems))
+
+
+def _try_network(extractor: Extractor, cropping: Cropping) -> None:
+    if extractor.network_input_size():
+        width, height = cropping.size
+        extractor.checked_features(np.zeros((height, width, 3), np.uint8))
 
 
 def _learner_problems(config: Config) -> list[str]:

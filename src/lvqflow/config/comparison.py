@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field
 
 from lvqflow.classifiers import CLASSIFIERS, AnyClassifier
 from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.deep.classifier import DeepLVQ
 from lvqflow.config.entries import ENTRIES_IN_WORDS, ByName, Dataset, Entries
 from lvqflow.core.bounds import Count, Distinct, Fraction, Text, in_words, one_of
 from lvqflow.core.errors import Problem, suggest
@@ -27,6 +28,7 @@ from lvqflow.evaluation.robustness import Disturbance, Robustness
 from lvqflow.evaluation.tuning import Sweeps
 from lvqflow.vision.features import AnyExtractor
 from lvqflow.vision.features.join import with_named_parts
+from lvqflow.vision.features.pixels import Pixels
 
 FeatureSets = Annotated[Entries[AnyExtractor], BeforeValidator(with_named_parts)]
 _FEATURES = ["colour", "hog", {"name": "colour_hog", "join": ["colour", "hog"]}]
@@ -174,6 +176,9 @@ class ComparisonStudy(Settings):
     def disturbances(self, dataset: LabelledDataset) -> list[Disturbance]:
         return self.robustness.disturbances() if isinstance(dataset.layout, ImageLayout) else []
 
+    def is_tested_whole(self, name: str) -> bool:
+        return any(name in dataset.test_on for dataset in self.datasets.values())
+
     def image_layouts(self) -> list[ImageLayout]:
         return [dataset.layout for dataset in self.datasets.values() if isinstance(dataset.layout, ImageLayout)]
 
@@ -197,6 +202,20 @@ class ComparisonStudy(Settings):
                     yield Problem(text, ("datasets", name, "test_on"))
             if isinstance(dataset.protocol, Incremental):
                 yield from self._problems_of_steps(name, dataset)
+        yield from self._problems_of_networks()
+
+    def _problems_of_networks(self) -> Iterator[Problem]:
+        others = [each.name for each in self.features if not isinstance(each, Pixels)]
+        tables = [name for name, each in self.datasets.items() if not isinstance(each.layout, ImageLayout)]
+        for classifier in (each for each in self.classifiers or () if isinstance(each, DeepLVQ)):
+            place = "classifiers", classifier.name
+            if tables:
+                yield Problem(
+                    f"it learns from images, and {tables[0]} is a table. Give that a config of its own.", place
+                )
+            elif others:
+                remedy = "Set `features: [pixels]`, and give other feature sets a config of their own."
+                yield Problem(f"it learns its own features, and cannot take {others[0]}. {remedy}", place)
 
     def _problems_of_steps(self, name: str, dataset: LabelledDataset) -> Iterator[Problem]:
         for setting in ("permutations", "learning_curve"):

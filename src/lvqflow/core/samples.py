@@ -102,6 +102,27 @@ def joined(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
+class Placement:
+    """Where a face's eyes are, in the image as it is given."""
+
+    eyes: list[float]  # left x, left y, right x, right y; the left one is on the left once the face is upright
+    turn: int = 0  # the degrees, anticlockwise, that make it so
+
+    def turned(self, width: int, height: int) -> np.ndarray:
+        """As rows of (x, y), in an image of this size once it is turned."""
+        eyes = np.reshape(self.eyes, (2, 2)).astype(float)
+        for _ in range(self.turn // 90):
+            eyes, width, height = np.column_stack([eyes[:, 1], width - 1 - eyes[:, 0]]), height, width
+        return eyes
+
+    @classmethod
+    def before_turning(cls, eyes: np.ndarray, turn: int, width: int, height: int) -> "Placement":
+        """The reverse. The size is that of the image as it is given."""
+        size = (height, width) if turn % 180 else (width, height)
+        return cls(cls(eyes.ravel().tolist(), -turn % 360).turned(*size).ravel().tolist(), turn)
+
+
+@dataclass(frozen=True)
 class Samples:
     rows: Rows
     file: np.ndarray  # relative to the working directory
@@ -109,6 +130,8 @@ class Samples:
     eyes: np.ndarray | None  # (rows, 4): left x, left y, right x, right y
     notes: list[str]
     pixels: np.ndarray | None = None  # (rows, height, width), where a table holds the images in place of files
+    placed: dict[str, Placement] = field(default_factory=dict)  # by path: the eyes that the user's corrections give
+    excluded: int = 0  # by those
 
     def image(self, row: int) -> str | np.ndarray:
         """Its pixels, or else a path that any worker finds."""
@@ -129,6 +152,7 @@ class Doubt:
 
     path: str
     remark: str
+    placement: Placement | None = None
 
 
 @dataclass(frozen=True)
@@ -140,6 +164,7 @@ class Intake:
     unlike_scales: bool = False  # a few columns of a table would decide every distance
     doubts: list[Doubt] = field(default_factory=list)
     treatment: list[str] = field(default_factory=list)  # sentences for the methods paragraph
+    corrected: list[Doubt] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -155,7 +155,7 @@ def _keep_all_eyes_or_none(listing: Listing, cropped: bool) -> None:
 
 def _check_eyes(listing: Listing) -> None:
     for entry in listing.entries:
-        if entry.eyes and (problem := eyes_problem(entry.place, entry.eyes)):
+        if entry.eyes and not entry.placed and (problem := eyes_problem(entry.place, entry.eyes)):
             listing.problems.append(problem)
 
 

@@ -11,7 +11,7 @@ import xxhash
 from lvqflow.core.errors import InputError, suggest
 from lvqflow.core.fingerprint import digest
 from lvqflow.core.objects import COLOUR, SHAPE, ViewRows, Views
-from lvqflow.core.samples import TEST, TRAIN, VALIDATION, Rows, Samples, tested_side
+from lvqflow.core.samples import TEST, TRAIN, VALIDATION, Placement, Rows, Samples, tested_side
 
 _ALWAYS_ALLOWED_LENGTH, _MOST_CHARACTERS = 300, 10_000_000
 _SPELLINGS = {
@@ -33,6 +33,7 @@ class Entry:
     split: str = ""
     groups: dict[str, str] = field(default_factory=dict)  # its cells in the columns of the breakdown
     position: int = 0  # among the rows of the table that holds it
+    placed: Placement | None = None  # by the user's corrections
 
 
 @dataclass
@@ -42,6 +43,7 @@ class Listing:
     problems: list[str] = field(default_factory=list)  # these stop the run
     has_subjects: bool = True
     unused: list[str] = field(default_factory=list)  # notes on columns, which a breakdown changes
+    excluded: int = 0  # by the user's corrections
 
     def rows(self) -> Rows:
         entries, places = self.entries, [entry.place for entry in self.entries]
@@ -72,6 +74,8 @@ class Listing:
             eyes=np.array(eyes) if eyes else None,
             notes=self.notes,
             pixels=pixels,
+            placed={entry.path: entry.placed for entry in self.entries if entry.placed},
+            excluded=self.excluded,
         )
 
 

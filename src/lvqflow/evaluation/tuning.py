@@ -84,12 +84,15 @@ def threshold_for(aim: Aim, classifier: Classifier, data: TrainingData, rows: Ro
 
 def inner_folds(rows: Rows, most: int, seed: int) -> list[np.ndarray]:
     """For each fold, which of these training rows it holds out."""
+    return held_out_by_subject(inner_subjects(rows), rows.label, most, seed)
+
+
+def inner_subjects(rows: Rows) -> np.ndarray:
+    """Those that stay together when training rows are divided further.
+
+    In a set without subjects, a stand-in's name may be that of a copy among the test rows, or count those too.
+    """
     rows = rows.with_copies_joined()
-    return held_out_by_subject(_subjects(rows), rows.label, most, seed)
-
-
-def _subjects(rows: Rows) -> np.ndarray:
-    """In a set without subjects, a stand-in's name may be that of a copy among the test rows, or count those too."""
     if rows.has_subjects or rows.split is None or (rows.split != TRAIN).any():
         return rows.subject
     _, first_rows, subject_of = np.unique(rows.subject, return_index=True, return_inverse=True)

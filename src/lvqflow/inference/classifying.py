@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from lvqflow.classifiers.calibration import require_probability
+from lvqflow.classifiers.deep.model import DeepModel
 from lvqflow.classifiers.trained import TrainedClassifier
 from lvqflow.core.errors import InputError
 from lvqflow.core.model import StorableModel
 from lvqflow.core.preprocessing import Preprocessing
 from lvqflow.inference.cropping import Crop, Cropper, batch_size, is_whole_photograph, with_features
 from lvqflow.inference.gathering import Gathered
-from lvqflow.inference.inputs import AnswerRows, Given, Options, Row, in_order
+from lvqflow.inference.inputs import AnswerRows, Given, Options, Row, in_order, turn_at_the_network
 from lvqflow.storage.atomic import replacing
 from lvqflow.vision.features import AS_IT_WAS, restored_extractor
 from lvqflow.vision.reading import read_image
@@ -29,6 +30,7 @@ class ImageClassifier:
     def __init__(self, name: str, trained: TrainedClassifier, preprocessing: Preprocessing) -> None:
         self._name, self._trained, self._size = name, trained, preprocessing.cropping.size
         self._cropper = Cropper(name, preprocessing, trained.mean_face)
+        self._has_network = isinstance(trained.model, DeepModel)
         try:
             self._extractor = restored_extractor(preprocessing.extractor, preprocessing.extractor_settings)
         except InputError as error:
@@ -49,7 +51,7 @@ class ImageClassifier:
         columns = ["predicted", "probability", "unfamiliar"] if self._trained.calibration else ["predicted"]
         columns += ["uncalibrated_probability", "margin", "abstained", *self._cropper.columns(options)]
         if options.explain:
-            columns += ["runner_up", "explanation"]
+            columns += ["runner_up", *["prototype"] * self._has_network, "explanation"]
         return [*columns, "scores", "features", "error"]
 
     def _batch(self, options: Options, images: Sequence[Given]) -> list[tuple[Given, Row]]:
@@ -58,7 +60,8 @@ class ImageClassifier:
             if isinstance(crops, str):
                 rows.append((given, given.row({"error": crops})))
             else:
-                rows += [(given, given.row(self._classify(given, *each, options))) for each in crops]
+                with turn_at_the_network(self._has_network):
+                    rows += [(given, given.row(self._classify(given, *each, options))) for each in crops]
         return rows
 
     def _classify(self, given: Given, crop: Crop, features: np.ndarray, options: Options) -> Row:
@@ -72,7 +75,7 @@ class ImageClassifier:
         X = features[None].astype(np.float32)
         [logs], [scores] = model.scores_and_confidences(X)
         [winner], [rival] = self._trained.first_and_second(logs[None])
-        probability = calibration.probability(model, X, np.array([winner])).item() if calibration else scores[winner]
+        probability = calibration.probability(logs[None], np.array([winner])).item() if calibration else scores[winner]
         abstained = options.abstain_below is not None and bool(probability < options.abstain_below)
         row: Row = {"predicted": None if abstained else classes[winner].item()}
         if calibration:
@@ -85,18 +88,27 @@ class ImageClassifier:
         row |= crop.found | {"scores": dict(zip(map(str, classes), scores.tolist(), strict=True)), "features": features}
         if options.explain:
             picture = given.explanation(options.explain, crop.face)
-            self._draw(model.evidence(X[0], winner, rival), crop.pixels, picture)
-            row |= {"runner_up": classes[rival].item(), "explanation": str(picture)}
+            row |= self._explained(model, X[0], winner, rival, crop.pixels, picture) | {"explanation": str(picture)}
         return row
 
-    def _draw(self, evidence: np.ndarray, crop: np.ndarray, picture: Path) -> None:
-        from lvqflow.report.pictures import heat_map
+    def _explained(
+        self, model: StorableModel, x: np.ndarray, winner: int, rival: int, crop: np.ndarray, picture: Path
+    ) -> Row:
+        from lvqflow.report.pictures import heat_map, prototype_figure, without_font_warnings
 
-        values = self._extractor.pixel_map(evidence, self._size)
+        values, classes = self._extractor.pixel_map(model.evidence(x, winner, rival), self._size), self._trained.classes
         if values is None:
             raise InputError(f"The features of {self._extractor.preset} have no place to draw. Leave out --explain.")
-        with replacing(picture) as partial_file:
-            heat_map(values, crop).save(partial_file, "PNG")
+        row: Row = {"runner_up": classes[rival].item()}
+        with replacing(picture) as partial_file, without_font_warnings():
+            if isinstance(model, DeepModel):
+                prototype = model.nearest_prototype(x, winner)
+                row["prototype"] = name = f"{classes[winner]} {prototype + 1}"
+                title, pictures = f"{name}, rather than {classes[rival]}", model.gallery.pictures(winner, prototype)
+                prototype_figure(heat_map(values, crop), title, pictures).savefig(partial_file, format="png")
+            else:
+                heat_map(values, crop).save(partial_file, "PNG")
+        return row
 
     def _watched_for_photographs(self, answered: Iterator[tuple[Given, Row]]) -> Iterator[tuple[Given, Row]]:
         """It says so, once, if an image that is taken for a crop shows a face with much round it."""

@@ -6,6 +6,7 @@ from typing import TypeGuard
 import numpy as np
 
 from lvqflow.classifiers.card import ModelCard
+from lvqflow.classifiers.deep.model import DeepModel
 from lvqflow.classifiers.files import CLASSIFIER, CLASSIFIER_TYPE
 from lvqflow.classifiers.trained import TrainedClassifier
 from lvqflow.core.preprocessing import Whites
@@ -53,8 +54,11 @@ def _of_classifier(model: TrainedClassifier) -> Iterator[str]:
         subjects = f" of {card.subjects:,} subjects" if card.subjects else ""
         yield f"Data: {card.dataset}{' (synthetic)' * card.synthetic}; {card.classifier} trained on {samples}{subjects}"
     if model.preprocessing:
-        yield f"Features: {model.preprocessing.extractor} ({_listed(model.preprocessing.extractor_settings)})"
+        settings = _listed(model.preprocessing.extractor_settings)
+        yield f"Features: {model.preprocessing.extractor}" + (f" ({settings})" if settings else "")
         yield from _white(model.preprocessing.whites)
+    if isinstance(model.model, DeepModel):
+        yield from _network(model.model, model.settings)
     if projection:
         yield f"Reduced to: {len(projection.axes)} principal components"
     yield f"Classes: {', '.join(map(str, model.classes))}"
@@ -72,6 +76,15 @@ def _of_classifier(model: TrainedClassifier) -> Iterator[str]:
         yield from _columns(model)
     if card:
         yield from _scores(card)
+
+
+def _network(model: DeepModel, settings: Mapping[str, object]) -> Iterator[str]:
+    width, height = model.network.sight.size
+    yield f"Network: {settings['model']}, on {width} x {height} pixels, trained on the cost {settings['objective']}"
+    accuracy = model.accuracies[model.kept_pass - 1]
+    judged = "" if np.isnan(accuracy) else f", with {accuracy:.1%} right on held-out training images"
+    yield f"Kept: pass {model.kept_pass} of {len(model.accuracies)}{judged}"
+    yield f"Holds training images: {'no' if model.gallery.images is None else 'yes, the nearest to each prototype'}"
 
 
 def _columns(model: TrainedClassifier) -> Iterator[str]:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 from lvqflow.classifiers.calibration import Threshold
+from lvqflow.classifiers.deep.model import DeepModel
 from lvqflow.classifiers.incremental.subspace_model import SubspaceModel
 from lvqflow.classifiers.trained import TrainedClassifier
 from lvqflow.core.errors import InputError
@@ -46,6 +47,8 @@ def as_onnx(stored: TrainedClassifier) -> ModelProto:
     """It answers as the estimator that `lvqflow.load` makes of it."""
     trained, graph, x = stored.with_label_values(), _Graph(), "X"
     model, projection = trained.unprojected()
+    if isinstance(model, DeepModel):
+        raise InputError("A model of deep_lvq holds a network, which cannot be exported. Use `lvqflow predict`.")
     if not isinstance(model, PrototypeModel | SubspaceModel):
         raise InputError(f"The {trained.kind.preset} has no prototypes. Only an LVQ classifier can be exported.")
     if trained.encoding:

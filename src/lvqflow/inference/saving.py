@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from lvqflow.classifiers.base import Classifier
+from lvqflow.classifiers.deep.classifier import DeepLVQ
 from lvqflow.classifiers.estimators import lvq_estimator
 from lvqflow.classifiers.estimators.auto import AutoEstimator
 from lvqflow.classifiers.estimators.base import ClassifierEstimator
@@ -42,6 +43,15 @@ class LinearSVM(ClassifierEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> None:
         raise TypeError("A stored SVM cannot be fitted again. Use sklearn.svm.SVC, or rerun the workflow.")
+
+
+class TrainedDeepLVQ(ClassifierEstimator):
+    """The workflow's deep_lvq, for prediction only. X has rows of pixels, as ImageFeatures("pixels") gives them."""
+
+    _declaration = DeepLVQ
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> None:
+        raise TypeError("A stored deep_lvq cannot be fitted again. Rerun the workflow.")
 
 
 def save(model: ClassifierEstimator | LifelongEstimator | Pipeline, path: StrPath) -> None:
@@ -150,6 +160,8 @@ def _classifier(stored: TrainedClassifier) -> ClassifierEstimator:
 def _estimator_of(kind: type[Classifier]) -> type[ClassifierEstimator]:
     if issubclass(kind, LVQ):
         return lvq_estimator(kind)
+    if issubclass(kind, DeepLVQ):
+        return TrainedDeepLVQ
     return subspace_estimator() if issubclass(kind, SubspaceLVQ) else LinearSVM
 
 

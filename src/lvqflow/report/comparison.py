@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from lvqflow.classifiers.base import Classifier
+from lvqflow.core.preprocessing import Registration
 from lvqflow.core.verdict import Verdict
+from lvqflow.data.corrections import as_corrections
 from lvqflow.evaluation.comparison import hits
 from lvqflow.evaluation.predictions import Predictions
 from lvqflow.report import comparison_tables, comparison_text
@@ -26,11 +28,13 @@ from lvqflow.report.evidence.incremental import incremental_part
 from lvqflow.report.evidence.learned import learned_parts
 from lvqflow.report.evidence.part import Subsection
 from lvqflow.report.evidence.reruns import choices_part, learning_curve_part, permutation_part
+from lvqflow.report.gallery import gallery_of
 from lvqflow.report.page import render
 from lvqflow.report.pictures import embedded
 from lvqflow.report.references import FIRST_PAPER
 
 _SHEET_CROPS, _DOUBTS_SHOWN, _ERRORS_SHOWN, _CROPS_IN_MEAN = 16, 24, 6, 500
+_MOST_TO_PASTE = 1000
 
 
 class _Photo(NamedTuple):
@@ -65,7 +69,7 @@ def dataset_section(results: DatasetResults, verdicts: Sequence[Verdict], terms:
         "prototypes": list(_prototypes(results)),
     }
     spread = rows.take(_spread(np.argsort(rows.label, kind="stable"), _SHEET_CROPS))
-    doubts = results.intake.doubts[:_DOUBTS_SHOWN]
+    doubts, corrected = results.intake.doubts[:_DOUBTS_SHOWN], results.intake.corrected[:_DOUBTS_SHOWN]
     parts = list(_evidence(results))
     suspects = suspects_part(results, results.evidence.diagnostics) if results.evidence.diagnostics else None
     in_steps = incremental_part(results, results.evidence.incremental) if results.evidence.incremental else None
@@ -84,8 +88,11 @@ def dataset_section(results: DatasetResults, verdicts: Sequence[Verdict], terms:
         parts=parts,
         suspects=suspects,
         errors=errors,
+        gallery=gallery_of(results),
         sheet=_photos(results, spread.path.tolist(), spread.label.tolist()),
         doubts=_photos(results, [doubt.path for doubt in doubts], [doubt.remark for doubt in doubts]),
+        corrected=_photos(results, [each.path for each in corrected], [each.remark for each in corrected]),
+        to_paste=_to_paste(results),
     )
     parts = list(filter(None, [in_steps, *parts, suspects]))
     methods = [*comparison_text.methods(results), *(sentence for part in parts for sentence in part.methods)]
@@ -167,6 +174,14 @@ def _prototypes(results: DatasetResults) -> Iterator[Plot]:
         name = results.file_name("prototypes", extractor.name)
         if trained and (plot := prototype_plot(trained, extractor, mean_image, name)):
             yield plot
+
+
+def _to_paste(results: DatasetResults) -> str:
+    """The doubtful and the rejected images, as a file of corrections. Empty if there are none."""
+    rows = [(doubt.path, doubt.placement, doubt.remark) for doubt in results.intake.doubts[:_MOST_TO_PASTE]]
+    rows += [(each.path, None, each.reason) for each in results.intake.rejected[:_MOST_TO_PASTE]]
+    with_eyes = isinstance(results.cropping, Registration) and not results.cropping.cropped
+    return as_corrections(rows, with_eyes) if rows else ""
 
 
 def _spread(values: np.ndarray, count: int) -> np.ndarray:

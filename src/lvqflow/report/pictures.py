@@ -1,9 +1,9 @@
-"""Photographs, heat maps, and the picture that explains an object's categories."""
+"""Photographs, heat maps, and the pictures that explain an answer."""
 
 import base64
 import io
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from textwrap import shorten
 from typing import NamedTuple
@@ -56,6 +56,18 @@ class Evidence(NamedTuple):
     margin: float
     colours: np.ndarray  # per pixel, what its colour adds to the margin
     regions: np.ndarray  # and what its surroundings add
+
+
+def prototype_figure(regions: Image.Image, title: str, pictures: Mapping[str, np.ndarray]) -> Figure:
+    """The regions that decided, and beside them the pictures that stand for the prototype that won, by caption."""
+    figure = Figure((max(4, 2.4 * (1 + len(pictures))), 3.4), layout="constrained")
+    panels = figure.subplots(1, 1 + len(pictures), squeeze=False)[0]
+    for axes, (caption, picture) in zip(panels, {"red speaks for it": regions, **pictures}.items(), strict=True):
+        axes.imshow(picture, cmap="gray", vmin=0, vmax=255, interpolation="bicubic")
+        axes.set_title(caption, fontsize="medium")
+        axes.set_axis_off()
+    figure.suptitle(title, parse_math=False)
+    return figure
 
 
 def evidence_figure(pixels: np.ndarray, categories: Sequence[Evidence]) -> Figure:

@@ -153,6 +153,14 @@ WORKS = {
         _NEURIPS,
         kind="inproceedings",
     ),
+    "he2016": Work(
+        "He, K. and Zhang, X. and Ren, S. and Sun, J.",
+        2016,
+        "Deep residual learning for image recognition",
+        _CVPR,
+        pages="770-778",
+        kind="inproceedings",
+    ),
     "hayes2020": Work(
         "Hayes, T. L. and Kanan, C.",
         2020,

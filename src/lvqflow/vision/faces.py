@@ -3,14 +3,17 @@
 import copy
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 from PIL import Image
 
 from lvqflow.core.preprocessing import LEAST_SCORE, NO_EYES, NO_FACE, SURE_SCORE, Registration, Sighting
+from lvqflow.core.samples import Placement
 from lvqflow.vision.reading import UnusableImage, resized
 from lvqflow.vision.warping import register
 
@@ -24,6 +27,8 @@ _MOST_ENLARGEMENT, _MOST_ENLARGEMENT_AT_LAST = 4, 2
 _BEYOND_DOUBT = 1.3  # no false face has scored as much
 _CHIP_SIDE, _CHIP_EYES, _CHIP_ZOOMS = 120, np.array([[-16, -8], [16, -8]]), (0.9, 1, 1.1, 1.25)
 _FLOOR = -1.5  # of the scores in a second look
+_NEAR_THE_MARKS, _LEAST_SCORE_AT_MARKS = 0.15, -0.5  # the first is a share of their distance
+_BOX_IN_EYE_DISTANCES = np.array([[-1.15, -0.65], [1.15, 1.65]])  # about the detector's, from between the eyes
 _this_thread, _building = threading.local(), threading.Lock()
 _EYES_IN_A_CROP = np.array([[1 / 4, 1 / 3], [3 / 4, 1 / 3]])  # as shares of its size, near where the paper puts them
 
@@ -107,13 +112,17 @@ def _look(image: Image.Image, scale: float, model_file: str) -> list[Detection]:
     pixels, faces = _scaled(image, scale), []
     to_image = np.divide(image.size, pixels.shape[::-1])
     for box, score, _ in zip(*_detector().run(pixels), strict=True):
-        corners = np.array([(point.x, point.y) for point in _landmarks(model_file)(pixels, box).parts()], float)
-        eyes = np.array([corners[2:4].mean(axis=0), corners[0:2].mean(axis=0)])
+        eyes = _eyes_in(pixels, box, model_file)
         if score < _BEYOND_DOUBT:
             score = (score + _second_look(pixels, eyes)) / 2
         edges = np.array([[box.left(), box.top()], [box.right() + 1, box.bottom() + 1]])
         faces.append(Detection(edges * to_image, (eyes + 0.5) * to_image - 0.5, score))
     return faces
+
+
+def _eyes_in(pixels: np.ndarray, box: "dlib.rectangle", model_file: str) -> np.ndarray:
+    corners = np.array([(point.x, point.y) for point in _landmarks(model_file)(pixels, box).parts()], float)
+    return np.array([corners[2:4].mean(axis=0), corners[0:2].mean(axis=0)])
 
 
 def _second_look(pixels: np.ndarray, eyes: np.ndarray) -> float:
@@ -178,6 +187,27 @@ class Framing(NamedTuple):
         return cls(registration.size, np.array([registration.left_eye, registration.right_eye]))
 
 
+def framing_of_crops(mean_face: np.ndarray | None, registration: Registration, landmark_model: str) -> Framing:
+    """By the eyes of their mean. Without one, or if it is too blurred to show a face, as the paper frames a face."""
+    if mean_face is not None:
+        padded, margin = with_a_margin(mean_face)
+        try:
+            turn, [face, *_] = find_faces(padded, landmark_model)
+        except UnusableImage:
+            pass
+        else:
+            if not turn:
+                return Framing(mean_face.shape[::-1], face.eyes - margin)
+    width, height = registration.size
+    return Framing(registration.size, assumed_eyes(np.empty((height, width))))
+
+
+def with_a_margin(crop: np.ndarray) -> tuple[Image.Image, int]:
+    """The detector needs to see round a face."""
+    margin = max(crop.shape) // 2
+    return Image.fromarray(np.pad(crop, margin, mode="edge")), margin
+
+
 class Face(NamedTuple):
     crop: np.ndarray
     faces: int  # found in the image
@@ -212,6 +242,46 @@ def framed_faces(
         crop = register(pixels, face.eyes, framing.eyes, framing.size)
         faces.append(Face(crop, len(found), face.eyes, _sighting(face, turn, pixels.shape)))
     return faces
+
+
+def placed_face(image: Image.Image, framing: Framing, placement: Placement, landmark_model: str) -> tuple[Face, bool]:
+    """The face whose eyes a user has marked, and whether the marks themselves are used.
+
+    People and dlib put an eye's centre at slightly different places, and a classifier would learn who placed which.
+    So where the other images' eyes are detected, the marks only show dlib where to look.
+    """
+    pixels, marks = np.asarray(turned(image, placement.turn)), placement.turned(*image.size)
+    face, tolerance = None, _NEAR_THE_MARKS * np.linalg.norm(marks[1] - marks[0])
+    if landmark_model:
+        found = chain(_as_usual(image, placement.turn, landmark_model), _round_marks(pixels, marks, landmark_model))
+        face = next((each for each in found if np.linalg.norm(each.eyes - marks, axis=1).max() <= tolerance), None)
+    own = face or Detection(_box_round(marks), marks, np.nan)
+    crop = register(pixels, own.eyes, framing.eyes, framing.size)
+    return Face(crop, 1, own.eyes, _sighting(own, placement.turn, pixels.shape)), face is None
+
+
+def _as_usual(image: Image.Image, turn: int, model_file: str) -> list[Detection]:
+    with suppress(UnusableImage):
+        own_turn, faces = find_faces(image, model_file)
+        return faces if own_turn == turn else []
+    return []
+
+
+def _round_marks(pixels: np.ndarray, marks: np.ndarray, model_file: str) -> Iterator[Detection]:
+    """With the marks level, and at a size that suits the detector, it sees faces that it had missed."""
+    targets = _CHIP_SIDE + 2 * _CHIP_EYES
+    chip = register(pixels, marks, targets, (2 * _CHIP_SIDE, 2 * _CHIP_SIDE))
+    (source, other_source), (target, other_target) = marks @ (1, 1j), targets @ (1, 1j)
+    for box, score, _ in zip(*_detector().run(chip, 0, _LEAST_SCORE_AT_MARKS), strict=True):
+        places = source + (_eyes_in(chip, box, model_file) @ (1, 1j) - target) * (other_source - source) / (
+            other_target - target
+        )
+        eyes = np.column_stack([places.real, places.imag])
+        yield Detection(_box_round(eyes), eyes, score)
+
+
+def _box_round(eyes: np.ndarray) -> np.ndarray:
+    return eyes.mean(axis=0) + np.linalg.norm(eyes[1] - eyes[0]) * _BOX_IN_EYE_DISTANCES
 
 
 def _sighting(face: Detection, turn: int, turned_shape: Sequence[int]) -> Sighting:

@@ -30,6 +30,8 @@ class Cache:
     `sources` are those of the job. Once one is edited, it is unknown which code ran, and nothing more is stored.
     """
 
+    checkpoints = CACHE_FOLDER / "training" / "checkpoints"  # they make room as shards do
+
     def __init__(self, gigabytes: float, sources: SourceStamps | None = None) -> None:
         self._limit, self._sources = gigabytes * 1e9, sources
         self._in_use: set[Path] = set()

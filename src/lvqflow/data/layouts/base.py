@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from pathlib import Path
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -16,6 +17,7 @@ from lvqflow.core.fingerprint import digest
 from lvqflow.core.preprocessing import Registration
 from lvqflow.core.samples import Rows
 from lvqflow.data.checks import apply_renaming, check_images, check_text, empty_labels
+from lvqflow.data.corrections import apply_corrections, complete_given_eyes
 from lvqflow.data.listing import Listing, ObjectSet, split_problems
 
 Cropped = Annotated[bool, Field(description="as `registration.cropped`, which is its default")]
@@ -40,6 +42,8 @@ class Preview:
     columns: list[str] = field(default_factory=list)  # the features of a table of numbers
     categories: dict[str, list[str]] = field(default_factory=dict)  # of those that hold text
     unused: list[str] = field(default_factory=list)  # as in a listing
+    digests: list[str] = field(default_factory=list)  # of the images' files, unless they are synthetic
+    corrected: str = ""  # a digest of what corrections make of a synthetic set
 
     @cached_property
     def groups(self) -> str:
@@ -97,6 +101,13 @@ class ImageLayout(LabelledLayout):
     study_wide = frozenset({"cropped"})
 
     cropped: Cropped = Registration().cropped
+    corrections: Annotated[
+        UserPath | None, Field(description="a table that gives some images' eyes, and excludes others")
+    ] = None
+
+    def _correct(self, listing: Listing) -> None:
+        if self.corrections:
+            apply_corrections(listing, Path(self.corrections), self.cropped)
 
     def registration(self, of_the_study: Registration) -> Registration:
         return of_the_study.changed(cropped=self.cropped)
@@ -125,9 +136,11 @@ class FileLayout(ImageLayout):
         """Those that `find` gives, renamed, with each file's digest and the checks. No image is decoded."""
         listing = self.find()
         listing.has_subjects = self.has_subjects
+        self._correct(listing)
         apply_renaming(listing, self.rename, self.path)
         listing.problems[:0] = empty_labels(listing)
         check_text(listing, self.rename, self.path)
+        complete_given_eyes(listing)
         check_images(listing, self.path, self.cropped)
         return listing
 
@@ -144,6 +157,7 @@ class FileLayout(ImageLayout):
             needs_detection=not self.cropped and any(entry.eyes is None for entry in listing.entries),
             split_problems=split_problems(listing),
             unused=listing.unused,
+            digests=[entry.digest for entry in listing.entries],
         )
 
     def on_disk(self, rendered: str) -> "FileLayout":

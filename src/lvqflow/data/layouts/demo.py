@@ -44,12 +44,16 @@ class DemoFaces(ImageLayout):
     def preview(self) -> Preview:
         entries = [Entry(picture.path, "", picture.subject, picture.label, "") for picture in self._pictures()]
         listing = Listing(entries)
+        self._correct(listing)
         apply_renaming(listing, self.rename, self.preset)
         refuse(listing.problems)
-        return Preview(listing.rows(), content="", most_pixels=lambda: self.size[0] * self.size[1])
+        corrected = listing.content() if self.corrections else ""
+        return Preview(listing.rows(), "", most_pixels=lambda: self.size[0] * self.size[1], corrected=corrected)
 
     def on_disk(self, rendered: str) -> Manifest:
-        return Manifest(path=f"{rendered}/manifest.tsv", cropped=self.cropped, rename=self.rename)
+        return Manifest(
+            path=f"{rendered}/manifest.tsv", cropped=self.cropped, rename=self.rename, corrections=self.corrections
+        )
 
     def render(self, folder: str, seed: int, threads: int) -> None:
         from lvqflow.core.progress import progress

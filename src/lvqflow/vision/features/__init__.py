@@ -8,7 +8,7 @@ from lvqflow.core.registry import Registry
 from lvqflow.vision.features.base import Extractor
 from lvqflow.vision.features.pretrained import OWN_PROCESSOR
 
-EXTRACTORS = Registry(Extractor, __name__, ["lbp", "colour", "pretrained", "join"])
+EXTRACTORS = Registry(Extractor, __name__, ["lbp", "colour", "pixels", "pretrained", "trained", "join"])
 AnyExtractor = Annotated[Extractor, EXTRACTORS]
 AS_IT_WAS = "Use the plugin as it was, or train the model again."
 

@@ -9,6 +9,8 @@ import numpy as np
 
 from lvqflow.core.component import Cost, NamedComponent
 from lvqflow.core.errors import InputError
+from lvqflow.core.preprocessing import Cropping
+from lvqflow.vision.trained.seen import SeenImages
 
 
 class NotFinite(InputError):
@@ -82,6 +84,14 @@ class Extractor(NamedComponent):
     def as_used_on_faces(self) -> Self:
         """With the defaults that suit registered faces."""
         return self
+
+    def for_crops(self, cropping: Cropping) -> Self:
+        """With what it has to know of how one data set is cropped."""
+        return self
+
+    def trained_networks(self) -> dict[str, SeenImages]:
+        """By their files, what those that `deep_lvq` made were trained on."""
+        return {}
 
     def with_weights_pinned(self) -> Self:
         return self

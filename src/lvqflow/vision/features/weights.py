@@ -21,6 +21,7 @@ _WHOLE, _INDEX = "model.safetensors", "model.safetensors.index.json"
 _DOWNLOADED = [_CONFIG, _PREPROCESSOR, _PROCESSOR, _WHOLE, _INDEX, "model-*.safetensors"]
 _LOADING_KEYS = ("transformers_weights", "quantization_config", "checkpoint_path", "pretrained_cfg_overlay")
 _WIDEST = 4096  # assumed where a config does not say
+INSTALL_DEEP = 'Run `pip install ".[deep]"` in the clone of lvqflow.'
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,11 @@ class Weights:
         if _checked_digest(self.folder, self.name, self.earlier) != self.digest:
             raise InputError(f"{self.name} has other weights than it had when this program started. Start it again.")
 
+    def files(self) -> list[Path]:
+        return _weight_files(self.folder)
+
     def megabytes(self) -> float:
-        return sum(file.stat().st_size for file in _weight_files(self.folder)) / 1e6
+        return sum(file.stat().st_size for file in self.files()) / 1e6
 
     def config(self) -> dict:
         return _read_json(self.folder / _CONFIG)
@@ -75,21 +79,13 @@ def has_libraries() -> bool:
 
 
 def find_weights(model: str, revision: str | None, expected: str | None, earlier: bool = False) -> Weights:
-    """A folder comes before the hub's cache, and that before a download. `expected` is the digest that they need."""
-    if not has_libraries():
-        raise InputError(
-            f"The network {model} needs torch and transformers. "
-            'Install them with `pip install ".[deep]"` in the clone of lvqflow.'
-        )
+    """For a network that its own library runs. `expected` is the digest that they need."""
+    _require_libraries(model)
     if expected and (elsewhere := os.environ.get(VARIABLE)):
         found = _in_folder(elsewhere, earlier)
         if found.digest == expected:
             return found
-    if Path(model).expanduser().is_dir() or model.startswith((".", "/", "~")):
-        found = _in_folder(model, earlier)
-    else:
-        folder = _from_hub(model, revision, earlier)
-        found = Weights(_checked_digest(folder, model, earlier), model, folder.name, folder, earlier)
+    found = weights_named(model, revision, earlier)
     if found.is_of_timm() and not any(distributions(name="timm")):
         raise InputError(
             f'The network {model} needs timm. Install it with `pip install ".[timm]"` in the clone of lvqflow.'
@@ -100,6 +96,22 @@ def find_weights(model: str, revision: str | None, expected: str | None, earlier
             f"Name a folder with the right ones in {VARIABLE}, or train anew."
         )
     return found
+
+
+def weights_named(model: str, revision: str | None, earlier: bool = False) -> Weights:
+    """A folder comes before the hub's cache, and that before a download."""
+    _require_libraries(model)
+    if model.endswith(".h5"):
+        raise InputError(f"{model} is no pretrained network. For features, write {{preset: deep_lvq, model: {model}}}.")
+    if Path(model).expanduser().is_dir() or model.startswith((".", "/", "~")):
+        return _in_folder(model, earlier)
+    folder = _from_hub(model, revision, earlier)
+    return Weights(_checked_digest(folder, model, earlier), model, folder.name, folder, earlier)
+
+
+def _require_libraries(model: str) -> None:
+    if not has_libraries():
+        raise InputError(f"The network {model} needs torch and transformers. {INSTALL_DEEP}")
 
 
 def _in_folder(name: str, earlier: bool) -> Weights:

@@ -12,11 +12,12 @@ from lvqflow.core.blocks import by_blocks
 from lvqflow.core.errors import listed, refuse, suggest
 from lvqflow.core.samples import TRAIN, VALIDATION, FeatureTable, Intake, Rows, tested_side
 from lvqflow.data.checks import rare_class_notes
-from lvqflow.data.layouts.base import Preview
+from lvqflow.data.layouts.base import ImageLayout, Preview
 from lvqflow.data.titles import Titles
 from lvqflow.evaluation.incremental.protocol import Incremental
 from lvqflow.evaluation.protocols import Protocol
 from lvqflow.lvq.scaling import few_features_dominate, present_moments
+from lvqflow.vision.trained.seen import leaks
 
 _MOST_NAMED = 12
 _ALWAYS_ALLOWED_PROTOTYPES = 1000
@@ -83,6 +84,19 @@ def study_problems(study: ComparisonStudy, previews: Mapping[str, Preview]) -> l
             unlike = _unlike_features(previews[name], previews[other])
             problems += [f"{name} cannot be tested on {other}, since {cause}" for cause in unlike]
     return problems
+
+
+def seen_problems(study: ComparisonStudy, name: str, preview: Preview, seed: int) -> Iterator[str]:
+    """By the files alone. A job compares the crops, once there are some."""
+    if not isinstance(study.datasets[name].layout, ImageLayout):
+        return
+    networks = {file: seen for each in study.features for file, seen in each.trained_networks().items()}
+    if not networks or not preview.digests:
+        return
+    is_tested = np.full(len(preview.rows), study.is_tested_whole(name))
+    for split in study.datasets[name].protocol.checked_splits(preview.rows, seed):
+        is_tested[split.test] = True
+    yield from leaks(name, networks, preview.rows.path[is_tested], np.array(preview.digests)[is_tested])
 
 
 def _unlike_features(own: Preview, other: Preview) -> Iterator[str]:

@@ -19,16 +19,23 @@ from lvqflow.core.preprocessing import (
     Sighting,
     Whites,
 )
-from lvqflow.core.samples import Doubt, Rows
+from lvqflow.core.samples import Doubt, Placement, Rows, Samples
 from lvqflow.storage import work_files
 from lvqflow.storage.digests import require_unchanged
 from lvqflow.storage.tsv import write_tsv
-from lvqflow.vision.faces import crop_face
+from lvqflow.vision.faces import Framing, crop_face, placed_face
 from lvqflow.vision.reading import UnusableImage, read_image, read_in_colour, resized
 
 PIXELS, THUMBNAILS = "pixels", "thumbnails"
 _Record = dict[str, ArrayLike]
-_DEFAULTS: _Record = {"faces": 0, "eyes": NO_EYES, "sighting": NO_SIGHTING, "size": (0, 0), "reason": ""}
+_DEFAULTS: _Record = {
+    "faces": 0,
+    "eyes": NO_EYES,
+    "sighting": NO_SIGHTING,
+    "size": (0, 0),
+    "reason": "",
+    "as_marked": False,
+}
 
 
 @dataclass(frozen=True)
@@ -61,12 +68,19 @@ def read_thumbnails(path: str) -> np.ndarray:
         return file.array(THUMBNAILS)
 
 
+def likenesses(samples: str, crops: str, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The digests of these crops' files, and their thumbnails."""
+    of_files = work_files.read(samples, Samples).digest[work_files.read(crops, Crops).sample]
+    return of_files[rows], read_thumbnails(crops)[rows]
+
+
 class CropTask(NamedTuple):
     image: str | np.ndarray  # a file, or its pixels
     digest: str
     eyes: list[float] | None
     landmark_model: str  # empty if no eyes have to be found
     whites: Whites = ANY_WHITE
+    placement: Placement | None = None  # by the user's corrections
 
 
 def crop_record(cropping: Cropping, task: CropTask) -> _Record:
@@ -86,9 +100,13 @@ def _cropped(cropping: Cropping, task: CropTask) -> _Record:
     if isinstance(cropping, Resizing):
         return {"crop": resized(read_in_colour(str(task.image), task.whites), cropping.size)}
     image = read_image(task.image, "L", whites=task.whites)
-    face = crop_face(image, cropping, task.eyes, task.landmark_model)
+    if task.placement:
+        face, as_marked = placed_face(image, Framing.of(cropping), task.placement, task.landmark_model)
+    else:
+        face, as_marked = crop_face(image, cropping, task.eyes, task.landmark_model), False
     sighting = face.sighting.as_array() if face.sighting else NO_SIGHTING
-    return {"crop": face.crop, "faces": face.faces, "eyes": face.eyes, "sighting": sighting, "size": image.size}
+    found: _Record = {"faces": face.faces, "eyes": face.eyes, "sighting": sighting, "as_marked": as_marked}
+    return found | {"crop": face.crop, "size": image.size}
 
 
 def list_faces(crops: str, faces: str) -> None:
@@ -113,5 +131,7 @@ def doubts(crops: Crops, is_blank: list[bool]) -> list[Doubt]:
         if crops.faces[row] > 1:
             remarks.append(f"the largest of {crops.faces[row]} faces")
         if remarks:
-            found.append(Doubt(str(crops.rows.path[row]), ", ".join(remarks)))
+            eyes, turn = crops.eyes[row], sighting.turn if sighting else 0
+            placement = None if np.isnan(eyes).any() else Placement.before_turning(eyes, turn, *crops.sizes[row])
+            found.append(Doubt(str(crops.rows.path[row]), ", ".join(remarks), placement))
     return found

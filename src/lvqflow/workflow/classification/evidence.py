@@ -8,9 +8,10 @@ from itertools import product
 import numpy as np
 
 from lvqflow.classifiers import AnyClassifier
+from lvqflow.classifiers.base import Classifier
 from lvqflow.classifiers.trained import Products, TrainingData, Vectors
-from lvqflow.core.crew import Crew
 from lvqflow.core.measures import MEASURES
+from lvqflow.core.samples import Rows
 from lvqflow.evaluation.comparison import Comparison
 from lvqflow.evaluation.evidence.curves import GRID, Area, ClassCurves, class_curves
 from lvqflow.evaluation.evidence.diagnosis import Diagnostics, Rate, Suspect, rates, suspects
@@ -35,6 +36,8 @@ from lvqflow.evaluation.tuning import Aim
 from lvqflow.storage import work_files
 from lvqflow.storage.feature_table import open_features, read_category_columns, read_rows
 from lvqflow.storage.tsv import write_records, write_tsv
+from lvqflow.workflow.cache import Cache
+from lvqflow.workflow.classification.images import as_taken_by
 from lvqflow.workflow.classification.split import Roster, read_gram, read_split
 from lvqflow.workflow.classification.train import crew_for
 from lvqflow.workflow.workers import Workers
@@ -93,8 +96,10 @@ def permute(
     seed: int,
     workers: Workers,
     gram: str = "",
+    cache: Cache | None = None,
 ) -> None:
-    rows, data = read_rows(table), _all_rows(table, gram, crew_for(classifier, table, workers))
+    rows = read_rows(table)
+    data = _all_rows(table, gram, classifier, rows, workers, cache)
     by_measure: dict[str, list[float]] = {measure: [] for measure in MEASURES}
     for number in numbers:
         answers = permuted_answers(classifier, data, rows, protocol, aim, seed, number)
@@ -124,11 +129,12 @@ def train_on_fewer(
     seed: int,
     workers: Workers,
     gram: str = "",
+    cache: Cache | None = None,
 ) -> None:
     rows, split = work_files.read_shared(splits, Roster).rows, read_split(splits, number)
     made = SmallerFits(features, classifier.name, number, 0, [])
     if len(split.test):
-        data = _all_rows(table, gram, crew_for(classifier, table, workers))
+        data = _all_rows(table, gram, classifier, rows, workers, cache)
         fits = list(smaller_fits(classifier, data, rows, split, aim, seed))
         made = replace(made, subjects=subjects_in(rows.take(split.train)), fits=fits)
     work_files.write(result, made)
@@ -146,9 +152,12 @@ def gather_learning_curves(table: str, results: list[str], scores: str, summary:
     work_files.write(curves, LearningCurves(points))
 
 
-def _all_rows(table: str, gram: str, crew: Crew) -> TrainingData:
+def _all_rows(
+    table: str, gram: str, classifier: Classifier, rows: Rows, workers: Workers, cache: Cache | None
+) -> TrainingData:
     matrix = read_gram(gram)
     if matrix is not None:
         return Products(matrix)
-    X = open_features(table, crew)
-    return Vectors(X.held() if len(X.slices) == 1 else X, categorical=read_category_columns(table))
+    X = open_features(table, crew_for(classifier, table, workers))
+    vectors = Vectors(X.held() if len(X.slices) == 1 else X, categorical=read_category_columns(table))
+    return as_taken_by(classifier, vectors, rows, table, cache)

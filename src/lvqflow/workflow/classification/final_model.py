@@ -12,10 +12,12 @@ from lvqflow.classifiers.base import Classifier
 from lvqflow.classifiers.built_in import WeighingClassifier
 from lvqflow.classifiers.calibration import ENOUGH_ANSWERS, OWN_FOLDS, HeldOut, calibrated, novelty
 from lvqflow.classifiers.card import ModelCard, Origin
+from lvqflow.classifiers.deep.model import DeepModel
 from lvqflow.classifiers.files import CLASSIFIER
 from lvqflow.classifiers.trained import Products, TrainingData, Vectors
 from lvqflow.core.blocks import SMALL_VALUES, Blocks
 from lvqflow.core.measures import ACCURACY, BALANCED_ACCURACY, MACRO_F1, MEASURES, ROC_AUC
+from lvqflow.core.preprocessing import Registration
 from lvqflow.core.samples import Rows
 from lvqflow.evaluation.comparison import compare
 from lvqflow.evaluation.incremental.learning import InSteps
@@ -24,7 +26,10 @@ from lvqflow.evaluation.tuning import Aim, inner_folds, threshold_for, tuned
 from lvqflow.lvq.familiarity import Familiarity, fit_familiarity
 from lvqflow.storage import work_files
 from lvqflow.storage.feature_table import open_features, read_category_columns, read_origin, read_schema
-from lvqflow.workflow.classification.crops import Crops, read_pixels
+from lvqflow.vision.trained.seen import SeenImages
+from lvqflow.workflow.cache import Cache
+from lvqflow.workflow.classification.crops import Crops, likenesses, read_pixels
+from lvqflow.workflow.classification.images import as_taken_by
 from lvqflow.workflow.classification.project import read_reductions
 from lvqflow.workflow.classification.split import Roster, read_gram, read_steps
 from lvqflow.workflow.classification.train import KEPT_MODEL, crew_for, fit, require_two_classes
@@ -50,18 +55,21 @@ def fit_final(
     in_steps: bool = False,
     results: list[str] | None = None,
     crops: str = "",
+    samples: str = "",
     origin: Origin | None = None,
+    cache: Cache | None = None,
 ) -> None:
     """The model has to read new samples, so it is fitted on the vectors. A holdout's result has it already: `tested`.
 
-    It is calibrated on the splits' `results` if they have answers for that, and else on folds of its own training rows.
-    `crops` is given for a set of face crops.
+    It is calibrated on the splits' `results` if they have answers for that, and else on its own training rows.
+    `crops` is given for a set of face crops, and with the `samples` for a network.
     """
     roster, (preprocessing, names) = work_files.read_shared(splits, Roster), read_origin(table)
     rows, crew = roster.rows.take(roster.final), crew_for(classifier, table, workers)
     require_two_classes(rows)
     X = open_features(table, crew).take(roster.final)
     vectors = Vectors(X, read_reductions(projection, roster.final, crew), read_category_columns(table))
+    vectors = as_taken_by(classifier, vectors, rows, table, cache)
     data: TrainingData = _products(gram, roster.final) or vectors
     if in_steps and classifier.learns_in_steps():  # so that it is calibrated on models that have learned as it has
         data = InSteps(vectors, read_steps(splits, 0).of_row[roster.final])
@@ -79,25 +87,25 @@ def fit_final(
         trained = replace(trained, card=_card(origin, of_splits, roster.rows, rows, seed))
     answers = [each.held_out for each in of_splits if each.held_out]
     del of_splits  # before further fits
-    if answers := answers or _on_own_folds(classifier, data, rows, seed):
+    if not answers and not trained.calibration:
+        answers = _on_own_folds(classifier, data, rows, seed)
+    if answers:
+        assert isinstance(classifier, WeighingClassifier)
         own = novelty(trained.model, X.take(_spread_over(len(X), _ROWS_FOR_NOVELTY))) if preprocessing else None
-        trained = replace(trained, calibration=calibrated(answers, own, _class_weights(classifier, rows.label)))
+        trained = replace(trained, calibration=calibrated(answers, own, classifier.weights_by_label(rows.label)))
     if not preprocessing:
         trained = replace(trained, familiarity=familiarity_of(X, rows, vectors.categorical, seed))
-    if crops:
+    elif crops and isinstance(preprocessing.cropping, Registration) and preprocessing.cropping.cropped:
         trained = replace(trained, mean_face=_mean_face(crops, roster.final))
+    if isinstance(trained.model, DeepModel):
+        seen = SeenImages.of(*likenesses(samples, crops, roster.final))
+        trained = replace(trained, model=trained.model.of_a_study(roster.final, seen))
     CLASSIFIER.write(model, trained)
 
 
 def familiarity_of(X: Blocks, rows: Rows, categorical: tuple[int, ...], seed: int) -> Familiarity:
     some = _spread_over(len(X), int(np.clip(_VALUES_FOR_FAMILIARITY // X.shape[1], _LEAST_ROWS, _ROWS_FOR_NOVELTY)))
     return fit_familiarity(X, X[some], inner_folds(rows.take(some), OWN_FOLDS, seed), categorical)
-
-
-def _class_weights(classifier: Classifier, labels: np.ndarray) -> dict[str, float]:
-    assert isinstance(classifier, WeighingClassifier)
-    classes, sizes = np.unique(labels, return_counts=True)
-    return dict(zip(classes.tolist(), classifier.class_weights(classes, sizes).tolist(), strict=True))
 
 
 def _card(origin: Origin, results: list[SplitResult], rows: Rows, training: Rows, seed: int) -> ModelCard:

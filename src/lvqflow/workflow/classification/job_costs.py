@@ -8,6 +8,7 @@ from lvqflow.classifiers.auto import AutoLVQ
 from lvqflow.classifiers.base import Classifier
 from lvqflow.classifiers.calibration import ENOUGH_ANSWERS, OWN_FOLDS
 from lvqflow.classifiers.costs import cost_of_blocks, cost_of_projecting
+from lvqflow.classifiers.deep.classifier import DeepLVQ
 from lvqflow.classifiers.lvq import LVQ
 from lvqflow.classifiers.rslvq import RSLVQ
 from lvqflow.classifiers.svm import MOST_ROWS, SVM
@@ -64,6 +65,8 @@ class JobCosts:
     def threads(self, features: str, most: int, classifier: Classifier | None = None) -> int:
         """For its fit, or without one for a projection. On one machine a job takes one, and borrows those that idle."""
         size = self._plan.size(features)
+        if isinstance(classifier, DeepLVQ) and self._machine.is_cluster:
+            return min(most, classifier.most_threads(size.rows))
         if classifier and classifier.reduce:
             size = size.reduced_to(classifier.reduce)
         is_shared = classifier is None or classifier.sums_over_blocks()
@@ -153,6 +156,8 @@ class JobCosts:
                 return f"{job} is past its limit of {each.most_features():,} features. Give it `reduce`, such as 800."
         if not needed:
             return ""
+        if isinstance(classifier, DeepLVQ):
+            return f"{job} takes {self._too_much(needed, 'A lower `size`, or a smaller `model`, takes less. ')}"
         remedies = []
         for components in _USUAL_COMPONENTS if "reduce" not in classifier.grid else ():
             if not self._shortage(features, classifier.model_copy(update={"reduce": components})):

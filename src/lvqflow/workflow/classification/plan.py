@@ -22,7 +22,7 @@ from lvqflow.evaluation.protocols import Folds, Holdout, Loso
 from lvqflow.evaluation.tuning import Aim, Sweeps
 from lvqflow.lvq.gram import gram_is_smaller
 from lvqflow.vision.landmark_model import detector_version
-from lvqflow.workflow.classification.checks import first_step_problems, split_count, study_problems
+from lvqflow.workflow.classification.checks import first_step_problems, seen_problems, split_count, study_problems
 from lvqflow.workflow.plan import Wildcards, any_of, shown_without_traceback
 
 _MOST_ROWS_FOR_LVQ_ON_GRAM = 5000  # past that, the matrix takes much memory and saves little time
@@ -33,7 +33,7 @@ class DatasetPlan:
     """Its mappings go by folder name, which is what a wildcard holds."""
 
     def __init__(self, study_key: str, study: ComparisonStudy, name: str, seed: int) -> None:
-        self.study_key, self.study, self.name, self._seed = study_key, study, name, seed
+        self.study_key, self.study, self.name, self.seed = study_key, study, name, seed
         self.folder = f"{study_key}/{folder_name(name)}"
         self.dataset = study.datasets[name]
         self.layout, self.protocol = self.dataset.layout, self.dataset.protocol
@@ -56,7 +56,7 @@ class DatasetPlan:
     @cached_property
     def splits(self) -> int:
         with shown_without_traceback():
-            return split_count(self.name, self.protocol, self.preview, self._seed)
+            return split_count(self.name, self.protocol, self.preview, self.seed)
 
     @property
     def rows(self) -> int:
@@ -74,7 +74,7 @@ class DatasetPlan:
 
     @cached_property
     def final_rows(self) -> int:
-        return len(self.protocol.final_rows(self.preview.rows, self._seed))
+        return len(self.protocol.final_rows(self.preview.rows, self.seed))
 
     @property
     def cropping(self) -> Cropping:
@@ -182,6 +182,10 @@ class DatasetPlan:
     def has_face_crops(self) -> bool:
         return self.has_images and isinstance(self.cropping, Registration) and self.cropping.cropped
 
+    def uses_trained_network(self, features: str) -> bool:
+        with shown_without_traceback():
+            return self.has_images and bool(self.extractors[features].trained_networks())
+
     def reads_pictures(self, features: str) -> bool:
         """A network takes a face's crop, and any other picture at its own size."""
         is_network = self.extractors[features].network_input_size() is not None
@@ -234,5 +238,6 @@ class Plan:
                 previews[dataset.name] = dataset.preview
                 with shown_without_traceback():
                     refuse(list(first_step_problems(study, dataset.name, dataset.preview.rows, self._seed)))
+                    refuse(list(seen_problems(study, dataset.name, dataset.preview, self._seed)))
             with shown_without_traceback():
                 refuse(study_problems(study, previews))

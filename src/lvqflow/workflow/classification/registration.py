@@ -11,8 +11,9 @@ import numpy as np
 from lvqflow.core.errors import listed, refuse
 from lvqflow.core.fingerprint import bytes_digest, digest, source_digest
 from lvqflow.core.preprocessing import ANY_WHITE, NO_FACE, Cropping, Registration, Whites
-from lvqflow.core.samples import Intake, Rejection, Rows, Samples
+from lvqflow.core.samples import Doubt, Intake, Rejection, Rows, Samples
 from lvqflow.data.checks import DUPLICATES, SEVERAL_LABELS, contradictions, copies
+from lvqflow.data.corrections import marks_that_tell
 from lvqflow.data.leaks import with_families
 from lvqflow.data.leaks.pictures import picture_families, thumbnail
 from lvqflow.storage import work_files
@@ -63,13 +64,15 @@ def register_images(
             log.warning(note)
             notes.append(note)
         of_faces = [found[name][kept] for name in ("eyes", "faces", "sighting", "size")]
+        corrected, treatment = _corrected(given, rows, found["as_marked"][kept])
         made = Crops(rows, cropping, given.eyes is not None, whites, kept, *of_faces)
         work_files.put(file, made)
     flagged = doubts(made, is_blank) if isinstance(cropping, Registration) else []
+    flagged = [doubt for doubt in flagged if doubt.path not in given.placed]
     for note in listed("Faces to check", [f"{doubt.path} ({doubt.remark})" for doubt in flagged]):
         log.warning(note)
         notes.append(note)
-    work_files.write(intake, Intake(notes, rejections, doubts=flagged))
+    work_files.write(intake, Intake(notes, rejections, doubts=flagged, treatment=treatment, corrected=corrected))
     write_records(rejected, Rejection, rejections)
 
 
@@ -78,6 +81,7 @@ def _registered(
 ) -> Iterator[Arrays]:
     digests = samples.digest.tolist()
     eyes = [None] * len(digests) if samples.eyes is None else samples.eyes.tolist()
+    placed = list(map(samples.placed.get, samples.rows.path.tolist()))
     detecting = samples.eyes is None and isinstance(cropping, Registration) and not cropping.cropped
 
     @lru_cache
@@ -86,12 +90,31 @@ def _registered(
         return landmark_model() if detecting else ""
 
     def tasks(rows: list[int]) -> list[CropTask]:
-        return [CropTask(samples.image(row), digests[row], eyes[row], model(), whites) for row in rows]
+        return [CropTask(samples.image(row), digests[row], eyes[row], model(), whites, placed[row]) for row in rows]
 
     code = source_digest(inspect.getfile(crop_record))
     shelf = cache.shelf("registration", code, detector_version() if detecting else "", cropping.as_config(), whites)
-    keys = [digest(content, positions) for content, positions in zip(digests, eyes, strict=True)]
+    keys = [
+        digest(content, own, marks and vars(marks)) for content, own, marks in zip(digests, eyes, placed, strict=True)
+    ]
     return cached_blocks(shelf, workers, one_by_one(partial(crop_record, cropping)), keys, tasks)
+
+
+def _corrected(samples: Samples, rows: Rows, as_marked: np.ndarray) -> tuple[list[Doubt], list[str]]:
+    """The crops that the user's corrections have placed, and what the methods have to say of all corrections."""
+    refuse(list(marks_that_tell(rows.label, as_marked)))
+    remarks = ["eyes found at the marks", "eyes as marked"]
+    corrected = [
+        Doubt(path, remarks[is_as_marked])
+        for path, is_as_marked in zip(rows.path.tolist(), as_marked.tolist(), strict=True)
+        if path in samples.placed
+    ]
+    treatment = [f"{samples.excluded:,} further image(s) were excluded by hand"] if samples.excluded else []
+    if corrected:
+        found = len(corrected) - np.count_nonzero(as_marked)
+        refined = f". In {found:,} of them, the marks only showed the detector where to look" if found else ""
+        treatment.append(f"The eyes of {len(corrected):,} image(s) were marked by hand{refined}")
+    return corrected, treatment
 
 
 def _rejections(rows: Rows, reasons: list[str], max_rejected: float) -> list[Rejection]:
@@ -104,7 +127,8 @@ def _rejections(rows: Rows, reasons: list[str], max_rejected: float) -> list[Rej
     for line in lines:
         log.info("rejected %s", line)
     if count > max_rejected * len(rows) or count == len(rows):
-        advice = "Mend or remove them, or raise the study's max_rejected. The job's log lists them all."
+        advice = "Mend them, give their eyes or exclude them in `corrections`, or raise the study's max_rejected."
+        advice += " The job's log lists them all."
         if any(reason.startswith(NO_FACE) for reason in reasons):
             advice += " If the images are face crops already, set `cropped: true` on the data set."
         refuse([f"{count} of {len(rows)} images are rejected, past the limit of {max_rejected:.0%}. {advice}", *lines])

@@ -25,6 +25,8 @@ from lvqflow.lvq.encoding import Encoding
 from lvqflow.lvq.gram import centred_products
 from lvqflow.storage import work_files
 from lvqflow.storage.feature_table import open_features, read_category_columns, read_origin, read_schema, read_shape
+from lvqflow.workflow.cache import Cache
+from lvqflow.workflow.classification.images import as_taken_by
 from lvqflow.workflow.classification.project import read_reductions
 from lvqflow.workflow.classification.split import Roster, read_gram, read_split, read_steps
 from lvqflow.workflow.workers import Workers
@@ -55,6 +57,7 @@ def classify_split(
     gram: str = "",
     projection: str = "",
     disturbed: list[str] | None = None,
+    cache: Cache | None = None,
 ) -> None:
     """`dataset` and `features` are the names that the predictions carry. `disturbed` has a table per disturbance.
 
@@ -70,6 +73,8 @@ def classify_split(
     require_two_classes(training)
     crew = crew_for(classifier, table, workers)
     data, queries = read_divided(table, gram, projection, split, crew)
+    if isinstance(data, Vectors):
+        data = as_taken_by(classifier, data, training, table, cache)
     points, steps, tuned_on = list[SweepPoint](), None, training
     if in_steps:
         assert isinstance(data, Vectors)

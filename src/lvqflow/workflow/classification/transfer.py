@@ -7,7 +7,8 @@ from functools import partial
 import numpy as np
 
 from lvqflow.classifiers import AnyClassifier
-from lvqflow.classifiers.trained import Reduction, Vectors
+from lvqflow.classifiers.deep.model import DeepModel
+from lvqflow.classifiers.trained import Reduction, TrainedClassifier, Vectors
 from lvqflow.core.blocks import Blocks, Stacked
 from lvqflow.core.errors import InputError
 from lvqflow.core.samples import Rows
@@ -22,8 +23,10 @@ from lvqflow.lvq.encoding import Encoding
 from lvqflow.lvq.scaling import present_mean
 from lvqflow.storage import work_files
 from lvqflow.storage.feature_table import open_features, read_category_columns, read_origin, read_rows, read_schema
+from lvqflow.workflow.cache import Cache
 from lvqflow.workflow.classification.checks import unseen_notes
 from lvqflow.workflow.classification.crops import read_thumbnails
+from lvqflow.workflow.classification.images import as_taken_by
 from lvqflow.workflow.classification.project import read_reductions
 from lvqflow.workflow.classification.train import as_predictions, crew_for, fit
 from lvqflow.workflow.workers import Workers
@@ -43,6 +46,7 @@ def classify_other(
     aim: Aim,
     projection: str = "",
     crops: list[str] | None = None,
+    cache: Cache | None = None,
 ) -> None:
     """`test` is the name of the data set whose table is `other`. Only the classes that both have take part.
 
@@ -72,16 +76,24 @@ def classify_other(
     else:
         both = Blocks(Stacked(X, X_test), workers.own_crew())
         family = row_families(both, Rows(path, path, label, digest=row_digests(both, None), has_subjects=False))
-    key, is_copy, by_adaptation = (test, features, classifier.name), family[len(train) :] < len(train), {}
-    for adaptation in ("none", "centre"):
-        if adaptation == "centre":
-            X, X_test = _centred(X, categorical), _centred(X_test, categorical)
-            reductions = {key: _about_the_origin(each) for key, each in reductions.items() if not categorical}
-        data = Vectors(X, reductions, categorical)
+    key, is_copy = (test, features, classifier.name), family[len(train) :] < len(train)
+
+    def trained_on(data: Vectors) -> TrainedClassifier:
         chosen = tuned(classifier, data, training, seed, aim)
         threshold = threshold_for(aim, chosen, data, training, seed) if aim.positive in classes.tolist() else None
-        answers = replace(fit(chosen, data, training, seed), threshold=threshold).answer(X_test)
-        by_adaptation[adaptation] = as_predictions(key, 0, np.arange(len(testing)), answers, is_copy)
+        return replace(fit(chosen, data, training, seed), threshold=threshold)
+
+    trained = trained_on(as_taken_by(classifier, Vectors(X, reductions, categorical), training, table, cache))
+    answers = {"none": trained.answer(X_test)}
+    if isinstance(trained.model, DeepModel):  # centred pixels would be no image
+        answers["centre"] = replace(trained, model=trained.model.moved(X, X_test)).answer(X_test)
+    else:
+        X, X_test = _centred(X, categorical), _centred(X_test, categorical)
+        reductions = {key: _about_the_origin(each) for key, each in reductions.items() if not categorical}
+        answers["centre"] = trained_on(Vectors(X, reductions, categorical)).answer(X_test)
+    by_adaptation = {
+        name: as_predictions(key, 0, np.arange(len(testing)), own, is_copy) for name, own in answers.items()
+    }
     both_have_subjects = training.has_subjects and testing.has_subjects
     shared_subjects = len(np.intersect1d(training.subject, testing.subject)) if both_have_subjects else 0
     work_files.write(result, TransferResult(test, testing, by_adaptation, len(training), shared_subjects))
