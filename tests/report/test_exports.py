@@ -119,6 +119,7 @@ def test_methods_give_the_settings_that_were_used(entry, said, unsaid):
 
 def test_every_method_is_described_and_every_work_is_in_the_manual():
     needed = {"sklearn": {"sklearn": "sklearn.svm.SVC"}, "join": {"join": ["lbp", "hog"]}, "pretrained": {"model": "m"}}
+    needed["deep_lvq"] = {"model": "m"}
     for registry in (CLASSIFIERS, EXTRACTORS, LEARNERS):
         for kind in registry:
             description = registry.read({"preset": kind.preset} | needed.get(kind.preset, {})).own_description()

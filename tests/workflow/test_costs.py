@@ -12,6 +12,7 @@ from PIL import Image
 
 from lvqflow.classifiers import CLASSIFIERS
 from lvqflow.classifiers.costs import TableSize
+from lvqflow.classifiers.deep.classifier import DeepLVQ
 from lvqflow.classifiers.trained import Vectors
 from lvqflow.core.component import Cost
 from lvqflow.core.crew import Crew
@@ -56,7 +57,12 @@ def peak_megabytes(function):
 
 @pytest.mark.parametrize(
     ("kind", "setting"),
-    [(kind, name) for kind in CLASSIFIERS for name in ("epochs", "max_iter", "C") if name in kind.model_fields],
+    [
+        (kind, name)
+        for kind in CLASSIFIERS
+        for name in ("epochs", "max_iter", "C")
+        if name in kind.model_fields and kind is not DeepLVQ
+    ],  # it takes images
 )
 def test_a_fit_stays_within_its_memory(kind, setting):
     rng = np.random.default_rng(0)

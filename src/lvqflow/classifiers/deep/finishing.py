@@ -7,8 +7,8 @@ from PIL import Image
 
 from lvqflow.classifiers.deep.head import Head
 from lvqflow.classifiers.deep.model import NO_ROW, DeepModel, Gallery
-from lvqflow.classifiers.deep.recipe import Checkpoint, Recipe, TrainingImages
-from lvqflow.classifiers.deep.training import activations_of, network_of
+from lvqflow.classifiers.deep.recipe import Recipe, TrainingImages
+from lvqflow.classifiers.deep.training import SavedPass, activations_of, network_of
 from lvqflow.core.blocks import Blocks
 from lvqflow.lvq.decisions import fitted_inverse_temperature
 from lvqflow.lvq.familiarity import Correlations
@@ -20,7 +20,7 @@ _NEAREST_SHOWN, _LEAST_IN_A_PORTRAIT, _MOST_IN_A_PORTRAIT = 6, 10, 100
 
 
 def finished(
-    trained: Checkpoint, recipe: Recipe, images: TrainingImages, subjects: np.ndarray, keep_images: bool
+    trained: SavedPass, recipe: Recipe, images: TrainingImages, subjects: np.ndarray, keep_images: bool
 ) -> DeepModel:
     network, head = network_of(trained.kept, recipe.sight), Head.of(trained.kept, recipe.objective)
     X, y, weights, is_held_out = images

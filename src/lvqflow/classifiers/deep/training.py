@@ -2,14 +2,15 @@
 
 import logging
 import math
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from lvqflow.classifiers.deep.head import Head
-from lvqflow.classifiers.deep.recipe import CENTRES, HEAD, OFFSETS, Checkpoint, Recipe, TrainingImages
+from lvqflow.classifiers.deep.recipe import CENTRES, HEAD, OFFSETS, Recipe, TrainingImages
 from lvqflow.classifiers.deep.steps import (
     Arrays,
     Stepper,
@@ -32,10 +33,39 @@ _CLEARLY = 2  # standard errors
 log = logging.getLogger(__name__)
 
 
-def trained_weights(recipe: Recipe, images: TrainingImages, folder: Path | None) -> Checkpoint:
+@dataclass(frozen=True)
+class SavedPass:
+    """Once training has ended, it has only the weights that were kept."""
+
+    kept: dict[str, np.ndarray]  # the weights of the best pass so far
+    kept_pass: int
+    kept_hits: np.ndarray  # its answers on the held-out rows
+    accuracies: list[float]  # on those, after each pass
+    weights: dict[str, np.ndarray] = field(default_factory=dict)
+    moments: dict[str, np.ndarray] = field(default_factory=dict)  # the optimiser's
+
+    @property
+    def has_ended(self) -> bool:
+        return not self.weights
+
+    def ended(self) -> Self:
+        return type(self)(self.kept, self.kept_pass, self.kept_hits, self.accuracies)
+
+    @classmethod
+    def found(cls, file: Path | None) -> Self | None:
+        if not file or not file.exists():
+            return None
+        try:
+            return work_files.read(file, cls)
+        except InputError:
+            log.warning("The cache file %s is damaged, so its work is done again.", file)
+            return None
+
+
+def trained_weights(recipe: Recipe, images: TrainingImages, folder: Path | None) -> SavedPass:
     """Each pass is saved in the folder, under a name that follows from all that it depends on."""
     file = folder and folder / f"{_key(recipe, images)}.h5"
-    state = Checkpoint.found(file)
+    state = SavedPass.found(file)
     if file and state:
         log.info("resuming after pass %d of %d", len(state.accuracies), recipe.epochs)
         file.touch()  # the cache removes what was used longest ago
@@ -69,16 +99,16 @@ def is_clearly_worse(hits: np.ndarray, than: np.ndarray) -> bool:
 
 
 class _Run:
-    def __init__(self, recipe: Recipe, images: TrainingImages, state: Checkpoint | None, file: Path | None) -> None:
+    def __init__(self, recipe: Recipe, images: TrainingImages, state: SavedPass | None, file: Path | None) -> None:
         if state is None:
             start = starting_weights(recipe, images.y.max() + 1)
-            state = Checkpoint(start, 0, np.zeros(np.count_nonzero(images.is_held_out), bool), [], start)
+            state = SavedPass(start, 0, np.zeros(np.count_nonzero(images.is_held_out), bool), [], start)
         self._recipe, self._images, self._state, self._file = recipe, images, state, file
         self._stepper = Stepper(recipe, images, state.weights, state.moments, best_device())
         self._rows = np.flatnonzero(~images.is_held_out)
         self._steps = max(1, len(self._rows) // recipe.batch_size)  # of a pass
 
-    def to_its_end(self) -> Checkpoint:
+    def to_its_end(self) -> SavedPass:
         epochs, threads = self._recipe.epochs, self._images.X.crew.threads
         with progress("training", epochs * self._steps, unit="step") as bar:
             bar.update(len(self._state.accuracies) * self._steps)
@@ -98,7 +128,7 @@ class _Run:
                     work_files.write(self._file, self._state)
         return self._state
 
-    def _after_a_pass(self) -> Checkpoint:
+    def _after_a_pass(self) -> SavedPass:
         recipe, before, weights = self._recipe, self._state, self._stepper.weights()
         if not all(np.isfinite(values).all() for values in weights.values()):
             raise InputError("The network of deep_lvq diverged. Lower its learning_rate.")
@@ -107,7 +137,7 @@ class _Run:
         hits = Head.of(weights, recipe.objective).exponents(embedding).argmax(axis=1) == self._images.y[held_out]
         accuracies = [*before.accuracies, float(hits.mean()) if len(hits) else math.nan]
         log.info("pass %d of %d: %d of %d held-out images are right", done, recipe.epochs, hits.sum(), len(hits))
-        state = Checkpoint(weights, done, hits, accuracies, weights, self._stepper.moments())
+        state = SavedPass(weights, done, hits, accuracies, weights, self._stepper.moments())
         # While the rate is high, a pass says little of where training will end.
         if before.kept_pass > recipe.epochs // 2 and is_clearly_worse(hits, before.kept_hits):
             state = replace(state, kept=before.kept, kept_pass=before.kept_pass, kept_hits=before.kept_hits)

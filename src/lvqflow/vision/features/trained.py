@@ -16,8 +16,6 @@ from lvqflow.core.component import Cost, Description
 from lvqflow.core.errors import InputError
 from lvqflow.core.fingerprint import bytes_digest, file_stamp
 from lvqflow.core.preprocessing import Cropping, Registration
-from lvqflow.storage import hdf5
-from lvqflow.storage.feature_table import decode_preprocessing
 from lvqflow.vision.features.base import Extractor, Scaling
 from lvqflow.vision.features.weights import INSTALL_DEEP, VARIABLE, has_libraries
 from lvqflow.vision.trained.network import MAP, TrainedNetwork
@@ -157,6 +155,9 @@ def _read(file: str) -> StoredNetwork:
 
 @lru_cache(maxsize=4)  # it is asked for with every frame
 def _read_as_it_was(path: Path, stamp: str) -> StoredNetwork:
+    from lvqflow.storage import hdf5  # only here, since planning imports this file
+    from lvqflow.storage.feature_table import decode_preprocessing
+
     with hdf5.opened(path, "model", _NEWEST_FORMAT) as file:
         metadata = file.metadata()
         scalars = metadata.get("scalars", {})
