@@ -17,7 +17,7 @@ from tests.support.project import Project, read_tsv
 
 RESULTS = "results/expression/fer2013"
 SOFTMAX = {"name": "softmax", "preset": "deep_lvq", "objective": "softmax"}
-LONGER = {"name": "longer", "preset": "deep_lvq", "epochs": 30, "prototypes_per_class": 3}
+LONGER = {"name": "longer", "preset": "deep_lvq", "epochs": 27, "augmentation": 1.5}
 
 
 def example():

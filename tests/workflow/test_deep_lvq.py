@@ -122,6 +122,11 @@ def test_its_network_gives_another_study_features_unless_that_tests_on_its_image
     )
     answers = ImageModel.load(model).predict(study.folder / "others/manifest.tsv", features=True)
     np.testing.assert_allclose(np.stack(answers.features), arrays_of(table)["X"], atol=1e-4)
+    assert arrays_of(table)["X"].shape[1] == 6 * 7 * 32  # 41 x 56 pixels, halved three times
+    assert "Prototypes on Deep LVQ features" in lab.text("results/report.html")
+    for output, length in (("map", 6 * 7 * 32), ("regions", 4 * 32), ("embedding", 32)):
+        extractor = EXTRACTORS.read(lab.config["expression"]["features"][0] | {"output": output})
+        assert len(extractor.extract(np.zeros((147, 108), np.uint8))) == extractor.length([108, 147]) == length
     rows = read_tsv(study.folder / "others/manifest.tsv")
     in_python = ImageFeatures(lab.config["expression"]["features"][0]).transform(
         _with_eyes(study.folder / "others", rows)

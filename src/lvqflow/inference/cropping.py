@@ -11,13 +11,7 @@ from PIL import Image
 from lvqflow.core.errors import InputError
 from lvqflow.core.preprocessing import SIGHTING_COLUMNS, Preprocessing, Registration, Resizing
 from lvqflow.inference.inputs import NETWORK_BATCH, Given, Options, Row, turn_at_the_network
-from lvqflow.vision.faces import (
-    Framing,
-    face_share,
-    framed_faces,
-    framing_of_crops,
-    with_a_margin,
-)
+from lvqflow.vision.faces import Framing, assumed_eyes, face_share, find_faces, framed_faces
 from lvqflow.vision.features.base import Extractor, NotFinite, Scaling
 from lvqflow.vision.features.join import Join
 from lvqflow.vision.landmark_model import landmark_model
@@ -27,6 +21,21 @@ _LEAST_SIDE_OF_A_PHOTOGRAPH = 128
 _USUAL_FACE_SHARE, _MUCH_SMALLER = 0.9, 0.7
 
 log = logging.getLogger(__name__)
+
+
+def framing_of_crops(mean_face: np.ndarray | None, registration: Registration, landmark_model: str) -> Framing:
+    """By the eyes of their mean. Without one, or if it is too blurred to show a face, as the paper frames a face."""
+    if mean_face is not None:
+        padded, margin = _with_a_margin(mean_face)
+        try:
+            turn, [face, *_] = find_faces(padded, landmark_model)
+        except UnusableImage:
+            pass
+        else:
+            if not turn:
+                return Framing(mean_face.shape[::-1], face.eyes - margin)
+    width, height = registration.size
+    return Framing(registration.size, assumed_eyes(np.empty((height, width))))
 
 
 def is_whole_photograph(image: Image.Image, mean_face: np.ndarray | None) -> bool:
@@ -40,9 +49,15 @@ def is_whole_photograph(image: Image.Image, mean_face: np.ndarray | None) -> boo
 def _share_in_crops(mean_face: np.ndarray | None) -> float:
     if mean_face is None:
         return _USUAL_FACE_SHARE
-    padded, _ = with_a_margin(mean_face)
+    padded, _ = _with_a_margin(mean_face)
     share = face_share(padded)
     return share * np.sqrt(padded.width * padded.height / mean_face.size) if share else _USUAL_FACE_SHARE
+
+
+def _with_a_margin(crop: np.ndarray) -> tuple[Image.Image, int]:
+    """The detector needs to see round a face."""
+    margin = max(crop.shape) // 2
+    return Image.fromarray(np.pad(crop, margin, mode="edge")), margin
 
 
 class Crop(NamedTuple):

@@ -139,8 +139,7 @@ class ImageFeatures(TransformerMixin, BaseEstimator):
             study = self._as_study()
         except ValidationError as error:
             raise problem_list([f"ImageFeatures: {problem.text}" for problem in problems_in(error.errors())]) from None
-        cropping = study.cropping(study.image_layouts()[0])
-        return cropping, study.features[0].for_crops(cropping)
+        return study.cropping(study.image_layouts()[0]), study.features[0]
 
     def _as_study(self) -> ComparisonStudy:
         """So that the defaults and the checks are the workflow's own."""

@@ -187,27 +187,6 @@ class Framing(NamedTuple):
         return cls(registration.size, np.array([registration.left_eye, registration.right_eye]))
 
 
-def framing_of_crops(mean_face: np.ndarray | None, registration: Registration, landmark_model: str) -> Framing:
-    """By the eyes of their mean. Without one, or if it is too blurred to show a face, as the paper frames a face."""
-    if mean_face is not None:
-        padded, margin = with_a_margin(mean_face)
-        try:
-            turn, [face, *_] = find_faces(padded, landmark_model)
-        except UnusableImage:
-            pass
-        else:
-            if not turn:
-                return Framing(mean_face.shape[::-1], face.eyes - margin)
-    width, height = registration.size
-    return Framing(registration.size, assumed_eyes(np.empty((height, width))))
-
-
-def with_a_margin(crop: np.ndarray) -> tuple[Image.Image, int]:
-    """The detector needs to see round a face."""
-    margin = max(crop.shape) // 2
-    return Image.fromarray(np.pad(crop, margin, mode="edge")), margin
-
-
 class Face(NamedTuple):
     crop: np.ndarray
     faces: int  # found in the image

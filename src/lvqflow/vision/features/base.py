@@ -9,7 +9,6 @@ import numpy as np
 
 from lvqflow.core.component import Cost, NamedComponent
 from lvqflow.core.errors import InputError
-from lvqflow.core.preprocessing import Cropping
 from lvqflow.vision.trained.seen import SeenImages
 
 
@@ -85,10 +84,6 @@ class Extractor(NamedComponent):
         """With the defaults that suit registered faces."""
         return self
 
-    def for_crops(self, cropping: Cropping) -> Self:
-        """With what it has to know of how one data set is cropped."""
-        return self
-
     def trained_networks(self) -> dict[str, SeenImages]:
         """By their files, what those that `deep_lvq` made were trained on."""
         return {}
@@ -129,6 +124,14 @@ def at_unit_length(vectors: np.ndarray) -> np.ndarray:
     if length > 0:
         vectors = vectors / length
     return vectors.astype(np.float32)
+
+
+def spread_over_regions(values: np.ndarray, grid: Sequence[int], size: Sequence[int]) -> np.ndarray:
+    """Of features that come region by region: an image in which each region's sum is spread evenly over its pixels."""
+    (width, height), (across, down) = size, grid
+    regions = (np.arange(height) * down // height)[:, None] * across + np.arange(width) * across // width
+    sums = values.reshape(down * across, -1).sum(axis=1)
+    return sums[regions] / np.bincount(regions.ravel())[regions]
 
 
 def regions_fit(width: int, height: int, grid: Sequence[int], radius: int) -> bool:

@@ -9,7 +9,7 @@ from pydantic import Field, JsonValue, WithJsonSchema
 
 from lvqflow.core.bounds import in_words
 from lvqflow.core.component import Cost, Description
-from lvqflow.core.preprocessing import UNNAMED, Cropping
+from lvqflow.core.preprocessing import UNNAMED
 from lvqflow.vision.features import AnyExtractor, restored_extractor
 from lvqflow.vision.features.base import Extractor, Scaling, at_unit_length
 from lvqflow.vision.trained.seen import SeenImages
@@ -64,9 +64,6 @@ class Join(Extractor):
 
     def as_used_on_faces(self) -> Self:
         return self.model_copy(update={"join": [part.as_used_on_faces() for part in self.join]})
-
-    def for_crops(self, cropping: Cropping) -> Self:
-        return self.model_copy(update={"join": [part.for_crops(cropping) for part in self.join]})
 
     def trained_networks(self) -> dict[str, SeenImages]:
         return {file: seen for part in self.join for file, seen in part.trained_networks().items()}

@@ -10,7 +10,7 @@ from pydantic import Field, JsonValue
 
 from lvqflow.core.bounds import Count, Pair, Text
 from lvqflow.core.component import Component, Cost, Description
-from lvqflow.vision.features.base import Extractor, Scaling
+from lvqflow.vision.features.base import Extractor, Scaling, spread_over_regions
 from lvqflow.vision.features.weights import Weights, find_weights
 
 if TYPE_CHECKING:
@@ -145,13 +145,7 @@ class Pretrained(WithNetwork, Extractor):
         return self._network_cost(images, width * height)
 
     def pixel_map(self, values: np.ndarray, size: Sequence[int]) -> np.ndarray | None:
-        """Each region's sum is spread evenly over its pixels."""
-        if self.grid is None:
-            return None
-        (width, height), (across, down) = size, self.grid
-        regions = (np.arange(height) * down // height)[:, None] * across + np.arange(width) * across // width
-        sums = values.reshape(down * across, -1).sum(axis=1)
-        return sums[regions] / np.bincount(regions.ravel())[regions]
+        return None if self.grid is None else spread_over_regions(values, self.grid, size)
 
 
 class Dinov2(Pretrained):

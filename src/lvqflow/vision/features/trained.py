@@ -1,48 +1,34 @@
 """The features of a network that `deep_lvq` has trained in another study."""
 
+import math
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, JsonValue
 
-from lvqflow.core.bounds import NotNegative, Pair, Text, UserPath, one_of
+from lvqflow.core.bounds import Count, Text, UserPath, one_of
 from lvqflow.core.component import Cost, Description
 from lvqflow.core.errors import InputError
-from lvqflow.core.fingerprint import bytes_digest, file_stamp
-from lvqflow.core.preprocessing import Cropping, Registration
-from lvqflow.vision.features.base import Extractor, Scaling
+from lvqflow.core.fingerprint import file_stamp
+from lvqflow.vision.features.base import Extractor, Scaling, spread_over_regions
 from lvqflow.vision.features.weights import INSTALL_DEEP, VARIABLE, has_libraries
-from lvqflow.vision.trained.network import MAP, TrainedNetwork
+from lvqflow.vision.trained.network import MAP, Sight, TrainedNetwork
 from lvqflow.vision.trained.seen import SeenImages
 
+_MAP, _REGIONS = "map", "regions"
 _NEWEST_FORMAT = 3
 _BILINEAR = 2  # Pillow's filter
 
 
-@dataclass(frozen=True)
-class StoredNetwork:
+class StoredNetwork(NamedTuple):
     network: TrainedNetwork
-    cropping: Cropping
-    mean_face: np.ndarray | None
     seen: SeenImages
     digest: str
-
-    @cached_property
-    def framing(self) -> tuple[Sequence[int], np.ndarray]:
-        """Of a network of faces: the size of its training crops as they came, and where they have their eyes."""
-        from lvqflow.vision.faces import Framing, framing_of_crops
-        from lvqflow.vision.landmark_model import landmark_model
-
-        assert isinstance(self.cropping, Registration)
-        if self.cropping.cropped:
-            return framing_of_crops(self.mean_face, self.cropping, landmark_model())
-        return Framing.of(self.cropping)
 
 
 class DeepFeatures(Extractor):
@@ -54,13 +40,12 @@ class DeepFeatures(Extractor):
     model: Annotated[UserPath, Field(description="the file of a model of the classifier deep_lvq")]
     output: Annotated[
         str,
-        one_of(["regions", "embedding"]),
-        Field(description="the last stage's channels in four regions, or the space in which its prototypes lie"),
-    ] = "regions"
-    eyes: Annotated[
-        Pair[Pair[NotNegative]] | None,
-        Field(description="where the crops have their eyes; by default where registration puts them, if it does"),
-    ] = None
+        one_of([_MAP, _REGIONS, "embedding"]),
+        Field(
+            description="a stage's map, the default on faces; the last stage's four regions; or the prototypes' space"
+        ),
+    ] = _REGIONS
+    layer: Annotated[Count, Field(description="the stage whose map is taken, from 1")] = 2
     weights: Annotated[Text | None, Field(description="the digest that its network must have")] = None
 
     def stored(self) -> StoredNetwork:
@@ -82,10 +67,9 @@ class DeepFeatures(Extractor):
             )
         return found
 
-    def for_crops(self, cropping: Cropping) -> Self:
-        if self.eyes or not isinstance(cropping, Registration) or cropping.cropped:
-            return self
-        return self.model_copy(update={"eyes": [cropping.left_eye, cropping.right_eye]})
+    def as_used_on_faces(self) -> Self:
+        """Registered faces have their parts in the same places. The last stage knows only its own classes."""
+        return self._with_defaults(output=_MAP)
 
     def trained_networks(self) -> dict[str, SeenImages]:
         return {self.model: self.stored().seen}
@@ -99,10 +83,11 @@ class DeepFeatures(Extractor):
         return self.with_weights_pinned().model_dump(exclude={"name"})
 
     def settings_in_use(self) -> dict[str, JsonValue]:
-        return {"model": Path(self.model).name, "output": self.output, "weights": self.stored().digest}
+        used: dict[str, JsonValue] = {"model": Path(self.model).name, "output": self.output}
+        return used | ({"layer": self.layer} if self.output == _MAP else {}) | {"weights": self.stored().digest}
 
     def _identity(self) -> object:
-        return self.output, self.eyes, self.stored().digest, version("torch")
+        return self.output, self.layer, self.stored().digest, version("torch")
 
     def extract(self, crop: np.ndarray) -> np.ndarray:
         return self.checked_batch([crop])[0]
@@ -112,23 +97,37 @@ class DeepFeatures(Extractor):
         return self.extract(crop)
 
     def checked_batch(self, crops: Sequence[np.ndarray]) -> list[np.ndarray]:
-        stored = self.stored()
-        found = stored.network.activations(np.array([self._as_in_training(crop, stored).ravel() for crop in crops]))
-        return [self._checked(row) for row in getattr(found, self.output)]
-
-    def _as_in_training(self, crop: np.ndarray, stored: StoredNetwork) -> np.ndarray:
-        """A face is framed as the network's own were, and at their resolution."""
         from PIL import Image
 
         from lvqflow.vision.reading import resized
-        from lvqflow.vision.warping import register
 
-        sight = stored.network.sight
-        image = Image.fromarray(crop).convert("L" if sight.of_faces else "RGB")
-        if self.eyes and sight.of_faces:
-            size, eyes = stored.framing
-            image = Image.fromarray(register(np.asarray(image), np.array(self.eyes, float), eyes, size))
-        return resized(image, sight.crop)
+        network, images = self.stored().network, [Image.fromarray(crop) for crop in crops]
+        sight = self._sight(images[0].size)
+        mode = "L" if sight.of_faces else "RGB"
+        X = np.array([resized(image.convert(mode), sight.crop).ravel() for image in images])
+        if self.output == _MAP:  # the root evens the channels out, as it does a histogram's bins
+            rows = np.sqrt(network.stage_map(X, sight, self.layer)).reshape(len(X), -1)
+        else:
+            rows = getattr(network.activations(X), self.output)
+        return list(map(self._checked, rows))
+
+    def _sight(self, size: Sequence[int]) -> Sight:
+        """For a map, a crop keeps its own proportions."""
+        own = self.stored().network.sight
+        return own.for_crop(size) if self.output == _MAP else own
+
+    def _map_shape(self, size: Sequence[int]) -> tuple[int, int, int]:
+        """Rows, columns and channels. The stem halves the sides twice, and each stage but the first once more."""
+        width, height = (math.ceil(side / 2 ** (self.layer + 1)) for side in self._sight(size).size)
+        return height, width, self.stored().network.channels(self.layer)
+
+    def pixel_map(self, values: np.ndarray, size: Sequence[int]) -> np.ndarray | None:
+        if self.output != _MAP:
+            return None
+        # A face is seen as its crop, and another picture as the network's own were.
+        shapes = map(self._map_shape, (size, self.stored().network.sight.crop))
+        down, across, _ = next(shape for shape in shapes if math.prod(shape) == len(values))
+        return spread_over_regions(values, (across, down), size)
 
     def network_input_size(self) -> list[int]:
         return self.stored().network.sight.size
@@ -138,8 +137,10 @@ class DeepFeatures(Extractor):
         return {Scaling((width, height), _BILINEAR)}
 
     def length(self, size: Sequence[int]) -> int:
-        dimensions, channels = self.stored().network.arrays[f"{MAP}.kernel"].shape
-        return channels if self.output == "regions" else dimensions
+        if self.output == _MAP:
+            return max(math.prod(self._map_shape(each)) for each in (size, self.stored().network.sight.crop))
+        dimensions, regions = self.stored().network.arrays[f"{MAP}.kernel"].shape
+        return regions if self.output == _REGIONS else dimensions
 
     def cost(self, images: int) -> Cost:
         """For one slow core, and a copy of the network in each worker."""
@@ -156,17 +157,10 @@ def _read(file: str) -> StoredNetwork:
 @lru_cache(maxsize=4)  # it is asked for with every frame
 def _read_as_it_was(path: Path, stamp: str) -> StoredNetwork:
     from lvqflow.storage import hdf5  # only here, since planning imports this file
-    from lvqflow.storage.feature_table import decode_preprocessing
 
     with hdf5.opened(path, "model", _NEWEST_FORMAT) as file:
-        metadata = file.metadata()
-        scalars = metadata.get("scalars", {})
-        if not scalars.get("has_seen") or not (preprocessing := decode_preprocessing(metadata["preprocessing"])):
+        scalars = file.metadata().get("scalars", {})
+        if not scalars.get("has_seen"):
             raise InputError(f"{path} holds no trained network. Name a study's model of the classifier deep_lvq.")
         network = TrainedNetwork.decoded(file, scalars)
-        mean_face = file.array("mean_face") if metadata.get("has_mean_face") else None
-        framed_by = repr(preprocessing.cropping.as_config()).encode() + (
-            b"" if mean_face is None else mean_face.tobytes()
-        )
-        digest = bytes_digest(network.digest().encode() + framed_by)
-        return StoredNetwork(network, preprocessing.cropping, mean_face, SeenImages.decoded(file), digest)
+        return StoredNetwork(network, SeenImages.decoded(file), network.digest())

@@ -102,8 +102,18 @@ class Runner:
         self._weights = on_device(arrays, self._device)
 
     def activations(self, X: np.ndarray) -> Activations:
+        return Activations.joined(map(self._of_batch, self._batches(X)))
+
+    def stage_map(self, X: np.ndarray, sight: Sight, stage: int) -> np.ndarray:
+        so_far = {name: values for name, values in self._weights.items() if not name.startswith(f"{stage + 1}.")}
+        with torch.inference_mode():
+            inputs = (as_input(batch, sight).to(self._device) for batch in self._batches(X))
+            maps = [stage_maps(so_far, images, Normalisation.STORED)[-1].cpu() for images in inputs]
+            return torch.cat(maps).permute(0, 2, 3, 1).numpy()
+
+    def _batches(self, X: np.ndarray) -> list[np.ndarray]:
         size = max(1, _BATCH_PIXELS // math.prod(self._sight.size))
-        return Activations.joined(self._of_batch(X[first : first + size]) for first in range(0, len(X) or 1, size))
+        return [X[first : first + size] for first in range(0, len(X) or 1, size)]
 
     def _of_batch(self, X: np.ndarray) -> Activations:
         """Each is the mean over an image and its mirror image, if that shows the same."""

@@ -6,8 +6,8 @@ opens whatever becomes of the library that its pretrained weights came from.
 
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -44,9 +44,15 @@ class Sight:
     @classmethod
     def of(cls, cropping: Cropping, side: int, mirror: bool | None) -> Self:
         """With the crop's proportions, and the area of a square of that side."""
-        of_faces, scale = isinstance(cropping, Registration), side / math.sqrt(math.prod(cropping.size))
-        size = [max(1, round(scale * each)) for each in cropping.size]
-        return cls(list(cropping.size), size, of_faces, of_faces if mirror is None else mirror)
+        of_faces = isinstance(cropping, Registration)
+        return cls([side, side], [side, side], of_faces, of_faces if mirror is None else mirror).for_crop(cropping.size)
+
+    def for_crop(self, crop: Sequence[int]) -> Self:
+        """With that crop's proportions, and the same area."""
+        if list(crop) == self.crop:
+            return self
+        scale = math.sqrt(math.prod(self.size) / math.prod(crop))
+        return replace(self, crop=list(crop), size=[max(1, round(scale * side)) for side in crop])
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -73,6 +79,16 @@ class TrainedNetwork:
     def activations(self, X: np.ndarray) -> Activations:
         """Of rows of pixels from 0 to 255."""
         return self._runner.activations(X)
+
+    def stage_map(self, X: np.ndarray, sight: Sight, stage: int) -> np.ndarray:
+        """Shape (images, rows, columns, channels), for crops of another shape too. Stages count from 1."""
+        self.channels(stage)  # which refuses one that it lacks
+        return self._runner.stage_map(X, sight, stage)
+
+    def channels(self, stage: int) -> int:
+        if f"{stage}.1.1.kernel" not in self.arrays:
+            raise InputError(f"The network of deep_lvq has no stage {stage}. Lower `layer`.")
+        return max(len(values) for name, values in self.arrays.items() if name.startswith(f"{stage}."))
 
     @cached_property
     def _runner(self) -> "Runner":

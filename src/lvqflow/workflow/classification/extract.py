@@ -32,8 +32,7 @@ def extract_features(
     disturbance: Disturbance | None = None,
 ) -> None:
     """With `samples`, networks read the pictures themselves, and `disturbance` is what the crops went through."""
-    images = work_files.read(crops, Crops)
-    extractor = extractor.for_crops(images.cropping).with_weights_pinned()
+    images, extractor = work_files.read(crops, Crops), extractor.with_weights_pinned()
     assert images.rows.digest is not None
     keys = images.rows.digest.tolist()
 
