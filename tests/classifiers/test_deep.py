@@ -157,11 +157,11 @@ def test_prototypes_show_the_kinds_and_the_stripes_decide(tiny):
     X, y, kinds = stripes(512)
     model = fitted(tiny.changed(prototypes_per_class=2, keep_images=True, epochs=9), X, y)
     nearest, embedding = model.gallery.nearest, model.embedding(X)
-    assert (nearest != NO_ROW).all() and model.gallery.wins.sum() == len(X)
-    assert (y[nearest] == np.arange(2)[:, None, None]).all() and model.gallery.wins.min() > 25
+    assert (nearest != NO_ROW).all() and model.gallery.wins.sum() == 512 - 64
+    assert (y[nearest] == np.arange(2)[:, None, None]).all() and model.gallery.wins.min() > 15
     assert np.ptp(kinds[nearest].mean(axis=2), axis=1).max() > 0.8
     distances = np.linalg.norm(embedding[:, None, None] - model.head.prototypes, axis=3)
-    np.testing.assert_array_equal(nearest[..., 0], distances.argmin(axis=0))
+    np.testing.assert_array_equal(nearest[..., 0], 64 + distances[64:].argmin(axis=0))
     np.testing.assert_array_equal(model.gallery.images.reshape(*nearest.shape, -1), X[nearest])
 
     evidence = np.mean([model.evidence(x.astype(float), c, 1 - c) for x, c in zip(X[:8], y, strict=False)], axis=0)

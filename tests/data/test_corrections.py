@@ -15,7 +15,7 @@ from lvqflow.core.preprocessing import Registration
 from lvqflow.core.samples import Placement
 from lvqflow.data.corrections import as_corrections, marks_that_tell
 from lvqflow.data.layouts import LAYOUTS
-from lvqflow.vision.faces import Framing, framed_faces, placed_face
+from lvqflow.vision.faces import EyeSource, Framing, framed_faces, placed_face
 from lvqflow.vision.reading import read_image
 from lvqflow.vision.warping import register
 from lvqflow.workflow.classification.crops import read_pixels
@@ -69,6 +69,7 @@ def test_it_is_read_as_people_type_it(text):
         ("joy/a.png,10,20,30,20,180,", "swapped"),
         ("joy/a.png,10,20,48,20,,", "outside the image of 48x48"),
         ("joy/a.png,0.2,0.4,0.6,0.4,,", "fractions"),
+        ("joy/a.png,10,20,12,20,,", "pixels apart"),
         ("joy/a.png,10,20,30,20,45,", "turn is '45'"),
         ("joy/a.png,,,,,90,", "needs the eyes"),
         ("joy/a.png,,,,,,maybe", "exclude is 'maybe'"),
@@ -84,6 +85,12 @@ def test_eyes_are_refused_where_they_would_have_no_effect_and_a_lost_file_is_nam
     assert "only resized" in corrected(HEADER + "joy/a.png,10,20,30,20,,", cropped=True).problems[0]
     with pytest.raises(InputError, match=r"no file lost\.csv"):
         corrected("", corrections="lost.csv")
+
+
+def test_a_header_alone_and_a_remark_change_nothing():
+    for text in (HEADER, "path,exclude,remark\njoy/a.png,no,exclude\n"):
+        listing = corrected(text)
+        assert (len(listing.entries), listing.problems) == (7, [])
 
 
 def test_they_fill_in_and_mend_the_eyes_of_a_manifest():
@@ -120,27 +127,27 @@ def test_marks_near_the_detected_eyes_give_the_detectors_own_crop():
     [usual] = framed_faces(image, FRAMING, None, str(landmark_file()))
     marks = usual.eyes - (0, 0.05 * np.ptp(usual.eyes[:, 0]))
     on_its_side = Placement.before_turning(marks, 90, *image.size[::-1])
-    for face, as_marked in (placed(image, marks), placed(image.rotate(-90, expand=True), on_its_side.eyes, 90)):
+    for face, source in (placed(image, marks), placed(image.rotate(-90, expand=True), on_its_side.eyes, 90)):
         np.testing.assert_array_equal(face.crop, usual.crop)
-        assert not as_marked
+        assert source == EyeSource.USUAL
 
 
 def test_marks_choose_the_smaller_face_and_find_a_tilted_one():
     (large, _), (small, eyes) = portrait(0), portrait(1, size=(200, 153))
     eyes = np.reshape(eyes, (2, 2))
-    face, as_marked = placed(group((small, (60, 200)), (large, (400, 50))), np.add(eyes, (60, 200)))
-    assert not as_marked and np.abs(face.eyes - eyes - (60, 200)).max() < 5
+    face, source = placed(group((small, (60, 200)), (large, (400, 50))), np.add(eyes, (60, 200)))
+    assert source == EyeSource.FOUND_AT_MARKS and np.abs(face.eyes - eyes - (60, 200)).max() < 5
 
-    centre, turn = 99.5 + 76j, np.exp(-1j * np.radians(45))
+    centre, turn = 99.5 + 76j, np.exp(-1j * np.radians(65))
     marks = centre + (eyes @ (1, 1j) - centre) * turn
-    face, as_marked = placed(small.rotate(45), np.column_stack([marks.real, marks.imag]))
-    assert not as_marked and 0 < np.abs(face.eyes @ (1, 1j) - marks).max() < 5
+    face, source = placed(small.rotate(65), np.column_stack([marks.real, marks.imag]))
+    assert source == EyeSource.FOUND_AT_MARKS and 0 < np.abs(face.eyes @ (1, 1j) - marks).max() < 5
 
 
 def test_marks_are_used_as_they_are_where_no_face_is_found_at_them():
     image, marks = portrait()[0], np.array([[20.0, 30], [60, 34]])
-    face, as_marked = placed(image, marks)
-    assert as_marked
+    face, source = placed(image, marks)
+    assert source == EyeSource.MARKS
     np.testing.assert_array_equal(face.crop, register(np.asarray(image), marks, FRAMING.eyes, FRAMING.size))
 
 
@@ -191,8 +198,9 @@ def test_from_the_reports_lines_to_a_rerun_of_those_images_alone():
     assert {lost, two, sideways} <= {line.partition(",")[0] for line in lines.splitlines()}
     Path("study/fix.csv").write_text(lines)
     project.config["expression"]["datasets"]["own"]["corrections"] = "fix.csv"
-    project.run("expression_features")
+    project.run()
     np.testing.assert_array_equal(read_pixels(crops, np.arange(27)), before)
+    assert "marked by hand" not in project.text("results/report.html")
 
     eyes = ",".join(list(rows[1].values())[3:])
     Path("study/fix.csv").write_text(f"{HEADER}{lost},exclude\n{two},{eyes}\n")
@@ -202,3 +210,7 @@ def test_from_the_reports_lines_to_a_rerun_of_those_images_alone():
     assert (read_pixels(crops, np.arange(27)) != before).any(axis=(1, 2)).tolist() == [True] + 26 * [False]
     assert read_tsv("study/results/expression/own/rejected.tsv") == []
     assert "1 further image(s) were excluded by hand" in project.text("results/report.html")
+    assert "The eyes of 1 image(s) were marked by hand" in project.text("results/report.html")
+    Path("study/fix.csv").write_text(f"{HEADER}{lost},exclude\n{sideways},5,5,25,5\n")
+    project.run("expression_crops")
+    assert "no face found at the marks" in project.output

@@ -13,6 +13,7 @@ from PIL import Image
 
 import lvqflow
 from lvqflow import ImageFeatures, ImageModel
+from lvqflow.classifiers.deep.classifier import held_out_rows
 from lvqflow.classifiers.files import CLASSIFIER
 from lvqflow.config.resolve import resolve
 from lvqflow.core.errors import InputError
@@ -72,8 +73,9 @@ def test_it_learns_and_the_report_shows_each_prototypes_own_images(study):
     gallery, page = trained.model.gallery, study.text("results/report.html")
     c, k = np.unravel_index(gallery.wins.argmax(), gallery.wins.shape)
     distances = trained.model.head.distances(trained.model.embedding(table["X"]))[:, c, k]
-    shown = page.partition(f"<b>{trained.classes[c]} {k + 1}</b>")[2].partition("</div>")[0]
-    assert shown.partition('title="')[2].startswith(table["path"][distances.argmin()])
+    shown = page.partition(f"<b>{trained.classes[c]} #{k + 1}</b>")[2].partition("</div>")[0]
+    is_held_out = held_out_rows(table["subject"], np.unique(table["label"], return_inverse=True)[1], 0)
+    assert shown.partition('title="')[2].startswith(table["path"][np.where(is_held_out, np.inf, distances).argmin()])
     assert study.run() == set()
 
 
@@ -135,8 +137,8 @@ def test_its_network_gives_another_study_features_unless_that_tests_on_its_image
 
     same = as_features(study, "same", study.folder / "data/manifest.tsv")
     same.config["expression"]["registration"] = {"size": [90, 90], "left_eye": [30, 30], "right_eye": [60, 30]}
-    assert "it knows (112)" in same.fail() and not Path("same/logs").exists()
-    assert "it knows (112)" in call("check", "same/config.yaml", code=1).output
+    assert same.fail().count(".jpg,exclude") == 112 and not Path("same/logs").exists()
+    assert "112 of the 112" in call("check", "same/config.yaml", code=1).output
 
     mixed = shutil.copytree(study.folder / "others", "mixed")
     copy = read_tsv(study.folder / "data/manifest.tsv")[5]
@@ -144,8 +146,9 @@ def test_its_network_gives_another_study_features_unless_that_tests_on_its_image
     with Path(mixed, "manifest.tsv").open("a") as manifest:
         print(*(copy | {"path": "again.jpg", "subject": "new"}).values(), sep="\t", file=manifest)
     resaved = as_features(study, "resaved", Path(mixed, "manifest.tsv").absolute())
-    assert "it knows (1): again.jpg." in resaved.fail()
-    Path("resaved/out.csv").write_text("path,exclude\nagain.jpg,yes\n")
+    lines = [line for line in resaved.fail().splitlines() if line.endswith(",exclude")]
+    assert lines == ["path,exclude", "again.jpg,exclude"]
+    Path("resaved/out.csv").write_text("\n".join(lines))
     resaved.config["expression"]["datasets"]["lab"]["corrections"] = "out.csv"
     resaved.run("results/expression/lab/summary.tsv")
 

@@ -245,22 +245,10 @@ $defs:
               model: {description: the file of a model of the classifier deep_lvq, minLength: 1, type: string}
               output:
                 default: regions
-                description: the last stage's channels in four regions, or the space in which its prototypes lie
-                enum: [regions, embedding]
+                description: a stage's map, the default on faces; the last stage's four regions; or the prototypes' space
+                enum: [map, regions, embedding]
                 type: string
-              eyes:
-                anyOf:
-                - items:
-                    items: {minimum: 0, type: number}
-                    maxItems: 2
-                    minItems: 2
-                    type: array
-                  maxItems: 2
-                  minItems: 2
-                  type: array
-                - {type: 'null'}
-                default: null
-                description: where the crops have their eyes; by default where registration puts them, if it does
+              layer: {default: 2, description: 'the stage whose map is taken, from 1', maximum: 1000000, minimum: 1, type: integer}
               weights:
                 anyOf:
                 - {minLength: 1, type: string}
@@ -1716,22 +1704,10 @@ $defs:
               model: {description: the file of a model of the classifier deep_lvq, minLength: 1, type: string}
               output:
                 default: regions
-                description: the last stage's channels in four regions, or the space in which its prototypes lie
-                enum: [regions, embedding]
+                description: a stage's map, the default on faces; the last stage's four regions; or the prototypes' space
+                enum: [map, regions, embedding]
                 type: string
-              eyes:
-                anyOf:
-                - items:
-                    items: {minimum: 0, type: number}
-                    maxItems: 2
-                    minItems: 2
-                    type: array
-                  maxItems: 2
-                  minItems: 2
-                  type: array
-                - {type: 'null'}
-                default: null
-                description: where the crops have their eyes; by default where registration puts them, if it does
+              layer: {default: 2, description: 'the stage whose map is taken, from 1', maximum: 1000000, minimum: 1, type: integer}
               weights:
                 anyOf:
                 - {minLength: 1, type: string}

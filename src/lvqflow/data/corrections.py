@@ -1,5 +1,6 @@
 """A user's corrections to a data set of images: the eyes of some, and others to leave out."""
 
+import math
 import os
 import unicodedata
 from collections import defaultdict
@@ -14,21 +15,24 @@ from lvqflow.data.columns import EYE_COLUMNS, eyes_in, eyes_problem, has_decimal
 from lvqflow.data.files import is_file
 from lvqflow.data.header import Wanted
 from lvqflow.data.listing import Entry, Listing
-from lvqflow.data.table import Row, read_table, unused_columns
+from lvqflow.data.table import NoRows, Row, read_table, unused_columns
 from lvqflow.storage.tsv import table_lines
 
 _EXCLUDE, _TURN, _REMARK = "exclude", "turn", "remark"
 _COLUMNS = (*EYE_COLUMNS, _TURN, _EXCLUDE, _REMARK)
 _YES, _NO = {_EXCLUDE, "excluded", "yes", "y", "x", "true", "1", "1.0"}, {"", "no", "n", "false", "0", "0.0", "keep"}
 _TURNS = {"": 0} | {f"{turn}{ending}": turn % 360 for turn in (0, 90, 180, 270, -90) for ending in ("", ".0")}
-_MOST_GUESSES = 3
+_MOST_GUESSES, _LEAST_EYE_DISTANCE = 3, 5
 _UNLIKELY, _HARMLESS_SHARE = 0.01, 0.02
 
 
 def apply_corrections(listing: Listing, file: Path, cropped: bool) -> None:
     if not is_file(file):
         raise InputError(f"There is no file {file}, which `corrections` names. Check the path.")
-    table = read_table(file, Wanted(("path",), _COLUMNS, has_config=False))
+    try:
+        table = read_table(file, Wanted(("path",), _COLUMNS, has_config=False))
+    except NoRows:
+        return
     require_all_eye_columns_or_none(file, table.titles)
     listing.notes += table.notes + [f"{file}: {note}" for note in unused_columns(table.titles, ("path", *_COLUMNS))]
     finder, decimal_commas = _Finder(listing.entries, file), has_decimal_commas(table.rows)
@@ -55,7 +59,7 @@ def apply_corrections(listing: Listing, file: Path, cropped: bool) -> None:
         entry.placed = said[entry.path][0] if entry.path in said else None
     listing.excluded = len(excluded)
     listing.notes += listed(f"Images that {file} excludes", list(excluded))
-    listing.notes += listed(f"Rows of {file} that have neither eyes nor `exclude`, and change nothing", idle)
+    listing.notes += listed(f"Rows of {file} that have neither new eyes nor `exclude`", idle)
 
 
 def complete_given_eyes(listing: Listing) -> None:
@@ -96,7 +100,7 @@ def _plain(path: str) -> str:
 
 def _is_excluded(row: Row) -> bool:
     """The word may also stand in place of the eyes."""
-    if any(row[column].lower() == _EXCLUDE for column in row.cells.keys() - {"path"}):
+    if any(row[column].lower() == _EXCLUDE for column in row.cells.keys() - {"path", _REMARK}):
         return True
     if row[_EXCLUDE].lower() not in _YES | _NO:
         raise InputError(f"{row.place}: exclude is {row[_EXCLUDE]!r}. Write yes, or leave it empty.")
@@ -126,7 +130,11 @@ def _placement(row: Row, entry: Entry, decimal_commas: bool, cropped: bool) -> P
         raise InputError(f"{row.place}: an eye lies outside the image of {width}x{height}. Count from its top left.")
     if problem := eyes_problem(row.place, eyes if max(eyes) <= 1 else placement.turned(width, height).ravel().tolist()):
         raise InputError(f"{problem} If the face is not upright, give its `turn`.")
-    return placement
+    if math.dist(eyes[:2], eyes[2:]) < _LEAST_EYE_DISTANCE:
+        raise InputError(f"{row.place}: the eyes are under {_LEAST_EYE_DISTANCE} pixels apart. Check their positions.")
+    return (
+        None if entry.eyes and np.allclose(entry.eyes, eyes, rtol=0, atol=0.06) else placement
+    )  # as the report rounds
 
 
 def marks_that_tell(labels: np.ndarray, as_marked: np.ndarray) -> Iterator[str]:

@@ -22,6 +22,10 @@ _TOTALS = ("total", "totals", "total:", "grand total", "sum", "summe", "gesamt")
 _MOST_NAMED = 5
 
 
+class NoRows(InputError):
+    """A table has only its header."""
+
+
 @dataclass(frozen=True)
 class Row:
     file: Path
@@ -153,7 +157,7 @@ def _within_the_header(header: Header, records: Iterable[Record], usual: int, li
                 header.notes.append(beyond)
         yield record
     if not count:
-        raise InputError(f"{header.file} has no rows below its header. Add one for each entry.")
+        raise NoRows(f"{header.file} has no rows below its header. Add one for each entry.")
 
 
 def _without_problems(header: Header, records: Iterable[Record]) -> Iterator[Record]:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from lvqflow.classifiers.calibration import require_probability
-from lvqflow.classifiers.deep.model import DeepModel
+from lvqflow.classifiers.deep.model import DeepModel, prototype_name
 from lvqflow.classifiers.trained import TrainedClassifier
 from lvqflow.core.errors import InputError
 from lvqflow.core.model import StorableModel
@@ -103,7 +103,7 @@ class ImageClassifier:
         with replacing(picture) as partial_file, without_font_warnings():
             if isinstance(model, DeepModel):
                 prototype = model.nearest_prototype(x, winner)
-                row["prototype"] = name = f"{classes[winner]} {prototype + 1}"
+                row["prototype"] = name = prototype_name(classes[winner], prototype)
                 title, pictures = f"{name}, rather than {classes[rival]}", model.gallery.pictures(winner, prototype)
                 prototype_figure(heat_map(values, crop), title, pictures).savefig(partial_file, format="png")
             else:

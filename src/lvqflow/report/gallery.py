@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lvqflow.classifiers.deep.model import NO_ROW, DeepModel
+from lvqflow.classifiers.deep.model import NO_ROW, DeepModel, prototype_name
 from lvqflow.report.comparison_results import DatasetResults
 from lvqflow.report.pictures import embedded
 
@@ -45,5 +45,5 @@ def gallery_of(results: DatasetResults) -> ShownGallery | None:
             pictures = list(map(embedded, results.photographs(paths)))
         nearest = list(map(Neighbour, pictures, paths, np.where(rows.label == label, "", rows.label).tolist()))
         mean = embedded(portrait) if results.photographs and portrait.any() else None
-        shown.append(ShownPrototype(f"{label} {k + 1}", int(gallery.wins[c, k]), mean, nearest))
+        shown.append(ShownPrototype(prototype_name(label, k), int(gallery.wins[c, k]), mean, nearest))
     return ShownGallery(shown, gallery.wins.size, model.kept_pass, len(model.accuracies))

@@ -62,7 +62,9 @@ def prototype_figure(regions: Image.Image, title: str, pictures: Mapping[str, np
     """The regions that decided, and beside them the pictures that stand for the prototype that won, by caption."""
     figure = Figure((max(4, 2.4 * (1 + len(pictures))), 3.4), layout="constrained")
     panels = figure.subplots(1, 1 + len(pictures), squeeze=False)[0]
-    for axes, (caption, picture) in zip(panels, {"red speaks for it": regions, **pictures}.items(), strict=True):
+    for axes, (caption, picture) in zip(
+        panels, {"red: for it; blue: against": regions, **pictures}.items(), strict=True
+    ):
         axes.imshow(picture, cmap="gray", vmin=0, vmax=255, interpolation="bicubic")
         axes.set_title(caption, fontsize="medium")
         axes.set_axis_off()

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import cache
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -223,20 +224,31 @@ def framed_faces(
     return faces
 
 
-def placed_face(image: Image.Image, framing: Framing, placement: Placement, landmark_model: str) -> tuple[Face, bool]:
-    """The face whose eyes a user has marked, and whether the marks themselves are used.
+class EyeSource(IntEnum):
+    USUAL = 0  # where they are without a correction
+    FOUND_AT_MARKS = 1
+    MARKS = 2
+
+
+def placed_face(
+    image: Image.Image, framing: Framing, placement: Placement, landmark_model: str
+) -> tuple[Face, EyeSource]:
+    """The face whose eyes a user has marked.
 
     People and dlib put an eye's centre at slightly different places, and a classifier would learn who placed which.
     So where the other images' eyes are detected, the marks only show dlib where to look.
     """
     pixels, marks = np.asarray(turned(image, placement.turn)), placement.turned(*image.size)
-    face, tolerance = None, _NEAR_THE_MARKS * np.linalg.norm(marks[1] - marks[0])
-    if landmark_model:
-        found = chain(_as_usual(image, placement.turn, landmark_model), _round_marks(pixels, marks, landmark_model))
-        face = next((each for each in found if np.linalg.norm(each.eyes - marks, axis=1).max() <= tolerance), None)
-    own = face or Detection(_box_round(marks), marks, np.nan)
-    crop = register(pixels, own.eyes, framing.eyes, framing.size)
-    return Face(crop, 1, own.eyes, _sighting(own, placement.turn, pixels.shape)), face is None
+    usual = _as_usual(image, placement.turn, landmark_model) if landmark_model else []
+    found = chain(usual, _round_marks(pixels, marks, landmark_model) if landmark_model else ())
+    tolerance = _NEAR_THE_MARKS * np.linalg.norm(marks[1] - marks[0])
+    face = next((each for each in found if np.linalg.norm(each.eyes - marks, axis=1).max() <= tolerance), None)
+    if face is None:
+        face, source = Detection(_box_round(marks), marks, np.nan), EyeSource.MARKS
+    else:
+        source = EyeSource.USUAL if usual and face is usual[0] else EyeSource.FOUND_AT_MARKS
+    crop = register(pixels, face.eyes, framing.eyes, framing.size)
+    return Face(crop, len(usual) or 1, face.eyes, _sighting(face, placement.turn, pixels.shape)), source
 
 
 def _as_usual(image: Image.Image, turn: int, model_file: str) -> list[Detection]:
@@ -250,11 +262,10 @@ def _round_marks(pixels: np.ndarray, marks: np.ndarray, model_file: str) -> Iter
     """With the marks level, and at a size that suits the detector, it sees faces that it had missed."""
     targets = _CHIP_SIDE + 2 * _CHIP_EYES
     chip = register(pixels, marks, targets, (2 * _CHIP_SIDE, 2 * _CHIP_SIDE))
-    (source, other_source), (target, other_target) = marks @ (1, 1j), targets @ (1, 1j)
+    in_image, in_chip = marks @ (1, 1j), targets @ (1, 1j)  # as complex numbers, as `register` has them
+    turn = np.diff(in_image) / np.diff(in_chip)
     for box, score, _ in zip(*_detector().run(chip, 0, _LEAST_SCORE_AT_MARKS), strict=True):
-        places = source + (_eyes_in(chip, box, model_file) @ (1, 1j) - target) * (other_source - source) / (
-            other_target - target
-        )
+        places = in_image[0] + turn * (_eyes_in(chip, box, model_file) @ (1, 1j) - in_chip[0])
         eyes = np.column_stack([places.real, places.imag])
         yield Detection(_box_round(eyes), eyes, score)
 

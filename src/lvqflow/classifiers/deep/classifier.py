@@ -43,7 +43,6 @@ class DeepLVQ(BuiltInClassifier):
         ("he2016", "seo2003", "sato1995"),
     )
     tuning_grid = {"learning_rate": [0.005, 0.012, 0.03], "augmentation": [0.5, 1]}
-    prominence = 3
 
     model: Annotated[Text, Field(description="a pretrained ResNet: its name on Hugging Face, or a folder")] = RESNET_18
     revision: Annotated[Text | None, Field(description="a commit of the model on Hugging Face")] = None
@@ -97,6 +96,11 @@ class DeepLVQ(BuiltInClassifier):
             return ()
         by_objective = {GLVQ_COST: ("smoothing",), SOFTMAX_COST: ("steepness", "prototypes_per_class")}
         return by_objective.get(self.objective, ("steepness",))
+
+    @property
+    def prominence(self) -> int:  # type: ignore[override]
+        """A softmax head's weights are shown only if there are no real prototypes."""
+        return 2 if self.objective == SOFTMAX_COST else 3
 
     def own_description(self) -> Description:
         return _OF_A_SOFTMAX if self.objective == SOFTMAX_COST else super().own_description()

@@ -9,7 +9,6 @@ from lvqflow.classifiers.deep.head import Head
 from lvqflow.classifiers.deep.model import NO_ROW, DeepModel, Gallery
 from lvqflow.classifiers.deep.recipe import Recipe, TrainingImages
 from lvqflow.classifiers.deep.training import SavedPass, activations_of, network_of
-from lvqflow.core.blocks import Blocks
 from lvqflow.lvq.decisions import fitted_inverse_temperature
 from lvqflow.lvq.familiarity import Correlations
 from lvqflow.vision.reading import resized
@@ -35,14 +34,15 @@ def finished(
         lambda rows: head.exponents(embedding[judges[rows]]), y[judges], weights[judges]
     )
     usual = Correlations.of(textures, np.arange(textures.shape[1]))
-    gallery = _gallery(head, embedding, X, subjects, recipe.sight, keep_images)
+    gallery = _gallery(head, embedding, images, subjects, recipe.sight, keep_images)
     return DeepModel(network, head, inverse_temperature, usual, gallery, trained.accuracies, trained.kept_pass)
 
 
 def _gallery(
-    head: Head, embedding: np.ndarray, X: Blocks, subjects: np.ndarray, sight: Sight, keep_images: bool
+    head: Head, embedding: np.ndarray, training: TrainingImages, subjects: np.ndarray, sight: Sight, keep_images: bool
 ) -> Gallery:
-    classes, count, _ = head.prototypes.shape
+    X, (classes, count, _) = training.X, head.prototypes.shape
+    is_trained_on = ~training.is_held_out
     winners = np.concatenate(
         [
             (head.distances(part) + head.handicaps[:, None]).reshape(len(part), -1).argmin(axis=1)
@@ -53,7 +53,7 @@ def _gallery(
     nearest, portraits = np.full((classes, count, _NEAREST_SHOWN), NO_ROW), np.zeros((classes, count, *shape), np.uint8)
     images = np.zeros((*nearest.shape, *shape), np.uint8) if keep_images else None
     for number, (c, k) in enumerate(product(range(classes), range(count))):
-        rows = np.flatnonzero(winners == number)
+        rows = np.flatnonzero(is_trained_on & (winners == number))
         rows = rows[np.argsort(((embedding[rows] - head.prototypes[c, k]) ** 2).sum(axis=1), kind="stable")]
         rows = rows[np.sort(np.unique(subjects[rows], return_index=True)[1])][:_MOST_IN_A_PORTRAIT]
         shown = rows[:_NEAREST_SHOWN]
@@ -62,7 +62,8 @@ def _gallery(
             portraits[c, k] = _as_seen(X[rows].mean(axis=0), sight)
         if images is not None and len(shown):
             images[c, k, : len(shown)] = [_as_seen(pixels, sight) for pixels in X[shown]]
-    return Gallery(np.bincount(winners, minlength=classes * count).reshape(classes, count), nearest, portraits, images)
+    wins = np.bincount(winners[is_trained_on], minlength=classes * count).reshape(classes, count)
+    return Gallery(wins, nearest, portraits, images)
 
 
 def _as_seen(pixels: np.ndarray, sight: Sight) -> np.ndarray:

@@ -103,6 +103,11 @@ class DeepModel(StorableModel):
         return replace(self, gallery=replace(self.gallery, nearest=nearest), seen=seen)
 
 
+def prototype_name(label: object, number: int) -> str:
+    """`number` counts from 0 within the class."""
+    return f"{label} #{number + 1}"
+
+
 def encode_deep(model: DeepModel) -> Stored:
     (of_network, scalars), gallery, usual = model.network.encoded(), model.gallery, model.usual
     arrays: dict[str, ArrayLike] = {

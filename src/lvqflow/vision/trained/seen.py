@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from lvqflow.core.errors import listed
+from lvqflow.storage.tsv import table_lines
 
 if TYPE_CHECKING:
     from lvqflow.storage.hdf5 import Reader
 
 _LEAST_AGREEMENT = 0.85  # of the signs
 _FLAT_WITHIN = 8  # grey levels
-_PAIRS_AT_ONCE = 1 << 24
+_PAIRS_AT_ONCE, _MOST_LISTED = 1 << 24, 1000
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,14 @@ def leaks(
 ) -> Iterator[str]:
     """A problem for each network, by its file, that was trained on any of these tested images."""
     for file, seen in networks.items():
-        for found in listed("Tested images that it knows", paths[seen.knows(digests, thumbnails)].tolist()):
+        if known := paths[seen.knows(digests, thumbnails)].tolist():
+            which = "these" if len(known) <= _MOST_LISTED else f"the first {_MOST_LISTED:,}"
+            lines = table_lines([("path", "exclude"), *((path, "exclude") for path in known[:_MOST_LISTED])], ",")
             yield (
-                f"{dataset}: the network in {file} was trained on images that this study tests on, or on copies of "
-                f"them. That would inflate the scores. Use another network, or `exclude` them in `corrections`. {found}"
+                f"{dataset}: the network in {file} was trained on {len(known):,} of the {len(paths):,} images that "
+                "this study tests on, or on copies of them. That would inflate the scores. If they are many, more will "
+                f"have gone unnoticed, so use another network. Else put {which} into the data set's `corrections`:\n"
+                f"{lines.rstrip()}"
             )
 
 

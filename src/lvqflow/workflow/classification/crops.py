@@ -23,7 +23,7 @@ from lvqflow.core.samples import Doubt, Placement, Rows, Samples
 from lvqflow.storage import work_files
 from lvqflow.storage.digests import require_unchanged
 from lvqflow.storage.tsv import write_tsv
-from lvqflow.vision.faces import Framing, crop_face, placed_face
+from lvqflow.vision.faces import EyeSource, Framing, crop_face, placed_face
 from lvqflow.vision.reading import UnusableImage, read_image, read_in_colour, resized
 
 PIXELS, THUMBNAILS = "pixels", "thumbnails"
@@ -34,7 +34,7 @@ _DEFAULTS: _Record = {
     "sighting": NO_SIGHTING,
     "size": (0, 0),
     "reason": "",
-    "as_marked": False,
+    "source": 0,
 }
 
 
@@ -101,11 +101,11 @@ def _cropped(cropping: Cropping, task: CropTask) -> _Record:
         return {"crop": resized(read_in_colour(str(task.image), task.whites), cropping.size)}
     image = read_image(task.image, "L", whites=task.whites)
     if task.placement:
-        face, as_marked = placed_face(image, Framing.of(cropping), task.placement, task.landmark_model)
+        face, source = placed_face(image, Framing.of(cropping), task.placement, task.landmark_model)
     else:
-        face, as_marked = crop_face(image, cropping, task.eyes, task.landmark_model), False
+        face, source = crop_face(image, cropping, task.eyes, task.landmark_model), EyeSource.USUAL
     sighting = face.sighting.as_array() if face.sighting else NO_SIGHTING
-    found: _Record = {"faces": face.faces, "eyes": face.eyes, "sighting": sighting, "as_marked": as_marked}
+    found: _Record = {"faces": face.faces, "eyes": face.eyes, "sighting": sighting, "source": int(source)}
     return found | {"crop": face.crop, "size": image.size}
 
 
@@ -117,21 +117,25 @@ def list_faces(crops: str, faces: str) -> None:
     write_tsv(faces, rows, ["path", "faces", *SIGHTING_COLUMNS])
 
 
-def doubts(crops: Crops, is_blank: list[bool]) -> list[Doubt]:
-    """The lowest scores first."""
+def doubts(crops: Crops, is_blank: list[bool], sources: np.ndarray) -> list[Doubt]:
+    """The lowest scores first. A correction settles all doubts, unless the detector sees no face at its marks."""
     found = []
-    for row in crops.sightings[:, -1].argsort(kind="stable"):
+    for row in np.nan_to_num(crops.sightings[:, -1], nan=-np.inf).argsort(kind="stable"):
         sighting, remarks = crops.sighting(row), []
         if is_blank[row]:
             remarks.append("blank")
+        if sources[row] == EyeSource.MARKS and not crops.eyes_given:
+            remarks.append("no face found at the marks of its correction")
+        if sources[row] != EyeSource.USUAL:
+            sighting = None
         if sighting and sighting.doubtful:
             remarks.append(f"perhaps no face, with a score of {sighting.face_score:.2f}")
         if sighting and sighting.turn:
             remarks.append(f"turned by {sighting.turn} degrees")
-        if crops.faces[row] > 1:
+        if sighting and crops.faces[row] > 1:
             remarks.append(f"the largest of {crops.faces[row]} faces")
         if remarks:
-            eyes, turn = crops.eyes[row], sighting.turn if sighting else 0
+            eyes, turn = crops.eyes[row], seen.turn if (seen := crops.sighting(row)) else 0
             placement = None if np.isnan(eyes).any() else Placement.before_turning(eyes, turn, *crops.sizes[row])
             found.append(Doubt(str(crops.rows.path[row]), ", ".join(remarks), placement))
     return found

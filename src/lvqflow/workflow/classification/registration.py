@@ -18,6 +18,7 @@ from lvqflow.data.leaks import with_families
 from lvqflow.data.leaks.pictures import picture_families, thumbnail
 from lvqflow.storage import work_files
 from lvqflow.storage.tsv import write_records
+from lvqflow.vision.faces import EyeSource
 from lvqflow.vision.landmark_model import detector_version, landmark_model
 from lvqflow.workflow.cache import Arrays, Cache
 from lvqflow.workflow.classification.crops import PIXELS, THUMBNAILS, Crops, CropTask, crop_record, doubts
@@ -64,11 +65,10 @@ def register_images(
             log.warning(note)
             notes.append(note)
         of_faces = [found[name][kept] for name in ("eyes", "faces", "sighting", "size")]
-        corrected, treatment = _corrected(given, rows, found["as_marked"][kept])
+        corrected, treatment = _corrected(given, rows, found["source"][kept])
         made = Crops(rows, cropping, given.eyes is not None, whites, kept, *of_faces)
         work_files.put(file, made)
-    flagged = doubts(made, is_blank) if isinstance(cropping, Registration) else []
-    flagged = [doubt for doubt in flagged if doubt.path not in given.placed]
+    flagged = doubts(made, is_blank, found["source"][kept]) if isinstance(cropping, Registration) else []
     for note in listed("Faces to check", [f"{doubt.path} ({doubt.remark})" for doubt in flagged]):
         log.warning(note)
         notes.append(note)
@@ -100,14 +100,13 @@ def _registered(
     return cached_blocks(shelf, workers, one_by_one(partial(crop_record, cropping)), keys, tasks)
 
 
-def _corrected(samples: Samples, rows: Rows, as_marked: np.ndarray) -> tuple[list[Doubt], list[str]]:
+def _corrected(samples: Samples, rows: Rows, sources: np.ndarray) -> tuple[list[Doubt], list[str]]:
     """The crops that the user's corrections have placed, and what the methods have to say of all corrections."""
+    as_marked = sources == EyeSource.MARKS
     refuse(list(marks_that_tell(rows.label, as_marked)))
-    remarks = ["eyes found at the marks", "eyes as marked"]
     corrected = [
-        Doubt(path, remarks[is_as_marked])
-        for path, is_as_marked in zip(rows.path.tolist(), as_marked.tolist(), strict=True)
-        if path in samples.placed
+        Doubt(str(rows.path[row]), "eyes as marked" if as_marked[row] else "eyes found at the marks")
+        for row in np.flatnonzero(sources != EyeSource.USUAL)
     ]
     treatment = [f"{samples.excluded:,} further image(s) were excluded by hand"] if samples.excluded else []
     if corrected:
