@@ -105,15 +105,18 @@ def check_config(file: str | None, say: Callable[[str], None], megabytes: int | 
 
 
 def _too_large(study: ComparisonStudy, name: str, preview: Preview, machine: Machine) -> list[str]:
-    plan = DatasetPlan("", study, name, seed=0)
+    return JobCosts(_planned(study, name, preview, seed=0), machine).refusals()
+
+
+def _planned(study: ComparisonStudy, name: str, preview: Preview, seed: int) -> DatasetPlan:
+    plan = DatasetPlan("", study, name, seed)
     plan.preview = preview
-    return JobCosts(plan, machine).refusals()
+    return plan
 
 
 def _training_times(study: ComparisonStudy, name: str, preview: Preview, seed: int) -> Iterator[str]:
     """Of the classifiers that train a network, from a few steps on this machine."""
-    plan = DatasetPlan("", study, name, seed)
-    plan.preview = preview
+    plan = _planned(study, name, preview, seed)
     for classifier in plan.classifiers.values():
         if isinstance(classifier, DeepLVQ):
             yield training_time(plan, classifier)

@@ -132,9 +132,8 @@ def _placement(row: Row, entry: Entry, decimal_commas: bool, cropped: bool) -> P
         raise InputError(f"{problem} If the face is not upright, give its `turn`.")
     if math.dist(eyes[:2], eyes[2:]) < _LEAST_EYE_DISTANCE:
         raise InputError(f"{row.place}: the eyes are under {_LEAST_EYE_DISTANCE} pixels apart. Check their positions.")
-    return (
-        None if entry.eyes and np.allclose(entry.eyes, eyes, rtol=0, atol=0.06) else placement
-    )  # as the report rounds
+    is_unchanged = entry.eyes and np.allclose(entry.eyes, eyes, rtol=0, atol=0.06)  # as the report rounds
+    return None if is_unchanged else placement
 
 
 def marks_that_tell(labels: np.ndarray, as_marked: np.ndarray) -> Iterator[str]:

@@ -43,12 +43,8 @@ def _gallery(
 ) -> Gallery:
     X, (classes, count, _) = training.X, head.prototypes.shape
     is_trained_on = ~training.is_held_out
-    winners = np.concatenate(
-        [
-            (head.distances(part) + head.handicaps[:, None]).reshape(len(part), -1).argmin(axis=1)
-            for part in np.array_split(embedding, len(embedding) // _ROWS_AT_ONCE + 1)
-        ]
-    )
+    parts = np.array_split(embedding, len(embedding) // _ROWS_AT_ONCE + 1)
+    winners = np.concatenate([head.with_handicaps(part).argmin(axis=1) for part in parts])
     shape = _as_seen(np.zeros(sight.shape), sight).shape
     nearest, portraits = np.full((classes, count, _NEAREST_SHOWN), NO_ROW), np.zeros((classes, count, *shape), np.uint8)
     images = np.zeros((*nearest.shape, *shape), np.uint8) if keep_images else None

@@ -30,12 +30,16 @@ class Head:
         Z, W = embedding.astype(float), self.prototypes
         return (Z**2).sum(axis=1)[:, None, None] + (W**2).sum(axis=2) - 2 * np.tensordot(Z, W, (1, 2))
 
+    def with_handicaps(self, embedding: np.ndarray) -> np.ndarray:
+        """The distances that decide, of shape (samples, all prototypes)."""
+        classes, count, _ = self.prototypes.shape
+        return (self.distances(embedding) + self.handicaps[:, None]).reshape(len(embedding), classes * count)
+
     def exponents(self, embedding: np.ndarray) -> np.ndarray:
         """Of a softmax over the classes."""
         classes, count, _ = self.prototypes.shape
         decision: Decision = Mixture(self.softness) if self.softness else NearestPrototype()
-        distances = (self.distances(embedding) + self.handicaps[:, None]).reshape(len(embedding), classes * count)
-        return decision.exponents(distances, np.arange(classes).repeat(count), classes)
+        return decision.exponents(self.with_handicaps(embedding), np.arange(classes).repeat(count), classes)
 
     def moved(self, offset: np.ndarray) -> Self:
         return replace(self, prototypes=self.prototypes + offset)

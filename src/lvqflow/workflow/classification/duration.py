@@ -15,9 +15,8 @@ from lvqflow.workflow.classification.plan import DatasetPlan
 def training_time(plan: DatasetPlan, classifier: DeepLVQ) -> str:
     """A sentence."""
     sizes = [len(split.train) for split in plan.protocol.checked_splits(plan.preview.rows, plan.seed)]
-    jobs = [size * (plan.steps + 1) / 2 for size in sizes] + [plan.rows] * len(
-        plan.test_on
-    )  # by the images that they pass over
+    jobs = [size * (plan.steps + 1) / 2 for size in sizes]  # by the images that they pass over
+    jobs += [plan.rows] * len(plan.test_on)
     jobs += [] if plan.keeps_tested(classifier) else [plan.final_rows]
     jobs += sizes * plan.study.permutations + [size * sum(SHARES) for size in sizes if plan.study.learning_curve]
 
